@@ -8,7 +8,7 @@ from derive.meaning import declarations, vocabulary
 from derive.meaning.notes import Bound, Note
 from derive.meaning.prose import MARK, Sentence
 from derive.meaning.scope import Kind, Survey
-from derive.read.document import Block, Directive, Document, Formula, Heading, Prose, Span, Token
+from derive.read.document import Block, Boundary, Directive, Document, Formula, Heading, Prose, Span, Token
 from derive.syntax.layout import Chain, Words, split, unreadable
 from derive.syntax.tree import Node
 
@@ -53,7 +53,7 @@ def _visible(blocks: Iterable[Block]) -> Iterator[Prose | Heading | Formula]:
             skipping = {"skip": True, "resume": False}.get(block.action, skipping)
             if block.action == "assume":
                 yield from (Prose(". ", block.span), *block.blocks, Prose(". ", block.span))
-        elif not skipping:
+        elif not skipping and not isinstance(block, Boundary):
             yield block
 
 

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-from derive.read.document import Block, Directive, Formula, Heading, Prose, Span
+from derive.read import limits, units
+from derive.read.document import Block, Boundary, Directive, Formula, Heading, Prose, Span, UnitKind
 
 PARAGRAPH = "\n\n"
 _SPACE = re.compile(r"\s{2,}+|[^\S ]")
@@ -15,6 +16,7 @@ class Blocks:
         self._blocks: list[Block] = []
         self._scraps: list[str] = []
         self._start = self._end = 0
+        self._open: list[tuple[str, UnitKind | None]] = []  # environments, divs and fences, outermost first
 
     def write(self, text: str, span: Span) -> None:
         """Add to the prose. Only `PARAGRAPH` may hold a newline."""
@@ -23,9 +25,33 @@ class Blocks:
         self._scraps.append(text)
         self._end = span.end
 
-    def add(self, block: Formula | Heading | Directive) -> None:
+    def add(self, block: Formula | Heading | Directive | Boundary) -> None:
         self.end_prose()
         self._blocks.append(block)
+
+    def enter(self, name: str, kind: UnitKind | None, span: Span) -> None:
+        """Start an environment. One that has a kind is a unit."""
+        if len(self._open) < limits.NESTED_ENVIRONMENTS:
+            self._open.append((name, kind))
+            if kind:
+                self.add(Boundary(kind, True, span))
+
+    def leave(self, name: str, span: Span) -> None:
+        """End the latest environment of this name, if any is open, and those left open within it."""
+        names = [each for each, _ in self._open]
+        while name in names:
+            if kind := self._open.pop()[1]:
+                self.add(Boundary(kind, False, span))
+            if names.pop() == name:
+                break
+
+    def in_numbered_list(self) -> bool:
+        for name, _ in reversed(self._open):
+            if units.NUMBERED_LIST.fullmatch(name):
+                return True
+            if units.OTHER_LIST.fullmatch(name):
+                break
+        return False
 
     def end_prose(self) -> None:
         if text := "".join(self._scraps):
@@ -37,16 +63,19 @@ class Blocks:
     def discard_content(self) -> None:
         """Forget a preamble, but for its directives."""
         self._scraps.clear()
+        self._open.clear()
         self._blocks = [block for block in self._blocks if isinstance(block, Directive)]
 
     def finish(self) -> tuple[Block, ...]:
         """The blocks. Mere white space is kept only after a formula, where it may part it from what follows."""
         self.end_prose()
         kept: list[Block] = []
+        previous: Block | None = None
         for block in self._blocks:
             blank = isinstance(block, Prose) and block.text.isspace()
-            if not blank or (kept and not isinstance(kept[-1], Heading)):
+            if not blank or (previous and not isinstance(previous, Heading)):
                 kept.append(block)
+                previous = previous if isinstance(block, Boundary) else block
         while kept and isinstance(kept[-1], Prose) and kept[-1].text.isspace():
             kept.pop()
         if kept and isinstance(last := kept[-1], Prose):

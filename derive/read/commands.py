@@ -13,11 +13,14 @@ SECTION_LEVELS: Mapping[str, int] = MappingProxyType(
     {
         r"\part": 1,
         r"\chapter": 1,
+        r"\addchap": 1,
         r"\section": 2,
+        r"\addsec": 2,
         r"\subsection": 3,
         r"\subsubsection": 4,
         r"\frametitle": 4,
         r"\paragraph": 5,
+        r"\minisec": 5,
         r"\subparagraph": 6,
     }
 )
@@ -33,11 +36,10 @@ HIDDEN_ARGUMENTS: Mapping[str, str] = MappingProxyType(
     | _each("setlength addtolength setcounter addtocounter numberwithin rule", "omg")
     | _each("definecolor addcontentsline", "ggg")
     | _each("multicolumn resizebox", "gg")
-    | _each("newtheorem", "sgogo")
     | _each("hyperref", "o")
 )
 TEXT: Mapping[str, str] = MappingProxyType(
-    _each("item par question newpage clearpage bigskip medskip", "\n\n")
+    _each("par newpage clearpage bigskip medskip", "\n\n")
     | _each("quad qquad newline linebreak hfill footnote , ; : \\", " ")
     | _each("dots ldots textellipsis", "...")
     | _each("og fg", '"')
@@ -47,6 +49,7 @@ TEXT: Mapping[str, str] = MappingProxyType(
 ACCENTS: Mapping[str, str] = MappingProxyType(
     {r"\'": "\u0301", r"\`": "\u0300", r"\^": "\u0302", r"\"": "\u0308", r"\~": "\u0303", r"\c": "\u0327"}
 )
+EXAM_ITEMS = frozenset({r"\question", r"\titledquestion", r"\part", r"\subpart", r"\subsubpart", r"\task"})
 INCLUDES = frozenset({r"\input", r"\include", r"\subfile"})
 PACKAGES = frozenset({r"\usepackage", r"\RequirePackage", r"\documentclass"})
 
@@ -58,5 +61,5 @@ STATEMENT = re.compile(
 )
 ENVIRONMENT_ARGUMENTS: Mapping[str, str] = MappingProxyType(
     {"tabular": "og", "tabularx": "gg", "longtable": "og", "minipage": "og", "multicols": "g", "column": "og"}
-    | dict.fromkeys(("figure", "figure*", "table", "table*", "enumerate", "itemize", "tcolorbox", "frame"), "o")
+    | dict.fromkeys(("figure", "figure*", "table", "table*", "enumerate", "itemize", "tcolorbox"), "o")
 )

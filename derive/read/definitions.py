@@ -173,6 +173,20 @@ def _paired_delimiter(queue: TokenQueue, known: Table) -> Table:
     return {name: Macro((r"\left", *left, 1, r"\right", *right), (size, _REQUIRED), starred=True)}
 
 
+def theorem_key(environment: str) -> str:
+    """The name under which the table holds the title of an environment declared by `\\newtheorem`."""
+    return rf"\newtheorem{{{environment}}}"
+
+
+def _new_theorem(queue: TokenQueue, known: Table) -> Table:
+    queue.option()
+    name = _name(queue)
+    queue.option()
+    title = texts(queue.argument()) if queue.stack else ()
+    queue.stack.clear()  # counters and styles
+    return {theorem_key(name): Macro(title)}
+
+
 # Each command's reader, and its arguments as `Source.arguments` finds them in running text.
 DEFINERS: Mapping[str, tuple[Definer, str]] = MappingProxyType(
     {
@@ -190,6 +204,11 @@ DEFINERS: Mapping[str, tuple[Definer, str]] = MappingProxyType(
         r"\edef": (_def, "mpm"),
         r"\let": (_let, "m=m"),
         r"\DeclareMathOperator": (_math_operator, "smm"),
+        r"\newtheorem": (_new_theorem, "sgogo"),
+        r"\spnewtheorem": (_new_theorem, "sgogogg"),
+        r"\newmdtheoremenv": (_new_theorem, "ogogo"),
+        r"\newtcbtheorem": (_new_theorem, "ogggg"),
+        r"\declaretheorem": (_new_theorem, "ogo"),
         r"\DeclarePairedDelimiter": (_paired_delimiter, "mmm"),
     }
 )

@@ -61,7 +61,23 @@ class Directive:
     span: Span
 
 
-Block = Prose | Heading | Formula | Directive
+UnitKind = Literal["statement", "definition", "example", "exercise", "solution", "proof", "frame", "item"]
+
+
+@dataclass(frozen=True)
+class Boundary:
+    """The start or the end of a theorem, a proof, a slide or the like. `span` is the markup that shows it.
+
+    Units nest: an end always belongs to the latest start that is still open, and a unit that the author left open has
+    none. An "item", of a numbered list or an exam, has only a start. The title of a unit follows as a `Heading`.
+    """
+
+    kind: UnitKind
+    opens: bool
+    span: Span
+
+
+Block = Prose | Heading | Formula | Directive | Boundary
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import html
 import re
 
-from derive.read import commands
+from derive.read import commands, units
 from derive.read.bare import SYMBOL_START
 from derive.read.blocks import PARAGRAPH, Blocks
 from derive.read.delimiters import is_literal_dollar
@@ -31,7 +31,13 @@ _LINE_START = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_SETEXT = re.compile(r"[^\n$\\<|]++(?=\n[ ]{0,3}(?P<underline>==++|--++)[ \t]*+$)", re.MULTILINE)
+_SETEXT = re.compile(
+    r"[^\n$\\<|]++(?:\$[^\n$]++\$[^\n$\\<|]*+)*+(?=\n[ ]{0,3}(?P<underline>==++|--++)[ \t]*+$)", re.MULTILINE
+)
+_LETTERED_ITEM = re.compile(r"[*_]{0,2}\(?(?:[a-h]|[ivx]{1,4}|\d{1,2})\)[*_]{0,2}[ \t]")
+_CALLOUT_BODY = re.compile(r"[^\n]*+(?:\n(?:[ \t]*+\n)*+(?: {4}|\t)[^\n]*+)*+")
+_QUOTE_BODY = re.compile(r"[^\n]*+(?:\n[ \t]*+>[^\n]*+)*+")
+_CLASS = re.compile(r"""\bclass=["']?([\w -]++)""")
 _TITLE_END = re.compile(r"(?:[ \t]\#{1,9}|\{[#.-][^{}\n]{0,200}\})?[ \t]{0,9}$", re.MULTILINE)
 _INDENTED = re.compile(r"(?:(?: {4}|\t)[^\n]*+(?:\n|\Z))++")
 _MATHS_HINT = re.compile(r"(?<![\w)\]])\$|\\[(\[]|\\begin|<!--|```|~~~")
@@ -114,8 +120,8 @@ class MarkdownScanner(Scanner):
                 return self.comment((end, max(end, after - len("-->"))), start, after)
             case "raw":
                 return self.skip_past(re.compile(f"</{found['raw'].lower()}>", re.IGNORECASE), end)
-            case "tag" if found["tag"].lower() in ("p", "div", "li", "br", "td", "summary"):
-                self.write(" " if found["tag"].lower() in ("br", "td") else PARAGRAPH, start, end)
+            case "tag":
+                return self._tag(found["tag"].lower(), start, end)
             case "liquid":
                 return self.skip_past(_LIQUID_END, end)
             case "entity":
@@ -134,6 +140,23 @@ class MarkdownScanner(Scanner):
         return tokenize(latex, self.source.offset + start)
 
     # Within a line
+
+    def _tag(self, name: str, start: int, end: int) -> int:
+        opens, span = self.text[start + 1] != "/", self.source.span(start, end)
+        if opens and re.fullmatch("h[1-6]", name):
+            closer = self.source.search(re.compile(rf"(?i)(</{name}>)|{_PARAGRAPH_END}"), end, self.limit)
+            if closer and closer[1]:
+                return self.heading(int(name[1]), (end, closer.start()), start, closer.end())
+        if name in ("div", "ol", "ul") and opens:
+            classes = _CLASS.search(self.text, start, end)
+            self.blocks.enter(name, units.kind_titled(classes[1]) if classes else None, span)
+        elif name in ("div", "ol", "ul"):
+            self.blocks.leave(name, span)
+        elif name == "li" and opens and self.blocks.in_numbered_list():
+            self.item(start, end)
+        if name in ("p", "div", "li", "br", "td", "summary"):
+            self.write(" " if name in ("br", "td") else PARAGRAPH, start, end)
+        return end
 
     def _dollars(self, opener: str, start: int, content: int) -> int:
         if opener == "$`":
@@ -176,6 +199,11 @@ class MarkdownScanner(Scanner):
             return self._plain_line(start, end, indented=len(found["indent"]) > 1) if after_blank else end
         if found["directive"]:
             return self.comment(found.span("directive"), *found.span("directive"))
+        if found["item"] and found["item"][0].isdigit():
+            self.item(*found.span("item"))
+        if found["callout"] and (kind := units.kind_titled(found["callout"])):
+            body = (_QUOTE_BODY if found["callout"][0] == "[" else _CALLOUT_BODY).match(self.text, end)
+            self.unit(kind, *found.span("callout"), body.end() if body else end)
         self.write(PARAGRAPH, start, start)
         self._in_list = self._in_list or bool(found["item"] or found["callout"])
         if found["atx"]:
@@ -192,22 +220,32 @@ class MarkdownScanner(Scanner):
         if title := _SETEXT.match(self.text, content):
             self._after_blank = True
             return self.heading(1 if "=" in title["underline"] else 2, title.span(), start, title.end("underline"))
+        if label := _LETTERED_ITEM.match(self.text, content):
+            self.item(*label.span())
         return content
 
     def _fence(self, found: re.Match[str]) -> int:
         fence, info = found["fence"], found["info"].strip()
         start, end = found.start("fence"), found.end()
         if not info and self._open_fences and fence.startswith(self._open_fences[-1]):
-            self._open_fences.pop()
+            self.blocks.leave(self._open_fences.pop(), self.source.span(start, end))
             return end
         named = _FENCE_KIND.match(info)
         kind = named[1].lower() if named else ""
         options = _OPTIONS.match(self.text, end)
         content = options.end() if options else end
         is_statement = commands.STATEMENT.fullmatch(kind) or _QUARTO_STATEMENT.search(info)
-        is_container = fence[0] == ":" or (info.startswith("{") and (_CONTAINER.fullmatch(kind) or is_statement))
+        title = info.partition("}")[2] if kind == "admonition" else ""
+        unit = units.kind_named(kind.removesuffix("-start")) or units.kind_of_div(info) or units.kind_titled(title)
+        is_container = fence[0] == ":" or (info.startswith("{") and (_CONTAINER.fullmatch(kind) or unit))
+        if kind.endswith("-end"):
+            self.blocks.leave(kind.removesuffix("-end"), self.source.span(start, end))
         if is_container and kind != "math":
             self._open_fences.append(fence)
+            if kind.endswith("-start"):  # MyST's gated form, which lasts past its own fence
+                self.blocks.enter(kind.removesuffix("-start"), unit, self.source.span(start, end))
+                unit = None
+            self.blocks.enter(fence, unit, self.source.span(start, end))
             if is_statement:
                 self.heading(commands.STATEMENT_LEVEL, (end, end), start, end, kind.capitalize() or "Statement")
             return content

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import ClassVar
 
-from derive.read import bare, commands
+from derive.read import bare, commands, units
 from derive.read.blocks import PARAGRAPH, Blocks
-from derive.read.definitions import DEFINERS, MacroError
+from derive.read.definitions import DEFINERS, MacroError, theorem_key
 from derive.read.delimiters import OPENER, Ending, closer_of, find_ending, is_display, split_at_formulas
-from derive.read.document import Directive, Formula, Heading, Prose, Token
+from derive.read.document import Boundary, Directive, Formula, Heading, Prose, Token, UnitKind
 from derive.read.macros import Macros
 from derive.read.source import Source
 from derive.read.tokens import joined, tokenize, trimmed
@@ -19,6 +19,8 @@ _DIRECTIVE = re.compile(r"[\s%]*+derive\s*+:\s*+(?:(skip)|(resume)|assume)\b:?",
 _DEFINITION = re.compile("(?:" + "|".join(map(re.escape, DEFINERS)) + r")(?![A-Za-z])|(?<!\\)%[^\n]*+")
 _COMMAND = re.compile(r"\\[A-Za-z]++")
 _ACCENTED = re.compile(r" ?(?:\{\\?([A-Za-z])\}|\\(i)\b ?|([A-Za-z]))")
+_ENVIRONMENT = re.compile(r"\\(begin|end)\{([^{}]{1,60})\}")
+_ITEM_LABEL = re.compile(r"\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]{1,2}")
 _MARKUP = re.compile(r"\\[A-Za-z]++ ?\*?|[\\{}#]")
 
 
@@ -34,6 +36,7 @@ class Scanner(ABC):
         self.blocks = blocks
         self.limit = len(self.text)
         self.in_aside = False  # within a title or a directive, where no other can start
+        self._endings: list[tuple[int, str]] = []  # of the units whose extent is known from their start
 
     @abstractmethod
     def landmark(self, found: re.Match[str]) -> int:
@@ -46,6 +49,9 @@ class Scanner(ABC):
             if stop > position:
                 self.write(self.text[position:stop], position, stop)
             position = self.landmark(found) if found else stop
+            while self._endings and self._endings[-1][0] <= position and not self.in_aside:
+                end, name = self._endings.pop()
+                self.blocks.leave(name, self.source.span(end, end))
         self.blocks.end_prose()
 
     def write(self, text: str, start: int, end: int) -> int:
@@ -105,6 +111,42 @@ class Scanner(ABC):
     def _signature(self, command: str) -> str:
         macro = self.macros.table[command]
         return "s" * macro.starred + "".join("m" if each.default is None else "o" for each in macro.parameters)
+
+    # Units
+
+    def unit(self, kind: UnitKind, start: int, content: int, end: int) -> None:
+        """Start a unit that lasts until `end`."""
+        if not self.in_aside:
+            self.blocks.enter(f"until {end}", kind, self.source.span(start, content))
+            self._endings.append((end, f"until {end}"))
+
+    def item(self, start: int, end: int) -> None:
+        self.blocks.add(Boundary("item", True, self.source.span(start, end)))
+
+    def _item(self, name: str, start: int, end: int) -> int:
+        [_, (first, last)], after = self.source.arguments(end, "<o")
+        if name != r"\item" or self.blocks.in_numbered_list() or _ITEM_LABEL.fullmatch(self.text, first, last):
+            self.item(start, end)
+        return self.write(PARAGRAPH, start, first if "$" in self.text[first:last] else after)
+
+    def _kind(self, environment: str) -> UnitKind | None:
+        if declared := self.macros.table.get(theorem_key(environment)):
+            title = "".join(map(str, declared.body))
+            return units.kind_titled(title) or units.kind_named(environment) or "statement"
+        opening = rf"\begin{{{environment}}}"
+        wrapped = _ENVIRONMENT.findall(self._meaning(opening)) if opening in self.macros.table else []
+        return next(filter(None, map(units.kind_named, [environment, *(name for _, name in wrapped)])), None)
+
+    def _macro_units(self, meaning: str, start: int, end: int, call_end: int) -> None:
+        """Start and end the environments that a macro does."""
+        for command, name in _ENVIRONMENT.findall(meaning):
+            if rf"\begin{{{name}}}" in meaning and rf"\end{{{name}}}" in meaning:
+                if command == "begin" and (kind := self._kind(name)):
+                    self.unit(kind, start, end, call_end)
+            elif command == "begin":
+                self.blocks.enter(name, self._kind(name), self.source.span(start, end))
+            else:
+                self.blocks.leave(name, self.source.span(start, end))
 
     # Titles and directives
 
@@ -167,22 +209,30 @@ class Scanner(ABC):
             return self.environment(name, self.text[first : min(last, first + 60)].strip(), start, end)
         if name in DEFINERS:
             return self._define(name, start, end)
+        if name == r"\item" or (name in commands.EXAM_ITEMS and self._is_exam_item(name)):
+            return self._item(name, start, end)
+        if name == r"\frame" and (after := self.source.arguments(end, "<og")[1]) > end:
+            self.unit("frame", start, end, after)
+            return self.write(PARAGRAPH, start, self.source.arguments(end, "<o")[1])
         if name in commands.SECTION_LEVELS:
-            [*_, title], after = self.source.arguments(end, "sog")
+            [*_, title], after = self.source.arguments(end, "<sog")
             if title[0] < after:
                 return self.heading(commands.SECTION_LEVELS[name], title, start, after)
         if name in commands.HIDDEN_ARGUMENTS:
             return self.source.arguments(end, commands.HIDDEN_ARGUMENTS[name])[1]
         if self._maths_signature(name) is not None:
             return self.symbol(start, end)
-        if name in self.macros.table and name != r"\item":
+        if name in self.macros.table:
             return self._macro(name, start, end)
         if name in commands.ACCENTS and (letter := _ACCENTED.match(self.text, end, self.limit)):
             return self.write(letter[letter.lastindex or 0] + commands.ACCENTS[name], start, letter.end())
-        if name in (r"\item", "\\\\") and self.text.startswith("[", end):
+        if name == "\\\\" and self.text.startswith("[", end):
             [(first, last)], after = self.source.arguments(end, "o")
             end = end if "$" in self.text[first:last] else after
         return self.write(commands.TEXT.get(name, ""), start, end)
+
+    def _is_exam_item(self, name: str) -> bool:
+        return name not in self.macros.table and (name == r"\question" or self.blocks.in_numbered_list())
 
     def environment(self, command: str, name: str, start: int, end: int) -> int:
         whole = f"{command}{{{name}}}"
@@ -192,11 +242,20 @@ class Scanner(ABC):
             return self._macro(whole, start, end)
         if command == r"\begin" and commands.NOT_PROSE.fullmatch(name):
             return self.skip_past(re.compile(re.escape(closer_of(whole))), end)
-        if command == r"\begin" and commands.STATEMENT.fullmatch(name):
+        if command == r"\end":
+            self.write(PARAGRAPH, start, end)
+            self.blocks.leave(name, self.source.span(start, end))
+            return end
+        self.blocks.enter(name, self._kind(name), self.source.span(start, end))
+        if name == "frame":
+            [*_, title], after = self.source.arguments(end, "<oog")
+            if title[0] < title[1] and "\n" not in self.text[end:after]:
+                return self.heading(commands.SECTION_LEVELS[r"\frametitle"], title, start, after)
+            return self.write(PARAGRAPH, start, self.source.arguments(end, "<oo")[1])
+        if commands.STATEMENT.fullmatch(name):
             [title], end = self.source.arguments(end, "o")
             return self.heading(commands.STATEMENT_LEVEL, title, start, end, name.rstrip("*").capitalize())
-        if command == r"\begin":
-            end = self.source.arguments(end, commands.ENVIRONMENT_ARGUMENTS.get(name, ""))[1]
+        end = self.source.arguments(end, commands.ENVIRONMENT_ARGUMENTS.get(name, ""))[1]
         return self.write(PARAGRAPH, start, end)
 
     def _macro(self, name: str, start: int, end: int) -> int:
@@ -208,6 +267,9 @@ class Scanner(ABC):
             if closer_of(opening[0]) not in meaning[opening.end() :]:
                 return self.open_formula(opening[0], start, call_end)
             return self._macro_with_formulas(start, call_end)
+        self._macro_units(meaning, start, end, call_end)
+        if meaning.startswith(r"\item") and self.blocks.in_numbered_list():
+            self.item(start, end)
         section = next((each for each in _COMMAND.findall(preview) if each in commands.SECTION_LEVELS), None)
         if section and len(arguments) < 2:
             title = arguments[0] if arguments else (call_end, call_end)
@@ -229,4 +291,4 @@ class Scanner(ABC):
 
 
 def _words(preview: str) -> str:
-    return _MARKUP.sub("", preview)
+    return _MARKUP.sub("", _ENVIRONMENT.sub(" ", preview.replace("begin {", "begin{").replace("end {", "end{")))

@@ -12,6 +12,7 @@ _BRACE_OR_COMMENT = re.compile(r"\\.|[{}]|%[^\n]*+", re.DOTALL)
 _GAP = re.compile(r"[ \t]*+(?:%[^\n]*+)?+(?:\n[ \t]*+(?:%[^\n]*+\n[ \t]*+){0,20}+)?+")
 _ARGUMENTS = (
     ("s", re.compile(r"\*")),
+    ("<", re.compile(r"<[\w+.,|:()@ -]{1,40}>")),
     ("=", re.compile(r"=")),
     ("o", re.compile(r"\[(?:[^\[\]{}]|\{[^{}]{0,200}+\}){0,300}+\]")),
     ("p", re.compile(r"[^{}\n]{1,80}+")),
@@ -51,7 +52,7 @@ class Source:
         """The range of each argument, without its brackets, and where the last ends. An absent one is empty.
 
         In `signature`, g is a group, m a group or one token, o an option in square brackets, s a star,
-        = an equals sign, and p the parameters of a `\\def`.
+        = an equals sign, < the slides that beamer shows it on, and p the parameters of a `\\def`.
         """
         ranges = []
         for kind in signature:

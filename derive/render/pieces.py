@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from derive.read.document import Block, Directive, Formula, Heading, Prose
+from derive.read.document import Block, Boundary, Directive, Formula, Heading, Prose
 from derive.render import outline as o
 from derive.render.evidence import line_of
 from derive.render.rows import lay_out, source_of
@@ -29,7 +29,7 @@ class Pieces:
 
     def __iter__(self) -> Iterator[tuple[Block, Piece]]:
         """Each block with what shows it. The blocks within a title are folded into that title."""
-        blocks, at = self._document.blocks, 0
+        blocks, at = [block for block in self._document.blocks if not isinstance(block, Boundary)], 0
         while at < len(blocks):
             block, end = blocks[at], at + 1
             if isinstance(block, Heading):
@@ -51,7 +51,7 @@ class Pieces:
         return lay_out(block, steps) if block.display else o.Maths(source_of(block.tokens), steps)
 
     def _line(self, blocks: Iterable[Block]) -> o.Line:
-        return as_line(self._piece(block) for block in blocks if not isinstance(block, Heading))
+        return as_line(self._piece(block) for block in blocks if not isinstance(block, Heading | Boundary))
 
 
 def _formulas(blocks: Iterable[Block]) -> Iterator[Formula]:

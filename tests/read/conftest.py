@@ -1,7 +1,7 @@
 import pytest
 
 from derive.read import read_text
-from derive.read.document import Directive, Formula, Heading
+from derive.read.document import Boundary, Directive, Formula, Heading
 
 
 def sketch_block(block):
@@ -12,6 +12,8 @@ def sketch_block(block):
         return f"!{block.problem}" if block.problem else f"{dollars}{latex}{dollars}"
     if isinstance(block, Heading):
         return f"{'#' * block.level} {block.text}"
+    if isinstance(block, Boundary):
+        return ""
     if isinstance(block, Directive):
         return f"<{block.action} {''.join(map(sketch_block, block.blocks))}".rstrip() + ">"
     return block.text

@@ -16,7 +16,7 @@ from derive.read import read_text
         (r"\iffalse $x$ \ifx a\fi $y$ \else $a$\fi", ["$a$"]),
         (r"\title{$x$} $y$ \begin{document}$a$\end{document} $z$", ["$a$"]),
         (r"\textbf{sym\'etrique}~\ref{a}\cite[p. 2]{b}, o\`u \c{c}a", ["symétrique , où ça"]),
-        (r"\begin{itemize}\item one \item[b)] two\end{itemize}", ["one\n\ntwo"]),
+        (r"\begin{itemize}\item one \item[b)] two\end{itemize}", ["one", "two"]),
         (r"\section*{A \emph{b}}\paragraph{c}", ["## A b", "##### c"]),
         (r"\begin{exercise}[Ridge] $a$\end{exercise}", ["###### Exercise Ridge", "$a$"]),
         ("% derive: assume $A$ is diagonal\n%derive: skip\n$a$", ["<assume $A$ is diagonal>", "<skip>", "$a$"]),
