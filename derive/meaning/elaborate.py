@@ -84,6 +84,8 @@ def elaborate(ctx: Context, node: Node) -> Term:
             return classes.by_cases(ctx, node) if node.text == "cases" else stacks.matrix(ctx, node)
         case "brace":
             return ctx.term(args[0])
+        case "integral" | "factorial" | "binomial" | "root" | "evaluated" | "unread":
+            raise Unreadable(messages.UNKNOWN_SIGN.format(latex(node)))
         case "words" | "dots" | "empty" | "given" | "list" | "row" | "relation":
             raise Unreadable(messages.NOT_AN_EXPRESSION.format(latex(node)))
         case _:
@@ -194,12 +196,14 @@ def _binary(ctx: Context, node: Node) -> Term:
         if len(factors) > 1 and ctx.choose(("slash", node.span.start), numeric, not numeric):
             return ctx.term(Node("product", (Node("frac", (left, factors[0])), *factors[1:]), span=node.span))
         return _quotient(ctx, left, right)
+    if node.text not in (r"\cdot", r"\times", "*", r"\odot", r"\circ", r"\otimes"):
+        raise Unreadable(messages.UNKNOWN_SIGN.format(node.text))
     first, second = ctx.term(left), ctx.term(right)
     if node.text == r"\otimes":
         return t.kron(first, second)
     if first.is_scalar or second.is_scalar:
         return t.mul(first, second)
-    if node.text == r"\odot" or (node.text == "*" and first.is_column and second.is_column):
+    if node.text in (r"\odot", r"\circ") or (node.text == "*" and first.is_column and second.is_column):
         return t.hadamard(*ctx.conformed([first, second], [left, right], messages.NO_INNER_PRODUCT))
     if first.is_column and second.is_column:
         if node.text == r"\times":
@@ -304,6 +308,8 @@ def _norm(ctx: Context, node: Node, which: str, script: Node | None = None) -> T
 
 def _call(ctx: Context, node: Node) -> Term:
     name, argument = node.text[1:], node.args[0]
+    if len(node.args) > 1:
+        raise Unreadable(messages.UNKNOWN_SIGN.format(latex(node)))
     if name in ("min", "max") and len(argument.args) == 2:
         first, second = map(ctx.scalar, argument.args)
         gap = t.apply("abs", t.sub(first, second))

@@ -3,18 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
 from derive import messages
 from derive.read.document import Span, Token
 from derive.syntax import spelling
+from derive.syntax.brackets import depths
 from derive.syntax.lexer import Lexeme, ParseError, is_words, lex
 from derive.syntax.parser import parse
 from derive.syntax.tree import Node
 
 _LINKS = spelling.RELATIONS | spelling.ARROWS
 _OPERATORS = frozenset({"+", "-", r"\cdot", r"\times", r"\odot", "/", r"\pm"})
-_OPENERS = spelling.OPENERS | {rf"\begin{{{name}}}" for name in (*spelling.MATRICES, "array")}
 _QUANTIFIERS = (r"\forall", r"\exists")
 _SEPARATORS = frozenset(("\\\\", "&", ",", ";", ".", *_QUANTIFIERS))
 _EQUATION_NUMBER = re.compile(r"[(\[](\d[\d.]*[a-z']?|\*+|[ivx]+|\\dagger)[)\]]")
@@ -38,6 +37,7 @@ class Chain:
     members: tuple[Member, ...]
     arrow: str = ""
     arrow_start: int | None = None
+    aside: bool = False  # a reason given beside a row, which is no step of the derivation
 
     @property
     def span(self) -> Span:
@@ -83,15 +83,7 @@ def _with_named_heads(lexemes: list[Lexeme]) -> list[Lexeme]:
 
 def _depths(lexemes: Sequence[Lexeme]) -> list[int]:
     """How deep each lexeme lies. Round and square brackets that are never closed do not count."""
-    changes = [0] * (len(lexemes) + 1)
-    opened: list[int] = []
-    for at, lexeme in enumerate(lexemes):
-        if lexeme.text in _OPENERS:
-            opened.append(at)
-        elif lexeme.text in spelling.CLOSERS and opened:
-            changes[opened.pop() + 1] += 1
-            changes[at] -= 1
-    return list(accumulate(changes[:-1]))
+    return depths([lexeme.text for lexeme in lexemes])
 
 
 def _has_link(piece: Sequence[Lexeme]) -> bool:
@@ -235,7 +227,9 @@ def _without_optimiser_braces(statement: list[Lexeme]) -> list[Lexeme]:
 
 def _is_remark(inside: list[Lexeme]) -> bool:
     return bool(inside) and (
-        inside[0].text in _LINKS or inside[0].text == r"\because" or (is_words(inside[0].text) and len(inside) > 1)
+        inside[0].text in _LINKS
+        or inside[0].text == r"\text{ because }"
+        or (is_words(inside[0].text) and len(inside) > 1)
     )
 
 

@@ -11,23 +11,30 @@ from typing import NamedTuple
 from derive import messages
 from derive.read.document import Span, Token
 from derive.syntax import spelling
+from derive.syntax.annotations import annotated
+from derive.syntax.brackets import depths
+from derive.syntax.decorations import argument_end, undecorated
+from derive.syntax.numerals import read_number
 
 MAX_NESTING = 60
 UNDEFINED_FONT = "?"
+UNREAD_FONT = "unread"  # of a lexeme that is the source of a part that cannot be read
 LEFT_TRANSPOSE = "{}^t"
 
-_LETTERS, _NUMERALS = frozenset(string.ascii_letters), frozenset(string.digits + ".")
+_LETTERS, _DIGITS = frozenset(string.ascii_letters), frozenset(string.digits)
 _LONGEST_WORD = 30
+_LOOKBACK = 200  # lexemes
 _KNOWN_WORD = re.compile("|".join(sorted([*spelling.OPERATORS, *spelling.WORDS], key=len, reverse=True)))
 _LEFT_TRANSPOSE = re.compile(r"(?:\{ ?\} ?)?\^ ?(?:t|\{ ?(?:t|\\mathrm ?\{?t\}?) ?(?:\\!)?\})")
-_BEFORE_OPERAND = spelling.RELATIONS | spelling.OPENERS | {"+", "-", "&"}
+BEFORE_OPERAND = spelling.RELATIONS | spelling.ARROWS | spelling.OPENERS | spelling.BINARY | {*"+-&,;", "\\\\"}
 _LONG_WORD = re.compile(r"[A-Za-z][a-z]{3,}")
-_BOLD_MACRO = re.compile(
-    r"\\(?:(?:bold|bf|bm|bs|vec|mat|b|v|m)(?P<after>[A-Za-z]+)|(?P<before>[A-Za-z]+?)(?:bold|bf|vec|mat|b|v)?)"
-)
-_ACCENT_MACRO = re.compile(r"\\([A-Za-z]+)(hat|bar|tilde)")
-_PLAIN_SIGNS = spelling.RELATIONS | set("+-),|[]") | {r"\|", r"\times"}
-_ONE_ARGUMENT = spelling.ACCENTS | {"^", "_", r"\underbrace"}
+_DIFFERENTIALS = re.compile(r"[a-z]{0,3}?(?:d[a-zA-Z])*d[a-zA-Z]?")
+_PLAIN_SIGNS = frozenset([*"+-),[]&", r"\|", r"\times", r"\cdot", r"\sum", r"\partial"])
+_ARGUMENTS = dict.fromkeys([*spelling.ACCENTS, "^", "_", r"\underbrace", r"\sqrt"], 1) | {r"\frac": 2, r"\binom": 2}
+_INFIXES = {r"\over": r"\frac", r"\choose": r"\binom"}
+_TAKE_LIMITS = frozenset([*spelling.OPERATORS.values(), *spelling.INTEGRALS, r"\sum", r"\prod", r"\mathbb{E}", "E"])
+_TAKE_LIMITS |= {r"\bigcup", r"\bigcap", r"\mathrm{Var}", r"\mathrm{Cov}"}
+_SOURCES = {r"\end": r"\end{matrix}", r"\vect": r"\operatorname{vec}", r"\root": r"\root"}
 _DERIVATIVES = {r"\pdv": r"\partial", r"\dv": "d"}
 _WRAPPERS = {r"\norm": (r"\lVert", r"\rVert"), r"\abs": (r"\lvert", r"\rvert")}
 _SIDED = {("left", "|"): r"\lvert", ("right", "|"): r"\rvert", ("left", r"\|"): r"\lVert", ("right", r"\|"): r"\rVert"}
@@ -35,13 +42,21 @@ _SIDED |= {("left", "<"): r"\langle", ("right", ">"): r"\rangle", ("middle", "|"
 _PAIRS = {(":", "="): ":=", ("=", ":"): "=:", ("|", "|"): r"\|", ("<", "="): r"\le", (">", "="): r"\ge"}
 _PAIRS |= {(r"\lvert", r"\lvert"): r"\lVert", (r"\rvert", r"\rvert"): r"\rVert", (r"\not", "="): r"\ne"}
 _PAIRS |= {(r"\arg", r"\min"): r"\argmin", (r"\arg", r"\max"): r"\argmax", ("=", ">"): r"\implies"}
-_PAIRS |= {(".", "."): "..", ("..", "."): r"\dots", (r"\mid", r"\mid"): r"\|"}
+_PAIRS |= {(".", "."): "..", ("..", "."): r"\dots", (r"\mid", r"\mid"): r"\|", (r"\perp", r"\perp"): r"\perp"}
+_PAIRS |= {(r"\not", r"\in"): r"\notin", (r"\not", r"\equiv"): r"\ne", ("<", "<"): r"\ll", (">", ">"): r"\gg"}
+_PAIRS |= {(r"\not", sign): r"\not" + sign for sign in (r"\sim", r"\perp", r"\implies", r"\iff", r"\to", "<", ">")}
+_PAIRS |= {(r"\lim", r"\sup"): r"\limsup", (r"\lim", r"\inf"): r"\liminf", (r"\dots", r"\dots"): r"\dots"}
 
 
 class ParseError(Exception):
     def __init__(self, message: str, span: Span) -> None:
         super().__init__(message)
         self.span = span
+
+
+class NestingError(ParseError):
+    def __init__(self, span: Span) -> None:
+        super().__init__(messages.TOO_DEEP.format(MAX_NESTING), span)
 
 
 class Lexeme(NamedTuple):
@@ -53,14 +68,26 @@ class Lexeme(NamedTuple):
 
 
 def lex(tokens: Sequence[Token]) -> list[Lexeme]:
-    lexer = _Lexer(tokens)
-    while lexer.at < len(tokens):
+    lexer = _Lexer(undecorated(tokens))
+    while lexer.at < len(lexer.tokens):
         lexer.group("")
     return lexer.out
 
 
 def is_words(text: str) -> bool:
     return text.startswith(r"\text{")
+
+
+def source_of(lexemes: Sequence[Lexeme]) -> str:
+    """LaTeX that gives these lexemes again, whatever spacing and spelling they came from."""
+    parts = []
+    for text, _, _, font, _ in lexemes:
+        if font == UNDEFINED_FONT and (text.isalnum() or text in spelling.GREEK):
+            font = r"\v"
+        elif font == UNREAD_FONT:
+            text = f"{{{text}}}"
+        parts.append(f"{font}{{{text}}}" if font.startswith("\\") else _SOURCES.get(text, text))
+    return re.sub(r"(?<=[^\\][{^_]) | (?=[}^_])|(?<=\}) (?=\{)", "", " ".join(parts))
 
 
 class _Lexer:
@@ -72,6 +99,7 @@ class _Lexer:
         self.gap = 0
         self.depth = 0
         self.tables: list[bool] = []  # for each open environment, whether it is a matrix
+        self.lefts: list[tuple[int, str]] = []  # the place and the sign of each open \left
 
     def peek(self) -> str:
         while (text := self.texts[self.at]) == " ":
@@ -79,13 +107,33 @@ class _Lexer:
         return text
 
     def emit(self, text: str, start: int, font: str = "") -> None:
-        if self.out and (pair := _PAIRS.get((self.out[-1].text, text))):
+        if self.out and (pair := _PAIRS.get((self.out[-1].text, text))) and (text != "|" or self.doubles_bar()):
             text, (_, start, _, _, self.gap) = pair, self.out.pop()
         self.out.append(Lexeme(text, start, max(start, self.tokens[self.at - 1].end), font, self.gap))
         self.gap = 0
 
+    def unclosed(self) -> list[str]:
+        """The latest lexemes that are in no closed bracket, last first, back to the bracket that is still open."""
+        texts, depth = [], 0
+        for lexeme in reversed(self.out[-_LOOKBACK:]):
+            depth += lexeme.text in spelling.CLOSERS
+            if not depth:
+                texts.append(lexeme.text)
+            depth -= lexeme.text in spelling.OPENERS
+            if depth < 0:
+                break
+        return texts
+
+    def doubles_bar(self) -> bool:
+        """Whether a second bar makes `\\|` of the first, which it does not in `|a||b|` or `E[X | |Y|]`."""
+        if len(self.out) < 2 or self.out[-2].text in BEFORE_OPERAND:
+            return True
+        earlier = self.unclosed()[1:]
+        return bool(earlier.count(r"\|") % 2) or not (earlier.count("|") % 2 or self.texts[self.at - 2] == " ")
+
     def group(self, font: str) -> None:
         """Read up to and including the next closing brace."""
+        first = len(self.out)
         while text := self.peek():
             if text == "}":
                 self.at += 1
@@ -93,13 +141,31 @@ class _Lexer:
             if text in spelling.FONT_SWITCHES:
                 font = spelling.FONT_SWITCHES[text]
                 self.at += 1
+            elif text in _INFIXES:
+                self.infix(first, font)
             else:
                 self.item(font, alone=False)
+
+    def infix(self, first: int, font: str) -> None:
+        """`a \\over b` and `n \\choose k`, which reach to the ends of their group, cell or sized bracket."""
+        token, lefts = self.tokens[self.at], len(self.lefts)
+        self.at += 1
+        cells = [at + 1 for at in range(first, len(self.out)) if self.out[at].text in ("&", "\\\\", *spelling.TABLES)]
+        first = max([first, *cells[-1:], *(at + (sign != ".") for at, sign in self.lefts[-1:])])
+        start = self.out[first].start if first < len(self.out) else token.start
+        self.out[first:first] = [Lexeme(_INFIXES[token.text], start, start), Lexeme("{", start, start)]
+        self.emit("}", token.start)
+        self.emit("{", token.start)
+        while (text := self.peek()) not in ("", "}", "&", "\\\\", r"\end"):
+            if text == r"\right" and len(self.lefts) == lefts:
+                break
+            self.item(font, alone=False)
+        self.emit("}", self.out[-1].end)
 
     def visible(self, font: str, start: int | None = None) -> None:
         """Read an argument whose braces do not show; the command's own text joins its first and last lexemes."""
         first = len(self.out)
-        if self.peek():
+        if self.peek() not in ("", "}"):
             self.item(font, alone=True)
         if start is not None and len(self.out) == first + 1:
             self.out[-1] = self.out[-1]._replace(start=start, end=max(start, self.tokens[self.at - 1].end))
@@ -112,17 +178,9 @@ class _Lexer:
 
     def raw(self, opener: str = "{", closer: str = "}") -> str:
         """The text of the next argument, unread."""
-        if self.peek() != opener:
-            self.at += self.at < len(self.tokens)
-            return self.tokens[self.at - 1].text
-        start, depth = self.at, 0
-        while self.at < len(self.tokens):
-            text = self.tokens[self.at].text
-            self.at += 1
-            depth += (text == opener) - (text == closer)
-            if not depth:
-                break
-        return "".join(token.text for token in self.tokens[start + 1 : self.at - 1])
+        is_enclosed, start = self.peek() == opener, self.at
+        self.at = min(argument_end(self.texts, start, opener, closer), len(self.tokens))
+        return "".join(self.texts[start + is_enclosed : self.at - is_enclosed])
 
     def skip(self, text: str) -> None:
         self.at += self.peek() == text
@@ -132,10 +190,12 @@ class _Lexer:
         self.at += 1
         self.depth += 1
         if self.depth > 3 * MAX_NESTING:
-            raise ParseError(messages.TOO_DEEP.format(MAX_NESTING), Span(token.start, token.end))
+            raise NestingError(Span(token.start, token.end))
         text = token.text
-        if text in _LETTERS or (text in _NUMERALS and text != "."):
+        if text in _LETTERS:
             self.letters(token, font, alone)
+        elif text in _DIGITS or (text == "." and self.texts[self.at] in _DIGITS and self.awaits_operand()):
+            self.number(token, font, alone)
         elif text in "{^" and self.left_transpose(token):
             self.emit(LEFT_TRANSPOSE, token.start)
         elif text == "{":
@@ -144,10 +204,26 @@ class _Lexer:
             self.command(spelling.SIGNS.get(text, text), token.start, font)
         self.depth -= 1
 
+    def awaits_operand(self) -> bool:
+        return not self.out or self.out[-1].text in BEFORE_OPERAND
+
+    def number(self, token: Token, font: str, alone: bool) -> None:
+        text, is_certain = token.text, True
+        if not alone and self.texts[self.at] not in ("}", ""):
+            in_brackets = "," in self.texts[self.at : self.at + 3] and not spelling.OPENERS.isdisjoint(self.unclosed())
+            text, length, is_certain = read_number(self.texts, self.at - 1, in_brackets=in_brackets)
+            self.at += length - 1
+        self.symbol(text, token.start, font if is_certain else UNREAD_FONT)
+
+    def symbol(self, text: str, start: int, font: str) -> None:
+        if font in spelling.ALPHABETS:
+            text, font = f"{font}{{{text}}}", ""
+        self.emit(text, start, font)
+
     def left_transpose(self, token: Token) -> bool:
         """Reads the French `{}^t A`, or a `^t` that has nothing before it to stand on."""
-        ahead = self.texts[self.at - 1 : self.at + 9]
-        if "t" not in ahead or (token.text == "^" and self.out and self.out[-1].text not in _BEFORE_OPERAND):
+        ahead = [text for text in self.texts[self.at - 1 : self.at + 9] if text]
+        if "t" not in ahead or (token.text == "^" and not self.awaits_operand()):
             return False
         for length in range(len(ahead), 1, -1):
             if _LEFT_TRANSPOSE.fullmatch("".join(ahead[:length])):
@@ -156,42 +232,43 @@ class _Lexer:
         return False
 
     def letters(self, token: Token, font: str, alone: bool) -> None:
-        """One letter, or the number or word that starts here."""
+        """One letter, or the word that starts here."""
         run, end = token.text, self.at
-        fits = _NUMERALS if run.isdigit() else _LETTERS
-        while not alone and self.texts[end] in fits and (fits is _NUMERALS or len(run) < _LONGEST_WORD):
+        while not alone and self.texts[end] in _LETTERS and len(run) < _LONGEST_WORD:
             run, end = run + self.texts[end], end + 1
         text = word = token.text
-        if token.text.isdigit():
-            text = word = re.split(r"\.(?!\d)", run)[0]
-        elif len(run) > 1 and not (self.at > 1 and self.tokens[self.at - 2].text.isalpha() and run[0].islower()):
+        if len(run) > 1 and not (self.at > 1 and self.tokens[self.at - 2].text.isalpha() and run[0].islower()):
             known = _KNOWN_WORD.match(run)
             if known and (len(run) - known.end() < 3 or _KNOWN_WORD.fullmatch(run, known.end())):
                 word = known.group()
                 text = _named(word)
-            elif _LONG_WORD.fullmatch(run) and not set(run) <= set("ijklmn"):
+            elif _LONG_WORD.fullmatch(run) and not set(run) <= set("ijklmn") and not self.is_differential(run):
                 word, text = run, _named(run)
         elif len(run) > 1 and (known := _KNOWN_WORD.fullmatch(run)):
             word, text = run, _named(run)
         self.at += len(word) - 1
-        if font in spelling.ALPHABETS:
-            text, font = f"{font}{{{text}}}", ""
-        self.emit(text, token.start, font)
+        self.symbol(text, token.start, font)
+
+    def is_differential(self, letters: str) -> bool:
+        """Whether letters such as `dxdy` end an integral, and so are no word."""
+        return bool(_DIFFERENTIALS.fullmatch(letters)) and not spelling.INTEGRALS.keys().isdisjoint(self.texts)
 
     def command(self, text: str, start: int, font: str) -> None:
-        if text in spelling.IGNORED and not (text == r"\because" and self.out and self.out[-1].text == "("):
+        if text in spelling.IGNORED:
             return
         if text in spelling.GAPS:
             self.gap = min(self.gap + spelling.GAPS[text], 2) if text != r"\;" else max(self.gap, 1)
         elif text in _PLAIN_SIGNS:
             self.emit(text, start)
+        elif text in spelling.RELATIONS:
+            self.relation(text, start)
         elif text in spelling.GREEK:
             self.emit(text, start, "" if font in spelling.ALPHABETS else font)
-        elif text in _ONE_ARGUMENT or text in (r"\frac", r"\sqrt"):
+        elif text in _ARGUMENTS:
             self.emit(text, start)
-            if text == r"\sqrt" and self.peek() == "[":
-                self.emit(rf"\sqrt[{self.raw('[', ']')}]", start)
-            for _ in range(2 if text == r"\frac" else 1):
+            if text in (r"\sqrt", r"\underbrace") and self.peek() == "[":
+                self.option(font)
+            for _ in range(_ARGUMENTS[text]):
                 self.argument("" if text in "^_" else font)
         elif text in spelling.BOLD:
             self.visible(font if font in spelling.ALPHABETS else text, start)
@@ -206,22 +283,71 @@ class _Lexer:
         else:
             self.decoration(text, start, font)
 
+    def relation(self, sign: str, start: int) -> None:
+        """A relation, with any note that is attached as a script: `=^d`, `\\sim_{iid}`."""
+        is_alone = bool(self.out) and self.out[-1].text == "{"
+        while not is_alone and self.texts[self.at] in ("_", "^") and "t" not in self.texts[self.at + 1 : self.at + 3]:
+            self.at += 1
+            sign = annotated(sign, self.raw())
+        if sign == "=" and self.texts[max(self.at - 3, 0) : self.at] == [" ", "!", "="] and self.out:
+            sign, start = r"\ne", self.out.pop().start
+        self.emit(sign, start)
+
+    def option(self, font: str) -> None:
+        """An argument in square brackets."""
+        end = min(argument_end(self.texts, self.at, "[", "]"), len(self.tokens))
+        while self.peek() and self.at < end:
+            self.item(font, alone=False)
+
+    def struck(self, start: int, font: str) -> None:
+        """A cancelled term is part of the value, but a cancelled equation is not claimed."""
+        first = len(self.out)
+        self.visible(font)
+        texts = [lexeme.text for lexeme in self.out[first:]]
+        if texts == ["="]:
+            self.out[-1] = self.out[-1]._replace(text=r"\ne", start=start)
+        elif any(text in spelling.RELATIONS and not depth for text, depth in zip(texts, depths(texts), strict=True)):
+            del self.out[first:]
+
+    def unknown(self, command: str, start: int) -> None:
+        """An undefined macro: a name if it stands alone, and unread together with its arguments."""
+        first = end = self.at
+        if self.texts[first] == "[":
+            self.at = min(argument_end(self.texts, first, "[", "]"), len(self.tokens))
+        while self.peek() == "{" and self.texts[self.at + 1] not in ("}", "^", "_"):
+            self.raw()
+            end = self.at
+        self.at = end
+        if end == first:
+            self.emit(command, start, UNDEFINED_FONT)
+        else:
+            self.unread(first - 1)
+
+    def unread(self, first: int) -> None:
+        """The tokens from `first` to here, as one lexeme."""
+        spaced = " ".join(text for text in self.texts[first : self.at] if text != " ")
+        source = re.sub(r"(\\[A-Za-z]+ (?=[A-Za-z])|\\[A-Za-z]+|\\.)| ", lambda match: match[1] or "", spaced)
+        self.emit(source, self.tokens[first].start, UNREAD_FONT)
+
     def decoration(self, text: str, start: int, font: str) -> None:
-        if text in spelling.TRANSPARENT:
-            self.visible(font)
-        elif text in spelling.SKIPPED_WITH_ARGUMENT or text == r"\hspace":
+        if text in spelling.STRIKES and self.peek() == "{":
+            self.struck(start, font)
+        elif text in (r"\hspace", r"\mspace"):
             self.skip("*")
-            self.raw(*("[]" if self.peek() == "[" else "{}"))
-            self.gap = 2 if text == r"\hspace" else self.gap
+            self.raw()
+            self.gap = 2
+        elif text in spelling.LONG_ARROWS:
+            below = self.raw("[", "]") if self.peek() == "[" else ""
+            self.emit(annotated(annotated(spelling.LONG_ARROWS[text], self.raw()), below), start)
+        elif text in (r"\rvert", r"\rVert") and text.replace("r", "l", 1) not in self.unclosed():
+            self.emit("|" if text == r"\rvert" else r"\|", start)
         elif text == r"\substack":
             first = len(self.out)
             self.visible(font)
             self.out[first:] = [each._replace(text=",") if each.text == "\\\\" else each for each in self.out[first:]]
-        elif text in (r"\setcounter", r"\addtocounter"):
-            self.raw()
-            self.raw()
         elif text in (r"\intertext", r"\shortintertext"):
-            self.emit(rf"\text{{{self.raw()}}}", start)
+            self.emit("\\\\", start)
+            self.prose(start)
             self.emit("\\\\", start)
         elif text in (r"\overset", r"\stackrel", r"\underset"):
             self.stacked(text, start, font)
@@ -244,8 +370,8 @@ class _Lexer:
             self.emit(_named(text[1:]), start)
         elif text in (r"\b", r"\v", r"\m") and self.peek() == "{":
             self.visible(UNDEFINED_FONT, start)
-        elif letter := _undefined_letter(text):
-            self.emit(letter, start, UNDEFINED_FONT)
+        elif text[0] == "\\" and text[1:].isalpha() and text not in spelling.NOT_NAMES:
+            self.unknown(text, start)
         else:
             self.emit(text, start)
 
@@ -276,10 +402,13 @@ class _Lexer:
         squeezed = word.replace(" ", "")
         if squeezed in spelling.OPERATORS or squeezed in spelling.WORDS:
             self.emit(_named(squeezed), start)
-        elif word in (",", ".", ";", ""):
+        elif word in (",", ".", ";", "", r"\%"):
             self.gap = max(self.gap, 1)
             if word:
                 self.emit(word, start)
+        elif len(word) == 2 and word[0] == "d" and self.is_differential(word):
+            self.at = before
+            self.visible(font, start)
         elif len(word) > 1 and word.isalpha() and word.isascii() and word.lower() not in spelling.CONNECTIVES:
             self.emit(_named(word), start)
         elif not word.isalpha() and not in_text and " " not in word and not word.endswith("."):
@@ -288,16 +417,56 @@ class _Lexer:
         elif (len(content) == 1 and word.isalnum() and word.isascii()) or word in spelling.GREEK:
             self.emit(word, start, r"\mathbf" if command == r"\textbf" else font or r"\mathrm")
         else:
-            self.emit(rf"\text{{{_as_words(content)}}}", start)
+            self.at = before
+            self.prose(start)
+
+    def prose(self, start: int) -> None:
+        """An argument in text mode, as words and the formulas between them."""
+        self.peek()
+        end = min(argument_end(self.texts, self.at), len(self.tokens))
+        words, in_formula = "", False
+        while self.at < end:
+            text = self.texts[self.at]
+            if in_formula and text not in ("$", r"\)", " ", "}"):
+                self.item("", alone=False)
+                continue
+            self.at += 1
+            words += "" if in_formula else text
+            if text in ("$", r"\(", r"\)") or self.at == end:
+                words = _as_words(words.removeprefix("{").removesuffix("}").removesuffix("$").removesuffix(r"\("))
+                if words.strip():
+                    self.emit(rf"\text{{{words}}}", start)
+                words, in_formula, start = "", not in_formula, self.tokens[self.at - 1].end
 
     def delimiter(self, sizer: str, start: int) -> None:
         sign = spelling.SIGNS.get(self.peek(), self.peek())
         sign = sign[1] if sign in (r"\(", r"\)") else sign  # escaped for Markdown
         side = {"t": "left" if "left" in sizer else "right", "l": "left", "r": "right", "e": "middle"}.get(sizer[-1])
-        if sign:
-            self.at += 1
-        if sign not in (".", ""):
-            self.emit(_SIDED.get((side or "", sign), sign), start)
+        if sign in ("", "{", "}"):
+            return
+        self.at += 1
+        sign = _SIDED.get((side or "", sign), sign)
+        if sizer.endswith("left"):
+            self.lefts.append((len(self.out), sign))
+        elif sizer.endswith("right") and self.lefts:
+            sign = self.paired(*self.lefts.pop(), sign)
+        if sign != ".":
+            (self.decoration if sign in (r"\rvert", r"\rVert") else self.emit)(sign, start, "")
+
+    def paired(self, at: int, left: str, right: str) -> str:
+        """The sign that a \\right stands for, given its \\left. A bar with an invisible partner encloses nothing."""
+        if at >= len(self.out):
+            return right
+        if left == "." and right == r"\rvert" and self.peek() in ("_", "^"):
+            texts = [lexeme.text for lexeme in self.out[at:]]
+            if texts.count("{") == texts.count("}") and "\\\\" not in [each.text for each in self.out[at - 2 : at]]:
+                self.out.insert(at, Lexeme(r"\left.", self.out[at].start, self.out[at].start))
+                return r"\right|"
+        elif left == self.out[at].text == r"\lvert" and right not in (r"\rvert", r"\lvert"):
+            self.out[at] = self.out[at]._replace(text="|")
+        elif left == self.out[at].text == r"\lVert" and right not in (r"\rVert", r"\lVert"):
+            self.out[at] = self.out[at]._replace(text=r"\|")
+        return right
 
     def environment(self, command: str, start: int) -> None:
         name = self.raw().rstrip("*")
@@ -318,51 +487,27 @@ class _Lexer:
 
     def stacked(self, command: str, start: int, font: str) -> None:
         """A note above or below a sign: `\\overset{!}{=}`, `\\underset{w}{\\arg\\min}`."""
-        note_at = self.at
+        note_at, first = self.at, len(self.out)
         note = self.raw()
         self.visible(font, start)
-        if not self.out:
-            return
-        last = self.out[-1]
-        if last.text == "=" and re.search(r"!|\bset\b", note):
-            self.out[-1] = last._replace(text="=!")
-        elif last.text == "=" and re.fullmatch(r"(\\\w+\{? ?)*(def\.?|\\Delta|\\triangle)\}*", note):
-            self.out[-1] = last._replace(text=":=")
-        elif last.text not in spelling.RELATIONS and last.text not in spelling.ARROWS:
-            after, self.at = self.at, note_at
-            if last.text in (r"\min", r"\max", r"\argmin", r"\argmax", r"\sum", r"\mathbb{E}"):
-                self.emit("_" if command == r"\underset" else "^", start)
-                self.argument("")
-            elif r"\times" not in note:  # a size written under a matrix is decoration
-                self.emit(command, start)
+        after, shown = self.at, [lexeme.text for lexeme in self.out[first:]]
+        last = self.out[-1].text if self.out else ""
+        if last in spelling.RELATIONS or last in spelling.ARROWS:
+            self.out[-1] = self.out[-1]._replace(text=annotated(last, note))
+        elif shown and (last in _TAKE_LIMITS or (shown[0] == r"\underbrace" and last == "}")):
+            self.at = note_at
+            self.emit("_" if command == r"\underset" else "^", start)
+            self.argument("")
             self.at = after
+        elif r"\times" not in note:  # a size written under a matrix is decoration
+            del self.out[first:]
+            self.unread(note_at - 1)
 
 
 def _as_words(content: str) -> str:
     """Without nested formulas and markup, so that it can be printed again."""
-    return re.sub(r"\\[A-Za-z]+|[\\${}^_#%&]", " ", content)
+    return re.sub(r"\\[A-Za-z]+|[\\${}^_#%&~]", " ", content)
 
 
 def _named(word: str) -> str:
     return spelling.OPERATORS.get(word) or spelling.WORDS.get(word) or rf"\mathrm{{{word}}}"
-
-
-def _undefined_letter(command: str) -> str | None:
-    """The letter that a macro such as `\\bx` or `\\vtheta`, defined in a file that we lack, presumably shows."""
-    if (accented := _ACCENT_MACRO.fullmatch(command)) and (letter := _undefined_letter("\\" + accented[1])):
-        return rf"\{accented[2]}{{{letter}}}"
-    match = _BOLD_MACRO.fullmatch(command)
-    if not match or command in spelling.RELATIONS or command in (r"\mp", r"\max"):
-        return None
-    letter = match["after"] or match["before"]
-    if len(letter) == 1:
-        return letter
-    return next(
-        (
-            greek
-            for greek in sorted(spelling.GREEK)
-            if (len(letter) > 1 and greek[1:] == letter)
-            or (len(letter) > 2 and match["after"] and greek[1:].startswith(letter))
-        ),
-        None,
-    )

@@ -6,99 +6,151 @@ from collections.abc import Callable, Sequence
 from derive import messages
 from derive.read.document import Span
 from derive.read.tokens import tokenize
-from derive.syntax import spelling
-from derive.syntax.derivatives import as_derivative
-from derive.syntax.lexer import LEFT_TRANSPOSE, MAX_NESTING, Lexeme, ParseError, is_words, lex
-from derive.syntax.marks import TRANSPOSES, accented, is_sample_mark, split_marks
-from derive.syntax.tree import EMPTY, MINUS_ONE, Kind, Node, joined, parts_of
+from derive.syntax import integrals, operators, spelling
+from derive.syntax.cursor import Cursor, unread
+from derive.syntax.lexer import (
+    BEFORE_OPERAND,
+    LEFT_TRANSPOSE,
+    MAX_NESTING,
+    UNDEFINED_FONT,
+    UNREAD_FONT,
+    Lexeme,
+    NestingError,
+    ParseError,
+    is_words,
+    lex,
+)
+from derive.syntax.marks import TRANSPOSES, accented, are_limits, is_sample_mark, split_marks
+from derive.syntax.tree import EMPTY, MINUS_ONE, Kind, Node, core, joined, parts_of, walk
 
-_OPTIMISERS = frozenset({r"\min", r"\max", r"\argmin", r"\argmax"})
-_CALLS = frozenset(spelling.OPERATORS.values()) - _OPTIMISERS - {r"\arg"}
-_BINARY = frozenset({r"\cdot", r"\times", "*", "/", r"\odot", r"\otimes"})
-_BRACKETS = {"(": ")", "[": "]", r"\{": r"\}"}
+_BRACKETS = {"(": (")", "]"), "[": ("]", ")"), r"\{": (r"\}",)}
 _FENCES: dict[str, tuple[Kind, tuple[str, ...]]] = {
     "|": ("bars", ("|", r"\rvert")),
     r"\lvert": ("bars", ("|", r"\rvert")),
+    r"\mid": ("bars", (r"\mid",)),
+    r"\langle": ("inner", (r"\rangle",)),
     r"\|": ("norm", (r"\|", r"\rVert")),
     r"\lVert": ("norm", (r"\|", r"\rVert")),
 }
-_STOPS = spelling.RELATIONS | spelling.CLOSERS | _BINARY | {"", "+", "-", ",", ";", "&", "\\\\", r"\mid", ":"}
+_BARS = {"|": "|", r"\mid": "|", r"\|": r"\|"}
+_CONNECTIVES = frozenset({r"\cap", r"\cup", r"\wedge", r"\vee"})
+_SUFFIXES = frozenset({"_", "^", "'", "!", r"\%"})
+_STOPS = spelling.RELATIONS | spelling.CLOSERS | spelling.BINARY | {"", "+", "-", ",", ";", "&", "\\\\", r"\mid", ":"}
 _NAME = re.compile(r"[A-Za-z]|\\math(?:rm|bb|cal)\{.*\}|\\partial|\\(?:hat|bar|tilde)\{.*\}")
 
 
 def parse(lexemes: Sequence[Lexeme]) -> Node:
-    return _Parser(lexemes, 0).whole()
+    """The tree, in which a bracket, argument or script that cannot be parsed is unread. Otherwise raises ParseError."""
+    if len(lexemes) == 1 and (leaf := _leaf(lexemes[0])):
+        return leaf
+    parser = Parser(lexemes, 0)
+    if r"\pm" in parser.texts or r"\mp" in parser.texts:  # two values, so no part of it stands for one
+        return unread(lexemes)
+    return parser.whole()
 
 
 def parse_latex(source: str) -> Node:
     return parse(lex(tokenize(source)))
 
 
-class _Parser:
+class Parser(Cursor):
     def __init__(self, lexemes: Sequence[Lexeme], depth: int) -> None:
-        self.lexemes = lexemes
-        self.texts = [lexeme.text for lexeme in lexemes] + [""]
-        self.at = 0
+        super().__init__(lexemes)
         self.depth = depth
-        self.fence: tuple[str, ...] = ()  # the signs that would close the innermost bars
+        self.fence: tuple[str, ...] = ()  # the signs that would close the innermost bracket or bars
         self.gaps: set[int] = set()  # where a factor starts after explicit space
+        self.integrand: integrals.Integrand | None = None
+        self.in_derivative = False  # an evaluation bar then belongs to the derivative, not to its operand
+        self.words_are_names = False
+        self.bare_bar = -1  # the place of the last evaluation bar that does not show where its body starts
+
+    def within(self, lexemes: Sequence[Lexeme]) -> "Parser":
+        return Parser(lexemes, self.depth)
 
     def whole(self) -> Node:
-        node = joined("list", self.conditional())
+        node = joined("list", self.conditional(",", ";"))
         if self.texts[self.at]:
-            raise self.unexpected()
+            raise self.refusal(self.at)
         return node
 
-    def unexpected(self) -> ParseError:
-        if self.at >= len(self.lexemes):
-            end = self.lexemes[-1].end if self.lexemes else 0
-            return ParseError(messages.ENDS_EARLY, Span(end, end))
-        text, start, end, *_ = self.lexemes[self.at]
-        if text in spelling.CLOSERS:
-            return ParseError(messages.UNBALANCED, Span(start, end))
-        return ParseError(messages.UNKNOWN_SIGN.format(text), Span(start, end))
+    def is_name(self, at: int) -> bool:
+        leaf = _leaf(self.lexemes[at]) if at < len(self.lexemes) else None
+        return leaf is not None and leaf.kind == "name"
 
-    def take(self, *texts: str) -> bool:
-        found = self.texts[self.at] in texts
-        self.at += found
-        return found
-
-    def expect(self, *texts: str) -> None:
-        if not self.take(*texts):
-            if not self.texts[self.at]:
-                raise ParseError(messages.UNBALANCED, self.span_from(0))
-            raise self.unexpected()
-
-    def span_from(self, first: int) -> Span:
-        start = self.lexemes[first].start
-        return Span(start, max(start, self.lexemes[self.at - 1].end))
-
-    def make(self, kind: Kind, first: int, *args: Node, text: str = "") -> Node:
-        return Node(kind, args, text, span=self.span_from(first))
-
-    def items(self) -> list[Node]:
-        items = [self.condition()]
-        while self.take(",", ";"):
-            items.append(self.condition())
+    def items(self, separators: tuple[str, ...]) -> list[Node]:
+        items = [self.item()]
+        while self.take(*separators):
+            items.append(self.item())
         return items
 
-    def conditional(self) -> list[Node]:
-        first, items = self.at, self.items()
-        if "|" not in self.fence and self.take("|", r"\mid", *([] if self.fence[:1] == (r"\|",) else [r"\|"])):
-            return [self.make("given", first, Node("list", tuple(items)), Node("list", tuple(self.items())))]
+    def item(self) -> Node:
+        """One item of a list. In a bracket, an item that cannot be parsed is unread."""
+        if not self.fence or self.fence[0] in _BARS:
+            return self.condition()
+        first, state = self.at, (self.depth, self.fence, self.integrand, self.in_derivative, self.words_are_names)
+        try:
+            node = self.condition()
+            self.expect(",", ";", ":", *_BARS, *self.fence)
+        except NestingError:
+            raise
+        except ParseError:
+            self.depth, self.fence, self.integrand, self.in_derivative, self.words_are_names = state
+            end = self.level_end(first)
+            if self.texts[end] not in self.fence or end == first:
+                raise
+            self.at = next((at for at in self.level(first) if self.texts[at] in (",", ";", *_BARS)), end)
+            bars = [at for at in self.level(first) if self.texts[at] in _BARS]
+            if self.at == first or len(bars) > 1:
+                self.at = end
+            return self.unread(first)
+        self.at -= 1
+        return node
+
+    def conditional(self, *separators: str) -> list[Node]:
+        first, items = self.at, self.items(separators)
+        sign = self.texts[self.at]
+        if (sign in _BARS and sign not in self.fence and "|" not in self.fence) or sign == ":":
+            self.at += 1
+            return [self.given(first, items, self.items(separators), _BARS.get(sign, "|"))]
+        return items
+
+    def given(self, first: int, left: list[Node], right: list[Node], sign: str) -> Node:
+        sides = (Node("list", tuple(side), span=Span(side[0].span.start, side[-1].span.end)) for side in (left, right))
+        return self.make("given", first, *sides, text=sign)
+
+    def parameters(self) -> list[Node]:
+        """The items of a bracket. A semicolon divides them before a bar does."""
+        sections = [(self.at, self.conditional(","))]
+        while self.take(";"):
+            sections.append((self.at, self.conditional(",")))
+        if self.fence[0] == "]" and all(len(items) == 1 and items[0].kind != "given" for _, items in sections):
+            return [items[0] for _, items in sections]
+        if len(sections) > MAX_NESTING:
+            raise NestingError(self.span_from(sections[0][0]))
+        _, items = sections.pop()
+        for first, left in reversed(sections):
+            items = [self.given(first, left, items, ";")]
         return items
 
     def condition(self) -> Node:
         first, node = self.at, self.sum()
-        while (sign := self.texts[self.at]) in spelling.RELATIONS or sign == ":":
+        for _ in range(4 * MAX_NESTING):
+            sign = self.texts[self.at]
+            if sign not in spelling.RELATIONS and (sign != ":" or self.fence == (r"\}",)):
+                return node
+            if node.kind == "relation" and any(part.text in _CONNECTIVES for part in walk(node.args[1])):
+                raise self.refusal(self.at)  # `X = 1 \cap Y = 2` joins two relations, not 1 and Y
             self.at += 1
             node = self.make("relation", first, node, self.sum(), text=sign)
-        return node
+        raise NestingError(node.span)
 
     def sum(self) -> Node:
         terms = [self.signed(self.term)]
         while self.texts[self.at] in ("+", "-"):
+            start = self.at
             terms.append(self.signed(self.term))
+            if self.bare_bar > start and _may_cover(terms):
+                raise self.refusal(self.bare_bar)
         return joined("add", terms)
 
     def signed(self, operand: Callable[[], Node]) -> Node:
@@ -111,82 +163,136 @@ class _Parser:
         return self.make("neg", first, node) if negative else node
 
     def term(self) -> Node:
-        first, node = self.at, self.product()
+        first, node, signs = self.at, self.product(), set()
         for _ in range(4 * MAX_NESTING):
             sign = self.texts[self.at]
-            if sign not in _BINARY:
+            if sign in _BARS and self.at_evaluation():
+                self.bare_bar = self.at
+                node = self.product(factors=[self.evaluated(node, first)])
+                continue
+            if sign not in spelling.BINARY:
                 return node
+            signs.add(sign)
+            if len(signs) > 1 and signs & spelling.LOOSE_SIGNS:
+                raise self.refusal(self.at)
             self.at += 1
+            if sign == r"\cdot" and self.integrand and integrals.starts_differential(self, self.at):
+                return node
             node = self.make("binary", first, node, self.signed(self.product), text=sign)
-        raise ParseError(messages.TOO_DEEP.format(MAX_NESTING), node.span)
+        raise NestingError(node.span)
 
-    def product(self, until: frozenset[str] = frozenset()) -> Node:
-        factors = [self.factor()]
-        while self.starts_factor() and self.texts[self.at] not in until:
+    def product(self, until: frozenset[str] = frozenset(), factors: list[Node] | None = None) -> Node:
+        starts = [self.at]
+        factors = factors or [self.factor()]
+        while True:
+            if self.texts[self.at] in _BARS and not until and self.at_evaluation():
+                # The bar of `(x - a) \nabla f |_{x=a}` leaves the factors before the derivative alone.
+                at = next((at for at, factor in enumerate(factors) if core(factor).kind == "derivative"), None)
+                if at is not None:
+                    factors[at:], starts[at + 1 :] = [self.evaluated(joined("product", factors[at:]), starts[at])], []
+                    continue
+            if not self.starts_factor() or self.texts[self.at] in until:
+                return joined("product", factors)
             if self.lexemes[self.at].gap:
                 self.gaps.add(self.lexemes[self.at].start)
+            starts.append(self.at)
             factors.append(self.factor())
-        return joined("product", factors)
+            if factors[-1].kind == factors[-2].kind == "number" and not factors[-1].font and self.fence[:1] != ("]",):
+                raise self.refusal(starts[-1])
+
+    def differentiated(self) -> Node:
+        """The operand of a derivative."""
+        outer, self.in_derivative = self.in_derivative, True
+        node = self.signed(self.term)
+        self.in_derivative = outer
+        return node
+
+    def at_evaluation(self) -> bool:
+        bar = self.texts[self.at]
+        return (
+            bar != r"\|" and bar not in self.fence and self.texts[self.at + 1] in ("_", "^") and not self.in_derivative
+        )
+
+    def evaluated(self, body: Node, first: int) -> Node:
+        """Reads the bar and its limits."""
+        self.at += 1
+        lower, upper = self.limits()
+        if lower is EMPTY:
+            raise self.refusal(self.at - 1)
+        if upper.text in TRANSPOSES and lower.kind == "relation" and lower.args[1].text != "0":
+            return self.make("transpose", first, self.make("evaluated", first, body, lower, EMPTY), text=upper.text)
+        return self.make("evaluated", first, body, lower, upper)
 
     def starts_factor(self) -> bool:
         text = self.texts[self.at]
-        if text in _STOPS or text in self.fence:
+        if text in _STOPS or text in self.fence or (self.integrand and integrals.starts_differential(self, self.at)):
             return False
         if text not in ("|", r"\|"):
             return True
-        depth = 0  # a lone bar is the "given" of a conditional
-        for later in self.texts[self.at + 1 :]:
-            depth += (later in spelling.OPENERS) - (later in spelling.CLOSERS)
-            if depth < 0 or (later in _FENCES[text][1] and depth <= 0):
-                return later in _FENCES[text][1]
+        if self.texts[self.at + 1] in ("_", "^"):
+            return False
+        for at in self.level(self.at + 1):  # a bar that nothing can close is the "given" of a conditional
+            if self.texts[at] == text:
+                return at > self.at + 1 and self.texts[at - 1] not in BEFORE_OPERAND
+            if self.texts[at] in spelling.RELATIONS or self.texts[at] in (",", ";"):
+                break
         return False
 
     def factor(self) -> Node:
         self.depth += 1
         if self.depth > MAX_NESTING:
-            raise ParseError(messages.TOO_DEEP.format(MAX_NESTING), self.span_from(0))
+            raise NestingError(self.span_from(0))
         first = self.at
         if self.take(LEFT_TRANSPOSE):
             node = self.make("transpose", first, self.factor(), text="T")
         else:
-            node = self.scripted(self.primary(), first)
+            node = self.primary()
+            if self.texts[self.at] in _SUFFIXES:
+                node = self.suffixed(node, first)
         self.depth -= 1
         return node
 
-    def argument(self) -> Sequence[Lexeme]:
-        """The lexemes of the next braced argument."""
-        start, depth = self.at, 0
-        while True:
-            text = self.texts[self.at]
-            if not text:
-                raise self.unexpected()
-            self.at += 1
-            depth += (text == "{") - (text == "}")
-            if not depth:
-                return self.lexemes[start + 1 : self.at - 1]
+    def suffixed(self, node: Node, first: int) -> Node:
+        """Attach scripts, a factorial sign and a percent sign."""
+        node = self.scripted(node, first)
+        if self.take("!"):
+            if self.take("!"):
+                return self.unread(first)
+            node = self.scripted(self.make("factorial", first, node), first)
+        if self.take(r"\%"):
+            return self.make("frac", first, node, self.make("number", self.at - 1, text="100"))
+        return node
 
-    def inside(self, lexemes: Sequence[Lexeme]) -> Node:
+    def inside(self, lexemes: Sequence[Lexeme], *, words_are_names: bool = False) -> Node:
+        """The tree of an argument or a script, which is unread if it cannot be parsed."""
         if not lexemes:
             raise ParseError(messages.ENDS_EARLY, self.span_from(self.at - 1))
         if len(lexemes) == 1 and (leaf := _leaf(lexemes[0])):
             return leaf
-        return _Parser(lexemes, self.depth).whole()
+        inner = self.within(lexemes)
+        inner.words_are_names = words_are_names
+        try:
+            return inner.whole()
+        except NestingError:
+            raise
+        except ParseError:
+            return unread(lexemes)
 
-    def scripts(self) -> tuple[list[Sequence[Lexeme]], list[Sequence[Lexeme]]]:
-        below: list[Sequence[Lexeme]] = []
-        above: list[Sequence[Lexeme]] = []
-        while (sign := self.texts[self.at]) in ("_", "^", "'"):
-            self.at += 1
-            (below if sign == "_" else above).append([self.lexemes[self.at - 1]] if sign == "'" else self.argument())
-        if len(below) + len(above) > MAX_NESTING:
-            raise ParseError(messages.TOO_DEEP.format(MAX_NESTING), self.span_from(self.at - 1))
-        return below, above
+    def limits(self) -> tuple[Node, Node]:
+        start = self.at
+        below, above = self.scripts()
+        if len(below) > 1 or len(above) > 1:
+            raise self.refusal(start)
+        lower, upper = (self.inside(scripts[0]) if scripts and scripts[0] else EMPTY for scripts in (below, above))
+        return lower, upper
 
     def scripted(self, node: Node, first: int) -> Node:
         """Attach scripts as they are seen, whatever the order in which they were typed."""
         if self.texts[self.at] not in ("_", "^", "'"):
             return node
         below, above = self.scripts()
+        if node.kind == "group" and node.text == "[" and len(node.args) == 1 and are_limits(below, above):
+            return self.make("evaluated", first, node.args[0], self.inside(below[0]), self.inside(above[0]))
         marks = [mark for script in above for mark in split_marks(script)]
         while marks and node.kind in ("name", "sample"):
             texts = [lexeme.text for lexeme in marks[0]]
@@ -205,12 +311,12 @@ class _Parser:
         return node
 
     def label(self, script: Sequence[Lexeme]) -> Node:
-        """A subscript; one that is no expression, such as `+` or `y|x`, is just part of a name."""
-        try:
-            return self.inside(script)
-        except ParseError:
-            text = re.sub(r"\\text|[\\{}^_]", "", " ".join(lexeme.text for lexeme in script))
-            return Node("words", text=rf"\text{{{text}}}", span=Span(script[0].start, script[-1].end))
+        """A subscript; one that is no expression, such as `+` or `<t`, is just part of a name."""
+        node = self.inside(script)
+        if node.kind != "unread" or any(lexeme.font == UNREAD_FONT for lexeme in script):
+            return node
+        text = re.sub(r"\\text|[\\{}^_]", "", " ".join(lexeme.text for lexeme in script))
+        return Node("words", text=rf"\text{{{text}}}", span=node.span)
 
     def raised(self, node: Node, mark: Sequence[Lexeme], first: int) -> Node:
         texts = [lexeme.text for lexeme in mark]
@@ -229,49 +335,63 @@ class _Parser:
     def primary(self) -> Node:
         first, text = self.at, self.texts[self.at]
         if not text:
-            raise self.unexpected()
+            raise self.refusal(first)
         self.at += 1
         if leaf := _leaf(self.lexemes[first]):
             return leaf
         if text in _BRACKETS:
             return self.bracket(first)
-        if text == r"\frac":
-            return self.fraction(first)
-        if text in _FENCES or text == r"\langle":
-            kind, closers = _FENCES.get(text, ("inner", (r"\rangle",)))
-            return self.make(kind, first, *self.enclosed(closers))
-        if text in spelling.ACCENTS:
-            return accented(text, self.inside(self.argument()), self.span_from(first))
-        if text == r"\sqrt":
-            return self.make("sqrt", first, self.inside(self.argument()))
-        if text in _CALLS:
-            return self.call(first)
-        if text in _OPTIMISERS or text in (r"\sum", r"\prod"):
-            return self.big(first)
-        if text == r"\nabla":
-            return self.nabla(first)
-        if text == r"\underbrace":
-            return self.brace(first)
-        if text.startswith(r"\begin{"):
-            return self.matrix(first)
-        if text in (r"\dots", "..") or is_words(text):
-            return self.make("words", first, text=text) if is_words(text) else self.make("dots", first)
+        if rule := _RULES.get(text):
+            return rule(self, first)
+        if is_words(text):
+            is_alone = (not first or self.texts[first - 1] in (*BEFORE_OPERAND, *_BARS)) and not self.starts_factor()
+            if is_alone and self.words_are_names:
+                return self.make("name", first, text=rf"\text{{{' '.join(text[6:-1].split())}}}")
+            return self.make("words", first, text=text)
+        if text in (r"\dots", ".."):
+            return self.make("dots", first)
         if text == r"\cdot" and self.texts[self.at] in _STOPS | {r"\|", "|"}:
             return self.make("name", first, text=text)
-        self.at = first
-        raise self.unexpected()
+        raise self.refusal(first)
 
-    def enclosed(self, closers: tuple[str, ...]) -> list[Node]:
-        outer, self.fence = self.fence, closers
-        items = self.conditional()
+    def enclosed(self, closers: tuple[str, ...], read: Callable[[], list[Node]] | None = None) -> list[Node]:
+        outer = self.fence, self.integrand, self.in_derivative, self.words_are_names
+        self.fence, self.integrand, self.in_derivative, self.words_are_names = closers, None, False, True
+        items = read() if read else self.conditional(",", ";")
         self.expect(*closers)
-        self.fence = outer
+        self.fence, self.integrand, self.in_derivative, self.words_are_names = outer
         return items
+
+    def fenced(self, first: int) -> Node:
+        kind, closers = _FENCES[self.texts[first]]
+        return self.make(kind, first, *self.enclosed(closers))
+
+    def rounded(self, first: int) -> Node:
+        name = self.texts[first][len(r"\l") :]
+        return self.make("call", first, joined("list", self.enclosed((rf"\r{name}",))), text="\\" + name)
+
+    def restricted(self, first: int) -> Node:
+        body = joined("list", self.enclosed((r"\right|",)))
+        self.at -= 1
+        return self.evaluated(body, first)
+
+    def accent(self, first: int) -> Node:
+        return accented(self.texts[first], self.inside(self.argument()), self.span_from(first))
+
+    def root(self, first: int) -> Node:
+        if self.take("["):
+            return self.make("root", first, joined("list", self.enclosed(("]",))), self.inside(self.argument()))
+        return self.make("sqrt", first, self.inside(self.argument(), words_are_names=True))
+
+    def binomial(self, first: int) -> Node:
+        return self.make("binomial", first, self.inside(self.argument()), self.inside(self.argument()))
 
     def bracket(self, first: int) -> Node:
         opener = self.texts[first]
-        items = self.enclosed((_BRACKETS[opener],))
-        if len(items) > 1 and opener != r"\{" and _only_semicolons(self.texts[first + 1 : self.at - 1]):
+        items = self.enclosed(_BRACKETS[opener], self.parameters)
+        if len(items) > 1 and self.texts[self.at - 1] != _BRACKETS[opener][0]:
+            return self.unread(first)  # a half-open interval
+        if len(items) > 1 and any(self.texts[at] == ";" for at in self.level(first + 1)):
             opener += ";"
         elif opener == "[" and len(items) == 1 and items[0].kind == "product":
             cells: list[list[Node]] = [[]]
@@ -283,53 +403,9 @@ class _Parser:
                 opener, items = "[ ", [joined("product", cell) for cell in cells]
         return self.make("group", first, *items, text=opener)
 
-    def fraction(self, first: int) -> Node:
-        above, below = self.inside(self.argument()), self.inside(self.argument())
-        derivative = as_derivative(above, below, self.span_from(first))
-        if derivative is None:
-            return self.make("frac", first, above, below)
-        if derivative.args[0] is not EMPTY:
-            return derivative
-        self.take(r"\cdot")
-        return self.make("derivative", first, self.signed(self.term), *derivative.args[1:], text=derivative.text)
-
-    def call(self, first: int) -> Node:
-        below, above = self.scripts()
-        if below and [lexeme.text for lexeme in below[0]] != ["e"]:
-            raise ParseError(messages.UNKNOWN_SIGN.format(self.texts[first] + "_"), self.span_from(first))
-        if self.texts[self.at] in _BRACKETS:
-            start, argument = self.at, self.primary()
-            if self.texts[self.at] == "_":
-                argument = self.scripted(argument, start) if self.texts[first] == r"\log" else argument
-        elif self.texts[self.at] in _FENCES or self.texts[self.at].startswith(r"\begin"):
-            argument = self.factor()
-        else:
-            argument = self.signed(lambda: self.product(until=_CALLS | {r"\sum", r"\nabla"}))
-        node = self.make("call", first, argument, text=self.texts[first])
-        return self.make("sup", first, node, self.inside(above[0])) if above else node
-
-    def big(self, first: int) -> Node:
-        sign = self.texts[first]
-        below, above = self.scripts()
-        lower = self.inside(below[0]) if below and below[0] else EMPTY
-        upper = self.inside(above[0]) if above and above[0] else EMPTY
-        if sign in (r"\min", r"\max") and lower is EMPTY and self.texts[self.at] in _BRACKETS:
-            return self.make("call", first, self.primary(), text=sign)
-        return self.make(
-            "big", first, lower, upper, self.sum() if sign in _OPTIMISERS else self.signed(self.term), text=sign
-        )
-
-    def nabla(self, first: int) -> Node:
-        below, above = self.scripts()
-        variable = self.inside(below[0]) if below and below[0] else EMPTY
-        marks = ["".join(lexeme.text for lexeme in script) for script in above]
-        if marks not in ([], ["2"], ["T"], [r"\top"]):
-            raise ParseError(messages.UNKNOWN_SIGN.format(r"\nabla^" + marks[0]), self.span_from(first))
-        variables = [variable] * (2 if marks == ["2"] else 1)
-        node = self.make("derivative", first, self.signed(self.term), *variables, text=r"\nabla")
-        return self.make("transpose", first, node, text=marks[0]) if marks and marks != ["2"] else node
-
     def brace(self, first: int) -> Node:
+        if self.texts[self.at] == "[":  # the thickness of \underbracket
+            self.at = self.closers.get(self.at, self.at) + 1
         body, label = self.inside(self.argument()), EMPTY
         if self.take("_", "^"):
             script = self.argument()
@@ -339,7 +415,8 @@ class _Parser:
 
     def matrix(self, first: int) -> Node:
         name = self.texts[first][len(r"\begin{") : -1]
-        outer, self.fence = self.fence, ()
+        outer = self.fence, self.integrand, self.words_are_names
+        self.fence, self.integrand, self.words_are_names = (), None, False
         rows: list[Node] = []
         while not self.take(r"\end"):
             start, cells = self.at, [self.cell(name)]
@@ -348,8 +425,8 @@ class _Parser:
             if any(cell is not EMPTY for cell in cells):
                 rows.append(self.make("row", start, *cells))
             if not self.take("\\\\") and self.texts[self.at] != r"\end":
-                raise self.unexpected()
-        self.fence = outer
+                raise self.refusal(self.at)
+        self.fence, self.integrand, self.words_are_names = outer
         if not rows:
             raise ParseError(messages.ENDS_EARLY, self.span_from(first))
         if name == "vmatrix":
@@ -378,12 +455,36 @@ class _Parser:
 
 def _leaf(lexeme: Lexeme) -> Node | None:
     text, start, end, font, _ = lexeme
-    if text in spelling.GREEK or _NAME.fullmatch(text):
+    if font == UNREAD_FONT:
+        return Node("unread", (), text, "", Span(start, end))
+    if text in spelling.GREEK or _NAME.fullmatch(text) or (font == UNDEFINED_FONT and text[0] == "\\"):
         return Node("name", (), text, font, Span(start, end))
     if text[0].isdigit() and text.isascii() and text.count(".") < 2:
         return Node("number", (), text, font, Span(start, end))
     return None
 
 
-def _only_semicolons(texts: Sequence[str]) -> bool:
-    return ";" in texts and "," not in texts
+def _may_cover(terms: list[Node]) -> bool:
+    """Whether the bar that ends the last term may be meant for the earlier ones too, as in `x^2 + x \\Big|_0^1`."""
+    last = next((part for part in walk(terms[-1]) if part.kind == "evaluated"), None)
+    if last is None or any(part.kind == "derivative" for part in walk(last)):
+        return False
+    return not any(part.kind in ("evaluated", "integral") for part in walk(terms[-2]))
+
+
+_RULES: dict[str, Callable[[Parser, int], Node]] = {
+    r"\frac": operators.fraction,
+    r"\nabla": operators.nabla,
+    r"\sqrt": Parser.root,
+    r"\binom": Parser.binomial,
+    r"\underbrace": Parser.brace,
+    r"\left.": Parser.restricted,
+    r"\lfloor": Parser.rounded,
+    r"\lceil": Parser.rounded,
+    **dict.fromkeys(_FENCES, Parser.fenced),
+    **dict.fromkeys(spelling.ACCENTS, Parser.accent),
+    **dict.fromkeys(spelling.TABLES, Parser.matrix),
+    **dict.fromkeys(spelling.INTEGRALS, integrals.integral),
+    **dict.fromkeys(operators.CALLS, operators.call),
+    **dict.fromkeys(operators.BIG, operators.big),
+}

@@ -9,8 +9,10 @@ _CLOSER = {"(": ")", "[": "]", r"\{": r"\}"}
 _STANDARD = frozenset(
     [r"\log", r"\exp", r"\det", r"\sin", r"\cos", r"\tanh", r"\sinh", r"\cosh", r"\min", r"\max", r"\sum", r"\prod"]
 )
+_STANDARD |= {r"\tan", r"\arctan", r"\arcsin", r"\arccos", r"\lim", r"\sup", r"\inf", r"\bigcup", r"\bigcap"}
 _RENAMED = {r"\vect": r"\operatorname{vec}", r"\argmin": r"\arg\min", r"\argmax": r"\arg\max"}
-_RELATIONS = {"=!": r"\overset{!}{=}"}
+_RELATIONS = {f"={mark}": rf"\overset{{{mark}}}{{=}}" for mark in "!?+"} | {r"\sim_iid": r"\overset{iid}{\sim}"}
+_SEPARATORS = {"|": r" \mid ", "": r" \mid ", r"\|": r" \| ", ";": "; "}
 _LETTER = re.compile(r"(?:\\(?:hat|tilde|bar|check|dot|ddot|breve)\{)*(\\[A-Za-z]+(?!\{)\b|[A-Za-z0-9.]+)")
 
 
@@ -23,7 +25,7 @@ def latex(node: Node) -> str:
     match node.kind:
         case "number" | "name":
             return _in_font(text, node.font)
-        case "words":
+        case "words" | "unread":
             return text
         case "dots":
             return r"\dots"
@@ -35,13 +37,24 @@ def latex(node: Node) -> str:
         case "neg":
             return "-" + latex(args[0])
         case "product":
-            return " ".join(map(latex, args))
+            return " ".join(map(_factor, args))
         case "binary" | "relation":
             return f"{latex(args[0])} {relation_sign(text)} {latex(args[1])}"
         case "frac":
             return rf"\frac{{{latex(args[0])}}}{{{latex(args[1])}}}"
         case "sqrt":
             return rf"\sqrt{{{latex(args[0])}}}"
+        case "root":
+            return rf"\sqrt[{latex(args[0])}]{{{latex(args[1])}}}"
+        case "factorial":
+            return latex(args[0]) + "!"
+        case "binomial":
+            return rf"\binom{{{latex(args[0])}}}{{{latex(args[1])}}}"
+        case "integral":
+            differential = "" if args[3] == EMPTY else rf" \, d{latex(args[3])}"
+            return rf"\int{_limits(args[0], args[1])} {latex(args[2])}{differential}"
+        case "evaluated":
+            return rf"\left. {latex(args[0])} \right|{_limits(args[1], args[2])}"
         case "sub":
             indices = _listed(args[1:])
             return f"{latex(args[0])}_{_script(indices.replace(' ', '') if _is_index_run(args[1]) else indices)}"
@@ -59,7 +72,7 @@ def latex(node: Node) -> str:
             tall = r"\frac" in inner or r"\sum" in inner
             return rf"\left{opener} {inner} \right{_CLOSER[opener]}" if tall else opener + inner + _CLOSER[opener]
         case "given":
-            return rf"{latex(args[0])} \mid {latex(args[1])}"
+            return latex(args[0]) + _SEPARATORS[text] + latex(args[1])
         case "list":
             return _listed(args)
         case "bars":
@@ -69,11 +82,13 @@ def latex(node: Node) -> str:
             return rf"\lVert {inner} \rVert" if r"\|" in inner else rf"\|{inner}\|"
         case "inner":
             return rf"\langle {_listed(args)} \rangle"
+        case "call" if text in (r"\floor", r"\ceil"):
+            return rf"\l{text[1:]} {latex(args[0])} \r{text[1:]}"
         case "call":
-            return _operator(text) + ("" if args[0].kind == "group" else " ") + latex(args[0])
+            base = _limits(args[1], EMPTY) if len(args) > 1 else ""
+            return _operator(text) + base + ("" if args[0].kind == "group" else " ") + latex(args[0])
         case "big":
-            limits = "".join(f"{sign}{{{latex(arg)}}}" for sign, arg in zip("_^", args, strict=False) if arg != EMPTY)
-            return f"{_operator(text)}{limits} {latex(args[2])}"
+            return f"{_operator(text)}{_limits(args[0], args[1])} {latex(args[2])}"
         case "derivative":
             return _derivative(node)
         case "matrix":
@@ -92,6 +107,15 @@ def _in_font(text: str, font: str) -> str:
     if letter is None:
         return text
     return f"{text[: letter.start(1)]}{font}{{{letter[1]}}}{text[letter.end(1) :]}"
+
+
+def _factor(node: Node) -> str:
+    """In braces, a macro cannot take the next factor for its argument."""
+    return f"{{{latex(node)}}}" if node.kind == "unread" else latex(node)
+
+
+def _limits(lower: Node, upper: Node) -> str:
+    return "".join(f"{sign}{{{latex(limit)}}}" for sign, limit in (("_", lower), ("^", upper)) if limit != EMPTY)
 
 
 def _listed(nodes: tuple[Node, ...]) -> str:

@@ -1,56 +1,19 @@
 """The many spellings of each sign, as data."""
 
-GREEK = frozenset(
-    "\\" + name
-    for name in [
-        "alpha",
-        "beta",
-        "gamma",
-        "delta",
-        "epsilon",
-        "zeta",
-        "eta",
-        "theta",
-        "iota",
-        "kappa",
-        "lambda",
-        "mu",
-        "nu",
-        "xi",
-        "pi",
-        "rho",
-        "sigma",
-        "tau",
-        "upsilon",
-        "phi",
-        "chi",
-        "psi",
-        "omega",
-        "vartheta",
-        "varphi",
-        "varrho",
-        "varsigma",
-        "Gamma",
-        "Delta",
-        "Theta",
-        "Lambda",
-        "Xi",
-        "Pi",
-        "Sigma",
-        "Upsilon",
-        "Phi",
-        "Psi",
-        "Omega",
-        "ell",
-        "infty",
-    ]
-)
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
 
 
 def _table(spellings: dict[str, str]) -> dict[str, str]:
     return {spelling: meaning for meaning, listed in spellings.items() for spelling in listed.split()}
 
 
+GREEK = _set(r"""
+    \alpha \beta \gamma \delta \epsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi \pi \rho \sigma \tau
+    \upsilon \phi \chi \psi \omega \vartheta \varphi \varrho \varsigma \varpi \varkappa \Gamma \Delta \Theta \Lambda
+    \Xi \Pi \Sigma \Upsilon \Phi \Psi \Omega \ell \infty \hbar \emptyset
+""")
 SIGNS = _table(
     {
         ":=": r"\triangleq \doteq \coloneqq \coloneq \defeq \eqdef",
@@ -75,8 +38,21 @@ SIGNS = _table(
         "(": r"\lparen",
         ")": r"\rparen",
         "*": r"\ast \star",
-        r"\cdot": r"\centerdot \cdotp",
-        r"\odot": r"\circ",
+        r"\cdot": r"\centerdot \cdotp \bullet",
+        r"\perp": r"\bot \indep \Perp \independent \upmodels",
+        r"\setminus": r"\backslash \smallsetminus",
+        r"\wedge": r"\land",
+        r"\vee": r"\lor",
+        r"\binom": r"\dbinom \tbinom",
+        r"\emptyset": r"\varnothing",
+        r"\text{ if }": r"\Leftarrow \Longleftarrow \impliedby",
+        r"\text{ because }": r"\because",
+        r"\Gamma": r"\varGamma",
+        r"\Delta": r"\varDelta",
+        r"\Theta": r"\varTheta",
+        r"\Omega": r"\varOmega",
+        r"\Psi": r"\varPsi",
+        r"\Pi": r"\varPi",
         "/": r"\div",
         ":": r"\colon",
         "\\\\": r"\newline \cr",
@@ -87,11 +63,11 @@ SIGNS = _table(
         r"\Phi": r"\varPhi",
         r"\Lambda": r"\varLambda",
         r"\nabla": r"\grad \triangledown \bigtriangledown",
-        r"\frac": r"\dfrac \tfrac \cfrac \nicefrac",
+        r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
         r"\hat": r"\widehat",
         r"\tilde": r"\widetilde",
         r"\bar": r"\overline",
-        r"\underbrace": r"\overbrace",
+        r"\underbrace": r"\overbrace \underbracket \overbracket",
         r"\mathbb{R}": r"\R \RR \Reals \reals \Real \Re",
         r"\mathrm{Id}": r"\Id \eye",
         r"\mathbb{1}": r"\one \ones \bone \bOne \vone",
@@ -111,6 +87,16 @@ OPERATORS = _table(
         r"\rank": "rank rang rg Rank",
         r"\sin": "sin",
         r"\cos": "cos",
+        r"\tan": "tan",
+        r"\arctan": "arctan atan Arctan",
+        r"\arcsin": "arcsin Arcsin",
+        r"\arccos": "arccos Arccos",
+        r"\erf": "erf",
+        r"\softplus": "softplus Softplus",
+        r"\lim": "lim",
+        r"\plim": "plim",
+        r"\sup": "sup",
+        r"\inf": "inf",
         r"\tanh": "tanh",
         r"\sinh": "sinh",
         r"\cosh": "cosh",
@@ -137,220 +123,122 @@ WORDS = _table(
         "P": "Pr Prob",
         **{
             rf"\mathrm{{{word}}}": word
-            for word in ["RSS", "MSE", "SSE", "SSR", "SST", "TSS", "ESS", "NLL", "ELBO", "SCR", "Err"]
+            for word in [
+                "RSS",
+                "MSE",
+                "SSE",
+                "SSR",
+                "SST",
+                "TSS",
+                "ESS",
+                "NLL",
+                "ELBO",
+                "SCR",
+                "Err",
+                "dim",
+                "ker",
+                "gcd",
+            ]
         },
     }
 )
 
 # A lone word in \text{} is a name, unless it is one of these.
-CONNECTIVES = frozenset(
-    [
-        "and",
-        "or",
-        "so",
-        "then",
-        "thus",
-        "hence",
-        "where",
-        "with",
-        "if",
-        "for",
-        "when",
-        "since",
-        "as",
-        "because",
-        "but",
-        "let",
-        "otherwise",
-        "else",
-        "is",
-        "gives",
-        "therefore",
-        "et",
-        "ou",
-        "où",
-        "avec",
-        "donc",
-        "si",
-        "sinon",
-        "pour",
-        "car",
-        "alors",
-        "soit",
-        "puis",
-    ]
-)
+CONNECTIVES = _set(r"""
+    and or not so then thus hence where with if for when since as because but let otherwise else is gives therefore et
+    ou où avec donc si sinon pour car alors soit puis
+""")
 
-BOLD = frozenset(
-    [
-        r"\mathbf",
-        r"\boldsymbol",
-        r"\bm",
-        r"\pmb",
-        r"\bold",
-        r"\vec",
-        r"\mathbfit",
-        r"\symbf",
-        r"\underline",
-        r"\overrightarrow",
-        r"\mb",
-        r"\mat",
-        r"\vect",
-        r"\bs",
-        r"\vb",
-    ]
-)
+BOLD = _set(r"""
+    \mathbf \boldsymbol \bm \pmb \bold \vec \mathbfit \symbf \underline \overrightarrow \mb \mat \vect \bs \vb
+""")
 UPRIGHT = frozenset([r"\mathrm", r"\mathsf", r"\mathit", r"\mathtt", r"\operatorname", r"\mathop", r"\mathnormal"])
-TEXT = frozenset(
-    [
-        r"\text",
-        r"\textrm",
-        r"\textit",
-        r"\textsf",
-        r"\texttt",
-        r"\textnormal",
-        r"\textup",
-        r"\mbox",
-        r"\hbox",
-        r"\textbf",
-        r"\emph",
-        r"\textsc",
-    ]
-)
+TEXT = _set(r"""
+    \text \textrm \textit \textsf \texttt \textnormal \textup \mbox \hbox \textbf \emph \textsc
+""")
 ALPHABETS = _table({r"\mathbb": r"\mathbb \mathbbm \mathds \Bbb", r"\mathcal": r"\mathcal \mathscr \mathfrak \cal"})
 FONT_SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\sf": r"\mathrm", r"\it": "", r"\cal": r"\mathcal"}
 ACCENTS = frozenset([r"\hat", r"\tilde", r"\bar", r"\check", r"\dot", r"\ddot", r"\breve"])
-TRANSPARENT = frozenset(
-    [
-        r"\boxed",
-        r"\Aboxed",
-        r"\cancel",
-        r"\bcancel",
-        r"\xcancel",
-        r"\ensuremath",
-        r"\mathrel",
-        r"\mathbin",
-        r"\mathord",
-        r"\smash",
-        r"\lefteqn",
-        r"\mathclap",
-    ]
-)
-SKIPPED_WITH_ARGUMENT = frozenset(
-    [
-        r"\tag",
-        r"\label",
-        r"\color",
-        r"\phantom",
-        r"\vphantom",
-        r"\hphantom",
-        r"\vspace",
-        r"\eqref",
-        r"\ref",
-        r"\textcolor",
-        r"\cancelto",
-        r"\bbox",
-    ]
-)
+STRIKES = _set(r"\cancel \bcancel \xcancel \sout \st")
+# Each command, with the number of its arguments that do not show.
+DECORATIONS = {
+    command: hidden
+    for hidden, commands in enumerate(
+        [
+            r"""\boxed \Aboxed \fbox \bbox \ensuremath \mathrel \mathbin \mathord \mathinner \mathopen \mathclose \smash
+            \lefteqn \mathclap \mathllap \mathrlap \clap \llap \rlap \shoveleft \shoveright \smashoperator \cramped \hl
+            \tcbhighmath \MoveEqLeft \displaybreak \pause \only \alt \onslide \uncover \visible \invisible \alert
+            \structure \action \red \blue \green \orange \purple \gray""",
+            r"""\tag \label \color \textcolor \mathcolor \colorbox \phantom \vphantom \hphantom \vspace \eqref \ref
+            \cancelto \tikzmark \tikzmarknode \tikzmarkin \tikzmarkend \eqnmark \eqnmarkbox \raisebox \scalebox \href
+            \class \cssId \style \htmlClass \htmlId \require \footnote \noalign \cline""",
+            r"\setcounter \addtocounter \setlength \fcolorbox \resizebox \rule \multicolumn",
+        ]
+    )
+    for command in commands.split()
+}
+WITH_OPTIONS = _set(r"""
+    \bbox \smash \smashoperator \tcbhighmath \MoveEqLeft \displaybreak \color \textcolor \mathcolor \colorbox
+    \fcolorbox \tikzmarknode \tikzmarkin \eqnmark \eqnmarkbox \rule
+""")
+WITH_SLIDES = _set(r"""
+    \only \alt \onslide \uncover \visible \invisible \alert \structure \action \color \textcolor \tikzmarkin
+""")
+KERNS = _set(r"\kern \mkern \hskip \mskip")
 SIZERS = frozenset(
     [r"\left", r"\right", r"\middle", r"\mleft", r"\mright"]
     + ["\\" + size + side for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")]
 )
-IGNORED = frozenset(
-    [
-        r"\,",
-        r"\!",
-        r"\:",
-        r"\>",
-        r"\limits",
-        r"\nolimits",
-        r"\displaystyle",
-        r"\textstyle",
-        r"\scriptstyle",
-        r"\scriptscriptstyle",
-        r"\nonumber",
-        r"\notag",
-        r"\tiny",
-        r"\small",
-        r"\large",
-        r"\Large",
-        r"\LARGE",
-        r"\huge",
-        r"\scriptsize",
-        r"\footnotesize",
-        r"\normalsize",
-        r"\thinspace",
-        r"\hline",
-        r"\qed",
-        r"\qedhere",
-        r"\square",
-        r"\blacksquare",
-        r"\Box",
-        r"\blacktriangleright",
-        r"\triangleright",
-        r"\checkmark",
-        r"\allowbreak",
-        r"\displaybreak",
-        r"\hfill",
-        r"\strut",
-        r"\mathstrut",
-        r"\relax",
-        r"\non",
-        r"\nn",
-        r"\nonum",
-        r"\because",
-        r"\eqno",
-        r"\/",
-        r"$",
-    ]
-)
+IGNORED = _set(r"""
+    \, \! \: \> \limits \nolimits \displaystyle \textstyle \scriptstyle \scriptscriptstyle \nonumber \notag \tiny
+    \small \large \Large \LARGE \huge \scriptsize \footnotesize \normalsize \Huge \medspace \thickspace \negthinspace
+    \boldmath \footnotemark \thinspace \hline \qed \qedhere \square \blacksquare \Box \blacktriangleright
+    \triangleright \checkmark \allowbreak \hfill \strut \mathstrut \relax \non \nn \nonum \eqno \/ $
+""")
 GAPS = {"\\ ": 1, "\\\n": 1, "~": 1, r"\;": 1, r"\space": 1, r"\enspace": 1, r"\quad": 2, r"\qquad": 2}
 
-MATRICES = frozenset(
-    [
-        "matrix",
-        "pmatrix",
-        "bmatrix",
-        "Bmatrix",
-        "vmatrix",
-        "smallmatrix",
-        "psmallmatrix",
-        "bsmallmatrix",
-        "cases",
-        "dcases",
-    ]
-)
-RELATIONS = frozenset(
-    [
-        r"=",
-        r":=",
-        r"=:",
-        r"=!",
-        r"\equiv",
-        r"\propto",
-        r"\le",
-        r"\ge",
-        r"<",
-        r">",
-        r"\ne",
-        r"\approx",
-        r"\in",
-        r"\notin",
-        r"\sim",
-        r"\to",
-        r"\mapsto",
-        r"\gets",
-        r"\succ",
-        r"\succeq",
-        r"\prec",
-        r"\preceq",
-        r"\subset",
-        r"\subseteq",
-        r"\perp",
-        r"\ll",
-        r"\gg",
-    ]
-)
+MATRICES = _set(r"""
+    matrix pmatrix bmatrix Bmatrix vmatrix smallmatrix psmallmatrix bsmallmatrix cases dcases
+""")
+RELATIONS = _set(r"""
+    = := =: =! =? =+ \sim_iid \equiv \propto \le \ge < > \ne \approx \in \notin \sim \to \mapsto \gets \succ \succeq
+    \prec \preceq \subset \subseteq \perp \ll \gg
+""")
 ARROWS = frozenset({r"\implies", r"\iff"})
-OPENERS = frozenset({"(", "[", r"\{", "{", r"\langle", r"\lVert", r"\lvert"})
-CLOSERS = frozenset({")", "]", r"\}", "}", r"\rangle", r"\rVert", r"\rvert", r"\end"})
+TABLES = frozenset(rf"\begin{{{name}}}" for name in (*MATRICES, "array"))
+OPENERS = _set(r"( [ \{ { \langle \lVert \lvert \lfloor \lceil \left.") | TABLES
+CLOSERS = _set(r") ] \} } \rangle \rVert \rvert \rfloor \rceil \right| \end")
+PRODUCT_SIGNS = _set(r"\cdot \times * / \odot \otimes \circ \oslash")
+LOOSE_SIGNS = _set(r"\cap \cup \setminus \wedge \vee \bmod \oplus")  # they have no agreed precedence
+BINARY = PRODUCT_SIGNS | LOOSE_SIGNS
+INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
+DIFFERENTIALS = _set(r"d \d \dd \dif \diff \ud \rd")
+LONG_ARROWS = _table(
+    {
+        r"\to": r"\xrightarrow",
+        r"\gets": r"\xleftarrow",
+        r"\implies": r"\xRightarrow \xLongrightarrow",
+        r"\iff": r"\xLeftrightarrow \xLongleftrightarrow",
+        "=": r"\xlongequal",
+    }
+)
+# Commands of standard LaTeX that are no symbol. Any other unknown command is taken for a macro that names one.
+NOT_NAMES = (
+    _set(r"""
+    \sum \prod \bigcup \bigcap \nabla \partial \dots \mid \forall \exists \top \dagger \prime \pm \mp \not \over
+    \choose \atop \oint \idotsint \coprod \bigoplus \bigotimes \bigodot \bigvee \bigwedge \bigsqcup \biguplus \limsup
+    \liminf \sec \csc \cot \coth \lg \deg \mod \pmod \neg \lnot \ominus \uplus \sqcup \sqcap \amalg \diamond \boxtimes
+    \boxplus \ltimes \rtimes \bowtie \wr \circledast \triangle \triangleleft \bigtriangleup \ddagger \sharp \flat
+    \angle \supset \supseteq \subsetneq \supsetneq \nsubseteq \sqsubseteq \ni \nmid \nless \ngtr \nleq \ngeq \nsim
+    \ncong \nperp \lesssim \gtrsim \lessgtr \gtrless \lessapprox \gtrapprox \asymp \succcurlyeq \preccurlyeq \models
+    \vdash \dashv \uparrow \downarrow \Uparrow \Downarrow \updownarrow \Updownarrow \nearrow \searrow \nwarrow
+    \swarrow \longmapsto \hookrightarrow \rightharpoonup \rightleftharpoons \leftrightarrows \rightrightarrows
+    \nrightarrow \nRightarrow \nexists \complement \Im \sideset \tikz
+    """)
+    | RELATIONS
+    | ARROWS
+    | OPENERS
+    | CLOSERS
+    | BINARY
+    | INTEGRALS.keys()
+)

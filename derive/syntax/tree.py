@@ -17,9 +17,15 @@ Kind = Literal[
     "add",  # terms
     "neg",
     "product",  # factors side by side: a product, or a function and its argument
-    "binary",  # text: \cdot, \times, /, \odot, \otimes
+    "binary",  # text: \cdot, \times, /, \odot, \otimes, \circ, \oslash, \cap, \cup, \setminus, \wedge ...
     "frac",
     "sqrt",
+    "root",  # degree, radicand
+    "factorial",
+    "binomial",  # n, k
+    "integral",  # lower, upper, body, variable
+    "evaluated",  # body, lower, upper
+    "unread",  # text: a part that cannot be parsed, as source
     "sub",  # base, subscripts
     "sample",  # base^{(index)}
     "sup",  # base, exponent
@@ -27,13 +33,13 @@ Kind = Literal[
     "prime",
     "pinv",
     "group",  # text: the opening bracket; items
-    "given",  # left | right; both are lists
+    "given",  # text: |, \| or ;  left, right: both are lists
     "list",
     "bars",
     "norm",
     "inner",
-    "call",  # text: \log, \tr ...; argument
-    "big",  # text: \sum, \prod, \min, \argmin ...; lower, upper, body
+    "call",  # text: \log, \tr, \floor ...; argument, then the base of a logarithm if it is written
+    "big",  # text: \sum, \prod, \min, \argmin, \lim, \bigcup ...; lower, upper, body
     "derivative",  # text: \partial, d or \nabla; body, then one variable for each order
     "matrix",  # text: the environment; rows
     "row",
@@ -61,7 +67,8 @@ class Node:
 
 EMPTY = Node("empty")
 ZERO = Node("number", text="0")
-MINUS_ONE = Node("neg", (Node("number", text="1"),))
+ONE = Node("number", text="1")
+MINUS_ONE = Node("neg", (ONE,))
 POSTFIX = frozenset({"sub", "sample", "sup", "transpose", "prime", "pinv"})
 
 
