@@ -11,9 +11,10 @@ import scipy.linalg
 from numpy.typing import NDArray
 
 from numeric._arrays import EPS, Floats
-from numeric._triangles import inverse
+from numeric._triangles import inflation, inverse, solve
 
 _LARGEST_MULTIPLE = 16.0
+_CLEAR_INFLATION = 1e22  # beyond this, no gap parts the independent columns from rounding
 _CANCELLED = 1024 * EPS
 
 
@@ -25,11 +26,14 @@ class RowSpace(NamedTuple):
     mixing: Floats
 
 
-def row_space(X: Floats, noise: Floats) -> RowSpace | None:
-    """None if the columns are independent. `noise` is the norm below which a part of each column is rounding."""
-    columns, relation = _relation(X, noise)
-    if len(columns) == X.shape[1]:
+def row_space(X: Floats, noise: Floats, norms: Floats) -> RowSpace | None:
+    """None unless some columns repeat, within `noise`, others that are clearly independent.
+
+    `noise` is the norm below which a part of each column is rounding, and `norms` are those of the columns.
+    """
+    if (found := _relation(X, noise, norms)) is None:
         return None
+    columns, relation = found
     _keep_large_columns(columns, relation)
     # Large columns go first, so that the triangular mixing never drowns a small column in a large one.
     order = np.argsort(-np.abs(X[:, columns]).max(axis=0, initial=0.0), kind="stable")
@@ -38,7 +42,18 @@ def row_space(X: Floats, noise: Floats) -> RowSpace | None:
     return RowSpace(relation.T @ inverse(mixing.T), columns[order], mixing)
 
 
-def _relation(X: Floats, noise: Floats) -> tuple[NDArray[np.intp], Floats]:
+def spanning_basis(X: Floats) -> Floats:
+    """Orthonormal columns that span the rows of a wide X, whatever its rank.
+
+    With the large columns of X first, pivoted QR is backward stable for each of them (Cox and Higham).
+    """
+    order = np.argsort(-np.abs(X).max(axis=0), kind="stable")
+    basis = np.empty(X.T.shape)
+    basis[order] = scipy.linalg.qr(X.T[order], mode="economic", pivoting=True, check_finite=False)[0]
+    return basis
+
+
+def _relation(X: Floats, noise: Floats, norms: Floats) -> tuple[NDArray[np.intp], Floats] | None:
     """Independent columns, and the matrix with X = X[:, columns] @ relation."""
     d = X.shape[1]
     if not X.size:
@@ -48,13 +63,30 @@ def _relation(X: Floats, noise: Floats) -> tuple[NDArray[np.intp], Floats]:
     rank = int(np.count_nonzero(np.abs(triangle.diagonal()) > 1))
     columns, dependent = pivots[:rank].astype(np.intp), pivots[rank:]
     inverted = inverse(triangle[:rank, :rank])
-    multiples = inverted @ triangle[:rank, rank:]
+    if rank == d or not inflation(inverted, norms[columns] / noise[columns]) <= _CLEAR_INFLATION:
+        return None
+    multiples = solve(triangle[:rank, :rank], triangle[:rank, rank:])
     # A multiple that is only rounding would tie a column to one in far smaller units, and ruin the least norm.
-    multiples[np.abs(multiples) <= np.linalg.norm(inverted, axis=1, keepdims=True)] = 0.0
+    multiples = _without_rounding(multiples, triangle[:rank, :rank], np.linalg.norm(inverted, axis=1))
     relation = np.zeros((rank, d))
     relation[np.arange(rank), columns] = 1.0
     relation[:, dependent] = multiples * noise[dependent] / noise[columns, None]
     return columns, relation
+
+
+def _without_rounding(multiples: Floats, triangle: Floats, errors: Floats) -> Floats:
+    """Set to zero the multiples within their `errors`, in each column that this moves by no more than its noise."""
+    doubtful = np.where(np.abs(multiples) <= errors[:, None], multiples, 0.0)
+    cleaned = multiples - doubtful
+    moves = triangle @ doubtful
+    for column in np.flatnonzero(np.linalg.norm(moves, axis=0) > 1):
+        # The remaining multiples may have made up for the doubtful ones.
+        used = cleaned[:, column] != 0
+        repair = np.linalg.lstsq(triangle[:, used], moves[:, column])[0]
+        cleaned[used, column] += repair
+        if np.linalg.norm(moves[:, column] - triangle[:, used] @ repair) > 1:
+            cleaned[:, column] = multiples[:, column]
+    return cleaned
 
 
 def _keep_large_columns(columns: NDArray[np.intp], relation: Floats) -> None:

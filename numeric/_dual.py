@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from numeric._arrays import Floats, shifted, spans
+from numeric._gram import LEAST_SQUARE
 from numeric._primal import Solution
-from numeric._reduction import HARMLESS_INFLATION, LEAST_SQUARE, REFINED_LIMIT
+from numeric._reduction import HARMLESS_INFLATION, REFINED
 from numeric._rows import Rows
 from numeric._triangles import cholesky, inflation, inverse
 
@@ -50,7 +51,7 @@ def centred(rows: Rows, values: Floats) -> Floats:
 
 
 def solve_dual(rows: Rows, lam: float) -> Solution | None:
-    factored = kernel(rows, lam, REFINED_LIMIT)
+    factored = kernel(rows, lam, REFINED.cholesky)
     if factored is None:
         return None
     Y = shifted(rows.Y, rows.y_shift)

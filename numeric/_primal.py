@@ -6,8 +6,8 @@ import numpy as np
 
 from numeric._arrays import Floats
 from numeric._extended import Pair, Sliced, two_sum
-from numeric._reduction import HARMLESS_INFLATION, REFINED_LIMIT, reduce
-from numeric._rows import Rows
+from numeric._reduction import HARMLESS_INFLATION, REFINED, reduce
+from numeric._rows import Rows, with_groups
 
 _FLOAT64_RESIDUALS_SUFFICE = 1e6  # a limit on the inflation, for large data
 _MOST_STEPS = 4
@@ -22,7 +22,7 @@ class Solution(NamedTuple):
 
 
 def solve_primal(rows: Rows, lam: float) -> Solution:
-    reduction = reduce(rows, lam, REFINED_LIMIT)
+    reduction = reduce(rows, lam, REFINED)
     g, whitener = rows.group_count, reduction.whitener
 
     def unwhiten(whitened: Floats, mean_residual: Floats) -> Floats:
@@ -31,6 +31,10 @@ def solve_primal(rows: Rows, lam: float) -> Solution:
 
     coefficients = unwhiten(reduction.whitened_y, reduction.y_means)
     remainder = np.zeros(coefficients.shape)
+    if reduction.turn is not None:
+        # Refinement need not converge here. The level alone can safely take up its part of the rounding of w.
+        coefficients[:g] += _extended_moments(rows, coefficients)[0][:g] / rows.n
+        return Solution(coefficients, remainder, g + reduction.rank)
     extended = rows.is_small or reduction.inflation > _FLOAT64_RESIDUALS_SUFFICE
     previous = np.full(rows.k, np.inf)
     for _ in range(_steps(reduction.inflation, extended)):
@@ -50,7 +54,7 @@ def solve_primal(rows: Rows, lam: float) -> Solution:
 def _steps(inflation: float, extended: bool) -> int:
     if not extended:
         return int(inflation > HARMLESS_INFLATION)
-    return 1 if inflation <= HARMLESS_INFLATION else 2 if inflation <= REFINED_LIMIT else _MOST_STEPS
+    return 1 if inflation <= HARMLESS_INFLATION else 2 if inflation <= REFINED.cholesky else _MOST_STEPS
 
 
 def _moments(rows: Rows, coefficients: Floats) -> Pair:
@@ -67,10 +71,7 @@ def _moments(rows: Rows, coefficients: Floats) -> Pair:
 def _extended_moments(rows: Rows, coefficients: Floats) -> Pair:
     high = low = np.zeros(coefficients.shape)
     for _, groups, X, Y in rows.blocks():
-        # Built by columns, along which the slicing reduces and broadcasts.
-        design = np.empty((len(X), len(coefficients)), order="F")
-        design[:, : len(groups)], design[:, len(groups) :] = groups.T, X
-        sliced = Sliced(design)
+        sliced = Sliced(with_groups(groups, X))
         fitted, fitted_low = sliced.times(coefficients)
         residuals, residuals_low = two_sum(Y, -fitted)
         moments, moments_low = sliced.transposed_times(two_sum(residuals, residuals_low - fitted_low))

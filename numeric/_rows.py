@@ -20,6 +20,13 @@ class Block(NamedTuple):
     Y: Floats
 
 
+def with_groups(groups: Floats, X: Floats) -> Floats:
+    """[groups, X], stored by columns, along which extended products reduce and broadcast."""
+    design = np.empty((len(X), len(groups) + X.shape[1]), order="F")
+    design[:, : len(groups)], design[:, len(groups) :] = groups.T, X
+    return design
+
+
 class Rows:
     """X and Y, with the groups of rows that each get their own mean.
 

@@ -1,7 +1,7 @@
 """Triangular factors, straight from LAPACK: SciPy's wrappers cost more than a small fit."""
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from numeric._arrays import Floats
 
@@ -15,8 +15,14 @@ def cholesky(matrix: Floats) -> Floats | None:
 
 
 def inverse(triangle: Floats) -> Floats:
-    inverted: Floats = lapack.dtrtri(triangle)[0] if triangle.size else triangle
-    return inverted
+    """The W with R W = I to within EPS times the condition number. `dtrtri` promises that only of W R."""
+    return solve(triangle, np.eye(len(triangle)))
+
+
+def solve(triangle: Floats, right: Floats) -> Floats:
+    """R^-1 @ right, by back substitution. A zero on the diagonal gives values that are not finite."""
+    solution: Floats = blas.dtrsm(1.0, triangle, right) if right.size else right
+    return solution
 
 
 def qr_triangle(matrix: Floats) -> Floats:

@@ -14,6 +14,7 @@ from numeric.regression import Fit, ridge
 Labels = NDArray[Any]
 
 _CERTAIN_LOG_ODDS = 40.0  # the posterior rounds to 1
+_SEPARATED = 1e-6  # a variance of the scores, within classes whose targets are -1 and +1
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,13 +76,26 @@ def lda(X: ArrayLike, labels: ArrayLike, priors: ArrayLike | None = None) -> Lda
     within = reduce(rows)
     smaller, larger = within.x_means
     w = rows.n * (within.whitener @ (within.whitener.T @ (larger - smaller)))
-    level = float(np.log(odds[1] / odds[0]) - (smaller + larger) @ w / 2)
-    if within.rank < rows.d and (separator := ridge(design, _signs(positive), 0.0)).rank > within.rank + 1:
-        # Along some direction the classes differ and do not vary. The odds are infinite, so no prior moves the
-        # boundary, and least squares finds that direction; the pseudo-inverse would ignore it.
-        w, level = _CERTAIN_LOG_ODDS * separator.w, _CERTAIN_LOG_ODDS * float(separator.level)
+    log_odds = float(np.log(odds[1] / odds[0]))
+    level = log_odds - float((smaller + larger) @ w) / 2
+    if within.rank < rows.d or within.turn is not None:
+        separator = ridge(design, _signs(positive), 0.0)
+        middle, gap, variance = _score_moments(separator.predict(design), positive)
+        if gap and (not variance or (separator.rank > within.rank + 1 and variance < _SEPARATED)):
+            # Along some direction the classes differ and do not vary. The odds are infinite, so no prior moves the
+            # boundary, and least squares finds that direction; the pseudo-inverse would ignore it.
+            w, level = _CERTAIN_LOG_ODDS * separator.w, _CERTAIN_LOG_ODDS * float(separator.level)
+        elif gap and within.turn is not None:
+            # The inverse scatter would magnify the rounding of the means. Least squares has the same direction.
+            w, level = gap / variance * separator.w, log_odds + gap / variance * (float(separator.level) - middle)
     score = Fit(w, level - float(rows.x_shift @ w), 0.0, within.rank, within.rank == rows.d, rows.x_shift, level)
     return Lda(classes, score, odds, within.x_means + rows.x_shift)
+
+
+def _score_moments(scores: Floats, positive: NDArray[np.bool_]) -> tuple[float, float, float]:
+    """The midpoint of the two classes' mean scores, their difference, and the pooled variance."""
+    lower, upper = float(scores[~positive].mean()), float(scores[positive].mean())
+    return (lower + upper) / 2, upper - lower, float(np.mean(np.square(scores - np.where(positive, upper, lower))))
 
 
 def _signs(positive: NDArray[np.bool_]) -> Reals:

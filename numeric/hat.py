@@ -39,4 +39,4 @@ def leverage(X: ArrayLike, intercept: bool = True) -> Floats:
 def _orthonormal_blocks(rows: Rows) -> Iterator[tuple[slice, Floats]]:
     reduction = reduce(rows)
     for block in rows.blocks():
-        yield block.span, reduction.centre(block.X) @ reduction.whitener
+        yield block.span, reduction.whiten(block.X)

@@ -12,13 +12,14 @@ from scipy.linalg import lapack
 
 from numeric._arrays import Floats, as_columns, as_design, as_penalty, as_reals, as_targets, shifted
 from numeric._dual import centred, kernel
-from numeric._reduction import UNREFINED_LIMIT, Reduction, reduce
+from numeric._reduction import UNREFINED, Reduction, reduce
 from numeric._rows import Rows
 from numeric.regression import Fit, ridge
 
 _GRID_POINTS = 50
 _GRID_MARGIN = 1e3
 _LEAST_SLACK = 1e-8  # with 1 - h below this, the quotient has lost half its digits
+_LEAST_REFITTED_SLACK = 1e-4  # once a row is refitted, the refit serves up to here
 _GRADED = 1e5
 
 
@@ -62,7 +63,7 @@ def _grid(singular: Floats) -> Floats:
 
 def _path(rows: Rows, lams: Floats | None) -> tuple[Floats, Floats]:
     """The lambdas, and the sum of squared leave-one-out residuals at each."""
-    if (wide := kernel(rows, 0.0, UNREFINED_LIMIT)) is not None:
+    if (wide := kernel(rows, 0.0, UNREFINED.cholesky)) is not None:
         eigenvalues, vectors = np.linalg.eigh(wide.matrix)
         singular, directions = np.sqrt(eigenvalues), centred(rows, vectors)
         lams = _grid(singular) if lams is None else lams
@@ -80,12 +81,22 @@ class _Spectrum:
 
     def __init__(self, reduction: Reduction) -> None:
         self.reduction = reduction
-        rotation, self.singular = _left_svd(reduction.triangle)
-        self.coordinates = rotation.T @ reduction.whitened_y
-        self._whitener = reduction.whitener @ rotation
+        self._left, self.singular, self._right = _svd(reduction.triangle)
+        self.coordinates = self._left.T @ reduction.whitened_y
+        self._whitener = reduction.whitener @ self._left
 
     def directions(self, X: Floats) -> Floats:
-        return self.reduction.centre(X) @ self._whitener
+        """The rows of the left singular vectors, for a shifted block of the data."""
+        if self.reduction.turn is None:
+            return self.reduction.centre(X) @ self._whitener
+        return self.reduction.whiten(X) @ self._left
+
+    def new_directions(self, X: Floats) -> Floats:
+        """The same for other rows, which may reach into dropped directions, where ridge gives no weight."""
+        if len(self._right) == self.reduction.rank:
+            return self.directions(X)
+        basis, centred_rows = self.reduction.basis, self.reduction.centre(X)
+        return (centred_rows if basis is None else centred_rows @ basis) @ self._right / self.singular
 
     def shrinkage(self, lams: Floats) -> Floats:
         """lam / (s^2 + lam), one row a lambda."""
@@ -93,13 +104,14 @@ class _Spectrum:
         return np.square(roots / np.hypot(self.singular, roots))
 
 
-def _left_svd(triangle: Floats) -> tuple[Floats, Floats]:
-    vectors, singular, _ = np.linalg.svd(triangle)
-    if singular.size and singular[0] > _GRADED * singular[-1]:
-        # Only Jacobi's method finds the small singular values of columns in very different units.
-        scaled, vectors, _, work, _, _ = lapack.dgejsv(triangle, joba=0, jobr=0)
-        singular = scaled * (work[0] / work[1])
-    return vectors, singular
+def _svd(triangle: Floats) -> tuple[Floats, Floats, Floats]:
+    """U, s and V of a square or wide matrix."""
+    left, singular, right = np.linalg.svd(triangle, full_matrices=False)
+    if not singular.size or singular[0] <= _GRADED * singular[-1]:
+        return left, singular, right.T
+    # Only Jacobi's method finds the small singular values when rows or columns are in very different units.
+    scaled, right, left, work, _, _ = lapack.dgejsv(triangle.T, joba=2, jobr=0, jobp=1)
+    return left, scaled * (work[0] / work[1]), right
 
 
 def _squares(rows: Rows, spectrum: _Spectrum, lams: Floats) -> Floats:
@@ -119,7 +131,8 @@ def _squares(rows: Rows, spectrum: _Spectrum, lams: Floats) -> Floats:
             squares += np.square(residuals, out=residuals)
         squares /= np.square(slack)
         for row in np.flatnonzero(slack.min(axis=0) < _LEAST_SLACK):
-            squares[:, row] = _refitted_squares(rows, span.start + int(row), lams)
+            unsafe = slack[:, row] < _LEAST_REFITTED_SLACK
+            squares[unsafe, row] = _refitted_squares(rows, span.start + int(row), lams[unsafe])
         total += squares.sum(axis=1)
     return total
 
@@ -128,7 +141,7 @@ def _refitted_squares(rows: Rows, row: int, lams: Floats) -> Floats:
     """For a row that alone decides a direction, where the shortcut is 0 / 0."""
     others = Rows(rows.X, rows.Y, intercept=rows.intercept, without=row)
     spectrum = _Spectrum(reduce(others))
-    directions = spectrum.directions(shifted(rows.X[row], others.x_shift))
+    directions = spectrum.new_directions(shifted(rows.X[row : row + 1], others.x_shift))
     retained = np.square(spectrum.singular / np.hypot(spectrum.singular, np.sqrt(lams)[:, None]))
     predicted = spectrum.reduction.y_means.sum(axis=0) + (retained * directions) @ spectrum.coordinates
     squares: Floats = np.square(shifted(rows.Y[row], others.y_shift) - predicted).sum(axis=1)

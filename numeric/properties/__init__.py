@@ -10,15 +10,28 @@ A fitting function may return an object with `w` and `b`, the pair (w, b), or th
 from collections.abc import Callable
 from typing import Any
 
-from numeric.properties._catalogue import ALL, CLASSIFIER, GRADIENT, HAT, LDA, LEAST_SQUARES, LOO, RIDGE, ROBUST
+from numeric.properties._catalogue import (
+    ALL,
+    CLASSIFIER,
+    GRADIENT,
+    HAT,
+    LDA,
+    LEAST_SQUARES,
+    LOO,
+    RIDGE,
+    ROBUST,
+    ROBUST_RIDGE,
+)
 from numeric.properties._runner import DEFAULT_EXAMPLES, Outcome, Property
 from numeric.properties.exact import exact_ridge
 from numeric.properties.strategies import (
     Problem,
     badly_scaled_problems,
     collinear_problems,
+    nearly_singular_problems,
     penalties,
     problems,
+    tiny_penalties,
     two_class_problems,
     wide_problems,
 )
@@ -33,15 +46,18 @@ __all__ = [
     "LOO",
     "RIDGE",
     "ROBUST",
+    "ROBUST_RIDGE",
     "Outcome",
     "Problem",
     "Property",
     "badly_scaled_problems",
     "collinear_problems",
     "exact_ridge",
+    "nearly_singular_problems",
     "penalties",
     "problems",
     "run",
+    "tiny_penalties",
     "two_class_problems",
     "wide_problems",
 ]

@@ -11,8 +11,10 @@ from numeric.properties._runner import Property
 from numeric.properties.strategies import (
     badly_scaled_problems,
     collinear_problems,
+    nearly_singular_problems,
     penalties,
     problems,
+    tiny_penalties,
     two_class_problems,
     wide_problems,
 )
@@ -58,6 +60,24 @@ ROBUST = (
         least_squares,
         badly_scaled_problems(),
         claims.exact_in_any_units,
+    ),
+    Property(
+        "stable-cost",
+        "On nearly singular data, the cost is no worse than that of a backward-stable solver.",
+        least_squares,
+        nearly_singular_problems(),
+        claims.least_squares_is_stable,
+    ),
+)
+
+# fit(X, y, lam), beyond what the normal equations can do
+ROBUST_RIDGE = (
+    Property(
+        "ridge-stable-cost",
+        "On nearly singular data and for tiny lambdas, the cost is no worse than that of a backward-stable solver.",
+        ridge,
+        nearly_singular_problems(tiny_penalties()),
+        claims.ridge_is_stable,
     ),
 )
 
@@ -132,4 +152,4 @@ CLASSIFIER = (
 )
 LDA = (Property("lda-bayes", "LDA is the Bayes rule with the pooled scatter.", lda, _CLASSES, claims.lda_is_bayes),)
 
-ALL = (*LEAST_SQUARES, *ROBUST, *RIDGE, *GRADIENT, *LOO, *HAT, *CLASSIFIER, *LDA)
+ALL = (*LEAST_SQUARES, *ROBUST, *RIDGE, *ROBUST_RIDGE, *GRADIENT, *LOO, *HAT, *CLASSIFIER, *LDA)

@@ -18,6 +18,7 @@ from numeric.properties.exact import exact_ridge
 from numeric.properties.strategies import Problem
 
 _ROUNDINGS = 64
+_STABLE_MARGIN = 1.25  # stable solvers that keep the weakest directions add this much rounding to the residual
 
 
 def residuals_orthogonal(fit: Subject, problem: Problem) -> None:
@@ -55,6 +56,24 @@ def exact_in_any_units(fit: Subject, problem: Problem) -> None:
     error = _alpha_error(replace(problem, X=centred / spread))
     tolerance = np.append(error / spread, error * (1 + np.abs(problem.X[0] / spread).sum()))
     _require_close("alpha", _alpha(fit(problem.X, problem.y), problem), _exact(problem), tolerance)
+
+
+def least_squares_is_stable(fit: Subject, problem: Problem) -> None:
+    ridge_is_stable(lambda X, y, _: fit(X, y), problem)
+
+
+def ridge_is_stable(ridge: Subject, problem: Problem) -> None:
+    """The residual is held to that of every truncated SVD, plus what a backward error may add to that one."""
+    stacked = _penalised_design(problem)
+    target = np.append(problem.y, np.zeros(problem.X.shape[1]))
+    left, singular, right = np.linalg.svd(stacked, full_matrices=False)
+    kept = singular > EPS * singular[0]
+    rivals = np.cumsum(right[kept].T * (target @ left[:, kept] / singular[kept]), axis=1)
+    errors = 4 * len(stacked) * EPS * (singular[0] * np.linalg.norm(rivals, axis=0) + np.linalg.norm(target))
+    bound = _STABLE_MARGIN * np.min(np.linalg.norm(target[:, None] - stacked @ rivals, axis=0) + errors)
+    found = np.linalg.norm(target - stacked @ _ridge_alpha(ridge, problem))
+    if not found <= bound:
+        raise AssertionError(f"the cost is {found**2 / 2:.3g}, but a stable solver's is at most {bound**2 / 2:.3g}")
 
 
 def norm_falls(ridge: Subject, problem: Problem) -> None:
@@ -159,10 +178,14 @@ def _alpha(result: Any, problem: Problem) -> Floats:
     return alpha
 
 
+def _penalised_design(problem: Problem) -> Floats:
+    d = problem.X.shape[1]
+    return np.vstack([problem.design, np.sqrt(problem.lam) * np.eye(d, d + 1)])
+
+
 def _singular_range(problem: Problem) -> tuple[float, float]:
     """The largest and the least non-zero singular value of the penalised design."""
-    d = problem.X.shape[1]
-    stacked = np.vstack([problem.design, np.sqrt(problem.lam) * np.eye(d, d + 1)])
+    stacked = _penalised_design(problem)
     singular = np.linalg.svd(stacked, compute_uv=False)
     return singular[0], singular[np.linalg.matrix_rank(stacked) - 1]
 

@@ -1,4 +1,4 @@
-"""Small problems with integer entries, which floats hold exactly and a person can check by hand."""
+"""Problems for Hypothesis. All but the nearly singular ones have small integer entries, for checking by hand."""
 
 from dataclasses import dataclass, replace
 
@@ -31,6 +31,11 @@ class Problem:
 def penalties() -> st.SearchStrategy[float]:
     """Positive lambdas, from 1/64 to 64."""
     return st.integers(-6, 6).map(lambda exponent: 2.0**exponent)
+
+
+def tiny_penalties() -> st.SearchStrategy[float]:
+    """Positive lambdas from 10^-3 down to 10^-32, most of them too small to cure a nearly singular problem."""
+    return st.integers(3, 32).map(lambda exponent: 10.0**-exponent)
 
 
 @st.composite
@@ -73,6 +78,32 @@ def badly_scaled_problems(draw: st.DrawFn, base: st.SearchStrategy[Problem] | No
         2.0 ** np.array(draw(st.lists(st.integers(least, 40), min_size=d, max_size=d))) for least in (0, -40)
     )
     return replace(problem, X=(problem.X + (offsets - 1)) * units)
+
+
+@st.composite
+def nearly_singular_problems(draw: st.DrawFn, lams: st.SearchStrategy[float] = _NO_PENALTY) -> Problem:
+    """Problems, tall and wide, whose singular values fall smoothly through the rounding level.
+
+    X is a basis expansion of points in [0, 1], or a random matrix with a graded spectrum. y is a sine, with noise.
+    """
+    n, d = draw(st.integers(5, 100)), draw(st.integers(2, 40))
+    random = np.random.default_rng(draw(st.integers(0, 999)))
+    x, centres = np.linspace(0, 1, n)[:, None], np.linspace(0, 1, d)
+    rate = draw(st.sampled_from([2.0, 5.0, 12.0]))
+    match draw(st.sampled_from(["powers", "bumps", "decays", "sigmoids", "graded"])):
+        case "powers":
+            X = x ** np.arange(1, d + 1)
+        case "bumps":
+            X = np.exp(-rate * (x - centres) ** 2)
+        case "decays":
+            X = np.exp(-rate * x * (centres + 0.1))
+        case "sigmoids":
+            X = 1 / (1 + np.exp(-rate * (x - centres)))
+        case _:
+            left, right = (np.linalg.qr(random.normal(size=(size, min(n, d))))[0] for size in (n, d))
+            X = left * np.logspace(0, -10 - rate, min(n, d)) @ right.T
+    noise = draw(st.sampled_from([0.0, 1e-6, 0.05, 1.0]))
+    return Problem(X, np.sin(6 * x[:, 0]) + noise * random.normal(size=n), draw(lams))
 
 
 @st.composite

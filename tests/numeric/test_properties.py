@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pytest
+import scipy.linalg
 from hypothesis import settings
 
 import numeric
@@ -25,6 +26,18 @@ def normal_equations(X, y, lam=0.0, bias_weight=0.0):
 @pytest.mark.parametrize("prop", [*properties.LEAST_SQUARES, *properties.RIDGE, *properties.CLASSIFIER], ids=str)
 def test_the_textbook_solution_is_not_accused(prop):
     prop.check(normal_equations, examples=settings().max_examples)
+
+
+@pytest.mark.parametrize("name", ["stable-cost", "ridge-stable-cost"])
+@pytest.mark.parametrize("lstsq", [np.linalg.lstsq, scipy.linalg.lstsq], ids=["numpy", "scipy"])
+def test_lapack_counts_as_stable(name, lstsq):
+    def by_lapack(X, y, lam=0.0):
+        n, d = X.shape
+        stacked = np.vstack([np.column_stack([X, np.ones(n)]), np.sqrt(lam) * np.eye(d, d + 1)])
+        return lstsq(stacked, np.append(y, np.zeros(d)))[0]
+
+    outcome = properties.run(name, by_lapack, examples=settings().max_examples)
+    assert outcome.ok, outcome.reason
 
 
 def penalised_bias(X, y, lam):
@@ -52,6 +65,8 @@ def flipped_sign(X, y):
         ("ridge-shrinks", lambda X, y, lam: normal_equations(X, y, 1 / lam)),
         ("minimum-norm", normal_equations),
         ("any-units", normal_equations),
+        ("stable-cost", normal_equations),
+        ("ridge-stable-cost", normal_equations),
         ("hat-trace", lambda X: numeric.hat_matrix(X, intercept=False)),
         ("hat-idempotent", lambda X: X @ X.T),
         ("gradient-autodiff", lambda alpha, X, y, lam: numeric.gradient(alpha, X, y) + lam * alpha),
