@@ -1,19 +1,32 @@
 """What a report says about each step and about the whole, in words but in no format yet."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
 from derive.render.french import in_french
-from derive.render.outline import FINDINGS, VERDICTS, Assumed, Inline, Line, Maths, Numbered, Paragraph, Style, Text
+from derive.render.outline import (
+    FINDINGS,
+    TONES,
+    Assumed,
+    Inline,
+    Line,
+    Maths,
+    Numbered,
+    Paragraph,
+    Style,
+    Text,
+    Tone,
+    tone_of,
+)
 from derive.render.words import Words
-from derive.results import Counterexample, Grid, Result, Step, Verdict
-
-LISTED_FINDINGS = 12
+from derive.results import Counterexample, Grid, Result, Step
 
 _CODE: frozenset[Style] = frozenset({"code"})
-_QUOTED = re.compile(r"\$((?:\\.|[^$\\])++)\$|`([^`]++)`|([^$`]++|.)", re.DOTALL)
+# A dollar next to another, or before a space, is spoken of and opens nothing: "this $ is never closed by $".
+_QUOTED = re.compile(r"(?<!\$)\$(?!\s)((?:\\.|[^$\\])++)\$|`([^`]++)`|([^$`]++|.)", re.DOTALL)
 _FRACTION = re.compile(r"(-?)(\d+)/(\d+)")
 _EXPONENT = re.compile(r"(-?[\d.]+)e\+?(-?)0*(\d+)")
 
@@ -29,21 +42,26 @@ class Entry:
 @dataclass(frozen=True)
 class Account:
     number: int
-    verdict: Verdict
+    tone: Tone
     place: str
     reason: Line
     entries: tuple[Entry, ...]
 
 
 @dataclass(frozen=True)
-class Summary:
-    """`tone` is the verdict whose sign and colour suit the headline."""
+class Outcome:
+    """What the whole document comes to. `headline` is plain text; in `remarks`, LaTeX stands between dollars."""
 
-    tone: Verdict
+    tone: Tone
     headline: str
-    counts: tuple[tuple[Verdict, str], ...]
+    remarks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Summary:
+    outcome: Outcome
+    counts: tuple[tuple[Tone, str], ...]
     findings: tuple[Account, ...]
-    unlisted: str
     symbols: tuple[tuple[Maths, Line], ...]
 
 
@@ -64,27 +82,33 @@ def assumption(assumed: Assumed, words: Words) -> Paragraph:
     return Paragraph((Text(f"{words.assumed}{words.colon} ", frozenset({"emphasis"})), *assumed.line))
 
 
-def summarise(result: Result, words: Words) -> Summary:
-    counts = result.counts
-    tone: Verdict
-    if counts["wrong"]:
-        tone, headline = "wrong", words.counted(words.some_wrong, counts["wrong"])
-    elif counts["unchecked"]:
-        tone, headline = "unchecked", words.counted(words.some_unchecked, counts["unchecked"])
-    else:
-        tone, headline = ("unchecked", words.nothing_found) if result.status else ("proved", words.all_hold)
+def summarise(result: Result, words: Words, outcome: Outcome | None = None) -> Summary:
+    """Without `outcome`, the headline is that of the verdicts alone."""
+    counts = Counter(map(tone_of, result.steps))
     findings = sorted(
         (Numbered(number, step) for number, step in enumerate(result.steps, 1) if step.verdict in FINDINGS),
-        key=lambda each: VERDICTS.index(each.step.verdict),
+        key=lambda each: TONES.index(each.step.verdict),
     )
     return Summary(
-        tone,
-        headline,
-        tuple((each, words.counted(words.counts[each], counts[each])) for each in VERDICTS if counts[each]),
-        tuple(account_of(each, result, words) for each in findings[:LISTED_FINDINGS]),
-        words.more.format(len(findings) - LISTED_FINDINGS) if len(findings) > LISTED_FINDINGS else "",
+        outcome or _outcome(result, words),
+        tuple((each, words.counted(words.counts[each], counts[each])) for each in TONES if counts[each]),
+        tuple(account_of(each, result, words) for each in findings),
         tuple((Maths(symbol.latex), _message(symbol.meaning, words)) for symbol in result.symbols),
     )
+
+
+def _outcome(result: Result, words: Words) -> Outcome:
+    counts = result.counts
+    if counts["wrong"]:
+        return Outcome("wrong", words.counted(words.some_wrong, counts["wrong"]))
+    if counts["unchecked"]:
+        return Outcome("unchecked", words.counted(words.some_unchecked, counts["unchecked"]))
+    return Outcome("unchecked", words.nothing_found) if result.status else Outcome("proved", words.all_hold)
+
+
+def label_of(step: Step, words: Words) -> str:
+    """The words that stand beside the sign of a step."""
+    return words.carries.format(step.follows) if tone_of(step) == "carried" else words.verdicts[step.verdict]
 
 
 def account_of(numbered: Numbered, result: Result, words: Words) -> Account:
@@ -92,9 +116,13 @@ def account_of(numbered: Numbered, result: Result, words: Words) -> Account:
     place = [PurePath(step.path).name] if step.path != result.path else []
     place += [words.cell.format(step.cell)] if step.cell else []
     reason = _sentence(step.reason, words)
+    if tone_of(step) == "carried":
+        reason = (Text(words.carried.format(step.follows) + " "), *reason)
+    elif step.follows:
+        reason = (*reason, Text(f" ({words.carries.format(step.follows)})"))
     replaced = result.document.excerpt(step.repair.span) if step.repair else ""
     entries = tuple(entry for entry in _entries(step, replaced, words) if entry.lines)
-    return Account(numbered.number, step.verdict, ", ".join([*place, words.line.format(step.line)]), reason, entries)
+    return Account(numbered.number, tone_of(step), ", ".join([*place, words.line.format(step.line)]), reason, entries)
 
 
 def _entries(step: Step, replaced: str, words: Words) -> Iterator[Entry]:

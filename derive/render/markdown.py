@@ -12,11 +12,11 @@ from types import MappingProxyType
 from typing import assert_never
 
 from derive.render import outline as o
-from derive.render.evidence import Account, account_of, assumption, line_of, summarise
-from derive.render.notation import SYNONYMS, commands, join_tokens, split_tokens
-from derive.render.structure import outline, split_title
+from derive.render.evidence import Account, Summary, account_of, assumption, label_of, line_of
+from derive.render.maths.notation import SYNONYMS, commands, join_tokens, split_tokens
+from derive.render.structure import Assignment, contents
 from derive.render.words import SIGNS, Words, words_for
-from derive.results import Result, Verdict
+from derive.results import Result
 
 # Entities, where a backslash would open a formula for the checker, or where GitHub would ignore one.
 _ESCAPES = MappingProxyType(
@@ -35,16 +35,20 @@ _IN_TABLES = MappingProxyType({"|": r"\vert", r"\|": r"\Vert"})
 
 
 def render(
-    result: Result, *, lang: str = "en", inserts: Mapping[str, o.Insert] | None = None, stem: str = "report"
+    result: Result,
+    *,
+    lang: str = "en",
+    inserts: Mapping[str, o.Insert] | None = None,
+    stem: str = "report",
+    assignment: Assignment | None = None,
 ) -> tuple[str, dict[str, bytes]]:
     """The Markdown, and the figures to save beside it, as `STEM-NAME.svg`."""
     words = words_for(lang)
-    whole = outline(result, words, inserts)
-    title, nodes = split_title(whole, result)
-    writer = _Writer(result, words, stem)
-    heading = f"# {writer.line(title)}"
-    top = [heading, writer.aside(writer.summary())] if nodes != whole else [writer.aside(heading, writer.summary())]
-    text = _paragraphs([*top, writer.nodes(nodes), writer.aside("---", f"<sub>{words.credit}</sub>")])
+    report, writer = contents(result, words, inserts, assignment), _Writer(result, words, stem)
+    heading = f"# {writer.line(report.title)}"
+    added = [writer.nodes(report.statement), writer.summary(report.summary)]
+    top = [heading, writer.aside(*added)] if report.title_is_heading else [writer.aside(heading, *added)]
+    text = _paragraphs([*top, writer.nodes(report.body), writer.aside("---", f"<sub>{words.credit}</sub>")])
     return _CONTROL.sub("", text) + "\n", writer.side_files
 
 
@@ -120,18 +124,19 @@ class _Writer:
         starts = (part.strip() for part in written.split("\n\n"))
         return _paragraphs(_OPENS_BLOCK.sub(lambda found: f"{found[0][:-1]}&#{ord(found[0][-1])};", s) for s in starts)
 
-    def summary(self) -> str:
-        words, overview = self._words, summarise(self._result, self._words)
+    def summary(self, overview: Summary) -> str:
+        words, outcome = self._words, overview.outcome
         findings = [
-            f"- {self._verdict(each.verdict)}, {_escaped(each.place)}{words.colon} {self.line(each.reason)}"
+            f"- {self._verdict(each.tone)}, {_escaped(each.place)}{words.colon} {self.line(each.reason)}"
             for each in overview.findings
-        ] + [f"- {overview.unlisted}"] * bool(overview.unlisted)
+        ]
         symbols = [f"- {self.line((name, o.Text(words.colon + ' '), *sense))}" for name, sense in overview.symbols]
-        key = [f"- {self._verdict(each)}{words.colon} {words.meanings[each]}" for each in o.VERDICTS]
+        key = [f"- {self._verdict(each)}{words.colon} {words.meanings[each]}" for each in o.TONES]
         counts = " · ".join(f"{SIGNS[verdict]} {label}" for verdict, label in overview.counts)
         return _paragraphs(
             [
-                f"> **{SIGNS[overview.tone]} {overview.headline}**" + (f"<br>{counts}" if counts else ""),
+                f"> **{SIGNS[outcome.tone]} {_escaped(outcome.headline)}**" + (f"<br>{counts}" if counts else ""),
+                *(self.line(line_of(remark)) for remark in outcome.remarks),
                 "\n".join(findings),
                 _details(words.symbols, "\n".join(symbols)) if symbols else "",
                 _details(words.key, "\n".join(key)),
@@ -182,7 +187,7 @@ class _Writer:
             case _:
                 assert_never(node)
 
-    def _verdict(self, verdict: Verdict) -> str:
+    def _verdict(self, verdict: o.Tone) -> str:
         return f"{SIGNS[verdict]} **{self._words.verdicts[verdict]}**"
 
     def _judged(self, text: str, steps: o.Steps) -> str:
@@ -190,11 +195,7 @@ class _Writer:
         if not steps:
             return text
         words = self._words
-        labels = (
-            f"{SIGNS[each.step.verdict]} {words.verdicts[each.step.verdict]}"
-            + (f" ({words.carries.format(each.step.follows)})" if each.step.follows else "")
-            for each in steps
-        )
+        labels = (f"{SIGNS[o.tone_of(each.step)]} {label_of(each.step, words)}" for each in steps)
         accounts = (self._account(account_of(each, self._result, words)) for each in steps)
         fold = _details(
             escape(" · ".join(labels)), _paragraphs(accounts), is_open=o.gravest(steps) in ("wrong", "slip")
@@ -203,7 +204,7 @@ class _Writer:
 
     def _account(self, account: Account) -> str:
         colon = self._words.colon
-        heading = f"{self._verdict(account.verdict)}, {_escaped(account.place)}{colon} {self.line(account.reason)}"
+        heading = f"{self._verdict(account.tone)}, {_escaped(account.place)}{colon} {self.line(account.reason)}"
         entries = (
             f"- {f'*{entry.label}*{colon} ' if entry.label else ''}{' &emsp; '.join(map(self.line, entry.lines))}"
             for entry in account.entries

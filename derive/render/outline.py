@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from derive.read.document import Span
 from derive.results import Step, Verdict
 
 Style = Literal["emphasis", "strong", "code", "struck"]
-# The order in which verdicts are listed, and in which they claim a margin that several steps share.
-VERDICTS: tuple[Verdict, ...] = ("wrong", "slip", "unchecked", "tested", "proved", "given")
-FINDINGS = VERDICTS[:3]
+# How a step is shown: as its verdict, or as "carried" if it holds only relative to an earlier mistake.
+Tone = Verdict | Literal["carried"]
+# The order in which tones are listed, and in which they claim a margin that several steps share.
+TONES: tuple[Tone, ...] = ("wrong", "slip", "unchecked", "carried", "tested", "proved", "given")
+FINDINGS = TONES[:3]
+
+
+def tone_of(step: Step) -> Tone:
+    return "carried" if step.follows and step.verdict not in FINDINGS else step.verdict
 
 
 @dataclass(frozen=True)
@@ -24,8 +31,8 @@ class Numbered:
 Steps = tuple[Numbered, ...]
 
 
-def gravest(steps: Iterable[Numbered]) -> Verdict:
-    return min((each.step.verdict for each in steps), key=VERDICTS.index)
+def gravest(steps: Iterable[Numbered]) -> Tone:
+    return min((tone_of(each.step) for each in steps), key=TONES.index)
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,7 @@ class Maths:
 
     latex: str
     steps: Steps = ()
+    span: Span | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -85,6 +93,7 @@ class Row:
     right: tuple[Term, ...]
     steps: Steps = ()
     tag: str = ""
+    span: Span | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from derive.errors import InputError
 from derive.files import check_writable, write_together
 from derive.render import html, latex, markdown
 from derive.render.outline import Insert
+from derive.render.structure import Assignment
 from derive.results import Result
 
 FORMATS = ("html", "md", "tex")
@@ -28,12 +29,13 @@ def render_report(
     lang: str = "en",
     inserts: Mapping[str, Insert] | None = None,
     stem: str = "report",
+    assignment: Assignment | None = None,
 ) -> tuple[str, dict[str, bytes]]:
     """The report in one of `FORMATS`, and the side files that it refers to, by name."""
     if extension == "html":
-        return html.render(result, lang=lang, inserts=inserts), {}
+        return html.render(result, lang=lang, inserts=inserts, assignment=assignment), {}
     render = markdown.render if extension == "md" else latex.render
-    return render(result, lang=lang, inserts=inserts, stem=stem)
+    return render(result, lang=lang, inserts=inserts, stem=stem, assignment=assignment)
 
 
 def write_report(

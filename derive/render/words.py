@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from types import MappingProxyType
 
 from derive.errors import InputError
-from derive.results import Mistake, Verdict
+from derive.render.outline import Tone
+from derive.results import Mistake
 
-SIGNS: Mapping[Verdict, str] = MappingProxyType(
-    {"proved": "✓", "tested": "≈", "given": "≔", "slip": "!", "wrong": "×", "unchecked": "?"}
+SIGNS: Mapping[Tone, str] = MappingProxyType(
+    {"proved": "✓", "tested": "≈", "given": "≔", "slip": "!", "wrong": "×", "unchecked": "?", "carried": "↳"}
 )
 
 Counted = tuple[str, str]  # the singular and the plural, each with {} for the number
@@ -18,9 +19,9 @@ Counted = tuple[str, str]  # the singular and the plural, each with {} for the n
 class Words:
     lang: str
     colon: str
-    verdicts: Mapping[Verdict, str]
-    counts: Mapping[Verdict, Counted]
-    meanings: Mapping[Verdict, str]
+    verdicts: Mapping[Tone, str]
+    counts: Mapping[Tone, Counted]
+    meanings: Mapping[Tone, str]
     mistakes: Mapping[Mistake, str]
     some_wrong: Counted
     some_unchecked: Counted
@@ -31,6 +32,7 @@ class Words:
     line: str
     cell: str
     carries: str
+    carried: str
     reading: str
     rules: str
     assumes: str
@@ -51,8 +53,6 @@ class Words:
     figure: str
     image: str
     credit: str
-    apply_repair: str
-    go_to_line: str
 
     def counted(self, forms: Counted, number: int) -> str:
         return forms[number != 1].format(number)
@@ -61,7 +61,7 @@ class Words:
 ENGLISH = Words(
     lang="en",
     colon=":",
-    verdicts={verdict: verdict for verdict in SIGNS},
+    verdicts={tone: tone for tone in SIGNS} | {"carried": "carries a mistake"},
     counts={
         "proved": ("{} proved", "{} proved"),
         "tested": ("{} tested", "{} tested"),
@@ -69,6 +69,7 @@ ENGLISH = Words(
         "slip": ("{} slip", "{} slips"),
         "wrong": ("{} wrong", "{} wrong"),
         "unchecked": ("{} unchecked", "{} unchecked"),
+        "carried": ("{} carries a mistake", "{} carry a mistake"),
     },
     meanings={
         "proved": "holds for every size and value that the assumptions allow",
@@ -77,6 +78,7 @@ ENGLISH = Words(
         "slip": "false as written, but true once one name or size is re-read",
         "wrong": "fails under every reasonable reading",
         "unchecked": "could not be read or decided",
+        "carried": "follows rightly from a wrong line, so its result is not to be trusted",
     },
     mistakes={
         "sign": "a sign",
@@ -98,6 +100,7 @@ ENGLISH = Words(
     line="line {}",
     cell="cell {}",
     carries="carries line {}",
+    carried="This step is right in itself, but carries the mistake of line {}.",
     reading="Read as",
     rules="Rules",
     assumes="Assumes",
@@ -118,8 +121,6 @@ ENGLISH = Words(
     figure="Figure",
     image="image",
     credit="Checked by derive. Only formulas are judged, never the prose around them.",
-    apply_repair="Apply the repair",
-    go_to_line="Go to the line",
 )
 
 FRENCH = Words(
@@ -132,6 +133,7 @@ FRENCH = Words(
         "slip": "coquille",
         "wrong": "faux",
         "unchecked": "non vérifié",
+        "carried": "hérite d’une erreur",
     },
     counts={
         "proved": ("{} prouvée", "{} prouvées"),
@@ -140,6 +142,7 @@ FRENCH = Words(
         "slip": ("{} coquille", "{} coquilles"),
         "wrong": ("{} fausse", "{} fausses"),
         "unchecked": ("{} non vérifiée", "{} non vérifiées"),
+        "carried": ("{} hérite d’une erreur", "{} héritent d’une erreur"),
     },
     meanings={
         "proved": "vrai pour toutes les tailles et toutes les valeurs permises par les hypothèses",
@@ -148,6 +151,7 @@ FRENCH = Words(
         "slip": "faux tel quel, mais vrai en relisant un nom ou une taille",
         "wrong": "faux quelle que soit la lecture raisonnable",
         "unchecked": "n’a pas pu être lu ou tranché",
+        "carried": "découle bien d’une ligne fausse\N{NO-BREAK SPACE}: son résultat n’est pas fiable",
     },
     mistakes={
         "sign": "un signe",
@@ -172,6 +176,7 @@ FRENCH = Words(
     line="ligne {}",
     cell="cellule {}",
     carries="hérite de la l. {}",
+    carried="Cette étape est juste en soi, mais hérite de l’erreur de la ligne {}.",
     reading="Lecture",
     rules="Règles",
     assumes="Hypothèses",
@@ -192,8 +197,6 @@ FRENCH = Words(
     figure="Figure",
     image="image",
     credit="Vérifié par derive. Seules les formules sont jugées, jamais le texte qui les entoure.",
-    apply_repair="Appliquer la correction",
-    go_to_line="Aller à la ligne",
 )
 
 LANGUAGES = MappingProxyType({words.lang: words for words in (ENGLISH, FRENCH)})

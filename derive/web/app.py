@@ -7,11 +7,14 @@ from flask import Flask, Response, abort, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from derive.errors import InputError
+from derive.render.evidence import translated
 from derive.render.html import stylesheet
 from derive.render.report import FORMATS
 from derive.render.words import LANGUAGES
 from derive.web import jobs
-from derive.web.workers import CrashError, OverdueError, Workers
+from derive.web.exercises import titles
+from derive.web.texts import examples, page_words
+from derive.web.workers import OverdueError, Workers
 
 MAX_BODY_BYTES = 1_000_000
 CHECK_SECONDS = 5.0
@@ -38,13 +41,18 @@ def create_app(workers: Workers, *, check_seconds: float = CHECK_SECONDS) -> Fla
     def report_styles() -> Response:
         return Response(stylesheet(), mimetype="text/css")
 
-    @app.get("/api/examples")
-    def examples() -> Response:
-        return jsonify(jobs.examples())
+    @app.get("/api/texts")
+    def texts() -> Response:
+        return jsonify({lang: {"words": page_words(lang), "examples": examples(lang)} for lang in LANGUAGES})
 
     @app.get("/api/exercises")
     def exercises() -> Response:
-        return jsonify(workers.run(jobs.exercises, REPORT_SECONDS))
+        return jsonify({lang: workers.run(partial(titles, lang), REPORT_SECONDS) for lang in LANGUAGES})
+
+    @app.post("/api/open")
+    def open_file() -> Response:
+        job = partial(jobs.open_file, request.args["name"], request.get_data())
+        return jsonify(workers.run(job, REPORT_SECONDS))
 
     @app.post("/api/check")
     def check() -> Response:
@@ -86,27 +94,32 @@ def _draft() -> jobs.Draft:
         body = None
     if not isinstance(body, dict) or not isinstance(body.get("text"), str):
         abort(400, 'send a JSON object with the document as "text"')
-    draft = jobs.Draft(body["text"], body.get("syntax") or None, body.get("lang", "en"), body.get("exercise") or None)
-    if draft.syntax not in (None, "markdown", "latex"):
+    syntax, exercise = body.get("syntax") or None, body.get("exercise") or None
+    lang, caret, shown = body.get("lang", "en"), body.get("caret"), body.get("shown", [])
+    if syntax not in (None, "markdown", "latex"):
         abort(400, '"syntax" is "markdown" or "latex"')
-    if draft.lang not in tuple(LANGUAGES):
+    if lang not in tuple(LANGUAGES):
         abort(400, f'"lang" is one of {", ".join(LANGUAGES)}')
-    if not isinstance(draft.exercise, str | None):
+    if not isinstance(exercise, str | None):
         abort(400, '"exercise" is the name of a built-in exercise')
-    return draft
+    if caret is not None and not (isinstance(caret, int) and caret >= 0):
+        abort(400, '"caret" is an offset into the text')
+    if not (isinstance(shown, list) and all(isinstance(key, str) for key in shown)):
+        abort(400, '"shown" is a list of the keys of steps')
+    return jobs.Draft(body["text"], syntax, lang, exercise, caret, frozenset(shown))
 
 
 def _explanation(error: Exception) -> tuple[int, str]:
+    lang = request.accept_languages.best_match(LANGUAGES, "en")
+    words = page_words(lang)
     match error:
         case InputError():
-            return 422, str(error)
+            return 422, translated(str(error), lang)
         case OverdueError():
-            return 503, "checking took too long and was stopped: simplify the last formula that you changed"
+            return 503, words["overdue"]
         case HTTPException(code=413):
-            return 413, f"the draft is over {MAX_BODY_BYTES // 1_000_000} MB: check it with `derive check`"
+            return 413, words["too-large"].format(MAX_BODY_BYTES // 1_000_000)
         case HTTPException():
             return error.code or 500, error.description or error.name
-        case CrashError():
-            return 500, "derive failed on this draft, through a fault of its own"
         case _:
-            return 500, "the server failed, through a fault of its own"
+            return 500, words["crashed"]

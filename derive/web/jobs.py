@@ -1,33 +1,43 @@
 """What the live page asks for. These functions run in a worker, and return what JSON can hold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
-from importlib.resources import files
+from pathlib import PurePath
 from typing import Any
 
 from derive.errors import InputError
-from derive.grade import builtin_exercises, check_work
-from derive.read import Syntax, read_text
-from derive.read.document import Document, Part
+from derive.grade import builtin_exercises
+from derive.read import SUFFIXES, Syntax, read_bytes, read_text
+from derive.read.document import Document, Part, Span
 from derive.render import html
-from derive.render.evidence import summarise
-from derive.render.outline import VERDICTS
+from derive.render.evidence import Outcome
+from derive.render.html.body import Locate
+from derive.render.outline import tone_of
 from derive.render.plain import focus
 from derive.render.report import render_report
+from derive.render.structure import Assignment
 from derive.render.words import SIGNS, words_for
 from derive.results import Result, Step
 from derive.steps import check_document
+from derive.web import unfinished
+from derive.web.exercises import attempt
+from derive.web.hints import line_without_dollars
 from derive.web.offsets import EditorOffsets
+from derive.web.texts import examples, page_words
 
 DRAFT_NAME = "draft"
 
 
 @dataclass(frozen=True)
 class Draft:
+    """`caret`, in UTF-16 units, is set only while the user types. `shown` has the `key` of each step now on view."""
+
     text: str
     syntax: Syntax | None = None
     lang: str = "en"
     exercise: str | None = None
+    caret: int | None = None
+    shown: frozenset[str] = frozenset()
 
 
 def warm_up() -> None:
@@ -37,61 +47,74 @@ def warm_up() -> None:
     builtin_exercises()
 
 
-def examples() -> list[dict[str, str]]:
-    folder = files("derive") / "course" / "examples"
-    texts = {file.name.removesuffix(".md"): file.read_text(encoding="utf-8") for file in folder.iterdir()}
-    return [
-        {"name": name, "title": text.partition("\n")[0].lstrip("# "), "text": text}
-        for name, text in sorted(texts.items())
-    ]
-
-
-def exercises() -> list[dict[str, str]]:
-    return [{"name": name, "title": exercise.title} for name, exercise in builtin_exercises().items()]
-
-
 def preview(draft: Draft) -> dict[str, Any]:
-    """The typeset draft, and for the editor each step's place and repair, in the offsets of the text that it sent."""
-    words = words_for(draft.lang)
-    result, statement = _checked(draft, cross_check=False)
-    offsets = EditorOffsets(draft.text, result.document.text)
-    marked = sorted(result.steps, key=lambda step: -VERDICTS.index(step.verdict))  # on a shared line, the last wins
-    body = html.summary(result, lang=draft.lang) + html.typeset(result, lang=draft.lang) if draft.text.strip() else ""
+    """The typeset draft and its summary, with each step's place and repair in the offsets of the text that was sent.
+
+    `unfinished` is the span of the formula that is being typed, and `provisional` says that verdicts are held back.
+    """
+    words, typed = page_words(draft.lang), unfinished.complete(draft.text, draft.caret)
+    result, assignment = _check(replace(draft, text=typed.text), cross_check=False)
+    offsets = EditorOffsets(typed.text, result.document.text)
+
+    def locate(span: Span) -> tuple[int, int]:
+        return typed.as_sent(offsets.of(span))
+
+    outcome, formula, steps = assignment.outcome if assignment else None, None, result.steps
+    if draft.caret is not None:
+        caret = offsets.in_document(draft.caret)
+        formula = unfinished.formula_at(result.document, caret)
+        steps = unfinished.settled_steps(steps, caret, formula, draft.shown)
+    is_provisional = formula is not None or len(steps) < len(result.steps)
+    if is_provisional:
+        result, outcome = replace(result, steps=steps), Outcome("given", words["typing"])
+    elif outcome is None and all(step.verdict == "given" for step in steps):  # as every draft is at first
+        outcome = Outcome("given", words_for(draft.lang).nothing_found)
+    line = None if is_provisional else line_without_dollars(result.document)
     return {
-        "html": statement + body,
-        "headline": summarise(result, words).headline,
-        "labels": {"repair": words.apply_repair, "locate": words.go_to_line},
-        "steps": [_for_editor(step, offsets) for step in result.steps],
-        "marks": [{"line": step.line, "verdict": step.verdict, "sign": SIGNS[step.verdict]} for step in marked],
+        "html": _statement(assignment) + html.typeset(result, lang=draft.lang, locate=locate),
+        "summary": html.summary(result, lang=draft.lang, outcome=outcome) if draft.text.strip() else "",
+        "hint": words["no-dollars"].format(line) if line else "",
+        "steps": [_for_editor(step, locate) for step in steps],
+        "unfinished": locate(formula) if formula else None,
+        "provisional": is_provisional,
     }
 
 
 def report(draft: Draft, extension: str) -> str:
-    text, _ = render_report(_checked(draft, cross_check=True)[0], extension, lang=draft.lang)
-    return text
+    result, assignment = _check(draft, cross_check=True)
+    return render_report(result, extension, lang=draft.lang, assignment=assignment)[0]
 
 
-def _for_editor(step: Step, offsets: EditorOffsets) -> dict[str, Any]:
-    repair = {"span": offsets.of(step.repair.span), "latex": step.repair.latex} if step.repair else None
-    return {"verdict": step.verdict, "span": offsets.of(focus(step)), "repair": repair}
+def open_file(name: str, content: bytes) -> dict[str, str]:
+    """A file's text, with its name. One that the editor cannot save back, as a notebook, is renamed."""
+    document = read_bytes(content, name)
+    if SUFFIXES.get(PurePath(name).suffix.lower()) in ("markdown", "latex"):
+        return {"name": name, "text": document.text}
+    return {"name": name + (".tex" if document.syntax == "latex" else ".md"), "text": document.text}
 
 
-def _checked(draft: Draft, *, cross_check: bool) -> tuple[Result, str]:
-    """The result, and the HTML of the exercise with the outcome of the work, if one was picked."""
+def _for_editor(step: Step, locate: Locate) -> dict[str, Any]:
+    return {
+        "key": unfinished.key(step),
+        "tone": tone_of(step),
+        "sign": SIGNS[tone_of(step)],
+        "span": locate(focus(step)),
+        "repair": {"span": locate(step.repair.span), "latex": step.repair.latex} if step.repair else None,
+    }
+
+
+def _statement(assignment: Assignment | None) -> str:
+    if assignment is None:
+        return ""
+    statement = html.typeset_document(assignment.statement, prefix="exercise-")
+    return f"<section class=statement><h2>{escape(assignment.title)}</h2>{statement}</section>"
+
+
+def _check(draft: Draft, *, cross_check: bool) -> tuple[Result, Assignment | None]:
     document = _read(draft)
     if draft.exercise is None:
-        return check_document(document, autodiff=cross_check, sympy=cross_check), ""
-    if draft.exercise not in builtin_exercises():
-        raise InputError(f"there is no exercise named {draft.exercise!r}")
-    exercise = builtin_exercises()[draft.exercise]
-    assessment = check_work(exercise, document, lang=draft.lang)
-    lines = "".join(f"<p>{html.sentence(line)}</p>" for line in assessment.summary)
-    outcome = f'<div class=outcome data-outcome="{escape(assessment.outcome)}">{lines}</div>' if document.blocks else ""
-    statement = html.typeset_document(read_text(exercise.statement, syntax="markdown"), prefix="exercise-")
-    return (
-        assessment.result,
-        f"<section class=statement><h2>{escape(exercise.title)}</h2>{statement}{outcome}</section>",
-    )
+        return check_document(document, autodiff=cross_check, sympy=cross_check), None
+    return attempt(draft.exercise, document, draft.lang)
 
 
 def _read(draft: Draft) -> Document:
@@ -99,5 +122,5 @@ def _read(draft: Draft) -> Document:
         return Document(DRAFT_NAME, "markdown", "", (Part(0, DRAFT_NAME),), ())
     document = read_text(draft.text, path=DRAFT_NAME, syntax=draft.syntax)
     if document.syntax == "notebook":
-        raise InputError("this is a notebook: paste the text of its cells, or run `derive check` on the file")
+        raise InputError(page_words(draft.lang)["notebook"])
     return document

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
 from derive.read.document import Span
@@ -24,6 +24,10 @@ class EditorOffsets:
     def of(self, span: Span) -> tuple[int, int]:
         return self._offset(span.start), self._offset(span.end)
 
+    def in_document(self, units: int) -> int:
+        """The first offset of the document that is not before this one of the editor."""
+        return bisect_left(range(self._read_starts[-1] - 1), units, key=self._offset)
+
     def _offset(self, offset: int) -> int:
         row = bisect_right(self._read_starts, offset) - 1
         line, column = self._lines[row].rstrip("\r\n"), offset - self._read_starts[row]
@@ -31,6 +35,10 @@ class EditorOffsets:
         if not unicodedata.is_normalized("NFC", line):
             column = bisect_right(range(len(line) + 1), column, key=lambda end: _composed_length(line[:end])) - 1
         return self._typed_starts[row] + _units(line[:column])
+
+
+def characters_before(text: str, units: int) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")[: 2 * units].decode("utf-16-le", "surrogatepass"))
 
 
 def _units(text: str) -> int:

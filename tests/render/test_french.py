@@ -7,7 +7,7 @@ from derive import messages
 from derive.algebra.facts import Fact
 from derive.render.french import in_french, translations
 from derive.steps import check_document
-from derive.web.jobs import examples
+from derive.web.texts import examples
 
 TEMPLATES = {name: text for name, text in vars(messages).items() if name.isupper() and isinstance(text, str)}
 

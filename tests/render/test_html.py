@@ -12,7 +12,7 @@ import derive
 from derive.errors import InputError
 from derive.read import read_file, read_text
 from derive.render import html
-from derive.render.mathml import to_mathml
+from derive.render.maths.mathml import to_mathml
 from derive.render.outline import Figure, Note
 from derive.results import Result
 from derive.steps import check_document

@@ -5,11 +5,12 @@ import subprocess
 import pytest
 
 import derive
-from derive.render import latex, texmath
+from derive.render import latex
+from derive.render.latex import escaping
+from derive.render.latex.escaping import escape_text, safe_maths
 from derive.render.outline import Figure, Note
 from derive.render.report import write_report
-from derive.render.texmath import escape_text, safe_maths
-from derive.web.jobs import examples
+from derive.web.texts import examples
 
 needs_tex = pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="no pdflatex")
 ACTIVE = [
@@ -102,7 +103,7 @@ def test_nothing_that_an_author_wrote_runs(tmp_path):
 
 @needs_tex
 def test_every_listed_command_and_every_character_compiles(tmp_path):
-    formulas = [f"$ {command}{{a}}{{b}} $" for command in sorted(texmath._ALLOWED)]
+    formulas = [f"$ {command}{{a}}{{b}} $" for command in sorted(escaping._ALLOWED)]
     characters = " ".join(f"&#{code};" for code in [*range(33, 0x500), *range(0x2000, 0x2300)])
     nested = "".join("  " * depth + "- [item]\n" for depth in range(9))
     text = "\n\n".join([*formulas, characters, nested, "| [a] | b |\n|---|---|\n| * | $x$ |"])

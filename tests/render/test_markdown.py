@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 import derive
 from derive.render import markdown
 from derive.render.outline import Figure, Note
-from derive.web.jobs import examples
+from derive.web.texts import examples
 
 SQUARE = r"Let $A \in \mathbb{R}^{n \times n}$ and $B \in \mathbb{R}^{n \times n}$." + "\n\n"
 DOCUMENTS = {

@@ -7,7 +7,7 @@ import pytest
 
 import derive
 from derive.render import html
-from derive.web.jobs import examples
+from derive.web.texts import examples
 
 FONT_LOADED = "document.fonts.ready.then(fonts => [...fonts].map(font => font.status))"
 

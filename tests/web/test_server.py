@@ -15,6 +15,7 @@ from derive.read.document import Span
 from derive.web import jobs
 from derive.web.app import MAX_BODY_BYTES, create_app
 from derive.web.offsets import EditorOffsets
+from derive.web.texts import examples
 from derive.web.workers import CrashError, OverdueError, Workers
 
 MISTAKE = "\ufeff🙂 Let $A, B \\in \\mathbb{R}^{n \\times n}$.\r\n\r\nDe\u0301ja\u0300 🙂 $(AB)^T = A^T B^T$ holds.\r\n"
@@ -53,7 +54,7 @@ def test_offsets_find_the_same_text_in_the_editor(before):
 
 
 def test_an_empty_editor_is_no_error(client):
-    assert client.post("/api/check", json={"text": " "}).json["html"] == ""
+    assert client.post("/api/check", json={"text": " "}).json["summary"] == ""
 
 
 @pytest.mark.parametrize(
@@ -68,6 +69,8 @@ def test_an_empty_editor_is_no_error(client):
         ({"data": "[" * 100_000, "content_type": "application/json"}, 400),
         ({"json": {"text": 1}}, 400),
         ({"json": {"text": "x", "lang": []}}, 400),
+        ({"json": {"text": "x", "caret": "0"}}, 400),
+        ({"json": {"text": "x", "shown": [[]]}}, 400),
         ({"json": {"text": "x", "syntax": "word"}}, 400),
         ({"json": {"text": "x", "exercise": "../x.toml"}}, 422),
         ({"json": {"text": '{"cells": []}'}}, 422),
@@ -114,7 +117,7 @@ def test_a_busy_port_gets_one_line():
     assert "--port" in line
 
 
-@pytest.mark.parametrize(("example", "mistakes"), list(zip(jobs.examples(), [1, 0, 0, 3], strict=True)))
+@pytest.mark.parametrize(("example", "mistakes"), list(zip(examples(), [1, 0, 0, 3], strict=True)))
 def test_the_examples_hold_just_the_mistakes_they_announce_and_each_can_be_repaired(example, mistakes):
     text = example["text"]
     wrong = [step for step in derive.check(text).steps if step.verdict == "wrong"]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from derive.read.document import Block, Boundary, Directive, Formula, Heading, Prose
 from derive.render import outline as o
 from derive.render.evidence import line_of
-from derive.render.rows import lay_out, source_of
+from derive.render.maths.rows import lay_out, source_of
 from derive.results import Result
 
 Piece = o.Inline | o.Node
@@ -48,7 +48,7 @@ class Pieces:
         steps = tuple(self._steps[block.span.start])
         if block.problem:
             return o.Unread(self._document.excerpt(block.span), steps)
-        return lay_out(block, steps) if block.display else o.Maths(source_of(block.tokens), steps)
+        return lay_out(block, steps) if block.display else o.Maths(source_of(block.tokens), steps, block.span)
 
     def _line(self, blocks: Iterable[Block]) -> o.Line:
         return as_line(self._piece(block) for block in blocks if not isinstance(block, Heading | Boundary))

@@ -1,7 +1,7 @@
 """Rewrites an author's formula in the plain dialect that math-core and pdflatex both read.
 
 Every argument gains braces, synonyms take their usual name, and labels and colours go. Nothing here says that a
-formula is safe to run: see `texmath`.
+formula is safe to run: see `latex.escaping`.
 """
 
 import re

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 
 from derive.read.document import Formula, Span, Token
-from derive.render.notation import ONE_ARGUMENT, commands, join_tokens, split_tokens
+from derive.render.maths.notation import ONE_ARGUMENT, commands, join_tokens, split_tokens
 from derive.render.outline import Display, Numbered, Row, Steps, Term
 
 Tokens = Sequence[Token]
@@ -157,7 +157,8 @@ def _row(tokens: Tokens, steps: Steps, faults: _Spans, aligned: bool) -> Row:
     left, right = _terms(spaced[:meet], faults), _terms(spaced[meet:], faults)
     if aligned and right and not left and right[0].latex.startswith("+"):  # it carries on the row above
         right = (replace(right[0], latex=r"\quad{}" + right[0].latex), *right[1:])
-    return Row(left, right, steps, tag)
+    span = Span(min(each.start for each in tokens), max(each.end for each in tokens)) if tokens else None
+    return Row(left, right, steps, tag, span)
 
 
 def _without_tag(tokens: Tokens) -> tuple[Tokens, str]:

@@ -19,7 +19,7 @@ from markdown_it.token import Token
 
 from derive.read.document import Heading, Prose
 from derive.render import outline as o
-from derive.render.pieces import Piece, Pieces, as_line, as_nodes
+from derive.render.structure.pieces import Piece, Pieces, as_line, as_nodes
 from derive.results import Result
 
 MAX_CODE_NESTING = 4

@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 
 from math_core import LatexError, LatexToMathML
 
-from derive.render.notation import UnprintableError, plain_dialect
+from derive.render.maths.notation import UnprintableError, plain_dialect
 
 
 @cache

@@ -1,4 +1,4 @@
-"""A checked document as LaTeX for pdflatex. All that an author wrote goes through `texmath`."""
+"""A checked document as LaTeX for pdflatex. All that an author wrote goes through `escaping`."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -7,12 +7,12 @@ from types import MappingProxyType
 from typing import assert_never
 
 from derive.render import outline as o
-from derive.render.evidence import Account, account_of, assumption, line_of, summarise
-from derive.render.rows import terms_of
-from derive.render.structure import outline, split_title
-from derive.render.texmath import escape_text, safe_maths
+from derive.render.evidence import Account, Summary, account_of, assumption, label_of, line_of
+from derive.render.latex.escaping import escape_text, safe_maths
+from derive.render.maths.rows import terms_of
+from derive.render.structure import Assignment, contents
 from derive.render.words import Words, words_for
-from derive.results import Result, Verdict
+from derive.results import Result
 
 MAX_LIST_DEPTH = 4  # LaTeX's own limit
 
@@ -24,6 +24,7 @@ _SIGNS = MappingProxyType(
         "slip": r"\textbf{!}",
         "wrong": r"$\boldsymbol\times$",
         "unchecked": r"\textbf{?}",
+        "carried": r"$\hookrightarrow$",
     }
 )
 _STYLES = MappingProxyType({"code": r"\texttt", "emphasis": r"\emph", "strong": r"\textbf"})
@@ -32,27 +33,33 @@ _PLAIN_ADDRESS = re.compile(r"[A-Za-z0-9:/.?=&%#@_+-]+")
 
 
 def render(
-    result: Result, *, lang: str = "en", inserts: Mapping[str, o.Insert] | None = None, stem: str = "report"
+    result: Result,
+    *,
+    lang: str = "en",
+    inserts: Mapping[str, o.Insert] | None = None,
+    stem: str = "report",
+    assignment: Assignment | None = None,
 ) -> tuple[str, dict[str, bytes]]:
     """The LaTeX, and the figures to save beside it, as `STEM-NAME.pdf`."""
     words = words_for(lang)
-    title, nodes = split_title(outline(result, words, inserts), result)
+    report = contents(result, words, inserts, assignment)
     writer = _Writer(result, words, stem)
-    preamble = (files("derive.render") / "assets" / "preamble.tex").read_text(encoding="utf-8")
+    preamble = (files(__name__) / "preamble.tex").read_text(encoding="utf-8")
     parts = [
         preamble,
         r"\begin{document}",
-        rf"{{\LARGE\bfseries\raggedright {_line(title)}\par}}\medskip",
-        writer.summary(),
-        writer.nodes(nodes, 0),
-        writer.appendix(),
+        rf"{{\LARGE\bfseries\raggedright {_line(report.title)}\par}}\medskip",
+        writer.nodes(report.statement, 0),
+        writer.summary(report.summary),
+        writer.nodes(report.body, 0),
+        writer.appendix(report.summary),
         rf"\bigskip\aside{{{words.credit}}}",
         r"\end{document}",
     ]
     return "\n\n".join(filter(None, parts)) + "\n", writer.side_files
 
 
-def _verdict(verdict: Verdict, label: str) -> str:
+def _verdict(verdict: o.Tone, label: str) -> str:
     return rf"\verdict{{{verdict}}}{{{_SIGNS[verdict]}{'~' + escape_text(label) if label else ''}}}"
 
 
@@ -71,7 +78,7 @@ def _inline(item: o.Inline) -> str:
             return latex
         case o.Maths(latex, steps):
             shown = [each for each in steps if each.step.verdict != "given"]
-            marks = "".join(rf"\judged{{{each.number}}}{{{_verdict(each.step.verdict, '')}}}" for each in shown)
+            marks = "".join(rf"\judged{{{each.number}}}{{{_verdict(o.tone_of(each.step), '')}}}" for each in shown)
             maths = _terms(terms_of(latex))
             return (rf"\({maths}\)" if maths else "") + (rf"\textsuperscript{{{marks}}}" if marks else "")
         case o.LineBreak():
@@ -104,30 +111,30 @@ class _Writer:
         self._deferred: list[str] = []
         self.side_files: dict[str, bytes] = {}
 
-    def summary(self) -> str:
-        words, overview = self._words, summarise(self._result, self._words)
+    def summary(self, overview: Summary) -> str:
+        words, outcome = self._words, overview.outcome
         findings = [
-            rf"\hangindent=1.5em\judged{{{each.number}}}{{{_verdict(each.verdict, words.verdicts[each.verdict])}}} "
+            rf"\hangindent=1.5em\judged{{{each.number}}}{{{_verdict(each.tone, words.verdicts[each.tone])}}} "
             rf"\aside{{{escape_text(each.place)}}} {_line(each.reason)}\par"
             for each in overview.findings
         ]
         lines = [
             r"\hrule\smallskip",
-            rf"{{\large\bfseries{_verdict(overview.tone, overview.headline)}}}\par",
+            rf"{{\large\bfseries{_verdict(outcome.tone, outcome.headline)}}}\par",
             r"{\small\raggedright\setlength{\parskip}{0.3em}",
+            *(_line(line_of(remark)) + r"\par" for remark in outcome.remarks),
             r"\quad ".join(_verdict(verdict, label) for verdict, label in overview.counts) + r"\par",
             *findings,
-            overview.unlisted + r"\par}\medskip\hrule\medskip",
+            r"}\medskip\hrule\medskip",
         ]
         return "\n".join(lines)
 
-    def appendix(self) -> str:
+    def appendix(self, overview: Summary) -> str:
         words = self._words
         symbols = [
-            rf"\hangindent=1.5em {_line((name,))}\quad {_line(meaning)}\par"
-            for name, meaning in summarise(self._result, words).symbols
+            rf"\hangindent=1.5em {_line((name,))}\quad {_line(meaning)}\par" for name, meaning in overview.symbols
         ]
-        key = [rf"{_verdict(each, words.verdicts[each])}\quad {words.meanings[each]}\par" for each in o.VERDICTS]
+        key = [rf"{_verdict(each, words.verdicts[each])}\quad {words.meanings[each]}\par" for each in o.TONES]
         sections = ((words.evidence, self._deferred), (words.symbols, symbols), (words.key, key))
         return "\n\n".join(
             "\n".join([rf"\section*{{{title}}}", r"{\small\setlength{\parskip}{0.2em}", *lines, "}"])
@@ -182,9 +189,8 @@ class _Writer:
     def _row(self, row: o.Row) -> str:
         words, verdicts = self._words, []
         for each in row.steps:
-            label = _verdict(each.step.verdict, words.verdicts[each.step.verdict])
+            label = _verdict(o.tone_of(each.step), label_of(each.step, words))
             verdicts.append(rf"\judged{{{each.number}}}{{{label}}}")
-            verdicts += [rf"\aside{{{words.carries.format(each.step.follows)}}}"] if each.step.follows else []
         tag = rf"\qquad\text{{{escape_text(row.tag)}}}" if row.tag else ""
         return rf"\row{{{_terms(row.left)}}}{{{_terms(row.right)}{tag}}}" + "{" + r" \\ ".join(verdicts) + "}"
 
@@ -199,7 +205,7 @@ class _Writer:
     def _account(self, account: Account) -> str:
         heading = (
             rf"\hypertarget{{step.{account.number}}}{{\aside{{[{account.number}]}}}} "
-            rf"{_verdict(account.verdict, self._words.verdicts[account.verdict])} "
+            rf"{_verdict(account.tone, self._words.verdicts[account.tone])} "
             rf"\aside{{{escape_text(account.place)}}}\quad"
         )
         entries = [rf"\entry{{{entry.label}}} " + r"\qquad ".join(map(_line, entry.lines)) for entry in account.entries]

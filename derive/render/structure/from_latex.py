@@ -15,7 +15,7 @@ from derive.read import read_text
 from derive.read.document import Document, Formula, Prose
 from derive.read.source import Source
 from derive.render import outline as o
-from derive.render.pieces import Piece, Pieces, as_nodes
+from derive.render.structure.pieces import Piece, Pieces, as_nodes
 from derive.results import Result
 
 MAX_LIST_NESTING = 12

@@ -2,41 +2,50 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from html import escape
 from types import MappingProxyType
 from typing import assert_never
 
+from derive.read.document import Span
 from derive.render import outline as o
-from derive.render.evidence import Account, account_of, assumption, line_of
-from derive.render.mathml import to_mathml
-from derive.render.rows import terms_of
+from derive.render.evidence import Account, account_of, assumption, label_of, line_of
+from derive.render.maths.mathml import to_mathml
+from derive.render.maths.rows import terms_of
 from derive.render.words import SIGNS, Words
-from derive.results import Result, Verdict
+from derive.results import Result
+
+Locate = Callable[[Span], tuple[int, int]]
 
 _LAST_TERM_AND_STOP = re.compile(r"<math>(?:[^<]++|<(?!/math>))*+</math>\xa0?[.,;:)]+")
 _TAGS = MappingProxyType({"code": "code", "emphasis": "em", "strong": "strong", "struck": "s"})
 
 
-def badge_html(verdict: Verdict, label: str) -> str:
+def badge_html(verdict: o.Tone, label: str) -> str:
     return f'<span class="badge {verdict}"><i aria-hidden=true>{SIGNS[verdict]}</i>{escape(label)}</span>'
 
 
-def line_html(line: o.Line) -> str:
-    html = "".join(map(_inline, line))
+def line_html(line: o.Line, locate: Locate | None = None) -> str:
+    html = "".join(_inline(item, locate) for item in line)
     # A browser would start a line with the comma that follows a formula.
     return _LAST_TERM_AND_STOP.sub(r"<span class=whole>\g<0></span>", html)
 
 
-def _inline(item: o.Inline) -> str:
+def _span_attribute(span: Span | None, locate: Locate | None) -> str:
+    return ' data-span="{} {}"'.format(*locate(span)) if span and locate else ""
+
+
+def _inline(item: o.Inline, locate: Locate | None) -> str:
     match item:
         case o.Text(text, styles, link):
             html = escape(text)
             for tag in (tag for style, tag in _TAGS.items() if style in styles):
                 html = f"<{tag}>{html}</{tag}>"
             return f'<a href="{escape(link)}" rel=noreferrer>{html}</a>' if link else html
-        case o.Maths(latex, steps):
+        case o.Maths(latex, steps, span):
             html = _terms(terms_of(latex), large=False)
+            if attribute := _span_attribute(span, locate):
+                html = f"<span{attribute}></span>{html}"
             if not steps or (verdict := o.gravest(steps)) == "given":
                 return html
             return f'<span class="judged {verdict}">{html}<sup aria-hidden=true>{SIGNS[verdict]}</sup></span>'
@@ -61,8 +70,8 @@ def _terms(terms: Iterable[o.Term], *, large: bool) -> str:
 class BodyWriter:
     """Afterwards, `titles` holds the id of every heading written."""
 
-    def __init__(self, result: Result, words: Words, prefix: str = "") -> None:
-        self._result, self._words, self._prefix = result, words, prefix
+    def __init__(self, result: Result, words: Words, prefix: str = "", locate: Locate | None = None) -> None:
+        self._result, self._words, self._prefix, self._locate = result, words, prefix, locate
         self._figures = 0
         self.titles: list[tuple[str, o.Title]] = []
 
@@ -72,7 +81,7 @@ class BodyWriter:
     def _node(self, node: o.Node) -> str:
         match node:
             case o.Paragraph(line):
-                html, steps = line_html(line), o.steps_in(line)
+                html, steps = line_html(line, self._locate), o.steps_in(line)
                 return self._beside(f"<p>{html}</p>", steps) if html.strip() or steps else ""
             case o.Title(level, line):
                 anchor, tag = f"{self._prefix}section-{len(self.titles) + 1}", f"h{min(max(level, 2), 6)}"
@@ -108,7 +117,8 @@ class BodyWriter:
     def _row(self, row: o.Row) -> str:
         tag = f"<span class=tag>{escape(row.tag)}</span>" if row.tag else ""
         return (
-            f'<div class="row {o.gravest(row.steps) if row.steps else ""}"><div class=formula>'
+            f'<div class="row {o.gravest(row.steps) if row.steps else ""}"{_span_attribute(row.span, self._locate)}>'
+            "<div class=formula>"
             f"<span class=left>{_terms(row.left, large=True)}</span>"
             f"<span class=right>{_terms(row.right, large=True)}{tag}</span></div>{self._verdicts(row.steps)}</div>"
         )
@@ -118,13 +128,12 @@ class BodyWriter:
         if not steps:
             return ""
         words, verdict = self._words, o.gravest(steps)
-        carried = next((each.step.follows for each in steps if each.step.follows), None)
-        remark = f"<small>{words.carries.format(carried)}</small>" if carried else ""
-        label = words.verdicts[verdict] + (f" +{len(steps) - 1}" if len(steps) > 1 else "")
+        shown = next(each.step for each in steps if o.tone_of(each.step) == verdict)
+        label = label_of(shown, words) + (f" +{len(steps) - 1}" if len(steps) > 1 else "")
         accounts = "".join(self._account(account_of(each, self._result, words)) for each in steps)
         return (
             f"<details class=verdicts{' open' if verdict in ('wrong', 'slip') else ''}>"
-            f"<summary>{badge_html(verdict, label)}{remark}</summary>{accounts}</details>"
+            f"<summary>{badge_html(verdict, label)}</summary>{accounts}</details>"
         )
 
     def _account(self, account: Account) -> str:
@@ -133,8 +142,8 @@ class BodyWriter:
             for entry in account.entries
         )
         return (
-            f'<div class="evidence {account.verdict}" id="{self._prefix}step-{account.number}" '
-            f'data-step="{account.number}"><p><b>{self._words.verdicts[account.verdict]}</b> '
+            f'<div class="evidence {account.tone}" id="{self._prefix}step-{account.number}" '
+            f'data-step="{account.number}"><p><b>{self._words.verdicts[account.tone]}</b> '
             f"<span class=place>{escape(account.place)}</span> {line_html(account.reason)}</p>"
             f"{f'<dl>{entries}</dl>' if entries else ''}</div>"
         )

@@ -7,32 +7,39 @@ HTML in which the author's text is already escaped.
 
 import hashlib
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from html import escape
 from importlib.resources import files
 
 from derive.read.document import Document
-from derive.render.evidence import line_of, summarise
-from derive.render.html_body import BodyWriter, badge_html, line_html
-from derive.render.outline import VERDICTS, Insert, Title, plain_text
-from derive.render.structure import outline, split_title
-from derive.render.words import words_for
-from derive.results import Result, Verdict
+from derive.render.evidence import Account, Outcome, Summary, line_of, summarise
+from derive.render.html.body import BodyWriter, Locate, badge_html, line_html
+from derive.render.outline import TONES, Insert, Title, Tone, plain_text
+from derive.render.structure import Assignment, contents, outline
+from derive.render.words import Words, words_for
+from derive.results import Result
 
 SECTIONS_WORTH_LISTING = 5
+LISTED_FINDINGS = 12  # the others are in a fold
 
 
-def render(result: Result, *, lang: str = "en", inserts: Mapping[str, Insert] | None = None) -> str:
+def render(
+    result: Result,
+    *,
+    lang: str = "en",
+    inserts: Mapping[str, Insert] | None = None,
+    assignment: Assignment | None = None,
+) -> str:
     """One self-contained file. See `derive.render.structure.outline` for `inserts`."""
     words = words_for(lang)
-    title, nodes = split_title(outline(result, words, inserts), result)
-    writer = BodyWriter(result, words)
-    body = writer.nodes(nodes)
+    report, writer = contents(result, words, inserts, assignment), BodyWriter(result, words)
+    statement = f"<section class=statement>{writer.nodes(report.statement)}</section>" if report.statement else ""
+    body = writer.nodes(report.body)
     return page(
-        plain_text(title),
-        f"<header><h1>{line_html(title)}</h1></header>{summary(result, lang=lang)}"
-        f"{_contents(writer.titles, words.contents)}<article>{body}</article><footer>{words.credit}</footer>",
+        plain_text(report.title),
+        f"<header><h1>{line_html(report.title)}</h1></header>{statement}{_overview(report.summary, words, '')}"
+        f"{_navigation(writer.titles, words.contents)}<article>{body}</article><footer>{words.credit}</footer>",
         lang=lang,
     )
 
@@ -71,16 +78,19 @@ def page(title: str, body: str, *, lang: str = "en", stylesheet_url: str | None 
 @cache
 def stylesheet() -> str:
     """All the CSS, with the maths font inside it."""
-    assets = files("derive.render") / "assets"
+    assets = files(__name__)
     font = b64encode((assets / "stix-two-math.woff2").read_bytes()).decode()
     css = (assets / "report.css").read_text(encoding="utf-8")
     return css.replace("url(stix-two-math.woff2)", f"url(data:font/woff2;base64,{font})")
 
 
-def typeset(result: Result, *, lang: str = "en", prefix: str = "") -> str:
-    """The document with its verdicts. The evidence for `result.steps[i]` has the id `{prefix}step-{i + 1}`."""
+def typeset(result: Result, *, lang: str = "en", prefix: str = "", locate: Locate | None = None) -> str:
+    """The document with its verdicts. The evidence for `result.steps[i]` has the id `{prefix}step-{i + 1}`.
+
+    With `locate`, each formula and row has a `data-span` attribute: the two numbers that it gives for its source.
+    """
     words = words_for(lang)
-    return f"<article>{BodyWriter(result, words, prefix).nodes(outline(result, words))}</article>"
+    return f"<article>{BodyWriter(result, words, prefix, locate).nodes(outline(result, words))}</article>"
 
 
 def typeset_document(document: Document, *, lang: str = "en", prefix: str = "") -> str:
@@ -93,37 +103,52 @@ def sentence(text: str) -> str:
     return line_html(line_of(text))
 
 
-def badge(verdict: Verdict, label: str) -> str:
+def badge(verdict: Tone, label: str) -> str:
     """Plain text under the sign and the colour of a verdict."""
     return badge_html(verdict, label)
 
 
-def summary(result: Result, *, lang: str = "en", prefix: str = "") -> str:
+def summary(result: Result, *, lang: str = "en", prefix: str = "", outcome: Outcome | None = None) -> str:
     """The outcome, the counts, and a link to each finding in `typeset` with the same `prefix`."""
     words = words_for(lang)
-    overview = summarise(result, words)
-    counts = "".join(badge(verdict, label) for verdict, label in overview.counts)
-    findings = "".join(
-        f'<li><a href="#{prefix}step-{each.number}" data-step="{each.number}">'
-        f"{badge(each.verdict, words.verdicts[each.verdict])}<span class=place>{escape(each.place)}</span>"
-        f"<span>{line_html(each.reason)}</span></a></li>"
-        for each in overview.findings
-    ) + (f"<li class=place>{overview.unlisted}</li>" if overview.unlisted else "")
-    key = "".join(f"<dt>{badge(each, words.verdicts[each])}</dt><dd>{words.meanings[each]}</dd>" for each in VERDICTS)
+    return _overview(summarise(result, words, outcome), words, prefix)
+
+
+def _overview(overview: Summary, words: Words, prefix: str) -> str:
+    outcome = overview.outcome
+    remarks = "".join(f"<p class=remark>{sentence(remark)}</p>" for remark in outcome.remarks)
+    counts = "".join(badge(tone, label) for tone, label in overview.counts)
+    findings = _findings(overview.findings[:LISTED_FINDINGS], words, prefix)
+    if rest := overview.findings[LISTED_FINDINGS:]:
+        findings += (
+            f"<details class=more><summary>{words.more.format(len(rest))}</summary>"
+            f"{_findings(rest, words, prefix)}</details>"
+        )
+    key = "".join(f"<dt>{badge(each, words.verdicts[each])}</dt><dd>{words.meanings[each]}</dd>" for each in TONES)
     symbols = "".join(f"<dt>{line_html((name,))}</dt><dd>{line_html(sense)}</dd>" for name, sense in overview.symbols)
     notes = "".join(
-        f"<details><summary>{title}</summary><dl>{entries}</dl></details>"
-        for title, entries in ((words.symbols, symbols), (words.key, key))
+        f"<details class={name}><summary>{title}</summary><dl>{entries}</dl></details>"
+        for name, title, entries in (("symbols", words.symbols, symbols), ("key", words.key, key))
         if entries
     )
     return (
-        f'<section class="overview {overview.tone}" aria-label="{words.summary}">'
-        f"<p class=headline>{badge(overview.tone, overview.headline)}</p><p class=counts>{counts}</p>"
-        f"{f'<ul class=findings>{findings}</ul>' if findings else ''}<div class=asides>{notes}</div></section>\n"
+        f'<section class="overview {outcome.tone}" aria-label="{words.summary}">'
+        f"<p class=headline>{badge(outcome.tone, outcome.headline)}</p>{remarks}<p class=counts>{counts}</p>"
+        f"{findings}<div class=asides>{notes}</div></section>\n"
     )
 
 
-def _contents(titles: list[tuple[str, Title]], label: str) -> str:
+def _findings(findings: Sequence[Account], words: Words, prefix: str) -> str:
+    items = "".join(
+        f'<li><a href="#{prefix}step-{each.number}" data-step="{each.number}">'
+        f"{badge(each.tone, words.verdicts[each.tone])}<span class=place>{escape(each.place)}</span>"
+        f"<span>{line_html(each.reason)}</span></a></li>"
+        for each in findings
+    )
+    return f"<ul class=findings>{items}</ul>" if items else ""
+
+
+def _navigation(titles: list[tuple[str, Title]], label: str) -> str:
     top = min((title.level for _, title in titles), default=0)
     links = [
         f'<li><a href="#{at}">{escape(plain_text(title.line))}</a></li>' for at, title in titles if title.level == top

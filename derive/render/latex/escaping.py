@@ -9,9 +9,9 @@ from html import unescape
 from types import MappingProxyType
 
 from derive.read.commands import ACCENTS
-from derive.render import notation
-from derive.render.mathml import to_mathml
-from derive.render.notation import UnprintableError, commands, join_tokens, plain_dialect, split_tokens
+from derive.render.maths import notation
+from derive.render.maths.mathml import to_mathml
+from derive.render.maths.notation import UnprintableError, commands, join_tokens, plain_dialect, split_tokens
 
 MAX_COLUMNS = 60
 
