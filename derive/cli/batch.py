@@ -1,12 +1,13 @@
 """Checks many documents: finds them, shares them among the cores, and shows progress."""
 
 import os
+import re
 import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,10 +16,14 @@ import click
 from derive.errors import InputError
 from derive.read import SUFFIXES, limits, read_bytes, read_file
 from derive.read.document import Document
+from derive.read.files import load
 from derive.results import Result, Verdict
 
 STDIN = "-"
 _STDIN_NAME = "<stdin>"
+_INCLUDE_HINT = re.compile(
+    rb"\\(?:sub)?(?:in(?:put|clude(?!graphics))|file|import)|[<{] *include|child *=|\0"
+)  # UTF-16 has zeros
 _POOL_BYTES = 150_000  # below this, starting workers costs more than it saves
 _POOL_BYTES_WITH_AUTODIFF = 15_000
 _QUIET_SECONDS = 0.5
@@ -43,11 +48,15 @@ class Job:
     render: Callable[[Result], str]
     autodiff: bool = False
     root: Path | None = None
+    lists_sources: bool = field(default=False, kw_only=True)
 
     def run(self, name: str, on_progress: Callable[[int, int], None] | None = None) -> Outcome:
         shown = _STDIN_NAME if name == STDIN else name
         try:
-            return self.outcome_of(self.read(name), shown, on_progress)
+            document = self.read(name)
+            outcome = self.outcome_of(document, shown, on_progress)
+            sources = _sources(document) if self.lists_sources else ""
+            return replace(outcome, output=sources + outcome.output)
         except InputError as error:
             return Outcome(shown, error=str(error))
         except Exception as error:  # a fault of ours in one document must not cost the others their verdicts
@@ -97,8 +106,8 @@ def find_documents(arguments: Iterable[str], job: Job) -> list[str]:
         found = sorted(_search(argument)) if argument != STDIN else []
         for name in found or [argument]:
             names.setdefault(os.path.realpath(name), name)
-    latex = [real for real in names if SUFFIXES.get(Path(names[real]).suffix.lower()) == "latex"]
-    includes = {real: _included(names[real], job) - {real} for real in latex} if len(latex) > 1 else {}
+    including = [real for real in names if len(names) > 1 and names[real] != STDIN and _may_include(real)]
+    includes = {real: _included(names[real], job) - {real} for real in including}
     for real in sorted(includes, key=lambda real: -len(includes[real])):
         if real in names:  # of two files that include each other, one must stay
             for included in includes[real]:
@@ -158,6 +167,24 @@ def _search(folder: str) -> Iterator[str]:
         for file in (Path(parent, name) for name in files if not name.startswith(".")):
             if file.suffix.lower() in SUFFIXES and os.path.isfile(file):  # noqa: PTH113 (as above)
                 yield str(file)
+
+
+def _sources(document: Document) -> str:
+    """A paragraph that lists what was read beside the document, if anything was."""
+    from derive.render.plain import printable
+
+    included = dict.fromkeys(part.path for part in document.parts if part.path != document.path)
+    groups = (("included", included), ("macros", document.borrowed), ("package", document.packages))
+    lines = [f"  {label:8}  {name}" for label, names in groups for name in names]
+    return "\n".join(map(printable, [f"read with {document.path}", *lines])) + "\n\n" if lines else ""
+
+
+def _may_include(name: str) -> bool:
+    """A glance, which spares most files being read twice."""
+    with suppress(InputError):
+        is_text = Path(name).suffix.lower() in SUFFIXES and os.path.isfile(name)  # noqa: PTH113 (as above)
+        return is_text and bool(_INCLUDE_HINT.search(load(Path(name))))
+    return False
 
 
 def _included(name: str, job: Job) -> set[str]:

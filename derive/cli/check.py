@@ -28,13 +28,15 @@ if TYPE_CHECKING:
     default="text",
     help="Diagnostics for people (the default), JSON, or annotations for GitHub Actions.",
 )
-@click.option("-v", "--verbose", is_flag=True, help="Show how each symbol and each step was understood.")
+@click.option(
+    "-v", "--verbose", is_flag=True, help="Show which files were read, and how each symbol and step was understood."
+)
 @click.option("--autodiff", is_flag=True, help="Have JAX recompute each derivative step.")
 @click.option("--allow-unchecked", is_flag=True, help="Exit with 0 in place of 3.")
 @click.option(
     "--root",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Follow LaTeX includes anywhere within this folder. Default: each document's own.",
+    help="Look for includes and macros within this folder only. Default: the top of each document's project.",
 )
 @click.option("--exercise", metavar="E", help="Check against the problem as set: a .toml file, or a built-in name.")
 def command(
@@ -65,7 +67,8 @@ def command(
         sys.stdout.reconfigure(errors="backslashreplace")
     style = _style(verbose=verbose)
     renderers = {"json": json_format.render, "github": github.render}
-    job = Job(renderers.get(output_format) or partial(terminal.render, style=style), autodiff, root)
+    render = renderers.get(output_format) or partial(terminal.render, style=style)
+    job = Job(render, autodiff, root, lists_sources=verbose and output_format == "text")
     names = find_documents(files, job)
     checked = check_all(names, job) if exercise is None else _against(exercise, names, job, output_format)
     outcomes = _print(checked, output_format, style)
@@ -80,8 +83,12 @@ def _against(exercise: str, names: Sequence[str], job: "Job", output_format: str
     from derive.render.plain import printable
 
     try:
+        loaded = load_exercise(exercise)
         return check_all(
-            names, ExerciseJob(job.render, job.autodiff, job.root, output_format, exercise=load_exercise(exercise))
+            names,
+            ExerciseJob(
+                job.render, job.autodiff, job.root, output_format, exercise=loaded, lists_sources=job.lists_sources
+            ),
         )
     except InputError as error:
         click.echo(f"error: {printable(str(error))}", err=True)

@@ -76,6 +76,8 @@ def _document(files: Files, lang: str) -> Document:
     names = [name for name in names if Path(name[-1]).stem.lower() not in ("readme", "license")] or names
     if not names:
         raise InputError(phrase("unsupported", lang, ", ".join(name[-1] for name in files) or "-"))
+    if not any(texts[name].strip() for name in names):
+        raise InputError("the file is empty")
     if len(texts) == 1:
         return read_bytes(texts[names[0]], names[0][-1])
     documents = _with_includes(texts, names)

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path, PurePath
 from types import MappingProxyType
 
-from derive.errors import InputError
-from derive.read.assembly import Assembly, Syntax
+from derive.read.assembly import Syntax, assemble
 from derive.read.document import Document
 from derive.read.files import decode, load
+from derive.read.project import Project
 
 __all__ = ["SUFFIXES", "Syntax", "read_bytes", "read_file", "read_text"]
 
@@ -35,7 +35,7 @@ _MARKDOWN = re.compile(r"^(?:#{1,6} |```)|<!--", re.MULTILINE)
 
 def read_text(text: str, *, path: str = "<text>", syntax: Syntax | None = None) -> Document:
     """Read text, never touching the disk. Without `syntax`, it is told from the suffix of `path`, or from the text."""
-    return _read(text, path, syntax, root=None)
+    return _read(text, path, syntax, None)
 
 
 def read_bytes(data: bytes, path: str) -> Document:
@@ -44,14 +44,12 @@ def read_bytes(data: bytes, path: str) -> Document:
 
 
 def read_file(path: Path, *, root: Path | None = None) -> Document:
-    """Read a file, and those it includes from within `root`, which is by default its own folder."""
-    return _read(decode(load(path)), str(path), None, root or path.resolve().parent)
+    """Read a file, with its includes and macros from within `root`, which is by default the top of its project."""
+    return _read(decode(load(path)), str(path), None, Project(path, root))
 
 
-def _read(text: str, path: str, syntax: Syntax | None, root: Path | None) -> Document:
-    if not text.lstrip("\ufeff").strip():
-        raise InputError("the file is empty")
-    return Assembly(path, root).read(text, syntax or SUFFIXES.get(PurePath(path).suffix.lower()) or _guess(text))
+def _read(text: str, path: str, syntax: Syntax | None, project: Project | None) -> Document:
+    return assemble(text, path, syntax or SUFFIXES.get(PurePath(path).suffix.lower()) or _guess(text), project)
 
 
 def _guess(text: str) -> Syntax:

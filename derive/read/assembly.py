@@ -3,55 +3,101 @@
 import os
 import re
 import unicodedata
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
 from derive.errors import InputError
-from derive.read import limits
+from derive.read import guessing, limits, settings
 from derive.read.blocks import PARAGRAPH, Blocks
-from derive.read.document import Document, Part, Span
-from derive.read.files import decode, load
+from derive.read.borrowing import TEX_SUFFIXES, Borrower
+from derive.read.definitions import Macro, Table
+from derive.read.delimiters import holds_delimiter
+from derive.read.document import Document, Formula, Part, Span
+from derive.read.files import decode, load, with_plain_line_ends
 from derive.read.latex import LatexScanner
 from derive.read.macros import Macros
 from derive.read.markdown import MarkdownScanner
 from derive.read.notebook import markdown_cells
+from derive.read.preamble import Request
+from derive.read.project import Project
 from derive.read.source import Source
 
 Syntax = Literal["markdown", "latex", "notebook"]
 _SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can spell these, and no output can encode them
+_COMMAND = re.compile(r"\\[A-Za-z]++")
 
 
-class Assembly:
-    """Includes are followed only within `root`, and not at all without one."""
+def assemble(text: str, path: str, syntax: Syntax, project: Project | None) -> Document:
+    """Read a document. Other files are opened only within `project`, and not at all without one."""
+    guessed: dict[Path, Table] = {}
+    for rounds_left in (2, 1, 0):  # a macro that was found may open formulas, which use further macros
+        assembly = _Assembly(path, project, guessed)
+        document = assembly.read(text, syntax)
+        found = assembly.guess_macros(document) if rounds_left else {}
+        if not found:
+            break
+        guessed = guessed | {file: {**guessed.get(file, {}), **table} for file, table in found.items()}
+    return document
 
-    def __init__(self, path: str, root: Path | None) -> None:
+
+class _Assembly:
+    def __init__(self, path: str, project: Project | None, guessed: Mapping[Path, Table]) -> None:
         self._path = path
-        self._root = root.resolve() if root else None
+        self._project = project
+        self._guessed = guessed
         self._texts: list[str] = []
         self._parts: list[Part] = []
         self._length = 0
         self._macros = Macros()
         self._blocks = Blocks()
-        self._including = [Path(path).resolve()] if root else []
-        self._packages: set[Path] = set()
+        self._borrower = Borrower(project, self._macros)
+        self._including = [project.document] if project else []
         self._files_opened = 0
 
     def read(self, text: str, syntax: Syntax) -> Document:
+        for table in self._guessed.values():
+            self._macros.adopt(table)
         if syntax == "latex":
-            self._latex(text, self._path).scan()
+            source = self._add_part(text, self._path, None, has_comments=True)
+            self._borrower.take_main_preamble(source.text)
+            LatexScanner(source, self._macros, self._blocks, self._include).scan()
         else:
+            self._borrower.take_site_settings()
             for cell, markdown in markdown_cells(text) if syntax == "notebook" else [(None, text)]:
-                source = self._add_part(markdown, self._path, cell, has_comments=False)
-                self._blocks.write(PARAGRAPH if source.offset else "", Span(source.offset, source.offset))
-                MarkdownScanner(source, self._macros, self._blocks).read()
+                self._read_markdown(markdown, self._path, cell)
         parts = tuple(self._parts) or (Part(0, self._path),)
-        return Document(self._path, syntax, "\n".join(self._texts), parts, self._blocks.finish())
+        borrowed = tuple(map(self._shown, dict.fromkeys([*self._borrower.files, *self._guessed])))
+        blocks = self._blocks.finish()
+        return Document(
+            self._path, syntax, "\n".join(self._texts), parts, blocks, borrowed, tuple(self._macros.packages)
+        )
+
+    def guess_macros(self, document: Document) -> Mapping[Path, Table]:
+        """Definitions from anywhere in the project, for the commands that reading `document` left unknown."""
+        if self._project is None or not self._project.is_marked:
+            return {}
+        formulas = (block for block in document.blocks if isinstance(block, Formula))
+        in_formulas = set(filter(_COMMAND.fullmatch, {token.text for each in formulas for token in each.tokens}))
+        in_text = set(_COMMAND.findall(document.text)) if document.syntax == "latex" else set()
+        if not guessing.any_unknown(in_formulas | in_text, self._macros.table):
+            return {}
+
+        def accepts(name: str, macro: Macro) -> bool:
+            return name in in_formulas or holds_delimiter("".join(map(str, macro.body)))
+
+        files = [file for file in self._project.files if file != self._project.document]
+        missing = self._borrower.missing
+        if self._borrower.main == self._project.document and all(each.suffix != ".tex" for each in missing):
+            # A whole document has only what it loads, though TeX may find a package in any folder.
+            names = {Path(each.name).name + each.suffix for each in missing}
+            files = [file for file in files if file.name in names]
+        return guessing.find_macros(files, in_formulas | in_text, self._macros.table, accepts)
 
     def _add_part(self, text: str, path: str, cell: int | None, *, has_comments: bool) -> Source:
         if self._length + len(text) > limits.TEXT_CHARACTERS:
             raise InputError(f"the document is over the size limit of {limits.TEXT_CHARACTERS:,} characters")
-        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        text = unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text))
+        text = unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", with_plain_line_ends(text)))
         # Scanning sees plain spaces for the non-breaking ones; the document keeps the author's.
         source = Source(text.replace("\xa0", " ").replace("\u202f", " "), self._length, has_comments=has_comments)
         self._parts.append(Part(self._length, path, cell))
@@ -59,16 +105,21 @@ class Assembly:
         self._length += len(text) + 1
         return source
 
-    def _latex(self, text: str, path: str) -> LatexScanner:
-        source = self._add_part(text, path, None, has_comments=True)
-        return LatexScanner(source, self._macros, self._blocks, self._include)
+    def _read_markdown(self, text: str, path: str, cell: int | None) -> None:
+        source = self._add_part(text, path, cell, has_comments=False)
+        self._blocks.write(PARAGRAPH if source.offset else "", Span(source.offset, source.offset))
+        front_matter, _ = settings.split_front_matter(source.text)
+        self._borrower.take_settings(front_matter, self._including[-1] if self._including else None)
+        MarkdownScanner(source, self._macros, self._blocks, self._include).read(len(front_matter))
 
-    def _include(self, name: str, suffix: str) -> str | None:
-        file = self._locate(name, suffix)
-        if file is None:
-            return f"{name} is not read: there is no such file within the document's own folder"
-        if file in self._packages:
+    def _include(self, request: Request, macros_only: bool) -> str | None:
+        name, asking = request.name, self._including[-1] if self._including else None
+        if macros_only:
+            self._borrower.load(request, asking)
             return None
+        file = self._borrower.locate(request, asking)
+        if file is None:
+            return f"{name} is not read: there is no such file within the document's project"
         if file in self._including:
             return f"{name} includes itself, so it is read only once"
         if len(self._including) > limits.INCLUDE_DEPTH:
@@ -80,27 +131,15 @@ class Assembly:
             text = decode(load(file))
         except InputError as error:
             return f"{name} is not read: {error}"
-        shown = os.path.normpath(Path(self._path).parent / os.path.relpath(file, self._including[0].parent))
-        scanner = self._latex(text, shown)
-        if suffix == ".tex":
-            self._including.append(file)
-            scanner.scan()
-            self._including.pop()
+        self._including.append(file)
+        if request.suffix == ".tex" or file.suffix.lower() in TEX_SUFFIXES:
+            source = self._add_part(text, self._shown(file), None, has_comments=True)
+            LatexScanner(source, self._macros, self._blocks, self._include).scan()
         else:
-            self._packages.add(file)
-            scanner.definitions(0, scanner.limit)
+            self._read_markdown(text, self._shown(file), None)
+        self._including.pop()
         return None
 
-    def _locate(self, name: str, suffix: str) -> Path | None:
-        """TeX looks beside the main file; authors of chapters also count on the including file, and on the root."""
-        if self._root is None:
-            return None
-        for folder in dict.fromkeys((self._including[0].parent, self._including[-1].parent, self._root)):
-            for candidate in (name + suffix, name) if suffix == ".tex" else (name + suffix,):
-                try:
-                    file = (folder / candidate).resolve()
-                    if file.is_relative_to(self._root) and file.is_file():
-                        return file
-                except (OSError, ValueError, RuntimeError):  # no possible file has this name, or its links loop
-                    continue
-        return None
+    def _shown(self, file: Path) -> str:
+        """The path of another file, from where the document's own was given."""
+        return os.path.normpath(Path(self._path).parent / os.path.relpath(file, self._including[0].parent))

@@ -50,8 +50,7 @@ ACCENTS: Mapping[str, str] = MappingProxyType(
     {r"\'": "\u0301", r"\`": "\u0300", r"\^": "\u0302", r"\"": "\u0308", r"\~": "\u0303", r"\c": "\u0327"}
 )
 EXAM_ITEMS = frozenset({r"\question", r"\titledquestion", r"\part", r"\subpart", r"\subsubpart", r"\task"})
-INCLUDES = frozenset({r"\input", r"\include", r"\subfile"})
-PACKAGES = frozenset({r"\usepackage", r"\RequirePackage", r"\documentclass"})
+STRUCK_OUT = frozenset({r"\sout", r"\xout", r"\st", r"\textst", r"\deleted"})
 
 NOT_PROSE = re.compile(r"(?:[vV]erbatim|lstlisting|minted|comment|alltt|tikzpicture|filecontents|Sinput|Soutput)\*?")
 STATEMENT = re.compile(

@@ -52,6 +52,11 @@ def closer_of(opener: str) -> str:
     return opener.replace("(", ")").replace("[", "]").replace(r"\begin", r"\end")
 
 
+def holds_delimiter(latex: str) -> bool:
+    """Whether this opens or closes a formula."""
+    return bool(OPENER.search(latex.replace(r"\end", r"\begin").replace(r"\]", r"\[")))
+
+
 def is_display(opener: str) -> bool:
     return opener not in ("$", r"\(", r"\\(", r"\begin{math}")
 
@@ -69,7 +74,7 @@ def find_ending(source: Source, opener: str, start: int, limit: int, meaning: Ca
                 break
             continue
         mark = "" if found.lastgroup else meaning(found[0].replace(" ", ""))
-        if opener == "$" and mark.startswith("$"):
+        if opener == "$" and mark.startswith("$") and (mark == found[0] or mark.count("$") % 2):
             return _dollar_ending(source.text, start, found.start())
         if mark == closer or (mark.endswith(closer) and mark != found[0] and opener not in mark):
             if opener == "$$" and (prose := _swallowed_prose(source.text, start, found.start())):

@@ -107,6 +107,8 @@ class Document:
     text: str
     parts: tuple[Part, ...]
     blocks: tuple[Block, ...]
+    borrowed: tuple[str, ...] = ()  # the files that were opened only for their macros
+    packages: tuple[str, ...] = ()  # those for which derive's own definitions were used
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -1,5 +1,6 @@
 """Files to bytes, and bytes to text."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from derive.errors import InputError
@@ -13,6 +14,23 @@ def load(path: Path) -> bytes:
             return file.read(limits.FILE_BYTES + 1)
     except OSError as error:
         raise InputError((error.strerror or "cannot be read").lower()) from None
+
+
+def companion_bytes(path: Path) -> bytes:
+    """The start of a file that is opened only for its macros. Empty if it cannot be read."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(limits.COMPANION_BYTES)
+    return b""
+
+
+def companion_text(path: Path) -> str:
+    with suppress(InputError):
+        return with_plain_line_ends(decode(companion_bytes(path)))
+    return ""
+
+
+def with_plain_line_ends(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def decode(data: bytes) -> str:

@@ -1,23 +1,14 @@
 """LaTeX files and fragments."""
 
 import re
-from collections.abc import Callable
 
-from derive.read import commands
-from derive.read.blocks import PARAGRAPH, Blocks
+from derive.read.blocks import PARAGRAPH
 from derive.read.delimiters import Ending
-from derive.read.document import Formula
-from derive.read.macros import Macros
+from derive.read.preamble import false_branch_end
 from derive.read.scanner import Scanner
-from derive.read.source import Source
 
 _INNER_DIRECTIVE = re.compile(r"(?<!\\)%[ \t]*+derive[ \t]*+:[ \t]*+(resume)?[^\n]*+", re.IGNORECASE)
-_CONDITIONAL = re.compile(r"\\(?:if(?!f\b|thenelse)[a-z]*+|else|fi)(?![A-Za-z])")
 _CHUNK_END = re.compile(r"^@", re.MULTILINE)
-_BARE_FILE_NAME = re.compile(r"[ \t]*+([\w./-]++)")
-
-# Reads the named file, trying the given suffix, and returns what went wrong, if anything.
-Include = Callable[[str, str], str | None]
 
 
 class LatexScanner(Scanner):
@@ -35,10 +26,6 @@ class LatexScanner(Scanner):
         """,
         re.VERBOSE | re.MULTILINE,
     )
-
-    def __init__(self, source: Source, macros: Macros, blocks: Blocks, include: Include) -> None:
-        super().__init__(source, macros, blocks)
-        self._include = include
 
     def landmark(self, found: re.Match[str]) -> int:
         start, end = found.span()
@@ -61,15 +48,8 @@ class LatexScanner(Scanner):
         return end
 
     def command(self, name: str, start: int, end: int) -> int:
-        if name in commands.INCLUDES:
-            return self._input(start, end)
-        if name in commands.PACKAGES:
-            [_, (first, last)], end = self.source.arguments(end, "og")
-            for package in self.text[first:last].split(","):  # most are not local, and that is no problem
-                self._include(package.strip(), ".cls" if name == r"\documentclass" else ".sty")
-            return end
         if name == r"\iffalse":
-            return self._skip_false_branch(end)
+            return false_branch_end(self.source, end, self.limit)
         return super().command(name, start, end)
 
     def environment(self, command: str, name: str, start: int, end: int) -> int:
@@ -90,23 +70,3 @@ class LatexScanner(Scanner):
         for after in (found for found in directives if found[1]):
             self.comment(after.span(), *after.span())
         return ending.end
-
-    def _input(self, start: int, end: int) -> int:
-        [(first, last)], after = self.source.arguments(end, "g")
-        if after == end and (name := _BARE_FILE_NAME.match(self.text, end)):
-            first, last = name.span(1)
-            after = last
-        self.blocks.end_prose()
-        if not self.in_aside and (problem := self._include(self.text[first:last].strip(), ".tex")):
-            self.blocks.add(Formula((), True, self.source.span(start, after), problem))
-        return after
-
-    def _skip_false_branch(self, start: int) -> int:
-        depth = 1
-        position = start
-        while found := self.source.search(_CONDITIONAL, position, self.limit):
-            position = found.end()
-            depth += found[0].startswith(r"\if") - (found[0] == r"\fi")
-            if depth == 0 or (depth == 1 and found[0] == r"\else"):
-                return position
-        return start

@@ -2,21 +2,22 @@
 
 import html
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 
-from derive.read import commands, units
+from derive.read import commands, hidden, units
 from derive.read.bare import SYMBOL_START
 from derive.read.blocks import PARAGRAPH, Blocks
 from derive.read.delimiters import is_literal_dollar
 from derive.read.document import Token
+from derive.read.hidden import PARAGRAPH_END
+from derive.read.known import standard_commands
 from derive.read.macros import Macros
-from derive.read.scanner import Scanner
+from derive.read.preamble import Request
+from derive.read.scanner import Include, Scanner
 from derive.read.source import Source
 from derive.read.tokens import tokenize
 
-_FRONT_MATTER = re.compile(
-    r"\s*+(---|\+\+\+)[ \t]*+\n(?=[\w\"'-]++[ \t]*+[:=]|#)(?:[^\n]*+\n)*?(?:\1|\.\.\.)[ \t]*+$", re.M
-)
-_YAML_MACRO = re.compile(r"""^[ \t]++'?(\\[A-Za-z]++)'?: *+'([^'\n]*+)'""", re.MULTILINE)  # as MyST lists them
 _LINE_START = re.compile(
     r"""
     (?P<quotes>(?:[ \t]*+>)*+)(?P<indent>[ \t]*+)
@@ -24,6 +25,7 @@ _LINE_START = re.compile(
       | (?P<rule>(?:[-*_=][ \t]*+){3,}+$)
       | (?P<atx>\#{1,6})(?:[ \t]++|$)
       | (?P<directive>%[ \t]*+derive:[^\n]*+)
+      | (?P<remark>%(?!%[^%])[^\n]*+|\[(?://|comment)\]:[ ][^\n]*+)
       | (?P<callout>(?:!!!|\?\?\?\+?)[ \t]*+\w*+|\[![A-Za-z]++\])
       | (?P<item>(?:[-*+•▶►|]|\d{1,3}[.)])[ \t]++(?:[▶►][ \t]*+)?)?
         (?:(?P<fence>```++(?![^\n`]*+`)|~~~++|:::++)[ \t]*+(?P<info>[^\n]*+))?
@@ -48,13 +50,17 @@ _CONTAINER = re.compile(
 )
 _OPTIONS = re.compile(r"(?:\n[ \t>]*+:[\w-]++:[^\n]*+)*+")
 _QUARTO_STATEMENT = re.compile(r"#(thm|lem|cor|prp|exm|exr)-")
-_PARAGRAPH_END = r"\n[ \t>]*+\n"
 _COMMENT_END = re.compile("-->")
-_BACKTICK_DOLLAR = re.compile(rf"`\$|{_PARAGRAPH_END}")
+_BACKTICK_DOLLAR = re.compile(rf"`\$|{PARAGRAPH_END}")
 _LIQUID_END = re.compile(r"\{%-? *end(?:highlight|comment) *-?%\}")
 _WORDS_BEFORE = re.compile(r"[^\W\d_]|\$")
 _WORDS_AFTER = re.compile(r"[^\n\w<({\\]{0,20}+(?:[^\W\d_]|\(?\$)")
 _TAG_OR_MARKER = re.compile(r"<[^<>]*+>|^[\s>]*+\(?\w[.)]\s")
+_KRAMDOWN_END = re.compile(r"\{:/(?:comment)?\}")
+_INCLUDE = r"\{\{<[ ]*+include[ ]++(?P<included>[^<>\n]{1,300}?)[ ]*+>\}\}"
+_CHILD = re.compile(r"""\bchild *+= *+["']([^"'\n]++)""")
+_ROW_GAP = re.compile(r"\\(begin|end)\b|\n(?:[ \t>]*+\n)++")
+_BACKSLASHES_AND_NAME = re.compile(r"(\\++)([A-Za-z]++)")
 _DOUBLED_ESCAPE = re.compile(r"\\(?=\\[{}|,;!])")
 
 
@@ -70,34 +76,30 @@ class MarkdownScanner(Scanner):
         | (?P<command>\\(?:[A-Za-z]++|[^\n])?)
         | (?P<code>`++)
         | (?P<comment><!--)
-        | <(?P<raw>(?i:pre|code|script|style))\b[^<>]{{0,300}}+>
+        | <(?P<raw>(?i:pre|code|script|style|s|del|strike|d-math))(?:\ [^<>$]{{0,300}}+)?>
         | </?(?P<tag>[A-Za-z][A-Za-z0-9]{{0,12}}+)(?:\s[^<>$=]{{1,40}}+=[^<>$]{{0,2000}}+|\s?/)?>
         | (?P<liquid>\{{%-?\ *(?:highlight|comment)\b)
+        | (?P<kramdown>\{{::comment\}}) | (?P<obsidian>%%(?!%)) | (?P<struck>(?<!~)~~(?!~))
+        | (?P<shortcode>{_INCLUDE})
         | (?P<entity>&\#?\w{{2,8}};)
         | (?P<symbol>{SYMBOL_START})
         | \{{%[^{{}}\n]{{0,300}}%\}} | \{{[#:.][^{{}}\n]{{0,200}}+\}} | \{{(?:eq|ref|cite|numref|doc|math)\}}(?=`)
         | \[(?=[^\[\]\n]{{0,300}}+\]\() | \]\([^()\n$]{{0,2000}}+\) | \[\^\w{{1,40}}\]:?
-        | \*++(?!\ ) | (?<!\ )\*++ | (?<!\w)_++ | (?<!_)_++(?!\w) | ~~ | [{{}}]
+        | \*++(?!\ ) | (?<!\ )\*++ | (?<!\w)_++ | (?<!_)_++(?!\w) | [{{}}]
         )
         """,
         re.VERBOSE,
     )
 
-    def __init__(self, source: Source, macros: Macros, blocks: Blocks) -> None:
-        super().__init__(source, macros, blocks)
+    def __init__(self, source: Source, macros: Macros, blocks: Blocks, include: Include) -> None:
+        super().__init__(source, macros, blocks, include)
         self._quote_depth = 0
         self._after_blank = True
         self._in_list = False  # where indentation is layout, and not code
         self._open_fences: list[str] = []
 
-    def read(self) -> None:
-        front_matter = _FRONT_MATTER.match(self.text)
-        if front_matter:
-            self.definitions(0, front_matter.end())
-            for name, body in _YAML_MACRO.findall(front_matter[0]):
-                parameters = "".join(f"#{number}" for number in range(1, 10) if f"#{number}" in body)
-                self.define(tokenize(f"\\def{name}{parameters}{{{body}}}"))
-        self.scan(front_matter.end() if front_matter else self._line(0))
+    def read(self, front_matter_end: int) -> None:
+        self.scan(front_matter_end or self._line(0))
 
     def landmark(self, found: re.Match[str]) -> int:
         start, end = found.span()
@@ -119,7 +121,15 @@ class MarkdownScanner(Scanner):
                 after = self.skip_past(_COMMENT_END, end)
                 return self.comment((end, max(end, after - len("-->"))), start, after)
             case "raw":
-                return self.skip_past(re.compile(f"</{found['raw'].lower()}>", re.IGNORECASE), end)
+                return self._element(found["raw"].lower(), start, end)
+            case "kramdown":
+                return self.skip_past(_KRAMDOWN_END, end)
+            case "obsidian":
+                return self._obsidian_comment(start, end)
+            case "struck":
+                return hidden.struck_end(self.source, end, self.limit)
+            case "shortcode":
+                return self.include_text(_request(found["included"]), start, end)
             case "tag":
                 return self._tag(found["tag"].lower(), start, end)
             case "liquid":
@@ -132,6 +142,12 @@ class MarkdownScanner(Scanner):
 
     def tokens(self, start: int, end: int) -> tuple[Token, ...]:
         latex = self.text[start:end]
+        if "{{<" in latex:  # Quarto's authors keep their macros in a file that they include between dollars
+            for found in re.finditer(_INCLUDE, latex):
+                self.include(_request(found["included"]), True)
+            latex = re.sub(_INCLUDE, lambda found: " " * len(found[0]), latex)
+        if "\\\\" in latex and _has_doubled_commands(latex):
+            latex = latex.replace("\\\\\\\\", "\0" * 4).replace("\\\\", " \\").replace("\0" * 4, "\\" * 4)
         if self._quote_depth:
             quotes = re.compile(rf"(?<=\n)(?:[ \t]*+>){{1,{min(self._quote_depth, 20)}}}")
             latex = quotes.sub(lambda prefix: " " * len(prefix[0]), latex)
@@ -141,10 +157,26 @@ class MarkdownScanner(Scanner):
 
     # Within a line
 
+    def _element(self, name: str, start: int, content: int) -> int:
+        """An HTML element that holds a formula, or whose content is not read."""
+        closer = self.source.search(re.compile(f"</{name}>", re.IGNORECASE), content, self.limit)
+        tag = self.text[start:content]
+        if closer and (name == "d-math" or (name == "script" and "math/tex" in tag)):
+            display = "display" in tag or "block" in tag
+            return self.formula(self.tokens(content, closer.start()), start, closer.end(), display=display)
+        return closer.end() if closer else content
+
+    def _obsidian_comment(self, start: int, content: int) -> int:
+        starts_line = self.text[start - 1 : start] in ("", "\n")
+        end = hidden.obsidian_comment_end(self.source, content, self.limit, starts_line=starts_line)
+        if end is None:
+            return min(self.source.line_end(start), self.limit) if starts_line else self.write("%%", start, content)
+        return end
+
     def _tag(self, name: str, start: int, end: int) -> int:
         opens, span = self.text[start + 1] != "/", self.source.span(start, end)
         if opens and re.fullmatch("h[1-6]", name):
-            closer = self.source.search(re.compile(rf"(?i)(</{name}>)|{_PARAGRAPH_END}"), end, self.limit)
+            closer = self.source.search(re.compile(rf"(?i)(</{name}>)|{PARAGRAPH_END}"), end, self.limit)
             if closer and closer[1]:
                 return self.heading(int(name[1]), (end, closer.start()), start, closer.end())
         if name in ("div", "ol", "ul") and opens:
@@ -177,7 +209,7 @@ class MarkdownScanner(Scanner):
         return bool(_WORDS_BEFORE.search(before) or _WORDS_AFTER.match(self.text, end))
 
     def _code_span(self, ticks: str, start: int, content: int) -> int:
-        pattern = re.compile(rf"(?<!`)(`{{{len(ticks)}}})(?!`)|{_PARAGRAPH_END}")
+        pattern = re.compile(rf"(?<!`)(`{{{len(ticks)}}})(?!`)|{PARAGRAPH_END}")
         closer = self.source.search(pattern, content, self.limit)
         if closer is None or not closer[1]:
             return content
@@ -197,6 +229,9 @@ class MarkdownScanner(Scanner):
         after_blank, self._after_blank = self._after_blank, found.lastgroup in ("blank", "rule", "atx", "info")
         if found.lastgroup == "indent":
             return self._plain_line(start, end, indented=len(found["indent"]) > 1) if after_blank else end
+        if found["remark"]:
+            self._after_blank = after_blank
+            return end
         if found["directive"]:
             return self.comment(found.span("directive"), *found.span("directive"))
         if found["item"] and found["item"][0].isdigit():
@@ -235,12 +270,15 @@ class MarkdownScanner(Scanner):
         options = _OPTIONS.match(self.text, end)
         content = options.end() if options else end
         is_statement = commands.STATEMENT.fullmatch(kind) or _QUARTO_STATEMENT.search(info)
-        title = info.partition("}")[2] if kind == "admonition" else ""
+        argument = info.partition("}")[2].strip()
+        title = argument if kind == "admonition" else ""
         unit = units.kind_named(kind.removesuffix("-start")) or units.kind_of_div(info) or units.kind_titled(title)
         is_container = fence[0] == ":" or (info.startswith("{") and (_CONTAINER.fullmatch(kind) or unit))
         if kind.endswith("-end"):
             self.blocks.leave(kind.removesuffix("-end"), self.source.span(start, end))
-        if is_container and kind != "math":
+        if child := argument if info.startswith("{include}") else "".join(_CHILD.findall(info)[:1]):
+            self.include_text(_request(child), start, end)
+        elif is_container and kind != "math":
             self._open_fences.append(fence)
             if kind.endswith("-start"):  # MyST's gated form, which lasts past its own fence
                 self.blocks.enter(kind.removesuffix("-start"), unit, self.source.span(start, end))
@@ -255,6 +293,32 @@ class MarkdownScanner(Scanner):
             problem = "this fence is never closed"
             return self.formula((), start, end, display=True, problem=problem)
         if kind in ("math", "katex"):
-            tokens = self.tokens(content, closer.start())
-            self.formula([token for token in tokens if token.text != "$"], start, closer.end(), display=True)
+            is_myst = info.startswith("{math}")
+            if is_myst and argument and content == end:
+                content = self.text.index("}", start) + 1
+            cuts = list(self._gaps(content, closer.start())) if is_myst else []
+            for first, last in pairwise([content, *cuts, closer.start()]):
+                tokens = [token for token in self.tokens(first, last) if token.text != "$"]
+                span = start if first == content else first, closer.end() if last == closer.start() else last
+                self.formula(tokens, *span, display=True)
         return closer.end()
+
+    def _gaps(self, start: int, end: int) -> Iterator[int]:
+        """The ends of the blank lines between the equations of a MyST block."""
+        depth = 0
+        first = end - len(self.text[start:end].lstrip())
+        for found in _ROW_GAP.finditer(self.text, first, first + len(self.text[first:end].rstrip())):
+            depth += (found[1] == "begin") - (found[1] == "end")
+            if not found[1] and depth <= 0:
+                yield found.end()
+
+
+def _request(name: str) -> Request:
+    return Request(name.strip("\"'").lstrip("/"), "")
+
+
+def _has_doubled_commands(latex: str) -> bool:
+    """Whether the author wrote `\\\\alpha` throughout, for a site that takes one backslash away."""
+    commands = _BACKSLASHES_AND_NAME.findall(latex)
+    doubled = all(len(backslashes) % 2 == 0 for backslashes, _ in commands)
+    return doubled and any("\\" + name in standard_commands() and len(name) > 2 for _, name in commands)

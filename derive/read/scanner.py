@@ -2,26 +2,28 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
-from derive.read import bare, commands, units
+from derive.read import bare, commands, preamble, units
 from derive.read.blocks import PARAGRAPH, Blocks
-from derive.read.definitions import DEFINERS, MacroError, theorem_key
+from derive.read.definitions import theorem_key
 from derive.read.delimiters import OPENER, Ending, closer_of, find_ending, is_display, split_at_formulas
 from derive.read.document import Boundary, Directive, Formula, Heading, Prose, Token, UnitKind
 from derive.read.macros import Macros
+from derive.read.pending import MacroError
 from derive.read.source import Source
 from derive.read.tokens import joined, tokenize, trimmed
 
 _DIRECTIVE = re.compile(r"[\s%]*+derive\s*+:\s*+(?:(skip)|(resume)|assume)\b:?", re.IGNORECASE)
-_DEFINITION = re.compile("(?:" + "|".join(map(re.escape, DEFINERS)) + r")(?![A-Za-z])|(?<!\\)%[^\n]*+")
 _COMMAND = re.compile(r"\\[A-Za-z]++")
 _ACCENTED = re.compile(r" ?(?:\{\\?([A-Za-z])\}|\\(i)\b ?|([A-Za-z]))")
 _ENVIRONMENT = re.compile(r"\\(begin|end)\{([^{}]{1,60})\}")
 _ITEM_LABEL = re.compile(r"\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]{1,2}")
 _MARKUP = re.compile(r"\\[A-Za-z]++ ?\*?|[\\{}#]")
+
+# Reads the file, or if told so only its macros, and returns what went wrong, if anything.
+Include = Callable[[preamble.Request, bool], str | None]
 
 
 class Scanner(ABC):
@@ -29,7 +31,8 @@ class Scanner(ABC):
 
     landmarks: ClassVar[re.Pattern[str]]
 
-    def __init__(self, source: Source, macros: Macros, blocks: Blocks) -> None:
+    def __init__(self, source: Source, macros: Macros, blocks: Blocks, include: Include) -> None:
+        self.include = include
         self.source = source
         self.text = source.text
         self.macros = macros
@@ -106,11 +109,7 @@ class Scanner(ABC):
         preview = self.macros.preview(command)
         if OPENER.search(preview) or bare.MATHS_COMMANDS.isdisjoint(_COMMAND.findall(preview)):
             return None
-        return self._signature(command)
-
-    def _signature(self, command: str) -> str:
-        macro = self.macros.table[command]
-        return "s" * macro.starred + "".join("m" if each.default is None else "o" for each in macro.parameters)
+        return macro.signature
 
     # Units
 
@@ -187,19 +186,21 @@ class Scanner(ABC):
 
     # TeX in prose
 
-    def definitions(self, position: int, end: int) -> None:
-        """Take the macros of a stretch that is not itself read, such as a package or front matter."""
-        while found := _DEFINITION.search(self.text, position, end):
-            position = self._define(found[0], *found.span()) if found[0] in DEFINERS else found.end()
-
-    def _define(self, name: str, start: int, end: int) -> int:
-        end = self.source.arguments(end, DEFINERS[name][1])[1]
-        self.define(self.tokens(start, end))
+    def include_text(self, request: preamble.Request, start: int, end: int) -> int:
+        self.blocks.end_prose()
+        if not self.in_aside and (problem := self.include(request, False)):
+            self.blocks.add(Formula((), True, self.source.span(start, end), problem))
         return end
 
-    def define(self, definition: Sequence[Token]) -> None:
-        with suppress(MacroError):  # the name stays unknown, which each formula that uses it will report
-            self.macros.expand(definition)
+    def _load(self, command: str, start: int, end: int) -> int:
+        requests, end = preamble.requests(self.source, command, end)
+        for request in requests:
+            # Markdown shows LaTeX's includes only in print, where they mostly bring macros.
+            if request.suffix == ".tex" and self.source.has_comments and command != r"\InputIfFileExists":
+                self.include_text(request, start, end)
+            else:
+                self.include(request, True)
+        return end
 
     def command(self, name: str, start: int, end: int) -> int:
         if name in (r"\(", r"\["):
@@ -207,8 +208,12 @@ class Scanner(ABC):
         if name in (r"\begin", r"\end"):
             [(first, last)], end = self.source.arguments(end, "g")
             return self.environment(name, self.text[first : min(last, first + 60)].strip(), start, end)
-        if name in DEFINERS:
-            return self._define(name, start, end)
+        if definition_end := preamble.take_definition(self.source, self.macros, name, start, end):
+            return definition_end
+        if name in preamble.LOADERS:
+            return self._load(name, start, end)
+        if name in commands.STRUCK_OUT and name not in self.macros.table:
+            return self.source.arguments(end, "og")[1]
         if name == r"\item" or (name in commands.EXAM_ITEMS and self._is_exam_item(name)):
             return self._item(name, start, end)
         if name == r"\frame" and (after := self.source.arguments(end, "<og")[1]) > end:
@@ -219,7 +224,8 @@ class Scanner(ABC):
             if title[0] < after:
                 return self.heading(commands.SECTION_LEVELS[name], title, start, after)
         if name in commands.HIDDEN_ARGUMENTS:
-            return self.source.arguments(end, commands.HIDDEN_ARGUMENTS[name])[1]
+            after = self.source.arguments(end, commands.HIDDEN_ARGUMENTS[name])[1]
+            return end if self.text.find(PARAGRAPH, end, after) >= 0 else after  # a brace was forgotten
         if self._maths_signature(name) is not None:
             return self.symbol(start, end)
         if name in self.macros.table:
@@ -262,11 +268,13 @@ class Scanner(ABC):
         """A macro of the author's, in prose: it may open a formula, hold some, start a section, or stand for words."""
         preview = self.macros.preview(name)
         meaning = preview.replace(" ", "")
-        arguments, call_end = self.source.arguments(end, self._signature(name))
+        arguments, call_end = self.source.arguments(end, self.macros.table[name].signature)
         if opening := OPENER.search(meaning):
             if closer_of(opening[0]) not in meaning[opening.end() :]:
                 return self.open_formula(opening[0], start, call_end)
             return self._macro_with_formulas(start, call_end)
+        if any(f"{each}{{#}}" in meaning for each in commands.STRUCK_OUT) and meaning.count("#") == 1:
+            return call_end
         self._macro_units(meaning, start, end, call_end)
         if meaning.startswith(r"\item") and self.blocks.in_numbered_list():
             self.item(start, end)

@@ -7,8 +7,11 @@ from derive.errors import InputError
 from derive.read import limits
 from derive.read.document import Span
 
-_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
-_BRACE_OR_COMMENT = re.compile(r"\\.|[{}]|%[^\n]*+", re.DOTALL)
+# No group lasts past a `stop`, so a forgotten brace cannot pair with a stray one far below.
+_BRACE = re.compile(r"\\[^\n]|[{}]|(?P<stop>\n[ \t]*+(?=\n))")
+_BRACE_OR_COMMENT = re.compile(
+    r"(?P<stop>\n(?=\n\\(?:chapter|section)\*?\{[^#]{20}|\\begin\{document\}))|\\[^\n]|[{}]|%[^\n]*+"
+)
 _GAP = re.compile(r"[ \t]*+(?:%[^\n]*+)?+(?:\n[ \t]*+(?:%[^\n]*+\n[ \t]*+){0,20}+)?+")
 _ARGUMENTS = (
     ("s", re.compile(r"\*")),
@@ -70,9 +73,11 @@ class Source:
     @cached_property
     def _group_ends(self) -> dict[int, int]:
         ends = {}
-        opened = []
+        opened: list[int] = []
         for found in (_BRACE_OR_COMMENT if self.has_comments else _BRACE).finditer(self.text):
-            if found[0] == "{":
+            if found["stop"]:
+                opened.clear()
+            elif found[0] == "{":
                 opened.append(found.start())
             elif found[0] == "}" and opened:
                 ends[opened.pop()] = found.end()

@@ -21,6 +21,7 @@ _ESCAPE = r"\\\\\\\\|\\\\\\(?=\s|\Z)|\\[_*\s]|&(?:lt|gt|amp|\#39|\#124);"
 _GLYPH = rf"[{SUPERSCRIPTS}]++|[{SUBSCRIPTS}]++|[^\\][{COMBINING}]++"
 _PIECE = re.compile(rf"\\[A-Za-z]++|{_SPACE}|{_ESCAPE}|{_GLYPH}|\\?.", re.DOTALL)
 _IRREGULAR = re.compile(r"[^ -$&-~]|  |\\[_* #]|\\\\\\|&[\w#]++;")  # without these, each piece is a token already
+_AT_NAME = re.compile(r"\\[A-Za-z@]{1,60}")
 _new_token = partial(tuple.__new__, Token)  # twice as fast as the constructor
 
 
@@ -54,6 +55,18 @@ def _normalised(pieces: Iterable[Token], latex: str, offset: int) -> Iterator[To
 
 def _unescaped(command: str) -> str:
     return command[1] if command[1] in "_*" else "\\ " if command[1].isspace() else command[:2]
+
+
+def with_at_as_letter(tokens: Iterable[Token]) -> list[Token]:
+    """The tokens as a package sees them, where a name such as `\\my@name` is one command."""
+    merged: list[Token] = []
+    for token in tokens:
+        last = merged[-1].text if merged else ""
+        if _AT_NAME.fullmatch(last) and (token.text == "@" or ("@" in last and token.text.isalpha())):
+            merged[-1] = Token(last + token.text, merged[-1].start, token.end)
+        else:
+            merged.append(token)
+    return merged
 
 
 def joined(tokens: Iterable[Token]) -> str:

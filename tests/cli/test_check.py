@@ -9,6 +9,7 @@ from derive.cli import batch, main
 
 DECLARED = "Let $a \\in \\mathbb{R}^n$ and $b \\in \\mathbb{R}^n$.\n\n"
 RIGHT = DECLARED + "$$(a - b)^T (a - b) = a^T a - 2 a^T b + b^T b$$\n"
+BINARY = "\0\1\2\3" * 50
 WRONG = DECLARED + "$$(a - b)^T (a - b) = a^T a + 2 a^T b + b^T b$$\n"
 UNCLOSED = DECLARED + "$$(a - b)^T = a^T - b^T\n"
 NO_STEPS = "Only words.\n"
@@ -37,14 +38,15 @@ def paths(run):
     [
         ([RIGHT], 0),
         ([WRONG], 1),
-        ([""], 2),
+        ([""], 3),
+        ([BINARY], 2),
         ([UNCLOSED], 3),
         ([NO_STEPS], 3),
         ([NO_STEPS, NO_STEPS], 3),
         ([RIGHT, NO_STEPS], 0),
         ([RIGHT, UNCLOSED], 3),
         ([UNCLOSED, WRONG], 1),
-        ([WRONG, ""], 2),
+        ([WRONG, BINARY], 2),
     ],
 )
 def test_exit_status(check, texts, status):
@@ -84,9 +86,9 @@ def test_standard_input(check):
 
 
 def test_github_format(check):
-    lines = check({"a.md": WRONG, "b.md": ""}, ".", "--format", "github").stdout.splitlines()
+    lines = check({"a.md": WRONG, "b.ipynb": "[]"}, ".", "--format", "github").stdout.splitlines()
     assert lines[0].startswith("::error file=a.md,line=3,")
-    assert "::error file=b.md,title=derive::the file is empty" in lines
+    assert any(line.startswith("::error file=b.ipynb,title=derive::not a valid notebook") for line in lines)
 
 
 def test_a_folder_is_searched_and_each_file_reported_once(check):
@@ -111,7 +113,7 @@ def test_root_widens_includes(check):
 
 
 def test_workers_give_the_same_output(check, monkeypatch):
-    files = {"a.md": WRONG, "b.md": "", "c.md": RIGHT}
+    files = {"a.md": WRONG, "b.md": BINARY, "c.md": RIGHT}
     alone = check(files)
     monkeypatch.setattr(batch, "_POOL_BYTES", 0)
     monkeypatch.setattr(batch, "usable_cores", lambda: 2)

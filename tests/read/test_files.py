@@ -53,8 +53,6 @@ def test_notebook_cells_count_code_and_share_macros(sketch):
 @pytest.mark.parametrize(
     ("data", "name", "cause"),
     [
-        (b"", "a.md", "empty"),
-        (b"\xef\xbb\xbf \n", "a.md", "empty"),
         (bytes(range(256)) * 4, "a.md", "binary"),
         (b'{"cells": [', "a.ipynb", "broken JSON at line 1"),
         (b"[" * 100_000, "a.ipynb", "nests too deeply"),
@@ -68,6 +66,12 @@ def test_notebook_cells_count_code_and_share_macros(sketch):
 def test_bad_input_is_refused(data, name, cause):
     with pytest.raises(InputError, match=cause):
         read_bytes(data, name)
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.tex", "a.ipynb"])
+@pytest.mark.parametrize("data", [b"", b"\xef\xbb\xbf \n"])
+def test_an_empty_file_has_no_blocks(data, name):
+    assert read_bytes(data, name).blocks == ()
 
 
 def test_a_missing_file_is_refused(tmp_path):
