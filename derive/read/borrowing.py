@@ -8,7 +8,7 @@ from pathlib import Path
 
 from derive.errors import InputError
 from derive.read import limits, settings
-from derive.read.files import companion_bytes, companion_text
+from derive.read.files import companion_text, skim
 from derive.read.macros import Macros
 from derive.read.preamble import IMPORTS, INCLUDES, Request, requests, take_definitions
 from derive.read.project import Project
@@ -102,10 +102,12 @@ class Borrower:
 
     def _includers(self, file: Path, seen: Sequence[Path]) -> list[tuple[Path, int]]:
         """The files through which a main file includes this one, outermost first, each with the place where it does."""
-        found = [each for each in self._direct_includers(file) if each[0] not in seen]
-        for includer, position in found:
+        found = []
+        for includer, position in self._direct_includers(file):
             if _COMPLETE.search(companion_text(includer)):
                 return [(includer, position)]
+            if includer not in seen:
+                found.append((includer, position))
         if found and len(seen) < limits.MAIN_FILE_DEPTH:
             return [*self._includers(found[0][0], [*seen, file]), found[0]]
         return []
@@ -113,8 +115,8 @@ class Borrower:
     def _direct_includers(self, file: Path) -> Iterator[tuple[Path, int]]:
         assert self._project
         others = [each for each in self._project.files if each.suffix.lower() == ".tex" and each != file]
-        for other in others[: limits.PROJECT_FILES]:
-            content = companion_bytes(other)
+        others.sort(key=lambda other: other.parent not in file.parents)  # main files nearly always lie above
+        for other, content in skim(others):
             if file.stem.isascii() and os.fsencode(file.stem) not in content:
                 continue
             source = Source(companion_text(other), 0, has_comments=True)

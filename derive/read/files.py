@@ -1,6 +1,8 @@
 """Files to bytes, and bytes to text."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from derive.errors import InputError
@@ -21,6 +23,16 @@ def companion_bytes(path: Path) -> bytes:
     with suppress(OSError), path.open("rb") as file:
         return file.read(limits.COMPANION_BYTES)
     return b""
+
+
+def skim(paths: Iterable[Path]) -> Iterator[tuple[Path, bytes]]:
+    """Files with their content, in order, for as long as the limits of one search of a project allow."""
+    left = limits.PROJECT_BYTES
+    for path in islice(paths, limits.PROJECT_FILES):
+        content = companion_bytes(path)
+        if (left := left - len(content)) < 0:
+            return
+        yield path, content
 
 
 def companion_text(path: Path) -> str:

@@ -10,16 +10,23 @@ from derive.errors import InputError
 from derive.read import limits, settings
 from derive.read.borrowing import MARKDOWN_SUFFIXES, TEX_SUFFIXES
 from derive.read.definitions import Macro, Table
-from derive.read.files import companion_bytes, companion_text
+from derive.read.files import companion_text, skim
 from derive.read.known import standard_commands
 from derive.read.macros import Macros
 from derive.read.preamble import take_definitions
 from derive.read.source import Source
 
 _SETTINGS_SUFFIXES = (".yml", ".yaml", ".toml", ".html", ".liquid", ".js", ".mjs", ".mts", ".ts")
-_DEFINED_NAME = re.compile(rb"(?:ommandx?|def|let|Operator|DelimiterX?P*+)\*?\s*+\{?\s*+\\?(\\[A-Za-z]++)")
-_OTHER_DEFINITIONS = re.compile(rb"\\csname|[Mm]acros[\"']?\]?\s*+[:=]|\[tex\]/|\\require\{|\{physics\}")
+_DEFINED_NAME = re.compile(
+    rb"\\(?:[A-Za-z]{0,20}(?:ommandx?|Operator|DelimiterX?P*+)|[gex]?def|let)\*?\s*+\{?\s*+\\?(\\[A-Za-z]++)"
+)
+_OTHER_DEFINITIONS = tuple(  # apart, since a pattern with a fixed start is found many times faster
+    map(re.compile, (rb"\\csname", rb"acros[\"']?\]?\s*+[:=]", rb"\[tex\]/", rb"\\require\{", rb"\{physics\}"))
+)
+_LIKELY_NAME = re.compile(r"(?i)macro|preamb|math|katex|head|def|notation|common|command|conf|_includes|\.(?:sty|cls)$")
 _CANDIDATES = 40
+
+Glance = tuple[frozenset[bytes], bool]  # the names that a file defines, and whether it may define others less plainly
 
 
 def any_unknown(names: Iterable[str], defined: Table) -> bool:
@@ -34,13 +41,16 @@ def find_macros(
     `files` come nearest first. The file that defines the most of the names is asked first, so that the macros match one
     another. A name stays unknown if two files define as many, lie in one folder, and differ on it.
     """
-    files = [file for file in files if _may_define(file)][: limits.PROJECT_FILES]
+    files = [file for file in files if _may_define(file)]
+    likely_first = sorted(files, key=lambda file: not _LIKELY_NAME.search(f"{file.parent.name}/{file.name}"))
+    skimmed = {file: _glance(content) for file, content in skim(likely_first)}
+    glances = {file: skimmed[file] for file in files if file in skimmed}
     found: dict[Path, dict[str, Macro]] = {}
     asked = set(defined) | standard_commands()
     missing, first_round = set(wanted) - asked, True
     while missing:
         asked |= missing
-        tables = {file: _table(companion_text(file), file.suffix.lower()) for file in _candidates(files, missing)}
+        tables = {file: _table(companion_text(file), file.suffix.lower()) for file in _candidates(glances, missing)}
         needed: set[str] = set()
         for file, name in _choices(tables, missing, accepts if first_round else lambda *_: True):
             for each in _with_helpers(name, tables[file], asked):
@@ -55,18 +65,17 @@ def _may_define(file: Path) -> bool:
     return (file.suffix.lower() in suffixes or file.name == "conf.py") and ".min." not in file.name
 
 
-def _candidates(files: Iterable[Path], names: Collection[str]) -> list[Path]:
+def _candidates(glances: Mapping[Path, Glance], names: Collection[str]) -> list[Path]:
     """The files worth reading in full, told from a glance at their bytes."""
     spellings = {name.encode() for name in names}
-    glances = {file: _glance(companion_bytes(file)) for file in files}
     scores = {file: len(spellings & named) + has_others / 2 for file, (named, has_others) in glances.items()}
     best = set(sorted((file for file in scores if scores[file]), key=lambda file: -scores[file])[:_CANDIDATES])
     return [file for file in scores if file in best]
 
 
 @lru_cache(limits.PROJECT_FILES)
-def _glance(content: bytes) -> tuple[frozenset[bytes], bool]:
-    return frozenset(_DEFINED_NAME.findall(content)), bool(_OTHER_DEFINITIONS.search(content))
+def _glance(content: bytes) -> Glance:
+    return frozenset(_DEFINED_NAME.findall(content)), any(each.search(content) for each in _OTHER_DEFINITIONS)
 
 
 @lru_cache(2 * _CANDIDATES)

@@ -6,6 +6,7 @@ INCLUDED_FILES = 1_000
 INCLUDE_DEPTH = 20
 PROJECT_ENTRIES = 10_000  # names listed in search of a main file or of macros
 PROJECT_FILES = 500  # files opened in each such search
+PROJECT_BYTES = 8_000_000  # read in each such search
 COMPANION_BYTES = 300_000  # of one such file
 MAIN_FILE_DEPTH = 5
 NESTED_ENVIRONMENTS = 100  # deeper ones give no boundaries

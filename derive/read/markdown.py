@@ -38,7 +38,7 @@ _SETEXT = re.compile(
 )
 _LETTERED_ITEM = re.compile(r"[*_]{0,2}\(?(?:[a-h]|[ivx]{1,4}|\d{1,2})\)[*_]{0,2}[ \t]")
 _CALLOUT_BODY = re.compile(r"[^\n]*+(?:\n(?:[ \t]*+\n)*+(?: {4}|\t)[^\n]*+)*+")
-_QUOTE_BODY = re.compile(r"[^\n]*+(?:\n[ \t]*+>[^\n]*+)*+")
+_QUOTE_BODY = re.compile(r"[^\n]*+(?:\n[ \t]*+>(?! *\[!)[^\n]*+)*+")
 _CLASS = re.compile(r"""\bclass=["']?([\w -]++)""")
 _TITLE_END = re.compile(r"(?:[ \t]\#{1,9}|\{[#.-][^{}\n]{0,200}\})?[ \t]{0,9}$", re.MULTILINE)
 _INDENTED = re.compile(r"(?:(?: {4}|\t)[^\n]*+(?:\n|\Z))++")

@@ -8,7 +8,7 @@ from typing import Any
 from derive.errors import InputError
 from derive.grade import builtin_exercises
 from derive.read import SUFFIXES, Syntax, read_bytes, read_text
-from derive.read.document import Document, Part, Span
+from derive.read.document import Document, Span
 from derive.render import html
 from derive.render.evidence import Outcome
 from derive.render.html.body import Locate
@@ -118,8 +118,6 @@ def _check(draft: Draft, *, cross_check: bool) -> tuple[Result, Assignment | Non
 
 
 def _read(draft: Draft) -> Document:
-    if not draft.text.strip():  # an empty file is an error, but an empty editor is where everyone starts
-        return Document(DRAFT_NAME, "markdown", "", (Part(0, DRAFT_NAME),), ())
     document = read_text(draft.text, path=DRAFT_NAME, syntax=draft.syntax)
     if document.syntax == "notebook":
         raise InputError(page_words(draft.lang)["notebook"])

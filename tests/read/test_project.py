@@ -158,6 +158,12 @@ def test_the_search_is_bounded(sketch, lay_out, monkeypatch):
     assert sketch(read_file(path)) == UNKNOWN
 
 
+def test_many_pages_do_not_crowd_out_the_macros(sketch, lay_out, monkeypatch):
+    path = lay_out({"a/one.md": r"$\w$", "z/macros.tex": DEFINITION} | {f"a/{n}.md": "" for n in range(9)})
+    monkeypatch.setattr("derive.read.limits.PROJECT_FILES", 5)
+    assert sketch(read_file(path)) == FOUND
+
+
 def test_a_changed_file_is_read_again(sketch, lay_out, tmp_path):
     path = lay_out({"one.tex": r"$\w$", "defs.tex": r"\def\w{y}"})
     assert sketch(read_file(path)) == ["$y$"]
