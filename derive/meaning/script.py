@@ -163,6 +163,9 @@ class Script:
             if isinstance(item, Words):
                 self._text += f" ({item.text}); " if item.aside else f" {item.text} "
                 continue
+            if item.aside:
+                self._text += " (by assumption); " * any(member.sign == "=" for member in item.members)
+                continue
             item, sized = declarations.without_size_marks(item)
             self._sized.extend(sized)
             if self._found and not item.arrow and not formula.display:

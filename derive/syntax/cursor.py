@@ -7,8 +7,10 @@ from derive import messages
 from derive.read.document import Span
 from derive.syntax import spelling
 from derive.syntax.brackets import partners, same_level
-from derive.syntax.lexer import MAX_NESTING, Lexeme, NestingError, ParseError, source_of
+from derive.syntax.lexemes import MAX_NESTING, Lexeme, NestingError, ParseError, source_of
 from derive.syntax.tree import Kind, Node
+
+SCRIPT_SIGNS = frozenset({"_", "^", "'", r"\prime"})
 
 
 def unread(lexemes: Sequence[Lexeme]) -> Node:
@@ -39,7 +41,7 @@ class Cursor:
             end = self.lexemes[-1].end if self.lexemes else 0
             return ParseError(messages.ENDS_EARLY, Span(end, end))
         text, start, end, *_ = self.lexemes[at]
-        if text in spelling.CLOSERS:
+        if text in spelling.CLOSERS or text in spelling.STRAYS.values():
             return ParseError(messages.UNBALANCED, Span(start, end))
         return ParseError(messages.UNKNOWN_SIGN.format(text), Span(start, end))
 
@@ -80,9 +82,9 @@ class Cursor:
         """The subscripts and the superscripts that follow."""
         below: list[Sequence[Lexeme]] = []
         above: list[Sequence[Lexeme]] = []
-        while (sign := self.texts[self.at]) in ("_", "^", "'"):
+        while (sign := self.texts[self.at]) in SCRIPT_SIGNS:
             self.at += 1
-            (below if sign == "_" else above).append([self.lexemes[self.at - 1]] if sign == "'" else self.argument())
+            (below if sign == "_" else above).append(self.argument() if sign in "_^" else [self.lexemes[self.at - 1]])
         if len(below) + len(above) > MAX_NESTING:
             raise NestingError(self.span_from(self.at - 1))
         return below, above

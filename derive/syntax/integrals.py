@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from derive.syntax import spelling
 from derive.syntax.brackets import depths
-from derive.syntax.lexer import Lexeme
+from derive.syntax.lexemes import Lexeme
 from derive.syntax.tree import EMPTY, ONE, Node, core, walk
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class Integrand:
 
 
 def _is_sign(lexeme: Lexeme) -> bool:
-    return lexeme.text in spelling.DIFFERENTIALS and lexeme.font not in spelling.BOLD
+    return lexeme.text == "d" and lexeme.font not in spelling.BOLD
 
 
 def starts_differential(parser: Parser, at: int) -> bool:
@@ -58,9 +58,7 @@ def integral(parser: Parser, first: int) -> Node:
         del limits[1:]  # \iint f dA
     elif len(variables) > len(limits) == 1 and limits[0][1] is EMPTY:
         limits += [(EMPTY, EMPTY)] * (len(variables) - 1)
-    has_stray = not variables and any(
-        part.kind == "name" and part.text in spelling.DIFFERENTIALS for part in walk(body)
-    )
+    has_stray = not variables and any(part.kind == "name" and part.text == "d" for part in walk(body))
     if has_stray or (variables and len(variables) != len(limits)) or _has_dots(parser, body):
         raise parser.refusal(first)
     for (lower, upper), variable in zip(limits[::-1], variables or [EMPTY] * len(limits), strict=True):
@@ -70,7 +68,8 @@ def integral(parser: Parser, first: int) -> Node:
 
 def _has_dots(parser: Parser, body: Node) -> bool:
     """`\\int \\dots \\int f dx_1 \\dots dx_n` has an unknown number of variables."""
-    return parser.texts[parser.at] == r"\dots" or (body.args[0] if body.kind == "product" else body).kind == "dots"
+    follows = parser.texts[parser.at + (parser.texts[parser.at] == ",")] == r"\dots"
+    return follows or (body.args[0] if body.kind == "product" else body).kind == "dots"
 
 
 def _body(parser: Parser, integrand: Integrand, most: int | None) -> tuple[Node, list[Node]]:

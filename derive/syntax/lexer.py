@@ -6,131 +6,63 @@ Braces that are no argument are dropped, since a reader does not see them: `{AB}
 import re
 import string
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import groupby
 
 from derive import messages
 from derive.read.document import Span, Token
 from derive.syntax import spelling
 from derive.syntax.annotations import annotated
 from derive.syntax.brackets import depths
-from derive.syntax.decorations import argument_end, undecorated
+from derive.syntax.decorations import after_space, argument_end, undecorated
+from derive.syntax.lexemes import (
+    BEFORE_OPERAND,
+    LEFT_TRANSPOSE,
+    MAX_NESTING,
+    UNDEFINED_FONT,
+    UNREAD_FONT,
+    Lexeme,
+    NestingError,
+    ParseError,
+    is_words,
+)
 from derive.syntax.numerals import read_number
+from derive.syntax.scanner import Scanner
 
-MAX_NESTING = 60
-UNDEFINED_FONT = "?"
-UNREAD_FONT = "unread"  # of a lexeme that is the source of a part that cannot be read
-LEFT_TRANSPOSE = "{}^t"
+__all__ = ["MAX_NESTING", "UNDEFINED_FONT", "Lexeme", "ParseError", "is_words", "lex", "lex_with_notes"]
 
 _LETTERS, _DIGITS = frozenset(string.ascii_letters), frozenset(string.digits)
 _LONGEST_WORD = 30
-_LOOKBACK = 200  # lexemes
-_KNOWN_WORD = re.compile("|".join(sorted([*spelling.OPERATORS, *spelling.WORDS], key=len, reverse=True)))
+_KNOWN_WORD = re.compile("|".join(sorted({*spelling.OPERATORS, *spelling.WORDS} - {"TR"}, key=len, reverse=True)))
+_WHOLE_WORDS = frozenset({"sup", "inf", "lim", "dim", "ker"})  # `supp` and `limit` are other words
 _LEFT_TRANSPOSE = re.compile(r"(?:\{ ?\} ?)?\^ ?(?:t|\{ ?(?:t|\\mathrm ?\{?t\}?) ?(?:\\!)?\})")
-BEFORE_OPERAND = spelling.RELATIONS | spelling.ARROWS | spelling.OPENERS | spelling.BINARY | {*"+-&,;", "\\\\"}
 _LONG_WORD = re.compile(r"[A-Za-z][a-z]{3,}")
 _DIFFERENTIALS = re.compile(r"[a-z]{0,3}?(?:d[a-zA-Z])*d[a-zA-Z]?")
 _PLAIN_SIGNS = frozenset([*"+-),[]&", r"\|", r"\times", r"\cdot", r"\sum", r"\partial"])
 _ARGUMENTS = dict.fromkeys([*spelling.ACCENTS, "^", "_", r"\underbrace", r"\sqrt"], 1) | {r"\frac": 2, r"\binom": 2}
+_FACTOR_STARTS = frozenset([*spelling.ACCENTS, "(", r"\left", r"\frac", r"\sqrt", r"\exp", r"\log", r"\nabla"])
+_ABBREVIATION = re.compile("|".join(map(re.escape, spelling.ABBREVIATIONS)))
+_FORMULA = re.compile(r"^\S*[^\s.]$|\\[A-Za-z]|[_^+=]")
+_WORD = re.compile(r"[A-Za-z]{2,}|[A-Za-z]+[0-9]+")
 _INFIXES = {r"\over": r"\frac", r"\choose": r"\binom"}
 _TAKE_LIMITS = frozenset([*spelling.OPERATORS.values(), *spelling.INTEGRALS, r"\sum", r"\prod", r"\mathbb{E}", "E"])
 _TAKE_LIMITS |= {r"\bigcup", r"\bigcap", r"\mathrm{Var}", r"\mathrm{Cov}"}
-_SOURCES = {r"\end": r"\end{matrix}", r"\vect": r"\operatorname{vec}", r"\root": r"\root"}
 _DERIVATIVES = {r"\pdv": r"\partial", r"\dv": "d"}
 _WRAPPERS = {r"\norm": (r"\lVert", r"\rVert"), r"\abs": (r"\lvert", r"\rvert")}
-_SIDED = {("left", "|"): r"\lvert", ("right", "|"): r"\rvert", ("left", r"\|"): r"\lVert", ("right", r"\|"): r"\rVert"}
-_SIDED |= {("left", "<"): r"\langle", ("right", ">"): r"\rangle", ("middle", "|"): r"\mid"}
-_PAIRS = {(":", "="): ":=", ("=", ":"): "=:", ("|", "|"): r"\|", ("<", "="): r"\le", (">", "="): r"\ge"}
-_PAIRS |= {(r"\lvert", r"\lvert"): r"\lVert", (r"\rvert", r"\rvert"): r"\rVert", (r"\not", "="): r"\ne"}
-_PAIRS |= {(r"\arg", r"\min"): r"\argmin", (r"\arg", r"\max"): r"\argmax", ("=", ">"): r"\implies"}
-_PAIRS |= {(".", "."): "..", ("..", "."): r"\dots", (r"\mid", r"\mid"): r"\|", (r"\perp", r"\perp"): r"\perp"}
-_PAIRS |= {(r"\not", r"\in"): r"\notin", (r"\not", r"\equiv"): r"\ne", ("<", "<"): r"\ll", (">", ">"): r"\gg"}
-_PAIRS |= {(r"\not", sign): r"\not" + sign for sign in (r"\sim", r"\perp", r"\implies", r"\iff", r"\to", "<", ">")}
-_PAIRS |= {(r"\lim", r"\sup"): r"\limsup", (r"\lim", r"\inf"): r"\liminf", (r"\dots", r"\dots"): r"\dots"}
-
-
-class ParseError(Exception):
-    def __init__(self, message: str, span: Span) -> None:
-        super().__init__(message)
-        self.span = span
-
-
-class NestingError(ParseError):
-    def __init__(self, span: Span) -> None:
-        super().__init__(messages.TOO_DEEP.format(MAX_NESTING), span)
-
-
-class Lexeme(NamedTuple):
-    text: str
-    start: int
-    end: int
-    font: str = ""
-    gap: int = 0  # explicit space before it: 1 for a word space, 2 for a \quad
 
 
 def lex(tokens: Sequence[Token]) -> list[Lexeme]:
+    return lex_with_notes(tokens)[0]
+
+
+def lex_with_notes(tokens: Sequence[Token]) -> tuple[list[Lexeme], list[Sequence[Token]]]:
+    """The lexemes, and the reasons that are written over relation signs."""
     lexer = _Lexer(undecorated(tokens))
     while lexer.at < len(lexer.tokens):
         lexer.group("")
-    return lexer.out
+    return lexer.out, lexer.notes
 
 
-def is_words(text: str) -> bool:
-    return text.startswith(r"\text{")
-
-
-def source_of(lexemes: Sequence[Lexeme]) -> str:
-    """LaTeX that gives these lexemes again, whatever spacing and spelling they came from."""
-    parts = []
-    for text, _, _, font, _ in lexemes:
-        if font == UNDEFINED_FONT and (text.isalnum() or text in spelling.GREEK):
-            font = r"\v"
-        elif font == UNREAD_FONT:
-            text = f"{{{text}}}"
-        parts.append(f"{font}{{{text}}}" if font.startswith("\\") else _SOURCES.get(text, text))
-    return re.sub(r"(?<=[^\\][{^_]) | (?=[}^_])|(?<=\}) (?=\{)", "", " ".join(parts))
-
-
-class _Lexer:
-    def __init__(self, tokens: Sequence[Token]) -> None:
-        self.tokens = tokens
-        self.texts = [token.text for token in tokens] + [""]
-        self.at = 0
-        self.out: list[Lexeme] = []
-        self.gap = 0
-        self.depth = 0
-        self.tables: list[bool] = []  # for each open environment, whether it is a matrix
-        self.lefts: list[tuple[int, str]] = []  # the place and the sign of each open \left
-
-    def peek(self) -> str:
-        while (text := self.texts[self.at]) == " ":
-            self.at += 1
-        return text
-
-    def emit(self, text: str, start: int, font: str = "") -> None:
-        if self.out and (pair := _PAIRS.get((self.out[-1].text, text))) and (text != "|" or self.doubles_bar()):
-            text, (_, start, _, _, self.gap) = pair, self.out.pop()
-        self.out.append(Lexeme(text, start, max(start, self.tokens[self.at - 1].end), font, self.gap))
-        self.gap = 0
-
-    def unclosed(self) -> list[str]:
-        """The latest lexemes that are in no closed bracket, last first, back to the bracket that is still open."""
-        texts, depth = [], 0
-        for lexeme in reversed(self.out[-_LOOKBACK:]):
-            depth += lexeme.text in spelling.CLOSERS
-            if not depth:
-                texts.append(lexeme.text)
-            depth -= lexeme.text in spelling.OPENERS
-            if depth < 0:
-                break
-        return texts
-
-    def doubles_bar(self) -> bool:
-        """Whether a second bar makes `\\|` of the first, which it does not in `|a||b|` or `E[X | |Y|]`."""
-        if len(self.out) < 2 or self.out[-2].text in BEFORE_OPERAND:
-            return True
-        earlier = self.unclosed()[1:]
-        return bool(earlier.count(r"\|") % 2) or not (earlier.count("|") % 2 or self.texts[self.at - 2] == " ")
-
+class _Lexer(Scanner):
     def group(self, font: str) -> None:
         """Read up to and including the next closing brace."""
         first = len(self.out)
@@ -176,15 +108,6 @@ class _Lexer:
         self.gap = 0
         self.emit("}", self.out[-1].end)
 
-    def raw(self, opener: str = "{", closer: str = "}") -> str:
-        """The text of the next argument, unread."""
-        is_enclosed, start = self.peek() == opener, self.at
-        self.at = min(argument_end(self.texts, start, opener, closer), len(self.tokens))
-        return "".join(self.texts[start + is_enclosed : self.at - is_enclosed])
-
-    def skip(self, text: str) -> None:
-        self.at += self.peek() == text
-
     def item(self, font: str, alone: bool) -> None:
         token = self.tokens[self.at]
         self.at += 1
@@ -196,6 +119,8 @@ class _Lexer:
             self.letters(token, font, alone)
         elif text in _DIGITS or (text == "." and self.texts[self.at] in _DIGITS and self.awaits_operand()):
             self.number(token, font, alone)
+        elif text == "." and self.is_product_dot():
+            self.emit(r"\cdot", token.start)
         elif text in "{^" and self.left_transpose(token):
             self.emit(LEFT_TRANSPOSE, token.start)
         elif text == "{":
@@ -204,8 +129,13 @@ class _Lexer:
             self.command(spelling.SIGNS.get(text, text), token.start, font)
         self.depth -= 1
 
-    def awaits_operand(self) -> bool:
-        return not self.out or self.out[-1].text in BEFORE_OPERAND
+    def is_product_dot(self) -> bool:
+        """Whether a full stop stands between two factors, as in `a.b` or `a . b`, and does not end a sentence."""
+        after = self.texts[after_space(self.texts, self.at)]
+        if self.awaits_operand() or self.out[-1].text in (".", "..", r"\dots") or is_words(self.out[-1].text):
+            return False
+        is_factor = after in _LETTERS or after in spelling.GREEK or after in spelling.BOLD or after in _FACTOR_STARTS
+        return is_factor and (self.texts[self.at] != " " or self.texts[self.at - 2] == " ")
 
     def number(self, token: Token, font: str, alone: bool) -> None:
         text, is_certain = token.text, True
@@ -237,8 +167,12 @@ class _Lexer:
         while not alone and self.texts[end] in _LETTERS and len(run) < _LONGEST_WORD:
             run, end = run + self.texts[end], end + 1
         text = word = token.text
-        if len(run) > 1 and not (self.at > 1 and self.tokens[self.at - 2].text.isalpha() and run[0].islower()):
-            known = _KNOWN_WORD.match(run)
+        if self.texts[end] == "." and (short := _ABBREVIATION.match("".join(self.texts[self.at - 1 : self.at + 5]))):
+            word, text, font = short[0], rf"\text{{ {spelling.ABBREVIATIONS[short[0]]} }}", ""
+        elif run in spelling.CONNECTIVES and (len(run) > 3 or (self.gap and run in ("for", "and", "if", "or"))):
+            word, text, font = run, rf"\text{{ {run} }}", ""
+        elif len(run) > 1 and not (self.at > 1 and self.tokens[self.at - 2].text.isalpha() and run[0].islower()):
+            known = _KNOWN_WORD.match(run) if run[:3] not in _WHOLE_WORDS or len(run) == 3 else None
             if known and (len(run) - known.end() < 3 or _KNOWN_WORD.fullmatch(run, known.end())):
                 word = known.group()
                 text = _named(word)
@@ -309,26 +243,6 @@ class _Lexer:
         elif any(text in spelling.RELATIONS and not depth for text, depth in zip(texts, depths(texts), strict=True)):
             del self.out[first:]
 
-    def unknown(self, command: str, start: int) -> None:
-        """An undefined macro: a name if it stands alone, and unread together with its arguments."""
-        first = end = self.at
-        if self.texts[first] == "[":
-            self.at = min(argument_end(self.texts, first, "[", "]"), len(self.tokens))
-        while self.peek() == "{" and self.texts[self.at + 1] not in ("}", "^", "_"):
-            self.raw()
-            end = self.at
-        self.at = end
-        if end == first:
-            self.emit(command, start, UNDEFINED_FONT)
-        else:
-            self.unread(first - 1)
-
-    def unread(self, first: int) -> None:
-        """The tokens from `first` to here, as one lexeme."""
-        spaced = " ".join(text for text in self.texts[first : self.at] if text != " ")
-        source = re.sub(r"(\\[A-Za-z]+ (?=[A-Za-z])|\\[A-Za-z]+|\\.)| ", lambda match: match[1] or "", spaced)
-        self.emit(source, self.tokens[first].start, UNREAD_FONT)
-
     def decoration(self, text: str, start: int, font: str) -> None:
         if text in spelling.STRIKES and self.peek() == "{":
             self.struck(start, font)
@@ -339,22 +253,27 @@ class _Lexer:
         elif text in spelling.LONG_ARROWS:
             below = self.raw("[", "]") if self.peek() == "[" else ""
             self.emit(annotated(annotated(spelling.LONG_ARROWS[text], self.raw()), below), start)
-        elif text in (r"\rvert", r"\rVert") and text.replace("r", "l", 1) not in self.unclosed():
-            self.emit("|" if text == r"\rvert" else r"\|", start)
         elif text == r"\substack":
             first = len(self.out)
             self.visible(font)
             self.out[first:] = [each._replace(text=",") if each.text == "\\\\" else each for each in self.out[first:]]
+            self.out[first:] = [
+                next(run) for _, run in groupby(self.out[first:], lambda each: each.text == "," or each)
+            ]
         elif text in (r"\intertext", r"\shortintertext"):
             self.emit("\\\\", start)
+            self.emit(r"\text{ }", start)
             self.prose(start)
+            self.emit(r"\text{ }", start)
             self.emit("\\\\", start)
         elif text in (r"\overset", r"\stackrel", r"\underset"):
             self.stacked(text, start, font)
         elif text in _DERIVATIVES and self.peek() == "{":
             self.derivative(_DERIVATIVES[text], start, font)
-        elif text in _WRAPPERS:
+        elif text in _WRAPPERS and (self.peek() not in ("(", "[") or self.texts[self.at + 1] in spelling.SIZERS):
             self.skip("*")
+            if self.peek() == "[":
+                self.raw("[", "]")
             self.emit(_WRAPPERS[text][0], start)
             self.visible(font)
             self.emit(_WRAPPERS[text][1], self.out[-1].end)
@@ -370,6 +289,8 @@ class _Lexer:
             self.emit(_named(text[1:]), start)
         elif text in (r"\b", r"\v", r"\m") and self.peek() == "{":
             self.visible(UNDEFINED_FONT, start)
+        elif text in spelling.DIFFERENTIALS and self.is_differential("d"):
+            self.emit("d", start, r"\mathrm")
         elif text[0] == "\\" and text[1:].isalpha() and text not in spelling.NOT_NAMES:
             self.unknown(text, start)
         else:
@@ -402,6 +323,8 @@ class _Lexer:
         squeezed = word.replace(" ", "")
         if squeezed in spelling.OPERATORS or squeezed in spelling.WORDS:
             self.emit(_named(squeezed), start)
+        elif squeezed in spelling.SPOKEN and (is_words(spelling.SPOKEN[squeezed]) or not self.awaits_operand()):
+            self.emit(spelling.SPOKEN[squeezed], start)
         elif word in (",", ".", ";", "", r"\%"):
             self.gap = max(self.gap, 1)
             if word:
@@ -409,9 +332,11 @@ class _Lexer:
         elif len(word) == 2 and word[0] == "d" and self.is_differential(word):
             self.at = before
             self.visible(font, start)
-        elif len(word) > 1 and word.isalpha() and word.isascii() and word.lower() not in spelling.CONNECTIVES:
+        elif (
+            _WORD.fullmatch(word) and (in_text or len(word) > 2 or word.isalpha()) and not self.is_prose(content, word)
+        ):
             self.emit(_named(word), start)
-        elif not word.isalpha() and not in_text and " " not in word and not word.endswith("."):
+        elif not word.isalpha() and not in_text and _FORMULA.search(word):
             self.at = before
             self.visible(font, start)
         elif (len(content) == 1 and word.isalnum() and word.isascii()) or word in spelling.GREEK:
@@ -419,6 +344,11 @@ class _Lexer:
         else:
             self.at = before
             self.prose(start)
+
+    def is_prose(self, content: str, word: str) -> bool:
+        """Whether a lone word links two formulas, as in `p \\text{ implies } q`, and so is no name."""
+        is_between = not self.awaits_operand() and self.peek() not in (*BEFORE_OPERAND, *spelling.CLOSERS, "_", "^", "")
+        return word.lower() in spelling.CONNECTIVES or (content == f" {word} " and word.islower() and is_between)
 
     def prose(self, start: int) -> None:
         """An argument in text mode, as words and the formulas between them."""
@@ -438,53 +368,6 @@ class _Lexer:
                     self.emit(rf"\text{{{words}}}", start)
                 words, in_formula, start = "", not in_formula, self.tokens[self.at - 1].end
 
-    def delimiter(self, sizer: str, start: int) -> None:
-        sign = spelling.SIGNS.get(self.peek(), self.peek())
-        sign = sign[1] if sign in (r"\(", r"\)") else sign  # escaped for Markdown
-        side = {"t": "left" if "left" in sizer else "right", "l": "left", "r": "right", "e": "middle"}.get(sizer[-1])
-        if sign in ("", "{", "}"):
-            return
-        self.at += 1
-        sign = _SIDED.get((side or "", sign), sign)
-        if sizer.endswith("left"):
-            self.lefts.append((len(self.out), sign))
-        elif sizer.endswith("right") and self.lefts:
-            sign = self.paired(*self.lefts.pop(), sign)
-        if sign != ".":
-            (self.decoration if sign in (r"\rvert", r"\rVert") else self.emit)(sign, start, "")
-
-    def paired(self, at: int, left: str, right: str) -> str:
-        """The sign that a \\right stands for, given its \\left. A bar with an invisible partner encloses nothing."""
-        if at >= len(self.out):
-            return right
-        if left == "." and right == r"\rvert" and self.peek() in ("_", "^"):
-            texts = [lexeme.text for lexeme in self.out[at:]]
-            if texts.count("{") == texts.count("}") and "\\\\" not in [each.text for each in self.out[at - 2 : at]]:
-                self.out.insert(at, Lexeme(r"\left.", self.out[at].start, self.out[at].start))
-                return r"\right|"
-        elif left == self.out[at].text == r"\lvert" and right not in (r"\rvert", r"\lvert"):
-            self.out[at] = self.out[at]._replace(text="|")
-        elif left == self.out[at].text == r"\lVert" and right not in (r"\rVert", r"\lVert"):
-            self.out[at] = self.out[at]._replace(text=r"\|")
-        return right
-
-    def environment(self, command: str, start: int) -> None:
-        name = self.raw().rstrip("*")
-        if command == r"\end":
-            if self.tables and self.tables.pop():
-                self.emit(command, start)
-            return
-        if self.peek() == "[" and self.at + 2 < len(self.tokens) and self.tokens[self.at + 2].text == "]":
-            self.raw("[", "]")
-        if name in ("array", "alignat", "alignedat", "IEEEeqnarray"):
-            self.raw()
-        in_brackets = bool(self.out) and self.out[-1].text in ("(", "[", r"\{", r"\lvert", "|")
-        self.tables.append(name in spelling.MATRICES or (name == "array" and in_brackets))
-        if name == "array" and in_brackets and self.out[-1].text == r"\{":
-            name, start = "cases", self.out.pop().start
-        if self.tables[-1]:
-            self.emit(rf"\begin{{{name}}}", start)
-
     def stacked(self, command: str, start: int, font: str) -> None:
         """A note above or below a sign: `\\overset{!}{=}`, `\\underset{w}{\\arg\\min}`."""
         note_at, first = self.at, len(self.out)
@@ -494,6 +377,8 @@ class _Lexer:
         last = self.out[-1].text if self.out else ""
         if last in spelling.RELATIONS or last in spelling.ARROWS:
             self.out[-1] = self.out[-1]._replace(text=annotated(last, note))
+            if self.out[-1].text == last and re.search(r"[=<>]|\\text.*[a-z]{4}.*\}", note):
+                self.notes.append(self.tokens[note_at : argument_end(self.texts, note_at)])
         elif shown and (last in _TAKE_LIMITS or (shown[0] == r"\underbrace" and last == "}")):
             self.at = note_at
             self.emit("_" if command == r"\underset" else "^", start)

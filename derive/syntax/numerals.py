@@ -10,6 +10,7 @@ _NUMBER = re.compile(
     rf"|(?P<spaced>[1-9]\d{{0,2}}(?:{_SPACE}\d{{3}}(?!\d))+(?:(?:\.|\{{,\}})\d+)?)"
     rf"|(?P<grouped>[1-9]\d{{0,2}}(?:(?:{_COMMA}|,)\d{{3}}(?!\d))+(?:\.\d+)?)"
     rf"|(?P<decimal>\d+\{{[,.]\}}\d+)"
+    r"|(?P<french>0,\d{2,}(?![\d,])|\d+,0\d+(?![\d,]))"
     r"|\d*(?:\.\d+)*"
 )
 _PARTS = frozenset([*"0123456789.,{}eE-~ ", r"\,", r"\;", r"\:", "\\ ", r"\!"])
@@ -28,7 +29,7 @@ def read_number(texts: Sequence[str], at: int, *, in_brackets: bool) -> tuple[st
     source = "".join(texts[at:end])
     match = _NUMBER.match(source)
     written, form = (match[0], match.lastgroup) if match else (texts[at], None)
-    if form == "grouped" and in_brackets and re.search(r",[1-9]", written):
+    if in_brackets and form in ("grouped", "french") and re.search(r",[1-9]", written):
         written, form = written.partition(",")[0], None
     length = len(written) - written.count("\\")
     if form == "exponent":
@@ -36,5 +37,5 @@ def read_number(texts: Sequence[str], at: int, *, in_brackets: bool) -> tuple[st
     if form == "grouped":
         is_certain = written.count(",") > 1 or "." in written or written.endswith("00")
         return re.sub(r"[^\d.]", "", written) if is_certain else written, length, is_certain
-    digits = re.sub(r"[^\d.]", "", written.replace("{,}", ".")) if form else written
+    digits = re.sub(r"[^\d.]", "", re.sub(r"(?<!\\),", ".", written)) if form else written
     return "0" + digits if digits.startswith(".") else digits, length, True

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from derive.syntax import integrals, spelling
 from derive.syntax.derivatives import as_derivative
-from derive.syntax.lexer import Lexeme
+from derive.syntax.lexemes import Lexeme
+from derive.syntax.marks import suffixed
 from derive.syntax.tree import EMPTY, Node, joined, walk
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def call(parser: Parser, first: int) -> Node:
     if following in ("(", "[", r"\{"):
         start, argument = parser.at, parser.primary()
         if name == r"\log" and parser.texts[parser.at] in ("_", "!"):
-            argument = parser.suffixed(argument, start)
+            argument = suffixed(parser, argument, start)
     elif following in ("|", r"\|", r"\lvert", r"\lVert") or following in spelling.TABLES:
         argument = parser.factor()
     else:
@@ -105,8 +106,10 @@ def fraction(parser: Parser, first: int) -> Node:
         return parser.unread(first)
     if derivative.args[0] is not EMPTY:
         return derivative
+    point = parser.evaluated(EMPTY, first).args[1:] if parser.texts[parser.at : parser.at + 2] == ["|", "_"] else ()
     parser.take(r"\cdot")
-    return parser.make("derivative", first, parser.differentiated(), *derivative.args[1:], text=derivative.text)
+    node = parser.make("derivative", first, parser.differentiated(), *derivative.args[1:], text=derivative.text)
+    return parser.make("evaluated", first, node, *point) if point else node
 
 
 def _looks_like_derivative(top: Sequence[Lexeme], bottom: Sequence[Lexeme]) -> bool:

@@ -7,8 +7,8 @@ from derive import messages
 from derive.read.document import Span
 from derive.read.tokens import tokenize
 from derive.syntax import integrals, operators, spelling
-from derive.syntax.cursor import Cursor, unread
-from derive.syntax.lexer import (
+from derive.syntax.cursor import SCRIPT_SIGNS, Cursor, unread
+from derive.syntax.lexemes import (
     BEFORE_OPERAND,
     LEFT_TRANSPOSE,
     MAX_NESTING,
@@ -18,10 +18,12 @@ from derive.syntax.lexer import (
     NestingError,
     ParseError,
     is_words,
-    lex,
+    words_in,
 )
-from derive.syntax.marks import TRANSPOSES, accented, are_limits, is_sample_mark, split_marks
-from derive.syntax.tree import EMPTY, MINUS_ONE, Kind, Node, core, joined, parts_of, walk
+from derive.syntax.lexer import lex
+from derive.syntax.marks import TRANSPOSES, accented, label, suffixed
+from derive.syntax.tables import matrix
+from derive.syntax.tree import EMPTY, Kind, Node, core, joined, walk
 
 _BRACKETS = {"(": (")", "]"), "[": ("]", ")"), r"\{": (r"\}",)}
 _FENCES: dict[str, tuple[Kind, tuple[str, ...]]] = {
@@ -34,7 +36,7 @@ _FENCES: dict[str, tuple[Kind, tuple[str, ...]]] = {
 }
 _BARS = {"|": "|", r"\mid": "|", r"\|": r"\|"}
 _CONNECTIVES = frozenset({r"\cap", r"\cup", r"\wedge", r"\vee"})
-_SUFFIXES = frozenset({"_", "^", "'", "!", r"\%"})
+_SUFFIXES = SCRIPT_SIGNS | {"!", r"\%"}
 _STOPS = spelling.RELATIONS | spelling.CLOSERS | spelling.BINARY | {"", "+", "-", ",", ";", "&", "\\\\", r"\mid", ":"}
 _NAME = re.compile(r"[A-Za-z]|\\math(?:rm|bb|cal)\{.*\}|\\partial|\\(?:hat|bar|tilde)\{.*\}")
 
@@ -104,14 +106,18 @@ class Parser(Cursor):
                 self.at = end
             return self.unread(first)
         self.at -= 1
-        return node
+        has_words = any(map(is_words, self.texts[first : self.at])) and node.kind != "name"
+        return self.unread(first) if has_words and any(map(_has_prose, walk(node))) else node
 
     def conditional(self, *separators: str) -> list[Node]:
         first, items = self.at, self.items(separators)
         sign = self.texts[self.at]
         if (sign in _BARS and sign not in self.fence and "|" not in self.fence) or sign == ":":
             self.at += 1
-            return [self.given(first, items, self.items(separators), _BARS.get(sign, "|"))]
+            items = [self.given(first, items, self.items(separators), _BARS.get(sign, "|"))]
+            if self.texts[self.at] in (sign, ":") and self.fence[:1] in ((")",), ("]",), (r"\}",)):
+                self.at = self.level_end(self.at)
+                return [self.unread(first)]
         return items
 
     def given(self, first: int, left: list[Node], right: list[Node], sign: str) -> Node:
@@ -248,19 +254,8 @@ class Parser(Cursor):
         else:
             node = self.primary()
             if self.texts[self.at] in _SUFFIXES:
-                node = self.suffixed(node, first)
+                node = suffixed(self, node, first)
         self.depth -= 1
-        return node
-
-    def suffixed(self, node: Node, first: int) -> Node:
-        """Attach scripts, a factorial sign and a percent sign."""
-        node = self.scripted(node, first)
-        if self.take("!"):
-            if self.take("!"):
-                return self.unread(first)
-            node = self.scripted(self.make("factorial", first, node), first)
-        if self.take(r"\%"):
-            return self.make("frac", first, node, self.make("number", self.at - 1, text="100"))
         return node
 
     def inside(self, lexemes: Sequence[Lexeme], *, words_are_names: bool = False) -> Node:
@@ -286,52 +281,6 @@ class Parser(Cursor):
         lower, upper = (self.inside(scripts[0]) if scripts and scripts[0] else EMPTY for scripts in (below, above))
         return lower, upper
 
-    def scripted(self, node: Node, first: int) -> Node:
-        """Attach scripts as they are seen, whatever the order in which they were typed."""
-        if self.texts[self.at] not in ("_", "^", "'"):
-            return node
-        below, above = self.scripts()
-        if node.kind == "group" and node.text == "[" and len(node.args) == 1 and are_limits(below, above):
-            return self.make("evaluated", first, node.args[0], self.inside(below[0]), self.inside(above[0]))
-        marks = [mark for script in above for mark in split_marks(script)]
-        while marks and node.kind in ("name", "sample"):
-            texts = [lexeme.text for lexeme in marks[0]]
-            if node.kind == "name" and (texts == ["*"] or (texts in (["+"], ["-"]) and node.text.islower())):
-                node = Node("name", (), f"{node.text}^{texts[0]}", node.font, self.span_from(first))
-            elif texts[0] == "(" and texts[-1] == ")" and texts.count("(") == 1 and is_sample_mark(node, texts):
-                node = self.make("sample", first, node, self.inside(marks[0][1:-1]))
-            else:
-                break
-            del marks[0]
-        for script in below:
-            if script:
-                node = self.make("sub", first, node, *parts_of("list", self.label(script)))
-        for mark in marks:
-            node = self.raised(node, mark, first)
-        return node
-
-    def label(self, script: Sequence[Lexeme]) -> Node:
-        """A subscript; one that is no expression, such as `+` or `<t`, is just part of a name."""
-        node = self.inside(script)
-        if node.kind != "unread" or any(lexeme.font == UNREAD_FONT for lexeme in script):
-            return node
-        text = re.sub(r"\\text|[\\{}^_]", "", " ".join(lexeme.text for lexeme in script))
-        return Node("words", text=rf"\text{{{text}}}", span=node.span)
-
-    def raised(self, node: Node, mark: Sequence[Lexeme], first: int) -> Node:
-        texts = [lexeme.text for lexeme in mark]
-        if len(texts) == 1 and texts[0] in TRANSPOSES:
-            return self.make("transpose", first, node, text=texts[0])
-        if len(texts) == 2 and texts[0] == "-" and texts[1] in TRANSPOSES:
-            return self.make("transpose", first, self.make("sup", first, node, MINUS_ONE), text=texts[1])
-        if texts in (["'"], [r"\prime"]):
-            return self.make("prime", first, node)
-        if texts in (["+"], [r"\dagger"]) or (
-            texts in (["-"], ["g"]) and node.kind == "group" and node.args[0].kind == "product"
-        ):
-            return self.make("pinv", first, node, text=texts[0])
-        return self.make("sup", first, node, self.inside(mark))
-
     def primary(self) -> Node:
         first, text = self.at, self.texts[self.at]
         if not text:
@@ -346,7 +295,7 @@ class Parser(Cursor):
         if is_words(text):
             is_alone = (not first or self.texts[first - 1] in (*BEFORE_OPERAND, *_BARS)) and not self.starts_factor()
             if is_alone and self.words_are_names:
-                return self.make("name", first, text=rf"\text{{{' '.join(text[6:-1].split())}}}")
+                return self.make("name", first, text=rf"\text{{{' '.join(words_in(text).split())}}}")
             return self.make("words", first, text=text)
         if text in (r"\dots", ".."):
             return self.make("dots", first)
@@ -406,51 +355,14 @@ class Parser(Cursor):
     def brace(self, first: int) -> Node:
         if self.texts[self.at] == "[":  # the thickness of \underbracket
             self.at = self.closers.get(self.at, self.at) + 1
-        body, label = self.inside(self.argument()), EMPTY
+        lexemes = self.argument()
+        is_punctuated = len(lexemes) > 1 and lexemes[-1].text in (".", ",")
+        body, note = self.inside(lexemes[:-1] if is_punctuated else lexemes), EMPTY
         if self.take("_", "^"):
             script = self.argument()
             script = script[1:] if script and script[0].text in ("=", ":=", "=:", r"\equiv") else script
-            label = self.label(script) if script else EMPTY
-        return self.make("brace", first, body, label)
-
-    def matrix(self, first: int) -> Node:
-        name = self.texts[first][len(r"\begin{") : -1]
-        outer = self.fence, self.integrand, self.words_are_names
-        self.fence, self.integrand, self.words_are_names = (), None, False
-        rows: list[Node] = []
-        while not self.take(r"\end"):
-            start, cells = self.at, [self.cell(name)]
-            while self.take("&"):
-                cells.append(self.cell(name))
-            if any(cell is not EMPTY for cell in cells):
-                rows.append(self.make("row", start, *cells))
-            if not self.take("\\\\") and self.texts[self.at] != r"\end":
-                raise self.refusal(self.at)
-        self.fence, self.integrand, self.words_are_names = outer
-        if not rows:
-            raise ParseError(messages.ENDS_EARLY, self.span_from(first))
-        if name == "vmatrix":
-            return self.make("bars", first, self.make("matrix", first, *rows, text="matrix"))
-        return self.make("matrix", first, *rows, text="cases" if "cases" in name else "bmatrix")
-
-    def cell(self, environment: str) -> Node:
-        """One entry; in `cases`, words and commas separate its conditions."""
-        parts: list[Node] = []
-        while (text := self.texts[self.at]) not in ("&", "\\\\", r"\end", ""):
-            if "cases" not in environment:
-                node = self.sum()
-                self.take(",")
-                return node
-            if is_words(text):
-                parts.append(self.primary())
-            elif not self.take(",", ".", ";"):
-                end = self.at
-                while not is_words(self.texts[end]) and self.texts[end] not in ("&", "\\\\", r"\end", "", "."):
-                    end += 1
-                end -= self.texts[end - 1] == ","
-                parts.append(self.inside(self.lexemes[self.at : end]))
-                self.at = end
-        return joined("list", parts) if parts else EMPTY
+            note = label(self, script) if script else EMPTY
+        return self.make("brace", first, body, note)
 
 
 def _leaf(lexeme: Lexeme) -> Node | None:
@@ -462,6 +374,10 @@ def _leaf(lexeme: Lexeme) -> Node | None:
     if text[0].isdigit() and text.isascii() and text.count(".") < 2:
         return Node("number", (), text, font, Span(start, end))
     return None
+
+
+def _has_prose(node: Node) -> bool:
+    return node.kind == "product" and any(factor.kind == "words" for factor in node.args)
 
 
 def _may_cover(terms: list[Node]) -> bool:
@@ -483,7 +399,7 @@ _RULES: dict[str, Callable[[Parser, int], Node]] = {
     r"\lceil": Parser.rounded,
     **dict.fromkeys(_FENCES, Parser.fenced),
     **dict.fromkeys(spelling.ACCENTS, Parser.accent),
-    **dict.fromkeys(spelling.TABLES, Parser.matrix),
+    **dict.fromkeys(spelling.TABLES, matrix),
     **dict.fromkeys(spelling.INTEGRALS, integrals.integral),
     **dict.fromkeys(operators.CALLS, operators.call),
     **dict.fromkeys(operators.BIG, operators.big),

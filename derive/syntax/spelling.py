@@ -29,8 +29,8 @@ SIGNS = _table(
         r"\to": r"\rightarrow \longrightarrow",
         r"\gets": r"\leftarrow \longleftarrow",
         r"\dots": r"\ldots \cdots \vdots \ddots \dotsc \dotsb \dotsm \hdots",
-        "|": r"\vert",
-        r"\|": r"\Vert \parallel",
+        "|": r"\vert \arrowvert",
+        r"\|": r"\Vert \parallel \Arrowvert",
         "[": r"\lbrack",
         "]": r"\rbrack",
         r"\{": r"\lbrace",
@@ -143,11 +143,18 @@ WORDS = _table(
     }
 )
 
+# Words that open a reason for a step, and those that open a condition on it.
+REASONS = _set("since because as by using from due noting see car puisque comme par parce")
+CONDITIONS = _set("for if when whenever where with provided unless iff subject such pour si où avec lorsque quand")
 # A lone word in \text{} is a name, unless it is one of these.
-CONNECTIVES = _set(r"""
-    and or not so then thus hence where with if for when since as because but let otherwise else is gives therefore et
-    ou où avec donc si sinon pour car alors soit puis
-""")
+CONNECTIVES = (
+    _set("and or not so then thus hence but let otherwise else is gives therefore et ou donc sinon alors soit puis")
+    | REASONS
+    | CONDITIONS
+) - _set("par due subject")
+SPOKEN = {"times": r"\times", "plus": "+", "minus": "-", "mod": r"\bmod", "subjectto": r"\text{ subject to }"}
+SPOKEN |= {"suchthat": r"\text{ such that }"}
+ABBREVIATIONS = {"s.t.": "subject to", "i.e.": "i.e.", "e.g.": "e.g.", "a.s.": "a.s.", "i.i.d.": "i.i.d."}
 
 BOLD = _set(r"""
     \mathbf \boldsymbol \bm \pmb \bold \vec \mathbfit \symbf \underline \overrightarrow \mb \mat \vect \bs \vb
@@ -208,11 +215,12 @@ ARROWS = frozenset({r"\implies", r"\iff"})
 TABLES = frozenset(rf"\begin{{{name}}}" for name in (*MATRICES, "array"))
 OPENERS = _set(r"( [ \{ { \langle \lVert \lvert \lfloor \lceil \left.") | TABLES
 CLOSERS = _set(r") ] \} } \rangle \rVert \rvert \rfloor \rceil \right| \end")
+STRAYS = {"(": r"\lparen", ")": r"\rparen", "[": r"\lbrack", "]": r"\rbrack"}  # brackets that pair with none
 PRODUCT_SIGNS = _set(r"\cdot \times * / \odot \otimes \circ \oslash")
 LOOSE_SIGNS = _set(r"\cap \cup \setminus \wedge \vee \bmod \oplus")  # they have no agreed precedence
 BINARY = PRODUCT_SIGNS | LOOSE_SIGNS
 INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
-DIFFERENTIALS = _set(r"d \d \dd \dif \diff \ud \rd")
+DIFFERENTIALS = _set(r"\d \dd \dif \diff \ud \rd")  # undefined macros that, beside an integral, are its d
 LONG_ARROWS = _table(
     {
         r"\to": r"\xrightarrow",

@@ -1,0 +1,158 @@
+"""The lexer's place in the tokens and its output, with the rules for brackets, environments and unknown macros."""
+
+import re
+from collections.abc import Sequence
+
+from derive.read.document import Token
+from derive.syntax import spelling
+from derive.syntax.decorations import argument_end
+from derive.syntax.lexemes import BEFORE_OPERAND, UNDEFINED_FONT, UNREAD_FONT, Lexeme
+
+_LOOKBACK = 200  # lexemes
+_LONE_BARS = {r"\rvert": "|", r"\rVert": r"\|"}
+_SIDED = {("left", "|"): r"\lvert", ("right", "|"): r"\rvert", ("left", r"\|"): r"\lVert", ("right", r"\|"): r"\rVert"}
+_SIDED |= {("left", "<"): r"\langle", ("right", ">"): r"\rangle", ("middle", "|"): r"\mid"}
+_PAIRS = {(":", "="): ":=", ("=", ":"): "=:", ("|", "|"): r"\|", ("<", "="): r"\le", (">", "="): r"\ge"}
+_PAIRS |= {(r"\lvert", r"\lvert"): r"\lVert", (r"\rvert", r"\rvert"): r"\rVert", (r"\not", "="): r"\ne"}
+_PAIRS |= {(r"\arg", r"\min"): r"\argmin", (r"\arg", r"\max"): r"\argmax", ("=", ">"): r"\implies"}
+_PAIRS |= {(".", "."): "..", ("..", "."): r"\dots", (r"\mid", r"\mid"): r"\|", (r"\perp", r"\perp"): r"\perp"}
+_PAIRS |= {(r"\not", r"\in"): r"\notin", (r"\not", r"\equiv"): r"\ne", ("<", "<"): r"\ll", (">", ">"): r"\gg"}
+_PAIRS |= {(r"\not", sign): r"\not" + sign for sign in (r"\sim", r"\perp", r"\implies", r"\iff", r"\to", "<", ">")}
+_PAIRS |= {(r"\lim", r"\sup"): r"\limsup", (r"\lim", r"\inf"): r"\liminf", (r"\dots", r"\dots"): r"\dots"}
+
+
+class Scanner:
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self.tokens = tokens
+        self.texts = [token.text for token in tokens] + [""]
+        self.at = 0
+        self.out: list[Lexeme] = []
+        self.gap = 0
+        self.depth = 0
+        self.tables: list[bool] = []  # for each open environment, whether it is a matrix
+        self.lefts: list[tuple[int, str]] = []  # the place and the sign of each open \left
+        self.notes: list[Sequence[Token]] = []
+
+    def peek(self) -> str:
+        while (text := self.texts[self.at]) == " ":
+            self.at += 1
+        return text
+
+    def emit(self, text: str, start: int, font: str = "") -> None:
+        if text in _LONE_BARS and text.replace("r", "l", 1) not in self.unclosed():
+            text = _LONE_BARS[text]
+        if self.out and (pair := _PAIRS.get((self.out[-1].text, text))) and (text != "|" or self.doubles_bar()):
+            text, (_, start, _, _, self.gap) = pair, self.out.pop()
+        self.out.append(Lexeme(text, start, max(start, self.tokens[self.at - 1].end), font, self.gap))
+        self.gap = 0
+
+    def unclosed(self) -> list[str]:
+        """The latest lexemes that are in no closed bracket, last first, back to the bracket that is still open."""
+        texts, depth = [], 0
+        for lexeme in reversed(self.out[-_LOOKBACK:]):
+            depth += lexeme.text in spelling.CLOSERS
+            if not depth:
+                texts.append(lexeme.text)
+            depth -= lexeme.text in spelling.OPENERS
+            if depth < 0:
+                break
+        return texts
+
+    def doubles_bar(self) -> bool:
+        """Whether a second bar makes `\\|` of the first, which it does not in `|a||b|` or `E[X | |Y|]`."""
+        if len(self.out) < 2 or self.out[-2].text in BEFORE_OPERAND:
+            return True
+        earlier = self.unclosed()[1:]
+        return bool(earlier.count(r"\|") % 2) or not (
+            earlier.count("|") % 2 or self.texts[self.at - 3 : self.at - 1] == ["|", " "]
+        )
+
+    def raw(self, opener: str = "{", closer: str = "}") -> str:
+        """The text of the next argument, unread."""
+        is_enclosed, start = self.peek() == opener, self.at
+        self.at = min(argument_end(self.texts, start, opener, closer), len(self.tokens))
+        return "".join(self.texts[start + is_enclosed : self.at - is_enclosed])
+
+    def skip(self, text: str) -> None:
+        self.at += self.peek() == text
+
+    def awaits_operand(self) -> bool:
+        return not self.out or self.out[-1].text in BEFORE_OPERAND
+
+    def unknown(self, command: str, start: int) -> None:
+        """An undefined macro: a name if it stands alone, and unread together with its arguments."""
+        first = end = self.at
+        if self.texts[first] == "[":
+            self.at = min(argument_end(self.texts, first, "[", "]"), len(self.tokens))
+        while self.peek() == "{" and self.texts[self.at + 1] not in ("}", "^", "_"):
+            self.raw()
+            end = self.at
+        self.at = end
+        if end == first:
+            self.emit(command, start, UNDEFINED_FONT)
+        else:
+            self.unread(first - 1)
+
+    def unread(self, first: int) -> None:
+        """The tokens from `first` to here, as one lexeme."""
+        spaced = " ".join(text for text in self.texts[first : self.at] if text != " ")
+        source = re.sub(r"(\\[A-Za-z]+ (?=[A-Za-z])|\\[A-Za-z]+|\\.)| ", lambda match: match[1] or "", spaced)
+        self.emit(source, self.tokens[first].start, UNREAD_FONT)
+
+    def delimiter(self, sizer: str, start: int) -> None:
+        sign = spelling.SIGNS.get(self.peek(), self.peek())
+        sign = sign[1] if sign in (r"\(", r"\)") else sign  # escaped for Markdown
+        side = {"t": "left" if "left" in sizer else "right", "l": "left", "r": "right", "e": "middle"}.get(sizer[-1])
+        if sign in ("", "{", "}"):
+            return
+        self.at += 1
+        sign = _SIDED.get((side or "", sign), sign)
+        if sign == r"\lvert" and self.peek() == "_":
+            sign = "|"
+        if sizer.endswith("left"):
+            self.lefts.append((len(self.out), sign))
+        elif sizer.endswith("right") and self.lefts:
+            sign = self.paired(*self.lefts.pop(), sign)
+        if sign != ".":
+            self.emit(sign, start)
+
+    def paired(self, at: int, left: str, right: str) -> str:
+        """The sign that a \\right stands for, given its \\left. A bar with an invisible partner encloses nothing."""
+        if at >= len(self.out):
+            return right
+        if left == "." and right == r"\rvert" and self.peek() in ("_", "^"):
+            texts = [lexeme.text for lexeme in self.out[at:]]
+            if texts.count("{") == texts.count("}") and "\\\\" not in [each.text for each in self.out[at - 2 : at]]:
+                self.out.insert(at, Lexeme(r"\left.", self.out[at].start, self.out[at].start))
+                return r"\right|"
+        elif left == self.out[at].text == r"\lvert" and right not in (r"\rvert", r"\lvert"):
+            self.out[at] = self.out[at]._replace(text="|")
+        elif left == self.out[at].text == r"\lVert" and right not in (r"\rVert", r"\lVert"):
+            self.out[at] = self.out[at]._replace(text=r"\|")
+        return right
+
+    def environment(self, command: str, start: int) -> None:
+        name = self.raw().rstrip("*")
+        if command == r"\end":
+            if self.tables and self.tables.pop():
+                self.emit(command, start)
+            else:
+                self.gap = 2
+            return
+        if self.peek() == "[" and self.at + 2 < len(self.tokens) and self.tokens[self.at + 2].text == "]":
+            self.raw("[", "]")
+        if name in ("array", "alignat", "alignedat", "IEEEeqnarray"):
+            self.raw()
+        in_brackets = bool(self.out) and self.out[-1].text in ("(", "[", r"\{", r"\lvert", "|")
+        is_cases = bool(self.out) and self.out[-1].text == r"\{" and (name == "array" or self.lacks_right_brace())
+        self.tables.append(name in spelling.MATRICES or (name == "array" and in_brackets) or is_cases)
+        if is_cases:
+            name, start = "cases", self.out.pop().start
+        if self.tables[-1]:
+            self.emit(rf"\begin{{{name}}}", start)
+
+    def lacks_right_brace(self) -> bool:
+        """Whether the environment that has just begun is followed by something other than a closing brace."""
+        end = argument_end([r"\begin", *self.texts[self.at :]], 0, r"\begin", r"\end") + self.at - 1
+        end = argument_end(self.texts, min(end, len(self.tokens)))
+        return {r"\}", r"\rbrace"}.isdisjoint(self.texts[end : end + 4])
