@@ -96,7 +96,7 @@ def _notes(data: Dataset, result: Evaluation) -> Iterator[str]:
         yield f"left out {counted(len(omitted.columns), 'column')}: {columns}"
     if omitted.lines:
         lines = listed([str(line) for line in omitted.lines])
-        yield f"skipped {counted(len(omitted.lines), 'line')} of text or totals: {lines}"
+        yield f"skipped {counted(len(omitted.lines), 'line')} of text or summaries: {lines}"
     if not result.model.unique:
         remedy = "" if result.method.lda else "; consider --ridge auto"
         yield (

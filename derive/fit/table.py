@@ -1,7 +1,7 @@
 """The rows below the header, as columns of numbers."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, compress, dropwhile, islice
 
@@ -10,24 +10,13 @@ from numpy.typing import NDArray
 
 from derive.errors import InputError
 from derive.fit import limits
-from derive.fit.cells import (
-    MISSING_WORDS,
-    Cell,
-    Mark,
-    Numbers,
-    evident_mark,
-    folded,
-    is_ambiguous,
-    is_blank,
-    is_number,
-    spelled,
-)
+from derive.fit.cells import MISSING_WORDS, Cell, Mark, Numbers, folded, is_blank, is_number, spelled
 from derive.fit.header import Header
+from derive.fit.marks import decimal_mark
 from derive.fit.sheets import Row
-from derive.fit.wording import shown
+from derive.fit.summaries import ends_with_sum, summary_labels, summary_rows
 
-_CHUNK_CELLS = 20_000  # the first chunk also decides the decimal mark
-_TOTALS = frozenset({"total", "totals", "grand total", "total général", "sum", "somme"})
+_CHUNK_CELLS = 20_000
 
 
 @dataclass(frozen=True)
@@ -38,7 +27,7 @@ class Table:
     values: NDArray[np.float64]
     first_text: dict[int, tuple[int, str]]  # by chosen column: the line and the cell
     labels: list[Cell]  # the first chosen column as written, if asked for
-    skipped_lines: list[int]  # of units, notes or totals
+    skipped_lines: list[int]  # of units, notes or summaries
 
 
 def read_table(
@@ -48,27 +37,70 @@ def read_table(
     _check_size(header)
     chunks = _chunks(header)
     head = next(chunks, [])
-    numbers = Numbers(mark or _decimal_mark(header, chosen, head))
-    if head and (plain := _plain_values(header, numbers)) is not None:
-        return Table(numbers, plain[chosen], {}, plain[chosen[0]].tolist() if keep_labels else [], [])
-    values = [np.empty((len(chosen), 0))]
-    first_text: dict[int, tuple[int, str]] = {}
-    labels: list[Cell] = []
-    skipped: list[int] = []
-    for chunk, is_last in _flag_last(chain([head] if head else [], chunks)):
-        columns = list(zip(*(cells for _, cells in chunk), strict=True))
-        block = np.array([numbers.read_column(columns[index]) for index in chosen])
-        is_data, remarks = _data_rows(chunk, block, is_last)
-        skipped += remarks
-        is_text = np.isinf(block) & is_data
-        for column in map(int, np.flatnonzero(is_text.any(axis=1))):
-            line, cells = chunk[int(np.argmax(is_text[column]))]
-            first_text.setdefault(column, (line, spelled(cells[chosen[column]])))
-        if keep_labels:
-            labels += compress(columns[chosen[0]], is_data.tolist())
-        values.append(block[:, is_data])
+    separator = header.grid.separator
+    numbers = Numbers(mark or decimal_mark(head, chosen, separator))
+    # Until a cell shows the mark, a later 1.200 is as doubtful as an early one.
+    watch_mark = numbers.mark is None and separator != "," and (separator is None or b"." in header.grid.utf8)
+    plain = _plain_values(header, numbers) if head and not watch_mark else None
+    if plain is not None and not ends_with_sum(values := plain[chosen]):
+        return Table(numbers, values, {}, values[0].tolist() if keep_labels else [], [])
+    body = _Body(chosen, keep_labels)
+    for chunk in chain([head] if head else [], chunks):
+        if watch_mark and numbers.mark is None:
+            numbers = Numbers(decimal_mark(chunk, chosen, separator))
+        body.add(chunk, numbers)
         progress(chunk[-1][0])
-    return Table(numbers, np.hstack(values), first_text, labels, skipped)
+    return body.table(numbers)
+
+
+class _Body:
+    """The rows read so far. Which of them are summaries shows only once all are read."""
+
+    def __init__(self, chosen: list[int], keep_labels: bool) -> None:
+        self._chosen, self._keep_labels = chosen, keep_labels
+        self._blocks = [np.empty((len(chosen), 0))]
+        self._lines: list[int] = []
+        self._labels: list[Cell] = []
+        self._remarks: list[int] = []
+        self._summary_labels: dict[int, str] = {}
+        self._texts: list[tuple[int, int, str]] = []  # row, chosen column and cell, for each that may be the first
+
+    def add(self, chunk: list[Row], numbers: Numbers) -> None:
+        columns = list(zip(*(cells for _, cells in chunk), strict=True))
+        block = np.array([numbers.read_column(columns[index]) for index in self._chosen])
+        is_data, remarks = _data_rows(chunk, block)
+        if not is_data.all():
+            chunk, block = list(compress(chunk, is_data)), block[:, is_data]
+            columns = [tuple(compress(column, is_data.tolist())) for column in columns]
+        start, is_text = len(self._lines), np.isinf(block)
+        numeric = set(compress(self._chosen, ~is_text.any(axis=1)))
+        is_labelled = np.zeros(len(chunk), dtype=np.bool_)
+        for index, column in enumerate(columns):
+            for row, label in () if index in numeric else summary_labels(column):
+                self._summary_labels.setdefault(start + row, label)
+                is_labelled[row] = True
+        for place in map(int, np.flatnonzero(is_text.any(axis=1))):
+            first = np.flatnonzero(is_text[place] & ~is_labelled)[:1]
+            for row in map(int, chain(first, np.flatnonzero(is_text[place] & is_labelled))):
+                self._texts.append((start + row, place, spelled(columns[self._chosen[place]][row])))
+        if self._keep_labels:
+            self._labels += columns[self._chosen[0]]
+        self._blocks.append(block)
+        self._lines += (line for line, _ in chunk)
+        self._remarks += remarks
+
+    def table(self, numbers: Numbers) -> Table:
+        values = np.hstack(self._blocks)
+        summaries = summary_rows(values, self._summary_labels)
+        is_data = np.ones(len(self._lines), dtype=np.bool_)
+        is_data[summaries] = False
+        first_text: dict[int, tuple[int, str]] = {}
+        for row, place, cell in sorted(self._texts):
+            if is_data[row]:
+                first_text.setdefault(place, (self._lines[row], cell))
+        skipped = sorted([*self._remarks, *(self._lines[row] for row in summaries)])
+        labels = list(compress(self._labels, is_data))
+        return Table(numbers, values[:, is_data] if summaries else values, first_text, labels, skipped)
 
 
 def _check_size(header: Header) -> None:
@@ -102,14 +134,6 @@ def _chunks(header: Header) -> Iterator[list[Row]]:
         yield chunk
 
 
-def _flag_last(chunks: Iterator[list[Row]]) -> Iterator[tuple[list[Row], bool]]:
-    current = next(chunks, None)
-    while current is not None:
-        following = next(chunks, None)
-        yield current, following is None
-        current = following
-
-
 def _fitted(row: Row, width: int) -> Row:
     line, cells = row
     if not all(map(is_blank, cells[width:])):
@@ -120,8 +144,8 @@ def _fitted(row: Row, width: int) -> Row:
     return line, [*cells[:width], *[""] * (width - len(cells))]
 
 
-def _data_rows(chunk: list[Row], block: NDArray[np.float64], is_last: bool) -> tuple[NDArray[np.bool_], list[int]]:
-    """Which rows are data, and the lines of the others that are not empty."""
+def _data_rows(chunk: list[Row], block: NDArray[np.float64]) -> tuple[NDArray[np.bool_], list[int]]:
+    """Which rows are data or summaries, and the lines of the others that are not empty."""
     is_data = np.asarray(np.isfinite(block).any(axis=0))
     remarks = []
     for row in np.flatnonzero(~is_data):
@@ -131,27 +155,4 @@ def _data_rows(chunk: list[Row], block: NDArray[np.float64], is_last: bool) -> t
             is_data[row] = True
         elif words:
             remarks.append(line)
-    if is_last and is_data.any():
-        last = np.flatnonzero(is_data)[-1]
-        line, cells = chunk[last]
-        if next(folded(cell) for cell in cells if not is_blank(cell)).rstrip(" :") in _TOTALS:
-            is_data[last] = False
-            remarks.append(line)
-    return is_data, sorted(remarks)
-
-
-def _decimal_mark(header: Header, chosen: Sequence[int], head: list[Row]) -> Mark | None:
-    """The chosen columns decide, or else the others. Where nothing does, a cell that depends on it is refused."""
-    used = [(line, cells[index]) for line, cells in head for index in chosen][:_CHUNK_CELLS]
-    mark = evident_mark(cell for _, cell in used) or evident_mark(cell for _, cells in head for cell in cells)
-    if mark is not None:
-        return mark
-    # Semicolons come from the countries that write 1.234 for a thousand and more.
-    doubtful = ",." if header.grid.separator == ";" else ","
-    for line, cell in used:
-        if isinstance(cell, str) and any(sign in cell for sign in doubtful) and is_ambiguous(cell):
-            raise InputError(
-                f"line {line}: '{shown(cell)}' may have a decimal mark or a thousands separator; "
-                "pass --decimal point or --decimal comma"
-            )
-    return None
+    return is_data, remarks

@@ -52,6 +52,9 @@ FORMS = {
     "repeated header": "\n".join([HEADER, *LINES[:4], HEADER, *LINES[4:]]),
     "footnote": CLEAN + "Source: made up\n",
     "total row": CLEAN + "Total,7.25,60.25\n",
+    "sum and mean rows": CLEAN + "Sum,7.25,60.25\nMean,0.91,7.5\n",
+    "summaries and a footnote": FRENCH + ";;\nMoyenne :;0,9;8\nÉcart-type;1,6;4,1\nMax;3;13\n\nSource: made up\n",
+    "total without a label": CLEAN + "11007,7.25,60.25\n",
 }
 
 
@@ -106,7 +109,11 @@ def test_what_is_left_out_is_reported(fitted):
 
 @pytest.mark.parametrize(
     ("table", "point", "comma"),
-    [("x;y\n1;1.250\n2;2.500\n", 1.25, 1250), ("x\ty\n1\t1,250\n2\t2,500\n", 1250, 1.25)],
+    [
+        ("x;y\n1;1.250\n2;2.500\n", 1.25, 1250),
+        ("x\ty\n1\t1,250\n2\t2,500\n", 1250, 1.25),
+        ("x\ty\n1\t1.250\n2\t2.500\n", 1.25, 1250),
+    ],
 )
 def test_an_ambiguous_number_is_never_guessed(fitted, refused, table, point, comma):
     assert "line 2" in (message := refused(table)) and "--decimal" in message
@@ -114,8 +121,20 @@ def test_an_ambiguous_number_is_never_guessed(fitted, refused, table, point, com
     assert fitted(table, "--decimal", "comma")["coefficients"] == {"x": comma}
 
 
-def test_a_late_comma_is_not_taken_for_thousands(refused):
-    assert "line 12002" in refused("x;y\n" + "1;2\n3;5\n" * 6000 + "1,250;4\n")
+@pytest.mark.parametrize("separator", ["\t", "|", ";", ","])
+def test_a_thousands_point_beside_hundreds_is_never_read_as_a_decimal(refused, separator):
+    message = refused("x,y\n1,950\n2,1.200\n3,1.450\n".replace(",", separator))
+    assert "line 3: '1.200' may have a decimal mark or a thousands separator" in message
+
+
+@pytest.mark.parametrize("table", ["x,y\n1,1.250\n2,2.500\n", "x\ty\n1\t1.250\n0.5\t0.625\n"])
+def test_three_decimals_are_read_where_the_table_shows_its_mark(fitted, table):
+    assert fitted(table)["coefficients"] == {"x": 1.25}
+
+
+@pytest.mark.parametrize("cell", ["1,250", "1.250"])
+def test_a_late_ambiguous_number_is_refused_too(refused, cell):
+    assert "line 12002" in refused("x;y\n" + "1;2\n3;5\n" * 6000 + f"{cell};4\n")
 
 
 def test_names_that_differ_only_in_case_stay_apart(fitted):
