@@ -4,10 +4,10 @@
     def test_my_ridge(prop):
         prop.check(my_ridge)
 
-A fitting function may return an object with `w` and `b`, the pair (w, b), or the vector alpha with b last.
+A fitting function may return an object with `w` and `b`, the pair (w, b), the vector alpha with b last, or a fitted
+scikit-learn estimator. An estimator may also stand in place of the function.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 from numeric.properties._catalogue import (
@@ -63,9 +63,7 @@ __all__ = [
 ]
 
 
-def run(
-    name: str, subject: Callable[..., Any] | None = None, *, examples: int = DEFAULT_EXAMPLES, seed: int = 0
-) -> Outcome:
+def run(name: str, subject: Any = None, *, examples: int = DEFAULT_EXAMPLES, seed: int = 0) -> Outcome:
     """Run the property of that name on `subject`, or on numeric's own function."""
     by_name = {prop.name: prop for prop in ALL}
     if name not in by_name:

@@ -13,7 +13,7 @@ from numeric._arrays import EPS, Floats
 from numeric.autodiff import check_gradient
 from numeric.classification import lda
 from numeric.costs import cost, gradient
-from numeric.properties._runner import Subject
+from numeric.properties._subjects import Subject, coefficients
 from numeric.properties.exact import exact_ridge
 from numeric.properties.strategies import Problem
 
@@ -169,10 +169,7 @@ def _ridge_alpha(ridge: Subject, problem: Problem) -> Floats:
 
 
 def _alpha(result: Any, problem: Problem) -> Floats:
-    if hasattr(result, "w"):
-        result = result.w, result.b
-    parts = result if isinstance(result, tuple) else (result,)
-    alpha = np.concatenate([np.asarray(part, dtype=np.float64).ravel() for part in parts])
+    alpha = coefficients(result)
     if len(alpha) != problem.design.shape[1]:
         raise AssertionError(f"the fit has {len(alpha)} numbers, but w and b make {problem.design.shape[1]}")
     return alpha

@@ -3,16 +3,15 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity, configuration
 from hypothesis.strategies import SearchStrategy
 
+from numeric.properties._subjects import Subject, as_function, other_conventions
 from numeric.properties.strategies import Problem
-
-Subject = Callable[..., Any]
 
 DEFAULT_EXAMPLES = 50
 
@@ -53,14 +52,37 @@ class Property:
     def __str__(self) -> str:
         return self.name
 
-    def run(self, subject: Subject | None = None, *, examples: int = DEFAULT_EXAMPLES, seed: int = 0) -> Outcome:
-        """An exception in `subject` is a failure too."""
-        tested = _on_copies(subject or self.default)
+    def run(self, subject: Any = None, *, examples: int = DEFAULT_EXAMPLES, seed: int = 0) -> Outcome:
+        """`subject` is a function or a scikit-learn estimator. An exception in it is a failure too.
+
+        If it fails only by a convention, such as the bias first, the reason says so.
+        """
+        tested = _on_copies(self.default if subject is None else as_function(subject, self.default))
+        outcome = self._search(tested, examples, seed)
+        if outcome.counterexample is None:
+            return outcome
+        for conventions in other_conventions(self.default):
+            converted = tested
+            for convention in conventions:
+                converted = convention.convert(converted)
+            if self._holds(converted, outcome.counterexample) and self._search(converted, examples, seed, shrink=False):
+                described = ", and with ".join(convention.description for convention in conventions)
+                return replace(outcome, reason=f"{outcome.reason}\nthe function would pass with {described}")
+        return outcome
+
+    def _holds(self, tested: Subject, problem: Problem) -> bool:
+        try:
+            self.claim(tested, problem)
+        except Exception:
+            return False
+        return True
+
+    def _search(self, tested: Subject, examples: int, seed: int, *, shrink: bool = True) -> Outcome:
         passed = 0
         failure: tuple[Problem, Exception] | None = None
 
         @hypothesis.seed(seed)
-        @_settings(examples)
+        @_settings(examples, shrink)
         @hypothesis.given(self.problems)
         def attempt(problem: Problem) -> None:
             nonlocal passed, failure
@@ -83,7 +105,7 @@ class Property:
         reason = str(error) if isinstance(error, AssertionError) else f"{type(error).__name__}: {error}"
         return Outcome(self.name, self.statement, passed, problem, reason)
 
-    def check(self, subject: Subject | None = None, *, examples: int = DEFAULT_EXAMPLES, seed: int = 0) -> None:
+    def check(self, subject: Any = None, *, examples: int = DEFAULT_EXAMPLES, seed: int = 0) -> None:
         """As `run`, for pytest: a failure raises AssertionError with the shrunk counterexample."""
         __tracebackhide__ = True
         outcome = self.run(subject, examples=examples, seed=seed)
@@ -91,13 +113,13 @@ class Property:
             raise AssertionError(str(outcome))
 
 
-def _settings(examples: int) -> hypothesis.settings:
+def _settings(examples: int, shrink: bool) -> hypothesis.settings:
     return hypothesis.settings(
         max_examples=examples,
         database=None,
         deadline=None,
         derandomize=False,
-        phases=(Phase.generate, Phase.shrink),
+        phases=(Phase.generate, Phase.shrink) if shrink else (Phase.generate,),
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
         verbosity=Verbosity.quiet,

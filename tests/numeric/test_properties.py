@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -5,9 +6,11 @@ import numpy as np
 import pytest
 import scipy.linalg
 from hypothesis import settings
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
 
 import numeric
-from numeric import properties
+from numeric import estimators, properties
 
 
 @pytest.mark.parametrize("prop", properties.ALL, ids=str)
@@ -93,6 +96,71 @@ def test_a_subject_that_overwrites_its_input_is_judged_on_the_original():
         return normal_equations(X, y)
 
     assert not properties.run("least-squares-exact", zeroing).ok
+
+
+@pytest.mark.parametrize(
+    ("group", "subject"),
+    [
+        (properties.LEAST_SQUARES, lambda X, y: LinearRegression().fit(X, y)),
+        (properties.LEAST_SQUARES, LinearRegression()),
+        (properties.RIDGE, lambda X, y, lam: Ridge(alpha=lam).fit(X, y)),
+        (properties.RIDGE, Ridge(alpha=7).fit([[0], [1]], [0, 1])),
+        (properties.RIDGE, estimators.Ridge()),
+        (properties.CLASSIFIER, RidgeClassifier(alpha=0)),
+        (properties.LDA, LinearDiscriminantAnalysis(solver="lsqr")),
+    ],
+)
+def test_scikit_learn_estimators_pass(group, subject):
+    assert [str(outcome) for prop in group if not (outcome := prop.run(subject, examples=10))] == []
+
+
+def test_a_wrong_estimator_fails_and_is_left_as_it_was():
+    estimator = Ridge(alpha=7, fit_intercept=False)
+    assert "alpha is" in properties.run("ridge-exact", estimator).reason
+    assert (estimator.alpha, hasattr(estimator, "coef_")) == (7, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "subject", "cause"),
+    [
+        ("ridge-exact", LinearRegression(), "no parameter alpha"),
+        ("hat-trace", LinearRegression(), "a function like numeric.hat_matrix"),
+        ("ridge-exact", Ridge, "not its class"),
+        ("ridge-exact", [1, 2], "not list"),
+    ],
+)
+def test_a_subject_of_the_wrong_kind_is_refused(name, subject, cause):
+    with pytest.raises(TypeError, match=cause):
+        properties.run(name, subject)
+
+
+@pytest.mark.parametrize("result", [None, LinearRegression(), {"w": 1}])
+def test_a_result_of_the_wrong_kind_is_explained(result):
+    assert "it must return alpha" in properties.run("least-squares-exact", lambda X, y: result, examples=2).reason
+
+
+def bias_first(X, y, lam=0.0):
+    return np.roll(normal_equations(X, y, lam), 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "subject", "hints"),
+    [
+        ("residuals-orthogonal", bias_first, ["bias first"]),
+        ("ridge-shift", lambda X, y, lam: tuple(np.split(bias_first(X, y, lam), [1])), ["bias first"]),
+        ("ridge-exact", lambda X, y, lam: normal_equations(X, y, len(y) * lam), ["scaled by n"]),
+        ("ridge-exact", lambda X, y, lam: normal_equations(X, y, lam / len(y)), ["scaled by 1/n"]),
+        ("ridge-exact", lambda X, y, lam: normal_equations(X, y, 2 * lam), ["scaled by 2"]),
+        ("gradient-vanishes", lambda X, y, lam: bias_first(X, y, len(y) * lam), ["bias first", "scaled by n"]),
+        ("gradient-autodiff", lambda a, *data: np.roll(numeric.gradient(np.roll(a, -1), *data), 1), ["bias first"]),
+        ("ridge-exact", penalised_bias, []),
+        ("least-squares-exact", flipped_sign, []),
+    ],
+)
+def test_a_failure_names_the_convention_under_which_it_would_pass(name, subject, hints):
+    outcome = properties.run(name, subject, examples=15)
+    assert not outcome.ok
+    assert re.findall(r"bias first|scaled by [\w/]+", outcome.reason) == hints
 
 
 def test_an_unknown_name_lists_the_known_ones():
