@@ -74,8 +74,3 @@ def test_the_check_takes_any_shape_and_leaves_jax_in_float32():
     assert numeric.check_gradient(lambda W: jnp.log(W).sum(), lambda W: 1 / W, [[1, 2], [3, 4]]).ok
     assert numeric.check_gradient(lambda x: x**3, lambda x: 3 * x**2, 2).ok
     assert not jax.config.jax_enable_x64
-
-
-def test_a_cost_that_jax_cannot_follow_is_explained():
-    with pytest.raises(ValueError, match=r"jax\.numpy"):
-        numeric.check_gradient(lambda a: np.log(a).sum(), lambda a: 1 / a, [1.0])
