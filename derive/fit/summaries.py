@@ -4,7 +4,7 @@ A label alone is weak evidence, since Max is also a name and "average" a rating.
 
 - its numbers are that statistic of the rows above, as are those of every row with the same label; or
 - it ends the table, and has a label such as "Mean" that no other row has, or follows such a row; or
-- it is the last row, and is exactly the sum of the others.
+- whatever its label, it is near the end and exactly the sum of the rows above, or a statistic below such a row.
 """
 
 import re
@@ -12,6 +12,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ from numpy.typing import NDArray
 from derive.fit.cells import Cell, folded
 
 Floats = NDArray[np.float64]
-Statistic = Callable[..., Floats]
+Statistic = Callable[..., Any]
 
 
 def _count(values: Floats, axis: int) -> Floats:
@@ -44,6 +45,7 @@ _QUALIFIERS = frozenset(
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _REMARK = re.compile(r"\(.*\)")
 _DISPLAYED = 0.005  # a summary is often saved as it was displayed, rounded
+_CLOSING_ROWS = 8
 _LEAST_SUMMED = 5  # with fewer rows, one may be the sum of the others by chance
 
 
@@ -60,8 +62,9 @@ def summary_labels(column: Sequence[Cell]) -> Iterator[tuple[int, str]]:
 def summary_rows(values: Floats, labels: Mapping[int, str]) -> list[int]:
     """`values` has a row for each column of the table, and `labels` holds the `summary_labels` by row of the table."""
     count = values.shape[1]
+    found = set(closing_statistics(values))
     if not labels:
-        return [count - 1] if ends_with_sum(values) else []
+        return sorted(found)
     rows_of = defaultdict(list)
     for row in sorted(labels):
         rows_of[labels[row]].append(row)
@@ -69,22 +72,40 @@ def summary_rows(values: Floats, labels: Mapping[int, str]) -> list[int]:
     while end - 1 in labels:
         end -= 1
     agrees = _agreement(values, labels, end)
-    found = {row for label, rows in rows_of.items() if all(agrees(row, label) for row in rows) for row in rows}
+    found |= {row for label, rows in rows_of.items() if all(agrees(row, label) for row in rows) for row in rows}
     for row in range(max(end, 1), count):
         if row in found or (len(rows_of[labels[row]]) == 1 and _is_plain(labels[row])):
             return sorted(found.union(range(row, count)))
     return sorted(found)
 
 
-def ends_with_sum(values: Floats) -> bool:
-    """Whether the last row is the sum of the others, in at least two columns and wherever it has a number."""
-    if values.shape[1] <= _LEAST_SUMMED:
-        return False
-    used = np.flatnonzero(np.isfinite(values[:, -1]))
-    last = values[used, -1]
-    sums = (np.sum(values[column, :-1], where=np.isfinite(values[column, :-1])) for column in used)
-    matches = (abs(total - value) <= 1e-9 * abs(value) for total, value in zip(sums, last, strict=True))
-    return len(np.unique(last[last != 0])) >= 2 and all(matches)
+def closing_statistics(values: Floats) -> list[int]:
+    """A row near the end that is the sum of all above it, and the rows below that hold other statistics of them."""
+    count = values.shape[1]
+    first = max(count - _CLOSING_ROWS, _LEAST_SUMMED)
+    if first >= count:
+        return []
+    is_number = np.isfinite(values)
+    sums = np.sum(values[:, :first], axis=1, where=is_number[:, :first])
+    for row in range(first, count):
+        cells, above = values[:, row], values[:, :row]
+        # Small numbers of both signs often add up to one another, so a sum must stand out in two columns.
+        if _shows(cells, sums, rtol=1e-9) and np.sum(np.abs(cells) > _computed(np.nanmax, np.abs(above))) >= 2:
+            statistics = [_computed(statistic, above) for statistic in _WORDS]
+            return [own for own in range(row, count) if any(_shows(values[:, own], each) for each in statistics)]
+        sums += np.where(is_number[:, row], cells, 0.0)
+    return []
+
+
+def _computed(statistic: Statistic, values: Floats) -> Floats:
+    with warnings.catch_warnings(action="ignore"):  # of columns without a number
+        return np.asarray(statistic(np.where(np.isfinite(values), values, np.nan), axis=1))
+
+
+def _shows(cells: Floats, expected: Floats, rtol: float = _DISPLAYED) -> bool:
+    """Whether a row has the expected value wherever it has a number, and not zeros alone."""
+    used = np.isfinite(cells)
+    return bool(cells[used].any() and np.allclose(cells[used], expected[used], rtol=rtol, atol=0))
 
 
 def _is_plain(label: str) -> bool:
@@ -100,20 +121,17 @@ def _agreement(values: Floats, labels: Mapping[int, str], end: int) -> Callable[
 
     @cache
     def computed(statistic: Statistic, start: int, stop: int) -> Floats:
-        group = values[:, unlabelled[start:stop]]
-        with warnings.catch_warnings(action="ignore"):  # of columns without a number
-            return statistic(np.where(np.isfinite(group), group, np.nan), axis=1)
+        return _computed(statistic, values[:, unlabelled[start:stop]])
 
     def agrees(row: int, label: str) -> bool:
         statistic = next(_STATISTICS[word] for word in label.split() if word in _STATISTICS)
-        used = np.isfinite(values[:, row])
-        if not values[used, row].any() or (row < end and statistic not in (np.nansum, np.nanmean)):
+        if row < end and statistic not in (np.nansum, np.nanmean):
             return False
         stop = int(np.searchsorted(unlabelled, row))
         start = int(starts[np.searchsorted(starts, stop) - 1]) if stop else 0
         least = 1 if statistic is np.nansum else 2
         return any(
-            np.allclose(values[used, row], computed(statistic, first, last)[used], rtol=_DISPLAYED, atol=0)
+            _shows(values[:, row], computed(statistic, first, last))
             for first, last in ((start, stop), (0, len(unlabelled)))
             if last - first >= least
         )

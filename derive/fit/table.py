@@ -14,7 +14,7 @@ from derive.fit.cells import MISSING_WORDS, Cell, Mark, Numbers, folded, is_blan
 from derive.fit.header import Header
 from derive.fit.marks import decimal_mark
 from derive.fit.sheets import Row
-from derive.fit.summaries import ends_with_sum, summary_labels, summary_rows
+from derive.fit.summaries import closing_statistics, summary_labels, summary_rows
 
 _CHUNK_CELLS = 20_000
 
@@ -42,7 +42,7 @@ def read_table(
     # Until a cell shows the mark, a later 1.200 is as doubtful as an early one.
     watch_mark = numbers.mark is None and separator != "," and (separator is None or b"." in header.grid.utf8)
     plain = _plain_values(header, numbers) if head and not watch_mark else None
-    if plain is not None and not ends_with_sum(values := plain[chosen]):
+    if plain is not None and not closing_statistics(values := plain[chosen]):
         return Table(numbers, values, {}, values[0].tolist() if keep_labels else [], [])
     body = _Body(chosen, keep_labels)
     for chunk in chain([head] if head else [], chunks):

@@ -19,6 +19,7 @@ def table(rows):
         ([*ROWS, "Grand Total,,54"], [8]),
         ([*ROWS, "Total for 2024,24,54"], [8]),
         ([*ROWS, ",24,54"], [8]),
+        ([*ROWS, "合計,24,54", "平均,4,9"], [8, 9]),
         (["Total,24,54", *ROWS], [2]),
         ([*ROWS[:2], "Subtotal,3,7", *ROWS[2:], "Subtotal,21,47", "Total,24,54"], [4, 9, 10]),
         ([*ROWS[:2], "Mean,1.5,3.5", *ROWS[2:], "Mean,5.25,11.75"], [4, 9]),
