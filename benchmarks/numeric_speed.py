@@ -7,6 +7,7 @@ NIST_FOLDER holds certified.json and one NAME.csv for each of NIST's linear regr
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -85,7 +86,14 @@ def races() -> Iterator[Race]:
     qr = partial(scipy.linalg.qr, with_ones, mode="economic", check_finite=False)
     yield Race("leverage, 10^6 x 20", partial(numeric.leverage, X), {"SciPy QR": (qr, 4)})
     yield from regression_races("10^6 x 20, offset by 10^6", X + 1e6, y, None)
-    yield from regression_races("10^6 x 20, collinear", np.column_stack([X[:, 1:], X[:, 1] + X[:, 2]]), y, None)
+    yield from regression_races("10^6 x 20, collinear", np.column_stack([X[:, 1:], X[:, 1] + X[:, 2]]), y, 1)
+    x = np.linspace(0, 1, 10**5)
+    bumps = np.exp(-((x[:, None] - np.linspace(0, 1, 25)) ** 2) / 0.08)
+    yield Race(
+        "least squares, 10^5 x 25, nearly singular",
+        partial(numeric.least_squares, bumps, np.sin(6 * x)),
+        {"LinearRegression": (partial(LinearRegression().fit, bumps, np.sin(6 * x)), None)},
+    )
     yield from regression_races("2x10^5 x 200", *regression(200_000, 200), 1)
     yield from regression_races("500 x 20000", *regression(500, 20_000), 1)
     yield from regression_races("100 x 5", *regression(100, 5), 2, calls=100)
@@ -98,15 +106,21 @@ def races() -> Iterator[Race]:
     )
 
 
+def cpu_seconds() -> float:
+    """Of this process and of those that it has waited for. Unlike the clock, it leaves out other people's work."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
 def best_ms(works: list[Work], repeats: int, calls: int = 1) -> list[float]:
     """The contenders take turns, so that a busy machine slows them alike."""
     best = [np.inf] * len(works)
     for _ in range(repeats):
         for index, work in enumerate(works):
-            start = time.perf_counter()
+            start = cpu_seconds()
             for _ in range(calls):
                 work()
-            best[index] = min(best[index], (time.perf_counter() - start) * 1e3 / calls)
+            best[index] = min(best[index], (cpu_seconds() - start) * 1e3 / calls)
     return best
 
 

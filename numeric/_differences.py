@@ -20,7 +20,7 @@ _FIRST_STEP = 2.0**-36
 _LAST_STEP = 0.25
 _SAFETY = 8.0
 _PAST_THE_BEST = 100.0  # an error this many times the least one will only grow
-_PROBES = 16
+_PROBES = 32
 _PROBE_ORDER = 6
 
 
@@ -51,13 +51,13 @@ def _noise(cost: Cost, point: Floats) -> float:
     It exceeds EPS times the cost when terms cancel, or the cost is computed in float32.
     """
     direction = np.random.default_rng(0).uniform(0.5, 1.0, point.shape)
-    own, at_least_one = np.where(point == 0, 1e-3, point), np.copysign(np.maximum(np.abs(point), 1.0), point)
+    own, at_least_one = np.where(point == 0, 1e-5, point), np.copysign(np.maximum(np.abs(point), 1.0), point)
     for spacing in (1e-6 * own, 1e-4 * own, 1e-6 * at_least_one, 1e-3 * at_least_one):
         values = np.array([_defined(cost, point + count * spacing * direction) for count in range(1, _PROBES + 1)])
         if len(np.unique(values)) > _PROBES // 2:
             break
     scatter = np.diff(values, _PROBE_ORDER) / math.sqrt(math.comb(2 * _PROBE_ORDER, _PROBE_ORDER))
-    return float(np.nan_to_num(np.abs(scatter), posinf=0.0).max())
+    return 3 * float(np.median(np.nan_to_num(np.abs(scatter), posinf=0.0)))  # a median passes over a corner
 
 
 def _defined(cost: Cost, point: Floats) -> float:
@@ -110,5 +110,6 @@ def _extrapolated(fine: _Difference, middle: _Difference, coarse: _Difference) -
     error = abs(value - limit(middle.central, coarse.central, 2)) + fine.rounding
     jump_error = abs(jump - limit(middle.jump, coarse.jump, 1)) + fine.rounding
     curvature = max(abs(fine.jump) - fine.rounding, 0.0) / fine.step
+    has_corner = abs(jump) > max(_SAFETY * jump_error, abs(fine.jump) / 2)
     # A corner nearby spoils the jump more than it does the central difference, so it counts as error too.
-    return Slope(value, max(error, jump_error / _SAFETY), curvature, abs(jump) > _SAFETY * jump_error)
+    return Slope(value, max(error, jump_error / _SAFETY), curvature, has_corner)

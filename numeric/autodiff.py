@@ -135,8 +135,9 @@ def _by_differences(cost: Callable[[Any], Any], parameters: Parameters) -> _Refe
     elif errors.max() > _LARGEST_ERROR * sizes.max():
         doubt = (
             f"the gradient was not checked: finite differences are only good to {errors.max():.1g} here; "
-            "is the cost random, in float32, or far larger than its changes?"
+            "is the cost flat, random, in float32, or far larger than its changes?"
         )
+        errors = 10 * errors  # so rough an estimate is itself in doubt
     return _Reference("finite differences", values, errors, lambda: sizes, doubt)
 
 
