@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from derive.errors import InputError
+from derive.optional import require_jax
 from derive.results import Counterexample, Result, Step
 
 __all__ = ["Counterexample", "InputError", "Result", "Step", "check", "check_file"]
@@ -21,6 +22,8 @@ def check(
     from derive.read import read_text  # imported late, so that `derive fit` and `derive --help` start quickly
     from derive.steps import check_document
 
+    if autodiff:
+        require_jax("autodiff=True")
     return check_document(read_text(text, path=path, syntax=syntax), autodiff=autodiff)
 
 
@@ -29,4 +32,6 @@ def check_file(path: str | PathLike[str], *, autodiff: bool = False) -> Result:
     from derive.read import read_file
     from derive.steps import check_document
 
+    if autodiff:
+        require_jax("autodiff=True")
     return check_document(read_file(Path(path)), autodiff=autodiff)

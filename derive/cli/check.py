@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import click
 
 from derive.errors import InputError
+from derive.optional import require_jax
 
 if TYPE_CHECKING:
     from derive.cli.batch import Job, Outcome
@@ -63,6 +64,11 @@ def command(
     from derive.cli.batch import Job, check_all, find_documents
     from derive.render import github, json_format, terminal
 
+    try:
+        if autodiff:
+            require_jax("--autodiff")
+    except InputError as error:
+        raise click.UsageError(str(error)) from None
     if isinstance(sys.stdout, io.TextIOWrapper):  # Greek letters must not be fatal on a narrow encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     style = _style(verbose=verbose)

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from derive.errors import InputError
+from derive.optional import WITHOUT_JAX, has_jax
 
 
 @click.command("report")
@@ -62,10 +63,12 @@ def _report(file: str, output: Path, lang: str, root: Path | None) -> str:
         document = Job(summary_line, root=root).read(file)
         if any(Path(part.path).resolve() == output.resolve() for part in document.parts):
             raise InputError(f"the report would overwrite its own source, {output}")
-        result = check_document(document, autodiff=True, sympy=True, on_progress=partial(progress.show, 0))
+        result = check_document(document, autodiff=has_jax(), sympy=True, on_progress=partial(progress.show, 0))
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
     finally:
         progress.clear()
     write_report(result, output, lang=lang)
+    if not has_jax():
+        click.echo(f"note: {WITHOUT_JAX}", err=True)
     return summary_line(result)

@@ -6,6 +6,7 @@ import sys
 import click
 
 from derive.errors import InputError
+from derive.optional import WITHOUT_JAX, has_jax
 
 
 # An objective may start with a minus sign, which must not be taken for an option.
@@ -30,6 +31,8 @@ def command(objective: str, wrt: str, given: str, components: bool, quick: bool,
     except InputError as error:
         click.echo(f"error: {printable(unmarked(str(error), '`'))}", err=True)
         sys.exit(2)
+    if not quick and not has_jax():
+        click.echo(f"note: {WITHOUT_JAX}", err=True)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     write = as_json if output_format == "json" else as_text

@@ -6,6 +6,7 @@
 from dataclasses import replace
 
 from derive.errors import InputError
+from derive.optional import has_jax
 from derive.solve.derivation import Derivation, SolvedStep
 from derive.solve.plan import draft_of
 from derive.solve.problem import read_problem
@@ -30,7 +31,9 @@ def solve(
         raise InputError("the objective is nested too deeply") from None
     if cross_check:
         lines = zip(draft.lines, steps, strict=True)
-        steps = [cross_checked(step, autodiff=line.purpose == "gradient", sympy=True) for line, step in lines]
+        steps = [
+            cross_checked(step, autodiff=line.purpose == "gradient" and has_jax(), sympy=True) for line, step in lines
+        ]
         if withheld := next((step for step in steps if step.verdict == "unchecked"), None):
             raise InputError(withheld.reason)
         by_span = {step.span: step for step in steps}

@@ -7,6 +7,7 @@ from typing import Any
 
 from derive.errors import InputError
 from derive.grade import builtin_exercises
+from derive.optional import has_jax
 from derive.read import SUFFIXES, Syntax, read_bytes, read_text
 from derive.read.document import Document, Span
 from derive.render import html
@@ -113,7 +114,7 @@ def _statement(assignment: Assignment | None) -> str:
 def _check(draft: Draft, *, cross_check: bool) -> tuple[Result, Assignment | None]:
     document = _read(draft)
     if draft.exercise is None:
-        return check_document(document, autodiff=cross_check, sympy=cross_check), None
+        return check_document(document, autodiff=cross_check and has_jax(), sympy=cross_check), None
     return attempt(draft.exercise, document, draft.lang)
 
 
