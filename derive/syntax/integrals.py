@@ -116,7 +116,7 @@ def _rest_of_term(parser: Parser, start: int) -> list[int]:
 
 def _is_used_later(parser: Parser, variable: Node) -> bool:
     """In `\\int f(x) dx \\, g(x)`, the body may well go on after the differential."""
-    if variable.kind != "name" or not parser.starts_factor():
+    if variable.kind != "name" or not (parser.starts_factor() or parser.texts[parser.at] in spelling.BINARY):
         return False
     rest = _rest_of_term(parser, parser.at)
     texts = parser.texts[parser.at : parser.closers.get(rest[-1], rest[-1]) + 1] if rest else []

@@ -88,7 +88,7 @@ def _chains(statement: list[Lexeme], *, is_aside: bool) -> Iterator[Chain | Word
     start = 0
     for at in (at for at in links if not levels[at]):
         side, start = statement[start:at], at + 1
-        if side and sign is None and (length := _label_length(side)):
+        if side and sign is None and statement[at] is not _END and (length := _label_length(side)):
             yield Words(source_of(side[:length]))
             side = side[length:]
         if side:
@@ -161,6 +161,12 @@ def _member(sign: Lexeme | None, side: list[Lexeme], *, is_inner: bool) -> Membe
         if any(each.text == ROW_END and each.start == each.end for each in side):
             return Member(text, span, start, unread(side))  # rows that may or may not belong together
         return Member(text, span, start, None, str(error))
-    if is_inner and node.kind == "binary" and node.text in (r"\wedge", r"\vee"):  # `x > 0 \wedge y > 0`
+    if is_inner and node.kind == "binary" and _joins_relations(node):
         node = unread(side)
     return Member(text, span, start, node)
+
+
+def _joins_relations(node: Node) -> bool:
+    """Whether the middle of a chain may be two ends, as in `x > 0 \\wedge y > 0`."""
+    is_set_sign = node.text in (r"\cap", r"\cup")
+    return node.text in (r"\wedge", r"\vee") or (is_set_sign and node.args[0].kind == "number")

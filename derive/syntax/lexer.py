@@ -13,9 +13,8 @@ from derive.read.document import Span, Token
 from derive.syntax import spelling
 from derive.syntax.annotations import annotated
 from derive.syntax.brackets import depths
-from derive.syntax.decorations import after_space, argument_end, undecorated
+from derive.syntax.decorations import argument_end, undecorated
 from derive.syntax.lexemes import (
-    BEFORE_OPERAND,
     LEFT_TRANSPOSE,
     MAX_NESTING,
     UNDEFINED_FONT,
@@ -27,22 +26,19 @@ from derive.syntax.lexemes import (
 )
 from derive.syntax.numerals import read_number
 from derive.syntax.scanner import Scanner
+from derive.syntax.words import KNOWN_WORD, as_words, named, operator_at_start
 
 __all__ = ["MAX_NESTING", "UNDEFINED_FONT", "Lexeme", "ParseError", "is_words", "lex", "lex_with_notes"]
 
 _LETTERS, _DIGITS = frozenset(string.ascii_letters), frozenset(string.digits)
 _LONGEST_WORD = 30
-_KNOWN_WORD = re.compile("|".join(sorted({*spelling.OPERATORS, *spelling.WORDS} - {"TR"}, key=len, reverse=True)))
-_WHOLE_WORDS = frozenset({"sup", "inf", "lim", "dim", "ker"})  # `supp` and `limit` are other words
-_LEFT_TRANSPOSE = re.compile(r"(?:\{ ?\} ?)?\^ ?(?:t|\{ ?(?:t|\\mathrm ?\{?t\}?) ?(?:\\!)?\})")
 _LONG_WORD = re.compile(r"[A-Za-z][a-z]{3,}")
-_DIFFERENTIALS = re.compile(r"[a-z]{0,3}?(?:d[a-zA-Z])*d[a-zA-Z]?")
 _PLAIN_SIGNS = frozenset([*"+-),[]&", r"\|", r"\times", r"\cdot", r"\sum", r"\partial"])
 _ARGUMENTS = dict.fromkeys([*spelling.ACCENTS, "^", "_", r"\underbrace", r"\sqrt"], 1) | {r"\frac": 2, r"\binom": 2}
-_FACTOR_STARTS = frozenset([*spelling.ACCENTS, "(", r"\left", r"\frac", r"\sqrt", r"\exp", r"\log", r"\nabla"])
 _ABBREVIATION = re.compile("|".join(map(re.escape, spelling.ABBREVIATIONS)))
 _FORMULA = re.compile(r"^\S*[^\s.]$|\\[A-Za-z]|[_^+=]")
 _WORD = re.compile(r"[A-Za-z]{2,}|[A-Za-z]+[0-9]+")
+_OVER_A_SET = frozenset({r"\min", r"\max", r"\sup", r"\inf", r"\lim", r"\plim"})
 _INFIXES = {r"\over": r"\frac", r"\choose": r"\binom"}
 _TAKE_LIMITS = frozenset([*spelling.OPERATORS.values(), *spelling.INTEGRALS, r"\sum", r"\prod", r"\mathbb{E}", "E"])
 _TAKE_LIMITS |= {r"\bigcup", r"\bigcap", r"\mathrm{Var}", r"\mathrm{Cov}"}
@@ -129,14 +125,6 @@ class _Lexer(Scanner):
             self.command(spelling.SIGNS.get(text, text), token.start, font)
         self.depth -= 1
 
-    def is_product_dot(self) -> bool:
-        """Whether a full stop stands between two factors, as in `a.b` or `a . b`, and does not end a sentence."""
-        after = self.texts[after_space(self.texts, self.at)]
-        if self.awaits_operand() or self.out[-1].text in (".", "..", r"\dots") or is_words(self.out[-1].text):
-            return False
-        is_factor = after in _LETTERS or after in spelling.GREEK or after in spelling.BOLD or after in _FACTOR_STARTS
-        return is_factor and (self.texts[self.at] != " " or self.texts[self.at - 2] == " ")
-
     def number(self, token: Token, font: str, alone: bool) -> None:
         text, is_certain = token.text, True
         if not alone and self.texts[self.at] not in ("}", ""):
@@ -150,17 +138,6 @@ class _Lexer(Scanner):
             text, font = f"{font}{{{text}}}", ""
         self.emit(text, start, font)
 
-    def left_transpose(self, token: Token) -> bool:
-        """Reads the French `{}^t A`, or a `^t` that has nothing before it to stand on."""
-        ahead = [text for text in self.texts[self.at - 1 : self.at + 9] if text]
-        if "t" not in ahead or (token.text == "^" and not self.awaits_operand()):
-            return False
-        for length in range(len(ahead), 1, -1):
-            if _LEFT_TRANSPOSE.fullmatch("".join(ahead[:length])):
-                self.at += length - 1
-                return True
-        return False
-
     def letters(self, token: Token, font: str, alone: bool) -> None:
         """One letter, or the word that starts here."""
         run, end = token.text, self.at
@@ -172,20 +149,14 @@ class _Lexer(Scanner):
         elif run in spelling.CONNECTIVES and (len(run) > 3 or (self.gap and run in ("for", "and", "if", "or"))):
             word, text, font = run, rf"\text{{ {run} }}", ""
         elif len(run) > 1 and not (self.at > 1 and self.tokens[self.at - 2].text.isalpha() and run[0].islower()):
-            known = _KNOWN_WORD.match(run) if run[:3] not in _WHOLE_WORDS or len(run) == 3 else None
-            if known and (len(run) - known.end() < 3 or _KNOWN_WORD.fullmatch(run, known.end())):
-                word = known.group()
-                text = _named(word)
+            if known := operator_at_start(run, is_applied=self.texts[end] in ("(", r"\left")):
+                word, text = known, named(known)
             elif _LONG_WORD.fullmatch(run) and not set(run) <= set("ijklmn") and not self.is_differential(run):
-                word, text = run, _named(run)
-        elif len(run) > 1 and (known := _KNOWN_WORD.fullmatch(run)):
-            word, text = run, _named(run)
+                word, text = run, named(run)
+        elif len(run) > 1 and KNOWN_WORD.fullmatch(run):
+            word, text = run, named(run)
         self.at += len(word) - 1
         self.symbol(text, token.start, font)
-
-    def is_differential(self, letters: str) -> bool:
-        """Whether letters such as `dxdy` end an integral, and so are no word."""
-        return bool(_DIFFERENTIALS.fullmatch(letters)) and not spelling.INTEGRALS.keys().isdisjoint(self.texts)
 
     def command(self, text: str, start: int, font: str) -> None:
         if text in spelling.IGNORED:
@@ -230,6 +201,8 @@ class _Lexer(Scanner):
     def option(self, font: str) -> None:
         """An argument in square brackets."""
         end = min(argument_end(self.texts, self.at, "[", "]"), len(self.tokens))
+        if end - self.at == 2:
+            self.at = end
         while self.peek() and self.at < end:
             self.item(font, alone=False)
 
@@ -286,7 +259,11 @@ class _Lexer(Scanner):
             while self.peek() and self.raw() != ")":
                 pass
         elif text[1:] in spelling.OPERATORS or text[1:] in spelling.WORDS:
-            self.emit(_named(text[1:]), start)
+            self.emit(named(text[1:]), start)
+            self.operand(font)
+        elif text == r"\mathbb{E}":
+            self.emit(text, start)
+            self.operand(font)
         elif text in (r"\b", r"\v", r"\m") and self.peek() == "{":
             self.visible(UNDEFINED_FONT, start)
         elif text in spelling.DIFFERENTIALS and self.is_differential("d"):
@@ -295,6 +272,26 @@ class _Lexer(Scanner):
             self.unknown(text, start)
         else:
             self.emit(text, start)
+
+    def operand(self, font: str) -> None:
+        """The braces of `\\exp{a + b}` or `\\E{X Y}` do not show, but say how far the operator reaches."""
+        first, operator = len(self.out), self.out[-1].text
+        if self.peek() != "{" or operator.startswith(r"\arg"):
+            return
+        self.visible(font)
+        if operator == r"\mathrm{Cov}" and self.peek() == "{" and len(self.out) > first:
+            self.emit(",", self.out[-1].end)
+            self.visible(font)
+        texts = [lexeme.text for lexeme in self.out[first:]]
+        outside = [text for text, depth in zip(texts, depths(texts), strict=True) if not depth]
+        if operator in _OVER_A_SET:
+            is_operand = "," in outside
+        else:
+            goes_on = self.peek() in ("(", "[", r"\left", "^", "_", "'") and {"+", "-"}.isdisjoint(outside[1:])
+            is_operand = bool(texts) and not goes_on and not (len(outside) == 2 and outside[0] in spelling.OPENERS)
+        if is_operand and texts[0] not in ("^", "_"):
+            self.out.insert(first, Lexeme("(", self.out[first].start, self.out[first].start))
+            self.emit(")", self.out[-1].end)
 
     def derivative(self, sign: str, start: int, font: str) -> None:
         """The physics package's `\\pdv{f}{x}` and `\\pdv{x}`, as the fractions that they show."""
@@ -322,7 +319,7 @@ class _Lexer(Scanner):
         in_text = command in spelling.TEXT
         squeezed = word.replace(" ", "")
         if squeezed in spelling.OPERATORS or squeezed in spelling.WORDS:
-            self.emit(_named(squeezed), start)
+            self.emit(named(squeezed), start)
         elif squeezed in spelling.SPOKEN and (is_words(spelling.SPOKEN[squeezed]) or not self.awaits_operand()):
             self.emit(spelling.SPOKEN[squeezed], start)
         elif word in (",", ".", ";", "", r"\%"):
@@ -335,7 +332,7 @@ class _Lexer(Scanner):
         elif (
             _WORD.fullmatch(word) and (in_text or len(word) > 2 or word.isalpha()) and not self.is_prose(content, word)
         ):
-            self.emit(_named(word), start)
+            self.emit(named(word), start)
         elif not word.isalpha() and not in_text and _FORMULA.search(word):
             self.at = before
             self.visible(font, start)
@@ -344,11 +341,6 @@ class _Lexer(Scanner):
         else:
             self.at = before
             self.prose(start)
-
-    def is_prose(self, content: str, word: str) -> bool:
-        """Whether a lone word links two formulas, as in `p \\text{ implies } q`, and so is no name."""
-        is_between = not self.awaits_operand() and self.peek() not in (*BEFORE_OPERAND, *spelling.CLOSERS, "_", "^", "")
-        return word.lower() in spelling.CONNECTIVES or (content == f" {word} " and word.islower() and is_between)
 
     def prose(self, start: int) -> None:
         """An argument in text mode, as words and the formulas between them."""
@@ -363,7 +355,7 @@ class _Lexer(Scanner):
             self.at += 1
             words += "" if in_formula else text
             if text in ("$", r"\(", r"\)") or self.at == end:
-                words = _as_words(words.removeprefix("{").removesuffix("}").removesuffix("$").removesuffix(r"\("))
+                words = as_words(words.removeprefix("{").removesuffix("}").removesuffix("$").removesuffix(r"\("))
                 if words.strip():
                     self.emit(rf"\text{{{words}}}", start)
                 words, in_formula, start = "", not in_formula, self.tokens[self.at - 1].end
@@ -376,7 +368,8 @@ class _Lexer(Scanner):
         after, shown = self.at, [lexeme.text for lexeme in self.out[first:]]
         last = self.out[-1].text if self.out else ""
         if last in spelling.RELATIONS or last in spelling.ARROWS:
-            self.out[-1] = self.out[-1]._replace(text=annotated(last, note))
+            is_law = "(d)" in note and "(c)" not in "".join(self.texts)  # else the fourth of the labelled steps
+            self.out[-1] = self.out[-1]._replace(text=annotated(last, "d" if is_law else note))
             if self.out[-1].text == last and re.search(r"[=<>]|\\text.*[a-z]{4}.*\}", note):
                 self.notes.append(self.tokens[note_at : argument_end(self.texts, note_at)])
         elif shown and (last in _TAKE_LIMITS or (shown[0] == r"\underbrace" and last == "}")):
@@ -387,12 +380,3 @@ class _Lexer(Scanner):
         elif r"\times" not in note:  # a size written under a matrix is decoration
             del self.out[first:]
             self.unread(note_at - 1)
-
-
-def _as_words(content: str) -> str:
-    """Without nested formulas and markup, so that it can be printed again."""
-    return re.sub(r"\\[A-Za-z]+|[\\${}^_#%&~]", " ", content)
-
-
-def _named(word: str) -> str:
-    return spelling.OPERATORS.get(word) or spelling.WORDS.get(word) or rf"\mathrm{{{word}}}"

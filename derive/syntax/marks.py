@@ -80,6 +80,8 @@ def _scripted(parser: Parser, node: Node, first: int) -> Node:
     below, above = parser.scripts()
     if node.kind == "group" and node.text == "[" and len(node.args) == 1 and _are_limits(below, above):
         return parser.make("evaluated", first, node.args[0], parser.inside(below[0]), parser.inside(above[0]))
+    if node.kind == "bars" and _are_limits(below, above) and (below[0][0].text == "0" or above[0][0].text == r"\infty"):
+        return parser.unread(first)  # bars that stand for the brackets of [F]_a^b
     marks = [mark for script in above for mark in _split_marks(script)]
     while marks and node.kind in ("name", "sample"):
         texts = [lexeme.text for lexeme in marks[0]]

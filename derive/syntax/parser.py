@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from derive import messages
 from derive.read.document import Span
 from derive.read.tokens import tokenize
-from derive.syntax import integrals, operators, spelling
+from derive.syntax import constructs, integrals, operators, spelling
 from derive.syntax.cursor import SCRIPT_SIGNS, Cursor, unread
 from derive.syntax.lexemes import (
     BEFORE_OPERAND,
@@ -21,9 +21,8 @@ from derive.syntax.lexemes import (
     words_in,
 )
 from derive.syntax.lexer import lex
-from derive.syntax.marks import TRANSPOSES, accented, label, suffixed
-from derive.syntax.tables import matrix
-from derive.syntax.tree import EMPTY, Kind, Node, core, joined, walk
+from derive.syntax.marks import TRANSPOSES, suffixed
+from derive.syntax.tree import EMPTY, Kind, Node, core, joined, parts_of, walk
 
 _BRACKETS = {"(": (")", "]"), "[": ("]", ")"), r"\{": (r"\}",)}
 _FENCES: dict[str, tuple[Kind, tuple[str, ...]]] = {
@@ -152,12 +151,18 @@ class Parser(Cursor):
 
     def sum(self) -> Node:
         terms = [self.signed(self.term)]
-        while self.texts[self.at] in ("+", "-"):
+        while self.texts[self.at] in ("+", "-") or self.at_braced_sign():
             start = self.at
             terms.append(self.signed(self.term))
             if self.bare_bar > start and _may_cover(terms):
                 raise self.refusal(self.bare_bar)
+            if any(part.text in spelling.LOOSE_SIGNS for term in terms[-2:] for part in parts_of("neg", term)):
+                raise self.refusal(start)  # `a + b \bmod n`
         return joined("add", terms)
+
+    def at_braced_sign(self) -> bool:
+        """Whether a brace takes in the sign of its term, as in `a \\underbrace{- b}`."""
+        return self.texts[self.at] == r"\underbrace" and self.texts[self.at + 2] in ("+", "-")
 
     def signed(self, operand: Callable[[], Node]) -> Node:
         if self.texts[self.at] not in ("+", "-"):
@@ -234,7 +239,7 @@ class Parser(Cursor):
         if text in _STOPS or text in self.fence or (self.integrand and integrals.starts_differential(self, self.at)):
             return False
         if text not in ("|", r"\|"):
-            return True
+            return text != r"\underbrace" or not self.at_braced_sign()
         if self.texts[self.at + 1] in ("_", "^"):
             return False
         for at in self.level(self.at + 1):  # a bar that nothing can close is the "given" of a conditional
@@ -313,7 +318,10 @@ class Parser(Cursor):
 
     def fenced(self, first: int) -> Node:
         kind, closers = _FENCES[self.texts[first]]
-        return self.make(kind, first, *self.enclosed(closers))
+        items = self.enclosed(closers)
+        if kind == items[0].kind == "bars" and len(items) == 1 and self.texts[first + 1] in ("|", r"\lvert"):
+            return self.make("norm", first, *items[0].args)
+        return self.make(kind, first, *items)
 
     def rounded(self, first: int) -> Node:
         name = self.texts[first][len(r"\l") :]
@@ -323,17 +331,6 @@ class Parser(Cursor):
         body = joined("list", self.enclosed((r"\right|",)))
         self.at -= 1
         return self.evaluated(body, first)
-
-    def accent(self, first: int) -> Node:
-        return accented(self.texts[first], self.inside(self.argument()), self.span_from(first))
-
-    def root(self, first: int) -> Node:
-        if self.take("["):
-            return self.make("root", first, joined("list", self.enclosed(("]",))), self.inside(self.argument()))
-        return self.make("sqrt", first, self.inside(self.argument(), words_are_names=True))
-
-    def binomial(self, first: int) -> Node:
-        return self.make("binomial", first, self.inside(self.argument()), self.inside(self.argument()))
 
     def bracket(self, first: int) -> Node:
         opener = self.texts[first]
@@ -351,18 +348,6 @@ class Parser(Cursor):
             if len(cells) > 1:
                 opener, items = "[ ", [joined("product", cell) for cell in cells]
         return self.make("group", first, *items, text=opener)
-
-    def brace(self, first: int) -> Node:
-        if self.texts[self.at] == "[":  # the thickness of \underbracket
-            self.at = self.closers.get(self.at, self.at) + 1
-        lexemes = self.argument()
-        is_punctuated = len(lexemes) > 1 and lexemes[-1].text in (".", ",")
-        body, note = self.inside(lexemes[:-1] if is_punctuated else lexemes), EMPTY
-        if self.take("_", "^"):
-            script = self.argument()
-            script = script[1:] if script and script[0].text in ("=", ":=", "=:", r"\equiv") else script
-            note = label(self, script) if script else EMPTY
-        return self.make("brace", first, body, note)
 
 
 def _leaf(lexeme: Lexeme) -> Node | None:
@@ -391,15 +376,15 @@ def _may_cover(terms: list[Node]) -> bool:
 _RULES: dict[str, Callable[[Parser, int], Node]] = {
     r"\frac": operators.fraction,
     r"\nabla": operators.nabla,
-    r"\sqrt": Parser.root,
-    r"\binom": Parser.binomial,
-    r"\underbrace": Parser.brace,
+    r"\sqrt": constructs.root,
+    r"\binom": constructs.binomial,
+    r"\underbrace": constructs.brace,
     r"\left.": Parser.restricted,
     r"\lfloor": Parser.rounded,
     r"\lceil": Parser.rounded,
     **dict.fromkeys(_FENCES, Parser.fenced),
-    **dict.fromkeys(spelling.ACCENTS, Parser.accent),
-    **dict.fromkeys(spelling.TABLES, matrix),
+    **dict.fromkeys(spelling.ACCENTS, constructs.accent),
+    **dict.fromkeys(spelling.TABLES, constructs.matrix),
     **dict.fromkeys(spelling.INTEGRALS, integrals.integral),
     **dict.fromkeys(operators.CALLS, operators.call),
     **dict.fromkeys(operators.BIG, operators.big),

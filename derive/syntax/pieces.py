@@ -1,18 +1,20 @@
 """Cuts a formula into pieces at row ends, column marks, wide spaces, punctuation and words."""
 
+import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from derive.syntax import spelling
 from derive.syntax.brackets import depths, partners
-from derive.syntax.lexemes import Lexeme, is_words
+from derive.syntax.lexemes import Lexeme, is_words, words_in
 
 ROW_END = "\\\\"
 LINKS = spelling.RELATIONS | spelling.ARROWS
 OPERATORS = spelling.BINARY | {"+", "-", r"\pm", r"\mp"}
 QUANTIFIERS = (r"\forall", r"\exists")
 SEPARATORS = frozenset((ROW_END, "&", ",", ";", ".", *QUANTIFIERS))
+_LINKING_WORDS = spelling.CONNECTIVES | spelling.CONDITIONS | spelling.REASONS
 _TIMES = (r"\cdot", r"\times", "*")
 _CONNECTIVES = {r"\wedge": r"\text{ and }", r"\vee": r"\text{ or }"}
 
@@ -110,16 +112,27 @@ def _cuts(lexemes: Sequence[Lexeme], at: int) -> bool:
     return not (before.text.isdigit() and after.text.isdigit() and before.end == comma.start == after.start - 1)
 
 
+def _is_operand(words: Lexeme, before: Sequence[Lexeme]) -> bool:
+    """Whether words are part of the expression: they follow a sign, or touch a factor as in `n \\text{sample mean}`."""
+    if not before or before[-1].text in spelling.ARROWS:
+        return False
+    start = re.match(r"-?[a-z]+(?![a-z.])", words_in(words.text))
+    return awaits_operand(before) or bool(start and not words.gap and start[0] not in _LINKING_WORDS)
+
+
 def pieces_of(lexemes: Sequence[Lexeme]) -> Iterator[Piece]:
     lexemes = _with_rows_closed(_without_system_braces(lexemes))
     piece = Piece([], True, 0, "", False)
     tables, is_broken = 0, False
+    remarks: list[Piece] = []  # words beside a row that ends inside a bracket
     for at, (lexeme, depth) in enumerate(zip(lexemes, depths(texts_of(lexemes)), strict=True)):
         text = lexeme.text
         tables += (text in spelling.TABLES) - (text == r"\end")
         if depth:
             if not tables and text in ("&", ROW_END):
                 is_broken |= text == ROW_END
+            elif not tables and is_words(text) and lexemes[at - 1].text == "&" and lexemes[at + 1].text == ROW_END:
+                remarks.append(Piece([lexeme], False, piece.column + 2, "&", False))
             elif is_broken:
                 join_rows(piece.lexemes, [lexeme])
                 is_broken = False
@@ -128,7 +141,7 @@ def pieces_of(lexemes: Sequence[Lexeme]) -> Iterator[Piece]:
             continue
         if text in _CONNECTIVES and lexeme.gap:
             lexeme = lexeme._replace(text=(text := _CONNECTIVES[text]))
-        words = is_words(text) and not (awaits_operand(piece.lexemes) and piece.lexemes[-1].text not in spelling.ARROWS)
+        words = is_words(text) and not _is_operand(lexeme, piece.lexemes)
         cuts = text in SEPARATORS and text not in QUANTIFIERS and _cuts(lexemes, at)
         if piece.lexemes and (cuts or words or lexeme.gap == 2 or text in QUANTIFIERS):
             yield piece
@@ -140,6 +153,8 @@ def pieces_of(lexemes: Sequence[Lexeme]) -> Iterator[Piece]:
                 yield piece
                 piece = Piece([], False, piece.column, "words", False)
         elif text == ROW_END:
+            yield from remarks
+            remarks = []
             piece = Piece([], True, 0, "", piece.is_punctuated)
         elif text == "&":
             piece.column += 1
@@ -148,3 +163,4 @@ def pieces_of(lexemes: Sequence[Lexeme]) -> Iterator[Piece]:
             piece.after, piece.is_punctuated = "." if text == "." else ",", True
     if piece.lexemes:
         yield piece
+    yield from remarks

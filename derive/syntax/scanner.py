@@ -5,15 +5,18 @@ from collections.abc import Sequence
 
 from derive.read.document import Token
 from derive.syntax import spelling
-from derive.syntax.decorations import argument_end
-from derive.syntax.lexemes import BEFORE_OPERAND, UNDEFINED_FONT, UNREAD_FONT, Lexeme
+from derive.syntax.decorations import after_space, argument_end
+from derive.syntax.lexemes import BEFORE_OPERAND, UNDEFINED_FONT, UNREAD_FONT, Lexeme, is_words
 
 _LOOKBACK = 200  # lexemes
+_LEFT_TRANSPOSE = re.compile(r"(?:\{ ?\} ?)?\^ ?(?:t|\{ ?(?:t|\\mathrm ?\{?t\}?) ?(?:\\!)?\})")
+_DIFFERENTIALS = re.compile(r"[a-z]{0,3}?(?:d[a-zA-Z])*d[a-zA-Z]?")
+_FACTOR_STARTS = frozenset([*spelling.ACCENTS, "(", r"\left", r"\frac", r"\sqrt", r"\exp", r"\log", r"\nabla"])
 _LONE_BARS = {r"\rvert": "|", r"\rVert": r"\|"}
 _SIDED = {("left", "|"): r"\lvert", ("right", "|"): r"\rvert", ("left", r"\|"): r"\lVert", ("right", r"\|"): r"\rVert"}
 _SIDED |= {("left", "<"): r"\langle", ("right", ">"): r"\rangle", ("middle", "|"): r"\mid"}
 _PAIRS = {(":", "="): ":=", ("=", ":"): "=:", ("|", "|"): r"\|", ("<", "="): r"\le", (">", "="): r"\ge"}
-_PAIRS |= {(r"\lvert", r"\lvert"): r"\lVert", (r"\rvert", r"\rvert"): r"\rVert", (r"\not", "="): r"\ne"}
+_PAIRS |= {(r"\not", "="): r"\ne"}
 _PAIRS |= {(r"\arg", r"\min"): r"\argmin", (r"\arg", r"\max"): r"\argmax", ("=", ">"): r"\implies"}
 _PAIRS |= {(".", "."): "..", ("..", "."): r"\dots", (r"\mid", r"\mid"): r"\|", (r"\perp", r"\perp"): r"\perp"}
 _PAIRS |= {(r"\not", r"\in"): r"\notin", (r"\not", r"\equiv"): r"\ne", ("<", "<"): r"\ll", (">", ">"): r"\gg"}
@@ -79,6 +82,39 @@ class Scanner:
     def awaits_operand(self) -> bool:
         return not self.out or self.out[-1].text in BEFORE_OPERAND
 
+    def is_product_dot(self) -> bool:
+        """Whether a full stop stands between two factors, as in `a.b` or `a . b`, and does not end a sentence."""
+        after = self.texts[after_space(self.texts, self.at)]
+        if self.awaits_operand() or self.out[-1].text in (".", "..", r"\dots") or is_words(self.out[-1].text):
+            return False
+        is_factor = (
+            (len(after) == 1 and after.isalpha())
+            or after in spelling.GREEK
+            or after in spelling.BOLD
+            or after in _FACTOR_STARTS
+        )
+        return is_factor and (self.texts[self.at] != " " or self.texts[self.at - 2] == " ")
+
+    def left_transpose(self, token: Token) -> bool:
+        """Reads the French `{}^t A`, or a `^t` that has nothing before it to stand on."""
+        ahead = [text for text in self.texts[self.at - 1 : self.at + 9] if text]
+        if "t" not in ahead or (token.text == "^" and not self.awaits_operand()):
+            return False
+        for length in range(len(ahead), 1, -1):
+            if _LEFT_TRANSPOSE.fullmatch("".join(ahead[:length])):
+                self.at += length - 1
+                return True
+        return False
+
+    def is_prose(self, content: str, word: str) -> bool:
+        """Whether a lone word links two formulas, as in `p \\text{ implies } q`, and so is no name."""
+        is_between = not self.awaits_operand() and self.peek() not in (*BEFORE_OPERAND, *spelling.CLOSERS, "_", "^", "")
+        return word.lower() in spelling.CONNECTIVES or (content == f" {word} " and word.islower() and is_between)
+
+    def is_differential(self, letters: str) -> bool:
+        """Whether letters such as `dxdy` end an integral, and so are no word."""
+        return bool(_DIFFERENTIALS.fullmatch(letters)) and not spelling.INTEGRALS.keys().isdisjoint(self.texts)
+
     def unknown(self, command: str, start: int) -> None:
         """An undefined macro: a name if it stands alone, and unread together with its arguments."""
         first = end = self.at
@@ -120,6 +156,8 @@ class Scanner:
         """The sign that a \\right stands for, given its \\left. A bar with an invisible partner encloses nothing."""
         if at >= len(self.out):
             return right
+        if left == "." and right == r"\}" and self.gap == 2:  # after an environment, it gathers the rows
+            return "."
         if left == "." and right == r"\rvert" and self.peek() in ("_", "^"):
             texts = [lexeme.text for lexeme in self.out[at:]]
             if texts.count("{") == texts.count("}") and "\\\\" not in [each.text for each in self.out[at - 2 : at]]:

@@ -154,7 +154,8 @@ CONNECTIVES = (
 ) - _set("par due subject")
 SPOKEN = {"times": r"\times", "plus": "+", "minus": "-", "mod": r"\bmod", "subjectto": r"\text{ subject to }"}
 SPOKEN |= {"suchthat": r"\text{ such that }"}
-ABBREVIATIONS = {"s.t.": "subject to", "i.e.": "i.e.", "e.g.": "e.g.", "a.s.": "a.s.", "i.i.d.": "i.i.d."}
+ABBREVIATIONS = {"s.t.": "subject to"} | {short: short for short in _set("i.e. e.g. a.s. i.i.d. w.r.t. vs. resp.")}
+SHORT_FUNCTIONS = _set("sum std avg abs len pdf cdf pmf cor")  # before a bracket, these are no product of three letters
 
 BOLD = _set(r"""
     \mathbf \boldsymbol \bm \pmb \bold \vec \mathbfit \symbf \underline \overrightarrow \mb \mat \vect \bs \vb

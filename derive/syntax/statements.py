@@ -283,7 +283,7 @@ class _Builder:
                 return None
             is_operand = (
                 first in spelling.OPENERS
-                or current.lexemes[-1].text == ":"
+                or ":" in (first, current.lexemes[-1].text)
                 or current.lexemes[0].text in (*BIG, r"\arg")
             )
             return ROW_END if piece.after == "&" and not is_operand else ""

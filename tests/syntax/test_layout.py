@@ -63,6 +63,13 @@ def shown(item):
         (r"x > 0 \wedge y > 0", "x > ? > 0"),
         (r"a = b \pm c", "a = ?"),
         (r"\xcancel{a = b} \\ c = \cancel{d}", "c = d"),
+        (r"a = n \text{sample mean}", r"a = n \text{sample mean}"),
+        (r"W &: m \times n", r"W : m \times n"),
+        (r"x &= [a && \text{by parts} \\ & + b] \\ &= c", "x = [a + b] = c | ~'by parts'"),
+        (
+            r"\left. \begin{aligned} a &= b \\ c &= d \end{aligned} \right\} \implies e = f",
+            r"a = b | c = d | \implies e = f",
+        ),
         ("^t", "?"),
     ],
 )

@@ -1,4 +1,4 @@
-"""Reads matrices and definitions by cases."""
+"""Reads what encloses its parts: accents, roots, binomials, braces, matrices and cases."""
 
 from __future__ import annotations
 
@@ -6,10 +6,40 @@ from typing import TYPE_CHECKING
 
 from derive import messages
 from derive.syntax.lexemes import ParseError, is_words
+from derive.syntax.marks import accented, label
 from derive.syntax.tree import EMPTY, Node, joined
 
 if TYPE_CHECKING:
     from derive.syntax.parser import Parser
+
+
+def accent(parser: Parser, first: int) -> Node:
+    return accented(parser.texts[first], parser.inside(parser.argument()), parser.span_from(first))
+
+
+def root(parser: Parser, first: int) -> Node:
+    if parser.take("["):
+        return parser.make("root", first, joined("list", parser.enclosed(("]",))), parser.inside(parser.argument()))
+    return parser.make("sqrt", first, parser.inside(parser.argument(), words_are_names=True))
+
+
+def binomial(parser: Parser, first: int) -> Node:
+    return parser.make("binomial", first, parser.inside(parser.argument()), parser.inside(parser.argument()))
+
+
+def brace(parser: Parser, first: int) -> Node:
+    if parser.texts[parser.at] == "[":  # the thickness of \underbracket
+        parser.at = parser.closers.get(parser.at, parser.at) + 1
+    lexemes = parser.argument()
+    is_punctuated = len(lexemes) > 1 and lexemes[-1].text in (".", ",")
+    body, note = parser.inside(lexemes[:-1] if is_punctuated else lexemes), EMPTY
+    if parser.take("_", "^"):
+        script = parser.argument()
+        script = script[1:] if script and script[0].text in ("=", ":=", "=:", r"\equiv") else script
+        note = label(parser, script) if script else EMPTY
+    if body.kind == "add" and (parser.texts[first - 1] == "-" or parser.starts_factor()):
+        raise parser.refusal(first)  # it may or may not be meant as a bracket
+    return parser.make("brace", first, body, note)
 
 
 def matrix(parser: Parser, first: int) -> Node:
