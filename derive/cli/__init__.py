@@ -6,7 +6,7 @@ import importlib
 
 import click
 
-COMMANDS = ("check", "report", "solve", "grade", "serve", "fit")
+COMMANDS = ("check", "report", "solve", "grade", "review", "serve", "fit")
 
 
 class LazyGroup(click.Group):

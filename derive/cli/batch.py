@@ -164,7 +164,7 @@ def _die_quietly_on_interrupt() -> None:
 def _search(folder: str) -> Iterator[str]:
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
-        for file in (Path(parent, name) for name in files if not name.startswith(".")):
+        for file in (Path(parent, name) for name in files if not name.startswith((".", "~$"))):
             if file.suffix.lower() in SUFFIXES and os.path.isfile(file):  # noqa: PTH113 (as above)
                 yield str(file)
 

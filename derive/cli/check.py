@@ -49,7 +49,7 @@ def command(
     root: Path | None,
     exercise: str | None,
 ) -> None:
-    """Judge every step of Markdown, LaTeX and notebook files.
+    """Judge every step of Markdown, LaTeX, notebook, Word and PDF files.
 
     A folder is searched, and - is standard input.
 

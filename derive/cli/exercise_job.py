@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from derive.cli.batch import Job, Outcome
 from derive.grade import Assessment, Exercise, check_work
+from derive.grade.misreading import allowing_for_misreading
 from derive.read.document import Document
 from derive.render import github, plain
 
@@ -18,7 +19,7 @@ class ExerciseJob(Job):
     exercise: Exercise = field(kw_only=True)
 
     def outcome_of(self, document: Document, shown: str, on_progress: Callable[[int, int], None] | None) -> Outcome:
-        found = check_work(self.exercise, document)
+        found = allowing_for_misreading(check_work(self.exercise, document), document)
         result = found.result
         if self.autodiff:
             from derive.steps.cross_checks import cross_checked  # JAX is slow to import

@@ -2,7 +2,6 @@
 
 import io
 import sys
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,10 +11,10 @@ import click
 from derive.errors import InputError
 
 if TYPE_CHECKING:
-    from derive.grade.exercise import Exercise
-    from derive.grade.marking import Mark
-    from derive.grade.register import Register
-    from derive.grade.submissions import Submission
+    from derive.grade.intake.submissions import Files, Submission
+    from derive.grade.marks.mark import Mark
+    from derive.grade.marks.register import Register
+    from derive.grade.run import Run
 
 _PATH = click.Path(path_type=Path, readable=False)
 _MOST_NOTES = 20
@@ -33,6 +32,7 @@ _SECONDS = 60  # running out only sends work to review, so no mark depends on th
 @click.option("--worksheet", type=_PATH, metavar="CSV", help="A Moodle worksheet or Canvas gradebook to fill in.")
 @click.option("--column", metavar="NAME", help="The worksheet's column for the marks, if there is a choice.")
 @click.option("--overrides", type=_PATH, metavar="TOML", help="Your own marks. Default: DIR/overrides.toml.")
+@click.option("--replace", is_flag=True, help="Drop the marks of earlier runs from DIR. Overrides stay.")
 @click.option("--gradescope", is_flag=True, help="Mark SUBMISSIONS as one student's files, and save DIR/results.json.")
 @click.option(
     "--timeout",
@@ -50,6 +50,7 @@ def command(
     worksheet: Path | None,
     column: str | None,
     overrides: Path | None,
+    replace: bool,
     gradescope: bool,
     timeout: int,
 ) -> None:
@@ -58,15 +59,24 @@ def command(
     EXERCISE is a .toml file, or one of hat, lda, logistic, ols, ridge and wls.
     The exit status is 0 once the work is marked, whatever the marks, and 2 if it cannot be.
     """
-    from derive.grade import formats
-    from derive.grade.run import Run
+    from derive.grade.output import formats
+    from derive.grade.run import Options, Run
     from derive.render.plain import printable
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # a student's name must not be fatal on a narrow encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        run = Run(exercise, submissions, output, lang, worksheet, column, overrides, gradescope)
-        register = run.finish(_mark_all(run.exercise, run.submissions, lang, timeout, with_evidence=run.has_pages))
+        options = Options(
+            folder=output,
+            lang=lang,
+            worksheet=worksheet,
+            column=column,
+            overrides=overrides,
+            gradescope=gradescope,
+            replace=replace,
+        )
+        run = Run(exercise, submissions, options)
+        register = run.finish(_mark_all(run, lang, timeout))
     except InputError as error:
         click.echo(f"error: {printable(str(error))}", err=True)
         sys.exit(2)
@@ -85,34 +95,42 @@ def _tell(register: "Register", output: Path | None, first_file: str) -> None:
     click.echo(printable(f"wrote {output / first_file}") if output else "nothing was saved: add -o DIR", err=True)
 
 
-def _mark_all(
-    exercise: "Exercise", submissions: Sequence["Submission"], lang: str, seconds: int, *, with_evidence: bool
-) -> list["Mark"]:
+def _mark_all(run: "Run", lang: str, seconds: int) -> list["Mark"]:
     """Each in a worker, even if there is only one, because only a process can be cut off."""
     from dataclasses import replace
     from multiprocessing.pool import ThreadPool
 
     from derive.cli.batch import Progress, usable_cores
-    from derive.grade import marking
+    from derive.grade.marks import marking
+    from derive.grade.marks.mark import for_review
     from derive.grade.words import phrase
+    from derive.memory import limit_memory
     from derive.web.workers import CrashError, OverdueError, Workers
 
     def mark(submission: "Submission") -> "Mark":
-        work = ""
+        files: Files = {}
         try:
             files = submission.files()
-            work = marking.digest(files)
-            job = partial(marking.mark, exercise, files, lang, with_evidence=with_evidence)
-            return replace(workers.run(job, seconds), work=work)
+            job = partial(
+                marking.mark,
+                run.exercise,
+                files,
+                lang,
+                with_evidence=run.has_pages,
+                is_guessed=run.is_guessed(submission),
+            )
+            found = workers.run(job, seconds)
         except InputError as error:
-            return marking.for_review(phrase("unreadable", lang, error), lang, work)
+            found = for_review(phrase("unreadable", lang, error), lang)
         except OverdueError:
-            return marking.for_review(phrase("overdue", lang, seconds), lang, work)
+            found = for_review(phrase("overdue", lang, seconds), lang)
         except CrashError as error:
-            return marking.for_review(phrase("crashed", lang, str(error).strip().rpartition("\n")[2][:200]), lang, work)
+            found = for_review(phrase("crashed", lang, str(error).strip().rpartition("\n")[2][:200]), lang)
+        return replace(found, work=submission.digest(files))
 
+    submissions = run.submissions
     count, progress, marks = min(usable_cores(), len(submissions)), Progress(len(submissions)), []
-    with Workers(marking.limit_memory, count) as workers, ThreadPool(count) as threads:
+    with Workers(limit_memory, count) as workers, ThreadPool(count) as threads:
         try:
             for found in threads.imap(mark, submissions):
                 marks.append(found)

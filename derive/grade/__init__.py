@@ -1,7 +1,7 @@
 """Exercises, goals, marks, and the files of course platforms.
 
-Work flows one way: `reading` (with `givens`, `work` and `roles`), `goals`, `assessment`; then for a class, `marking`,
-`register` and `output`.
+Work flows one way: `reading` (with `givens`, `work` and `roles`), `goals`, `assessment`; and for a class,
+`intake`, `marks` and `output`, which `run` and `results_folder` drive.
 """
 
 from derive.grade.assessment import Assessment, check_work

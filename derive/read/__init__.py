@@ -19,6 +19,7 @@ SUFFIXES: Mapping[str, Syntax] = MappingProxyType(
         ".rmd": "markdown",
         ".qmd": "markdown",
         ".txt": "markdown",
+        ".docx": "markdown",
         ".tex": "latex",
         ".latex": "latex",
         ".ltx": "latex",
@@ -40,12 +41,27 @@ def read_text(text: str, *, path: str = "<text>", syntax: Syntax | None = None) 
 
 def read_bytes(data: bytes, path: str) -> Document:
     """Read the content of a file, in any usual encoding, never touching the disk."""
-    return read_text(decode(data), path=path)
+    return _transcribe(data, path) or read_text(decode(data), path=path)
 
 
 def read_file(path: Path, *, root: Path | None = None) -> Document:
     """Read a file, with its includes and macros from within `root`, which is by default the top of its project."""
-    return _read(decode(load(path)), str(path), None, Project(path, root))
+    data = load(path)
+    return _transcribe(data, str(path)) or _read(decode(data), str(path), None, Project(path, root))
+
+
+def _transcribe(data: bytes, path: str) -> Document | None:
+    """None unless this is a Word or PDF file. Their readers are slow to import."""
+    suffix = PurePath(path).suffix.lower()
+    if suffix == ".docx":
+        from derive.read.word import read_word
+
+        return read_word(data, path)
+    if suffix == ".pdf":
+        from derive.read.pdf import read_pdf
+
+        return read_pdf(data, path)
+    return None
 
 
 def _read(text: str, path: str, syntax: Syntax | None, project: Project | None) -> Document:

@@ -13,10 +13,10 @@ from derive.render.report import FORMATS
 from derive.render.words import LANGUAGES
 from derive.web import jobs
 from derive.web.exercises import titles
+from derive.web.local import MAX_BODY_BYTES, local_app
 from derive.web.texts import examples, page_words
 from derive.web.workers import OverdueError, Workers
 
-MAX_BODY_BYTES = 1_000_000
 CHECK_SECONDS = 5.0
 REPORT_SECONDS = 120.0
 
@@ -27,10 +27,7 @@ _POLICY = (
 
 
 def create_app(workers: Workers, *, check_seconds: float = CHECK_SECONDS) -> Flask:
-    app = Flask(__name__)
-    # A page elsewhere can point its own name at 127.0.0.1, but cannot then hide that name.
-    app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=MAX_BODY_BYTES)
-    app.before_request(_refuse_other_origins)
+    app = local_app(__name__)
     app.after_request(_protect)
 
     @app.get("/")
@@ -72,12 +69,6 @@ def create_app(workers: Workers, *, check_seconds: float = CHECK_SECONDS) -> Fla
         return jsonify(error=message), status
 
     return app
-
-
-def _refuse_other_origins() -> None:
-    own = f"{request.scheme}://{request.host}"
-    if request.headers.get("Origin", own) != own:
-        abort(403, "only the page that this server gave out may call it")
 
 
 def _protect(response: Response) -> Response:

@@ -7,7 +7,7 @@ import pytest
 from derive.errors import InputError
 from derive.grade import builtin_exercises, check_work, load_exercise
 from derive.grade.exercise import parse_exercise
-from derive.grade.overrides import TEMPLATE, Override, read_overrides
+from derive.grade.marks.overrides import Override, read_overrides, template
 from derive.read import read_text
 
 HERE = Path(__file__).parent
@@ -107,6 +107,6 @@ def test_an_exercise_saved_on_windows_is_the_same(tmp_path, encoding):
     ],
 )
 def test_a_bad_override_is_refused(tmp_path, entries, complaint):
-    (tmp_path / "o.toml").write_text(f"{TEMPLATE}[[override]]\n{entries}\n")
+    (tmp_path / "o.toml").write_text(f"{template('')}[[override]]\n{entries}\n")
     with pytest.raises(InputError, match=complaint):
         read_overrides(tmp_path / "o.toml", 10)

@@ -7,8 +7,8 @@ import pytest
 
 from derive.errors import InputError
 from derive.grade import builtin_exercises, limits
-from derive.grade.marking import mark
-from derive.grade.submissions import collect
+from derive.grade.intake.submissions import collect
+from derive.grade.marks.marking import mark
 
 GRADIENT = rb"$$\nabla J = X^T X \alpha - X^T y = 0$$"
 ANSWER = rb"$$\alpha = (X^T X)^{-1} X^T y$$"
@@ -46,6 +46,9 @@ def marked(submission):
         (["LATE_anon_aB3x9_901_a.md", "s_6_text.html"], [("canvas", "aB3x9", "anon"), ("canvas", "6", "s")]),
         (["hw_2_01_a.md", "hw_2_02_a.md"], [("", "hw_2_01_a.md", "hw_2_01_a"), ("", "hw_2_02_a.md", "hw_2_02_a")]),
         (["all/s10/a.md", "all/s2/a.md", "__MACOSX/x", "all/.DS_Store"], [("", "s2", "s2"), ("", "s10", "s10")]),
+        (["doe_jane_5_901_a.md", "s_6_902_a.md"], [("canvas", "5", "doe_jane"), ("canvas", "6", "s")]),
+        (["Default group_assignsubmission_file/a.md"], [("moodle", "Default group", "Default group")]),
+        (["a.md", "a.jpg", "b.tar.gz"], [("", "a.jpg", "a"), ("", "a.md", "a"), ("", "b.tar.gz", "b.tar")]),
         (["a.tex", "a.pdf", "a.log", "b.pdf"], [("", "a.tex", "a"), ("", "b.pdf", "b")]),
     ],
 )
@@ -89,8 +92,8 @@ def test_paths_cannot_lead_out(from_zip):
         ({"a.zip": zipped({f"{at}.md": "x" for at in range(501)})}, "limit of 500 files"),
         ({"a.zip": b"not a zip"}, "damaged"),
         ({"a.zip": zipped({"a.md": "x"}, zipfile.ZIP_BZIP2)}, "method that is not read"),
-        ({"a.zip": zipped({"b.zip": zipped({"a.md": ANSWER})})}, "only Markdown, LaTeX and notebooks"),
-        ({"a.pdf": b"%PDF"}, "this is a.pdf"),
+        ({"a.zip": zipped({"b.zip": zipped({"a.md": ANSWER})})}, "only Markdown, LaTeX, notebooks"),
+        ({"a.jpg": b"x"}, "this is a.jpg"),
         ({"a.md": b""}, "empty"),
         ({"a.md": b"$x$ " * 2001}, "limit of 2,000 formulas"),
         ({"a.md": b"word " * 50_000}, "limit of 200,000 characters"),

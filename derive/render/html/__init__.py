@@ -51,7 +51,15 @@ def fragment(result: Result) -> str:
     return f'<style>{stylesheet()}</style><div class="derive embedded">{body}</div>'
 
 
-def page(title: str, body: str, *, lang: str = "en", stylesheet_url: str | None = None, extra_css: str = "") -> str:
+def page(
+    title: str,
+    body: str,
+    *,
+    lang: str = "en",
+    stylesheet_url: str | None = None,
+    extra_css: str = "",
+    has_forms: bool = False,
+) -> str:
     """A whole page around `body`, which must be trusted HTML; `title` is plain text. It can run no script.
 
     The styles and the font (170 kB) are embedded. For many pages, save `stylesheet()` once beside them and pass its
@@ -63,7 +71,7 @@ def page(title: str, body: str, *, lang: str = "en", stylesheet_url: str | None 
     # math-core aligns the cells of a matrix by style attributes.
     policy = (
         f"default-src 'none'; style-src 'sha256-{digest}'{shared}; style-src-attr 'unsafe-inline'; "
-        "font-src data:; img-src data:; base-uri 'none'; form-action 'none'"
+        f"font-src data:; img-src data:; base-uri 'none'; form-action '{'self' if has_forms else 'none'}'"
     )
     link = f'<link rel="stylesheet" href="{escape(stylesheet_url)}">\n' if stylesheet_url else ""
     return (

@@ -1,22 +1,18 @@
-import csv
-import io
 import json
 import re
 import zipfile
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from derive.cli import grade, main
-from derive.grade import output
+from derive.cli import grade
+from derive.grade.marks import marking
+from derive.grade.output import folder
 from derive.web import workers
 
+from .support import ANSWER, GRADIENT, RIGHT, WRONG, snapshot, table
+
 DOCS = Path(__file__).parents[2] / "docs"
-GRADIENT = "$$\\nabla J = X^T X \\alpha - X^T y = 0$$\n"
-ANSWER = "$$\\alpha = (X^T X)^{-1} X^T y$$\n"
-RIGHT = GRADIENT + ANSWER
-WRONG = GRADIENT + ANSWER.replace("= (", "= -(")
 MOODLE = {
     "student 01_11_assignsubmission_file/a.md": RIGHT,
     "student 02_12_assignsubmission_file/a.md": WRONG,
@@ -36,49 +32,6 @@ student, 01;21;A;4,50;;90
 student, 02;22;A;3;;60
 student, 03;23;A;3;EX;60
 """
-
-
-class InProcess(workers.Workers):
-    """Saves starting processes, in the tests that are not about them."""
-
-    def __init__(self, warm_up, count):
-        super().__init__(warm_up, 0)
-
-    def run(self, job, seconds):
-        return job()
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    """Writes some files to the working folder, and runs a command there. A dict is written as a zip."""
-    monkeypatch.chdir(tmp_path)
-
-    def invoke(files, command, status=0, processes=False):
-        for name, content in files.items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            if isinstance(content, str):
-                Path(name).write_text(content, encoding="utf-8")
-                continue
-            with zipfile.ZipFile(name, "w") as archive:
-                for inner, text in content.items():
-                    archive.writestr(inner, text)
-        with monkeypatch.context() as patch:
-            if not processes:
-                patch.setattr(workers, "Workers", InProcess)
-                patch.setattr("derive.cli.batch.usable_cores", lambda: 1)
-            ran = CliRunner().invoke(main, command.split(), catch_exceptions=False)
-        assert ran.exit_code == status, ran.output
-        return ran
-
-    return invoke
-
-
-def table(name, separator=","):
-    return list(csv.DictReader(io.StringIO(Path(name).read_text(encoding="utf-8-sig")), delimiter=separator))
-
-
-def snapshot(folder):
-    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
 def test_a_folder_as_json(run):
@@ -124,19 +77,23 @@ def test_canvas_round_trip(run):
         ("3", "EX"),
     ]
     assert [row["late"] for row in table("out/marks.csv")] == ["", "yes", ""]
-    assert "student02_LATE_22_902_feedback.html" in zipfile.ZipFile("out/feedback.zip").namelist()
+    assert "student02_LATE_22_902_a.md" in zipfile.ZipFile("out/feedback.zip").namelist()
 
 
 def test_an_override_survives_until_the_work_changes(run):
     run({"in/a.md": "see the photo", "in/b.md": RIGHT}, "grade ols in -o out")
     (entry,) = re.findall(r"(?s)<code>(\[\[override.*?)</code>", Path("out/class.html").read_text(encoding="utf-8"))
-    entry = entry.replace("&quot;", '"').replace("score = ", "score = 6").replace('""', '"Read by hand."')
+    entry = entry.replace("score = ", "score = 6").replace("'''\n", "'''\nIt's $\\nabla J$.")
     written = Path("out/overrides.toml").read_text() + entry + '\n[[override]]\nid = "typo"\nscore = 1\n'
     for files in ({"out/overrides.toml": written}, {}):
         assert "override for typo matches no" in run(files, "grade ols in -o out").stderr
-        assert [(row["score"], row["overridden"]) for row in table("out/marks.csv")] == [("6", "yes"), ("10", "")]
+        assert [(row["score"], row["overridden"]) for row in table("out/marks.csv")] == [
+            ("6", "yes"),
+            ("10", ""),
+            ("1", "yes"),
+        ]
     assert Path("out/overrides.toml").read_text() == written
-    assert "Read by hand." in Path("out/feedback/a.html").read_text(encoding="utf-8")
+    assert table("out/marks.csv")[0]["comment"] == r"It's $\nabla J$."
     run({"in/a.md": ANSWER}, "grade ols in -o out")
     assert table("out/marks.csv")[0]["outcome"] == "review"
 
@@ -147,12 +104,13 @@ def test_a_run_repeats_exactly_and_removes_only_its_own_files(run):
     run({}, "grade ols in -o in/out", processes=True)
     assert snapshot("in/out") == first
     Path("in/b.md").unlink()
-    run({"in/out/marks.csv": "my edits"}, "grade ols in -o in/out")
+    run({"in/out/marks.csv": "my edits"}, "grade ols in -o in/out --replace")
+    assert [path.name for path in Path("in/out/work").iterdir()] == ["a"]
     assert sorted(path.name for path in Path("in/out/feedback").iterdir()) == ["a.html", "mine.txt"]
     assert [path.read_text() for path in Path("in/out").glob("marks-edited-*")] == ["my edits"]
 
 
-@pytest.mark.parametrize(("module", "name"), [(grade, "_mark_all"), (output, "class_page")])
+@pytest.mark.parametrize(("module", "name"), [(grade, "_mark_all"), (folder, "class_page")])
 def test_an_interrupted_run_leaves_the_earlier_results(run, monkeypatch, module, name):
     run({"in/a.md": RIGHT}, "grade ols in -o out")
     before = snapshot("out")
@@ -169,12 +127,14 @@ def test_an_interrupted_run_leaves_the_earlier_results(run, monkeypatch, module,
     ("error", "reason"), [(workers.OverdueError, "cut off after 60 s"), (workers.CrashError, "failed")]
 )
 def test_the_batch_outlives_one_submission(run, monkeypatch, error, reason):
-    def failing(self, job, seconds):
-        if ("a.md",) in job.args[1]:
-            raise error
-        return job()
+    mark = marking.mark
 
-    monkeypatch.setattr(InProcess, "run", failing)
+    def failing(exercise, files, *arguments, **options):
+        if ("a.md",) in files:
+            raise error
+        return mark(exercise, files, *arguments, **options)
+
+    monkeypatch.setattr(marking, "mark", failing)
     first, second, *_ = run({"in/a.md": RIGHT, "in/b.md": RIGHT}, "grade ols in").stdout.splitlines()
     assert "review" in first and reason in first
     assert "correct" in second
@@ -199,6 +159,13 @@ def test_gradescope(run, text, score):
     results = json.loads(file.read_text())
     assert (file.name, results.get("score")) == ("results.json", score)
     assert "^{-1}" not in results["output"]
+    assert [(test["score"], test["max_score"]) for test in results["tests"]] == [(score, 10) if score else (0, 0)]
+
+
+def test_the_gradescope_script_brings_a_python_that_is_new_enough():
+    (needed,) = re.findall(r'requires-python = ">=3\.(\d+)"', (DOCS.parent / "pyproject.toml").read_text())
+    (brought,) = re.findall(r"--python 3\.(\d+)", (DOCS / "grading.md").read_text(encoding="utf-8"))
+    assert int(brought) >= int(needed)
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,11 @@ class Entry:
     parts: tuple[str, ...]  # its path, with nothing in it that leads upwards
     shown: str
     open: Callable[[], IO[bytes]] = field(repr=False)
+    is_folder: bool = False  # listed so that a student's empty folder does not go unnoticed
+
+    @property
+    def name(self) -> str:
+        return "/".join(self.parts)
 
     @property
     def suffix(self) -> str:
@@ -65,11 +70,11 @@ def in_zip(file: Path | IO[bytes], most: int = limits.FILES) -> list[Entry]:
     entries = []
     for info in archive.infolist():
         parts = tuple(part for part in re.split(r"[/\\]", _name(info)) if part not in ("", ".", ".."))
-        if parts and not info.filename.endswith(("/", "\\")) and not any(map(_is_clutter, parts)):
+        if parts and not any(map(_is_clutter, parts)):
             opener: Callable[[], IO[bytes]] = partial(archive.open, info)
             if info.compress_type in _UNBOUNDED:
                 opener = partial(_refuse, f"{parts[-1]} is compressed by a method that is not read")
-            entries.append(Entry(parts, "/".join(parts), opener))
+            entries.append(Entry(parts, "/".join(parts), opener, info.filename.endswith(("/", "\\"))))
     return entries
 
 
@@ -84,20 +89,20 @@ def _name(info: zipfile.ZipInfo) -> str:
 
 def in_folder(folder: Path, skipping: Path | None) -> list[Entry]:
     entries = []
-    for path in _walk(folder, skipping and skipping.resolve()):
+    for path, is_folder in _walk(folder, skipping and skipping.resolve()):
         parts = tuple(unicodedata.normalize("NFC", part) for part in path.relative_to(folder).parts)
-        entries.append(Entry(parts, str(path), partial(_open_plain, path)))
+        entries.append(Entry(parts, str(path), partial(_open_plain, path), is_folder))
         if len(entries) > limits.FILES:
             raise InputError(f"the folder holds more than the limit of {limits.FILES:,} files")
     return entries
 
 
-def _walk(folder: Path, skipping: Path | None) -> Iterator[Path]:
-    """A link to a folder, and a folder that is closed to us, count as files, so that no student goes unlisted."""
+def _walk(folder: Path, skipping: Path | None) -> Iterator[tuple[Path, bool]]:
+    """Each path, and whether it is a folder. A link to one, or one closed to us, is a file that cannot be read."""
     for parent, folders, files in os.walk(folder):
         inner = [Path(parent, name) for name in folders if not _is_clutter(name)]
         inner = [path for path in inner if path.resolve() != skipping]
         dead_ends = [path for path in inner if path.is_symlink() or not os.access(path, os.R_OK | os.X_OK)]
         folders[:] = [path.name for path in inner if path not in dead_ends]
-        yield from dead_ends
-        yield from (Path(parent, name) for name in files if not _is_clutter(name))
+        yield from ((path, path not in dead_ends) for path in inner)
+        yield from ((Path(parent, name), False) for name in files if not _is_clutter(name))

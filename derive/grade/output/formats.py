@@ -4,8 +4,8 @@ import json
 from typing import get_args
 
 from derive.grade.assessment import Outcome
-from derive.grade.register import Register
-from derive.grade.words import number
+from derive.grade.marks.register import Register
+from derive.grade.words import number, phrase
 from derive.render.plain import printable, unmarked
 
 _WIDEST_NAME = 50
@@ -16,7 +16,7 @@ def as_text(register: Register) -> str:
         printable(f"{row.sender.name} ({row.sender.id})" if row.sender.platform else row.sender.id)
         for row in register.rows
     ]
-    width, most = min(max(map(len, names)), _WIDEST_NAME), number(register.exercise.max_score)
+    width, most = min(max(map(len, names), default=0), _WIDEST_NAME), number(register.exercise.max_score)
     lines = []
     for name, row in zip(names, register.rows, strict=True):
         score = f"{'-' if row.score is None else number(row.score):>5}/{most}"
@@ -43,20 +43,25 @@ def as_json(register: Register) -> str:
             "mistakes": [
                 {"line": each.line, "mistake": each.kind, "reason": unmarked(each.reason)} for each in row.mark.faults
             ],
+            "files": list(row.handed_in),
+            "unread": [*row.mark.copies, *row.mark.unread],
             "work": row.mark.work,
             "page": row.page,
         }
         for row in register.rows
     ]
-    rubric = {"title": exercise.title, "digest": exercise.digest, **vars(exercise.rubric)}
+    rubric = {"title": exercise.title, "digest": exercise.digest, **exercise.rubric}
     return json.dumps(
         {"derive": register.version, "exercise": rubric, "notes": register.notes, "submissions": submissions}, indent=1
     )
 
 
 def for_gradescope(register: Register) -> str:
-    """Students see this before the deadline, so it holds no repair. Work for review has no score, as none is known."""
-    (row,) = register.rows
+    """Students see this before the deadline, so it holds no repair.
+
+    Gradescope rejects results with neither `score` nor scored `tests`, so work for review gets one test, of 0 out of 0.
+    """
+    row = register.rows[0]
     lines = (row.comment,) if row.override else row.mark.summary
     results: dict[str, object] = {
         "output": "\n".join(printable(unmarked(line, "`")) for line in lines),
@@ -64,7 +69,10 @@ def for_gradescope(register: Register) -> str:
         "visibility": "visible",
         "extra_data": {"outcome": row.outcome, "derive": register.version, "exercise": register.exercise.digest},
     }
-    if row.score is not None:
+    if row.score is None:
+        name = f"{register.exercise.title}: {phrase('review', register.lang)}"
+        results["tests"] = [{"name": name, "score": 0, "max_score": 0, "output": results["output"], "tags": ["review"]}]
+    else:
         status = "passed" if row.outcome == "correct" else "failed"
         test = {
             "name": register.exercise.title,
