@@ -24,11 +24,16 @@ def results_of(record: Record, overrides: Mapping[str, Override]) -> tuple[Regis
 
 
 def publish(
-    folder: Path, record: Record, overrides: Mapping[str, Override], extra: Mapping[str, files.Content]
+    folder: Path,
+    record: Record,
+    overrides: Mapping[str, Override],
+    extra: Mapping[str, files.Content],
+    *,
+    in_full: bool = True,
 ) -> Register:
     """Save the record, all that is made from it, and the `extra` files, by their paths from `folder`."""
     register, sheet = results_of(record, overrides)
-    kept = files.save(folder, record, register, sheet, extra)
+    kept = files.save(folder, record, register, sheet, extra, in_full=in_full)
     return register.noting([phrase("edited", record.lang, name) for name in kept])
 
 
@@ -61,7 +66,7 @@ class ResultsFolder:
         override = None if score is None else Override(score, comment.replace("\r\n", "\n").strip(), outcome, work)
         text = with_override(decode(load(file)) if file.exists() else template(exercise.title), key, override)
         overrides = parse_overrides(text, exercise.max_score, exercise.title)
-        return publish(self.path, record, overrides, {str(file.resolve()): partial(str, text)})
+        return publish(self.path, record, overrides, {str(file.resolve()): partial(str, text)}, in_full=False)
 
     def _record(self) -> Record:
         if record := files.read_record(self.path):

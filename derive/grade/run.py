@@ -73,7 +73,7 @@ class Run:
         roster = {each.id: each.name for each in senders if each.platform == "canvas"}
         if sheet and sheet.platform == "canvas":
             roster |= {each.id: each.name for each in sheet.students.values()}
-        known = {each.id for each in senders if not each.platform}
+        known = {each.id for each in senders if not each.platform and not options.replace}
         intake = collect(source, output=options.folder, as_one=options.gradescope, roster=roster, known=known)
         if options.worksheet and sheet and not sheet.students_of([each.sender for each in intake.submissions]):
             raise InputError(

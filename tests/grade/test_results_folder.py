@@ -168,3 +168,11 @@ def test_one_mistake_in_many_spellings_is_listed_once_and_in_full(run):
     listed = text_of("out/class.html").partition("Commonest mistakes")[2].partition("All marks")[0]
     assert listed.count("<li>") == 2
     assert listed.count("href=") == 16
+
+
+def test_settling_gives_the_same_files_as_marking_again(run):
+    run({f"in/s{at}_{at}_assignsubmission_file/w.md": text for at, text in enumerate([RIGHT, WRONG, "x"])}, MARK)
+    run({"out/overrides.toml": "version = 1\n[[override]]\nid = 0\nscore = 9\n"}, "review out 2 --score 4")
+    settled = snapshot("out")
+    run({}, MARK)
+    assert snapshot("out") == settled

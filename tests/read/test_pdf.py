@@ -88,6 +88,7 @@ def test_formulas_come_back_as_they_were_typed(pdf, preamble, options):
         (r"\parbox{7em}{We see that $(a + b + c + d) = e$ (so $x = 1$).}", ["(a+b+c+d)=e", "x=1"]),
         (r"\[ \boxed{a = \frac{b}{c}} \]", [r"a=\frac bc"]),
         (r"\[ \binom{n}{k} \] or $\binom{n}{k}$", [r"\binom nk"] * 2),
+        (r"\[ a = b \checkmark \]", ["a=b"]),
         (r"Here ${x_i}^T y = \pmb{\alpha}$.", [r"x_i^Ty=\boldsymbol\alpha"]),
         (r"\textbf{Step 2.} The $j$-th entry\footnote{See the notes.} of $\mathbf{X}$ in 2 ways.", ["j", r"\mathbf X"]),
         (r"\begin{enumerate} \item $a = b$ \item $2 c = d$ \end{enumerate}", ["a=b", "2c=d"]),

@@ -88,6 +88,11 @@ def test_latex_typed_as_text_is_read_and_other_text_hides_nothing():
     assert formulas(data) == ["a^2=b", "c=d"]
 
 
+def test_a_tracked_insertion_in_a_formula_is_read():
+    formula = f"{maths('a=b')}<w:ins>{maths('+c')}</w:ins><m:r><w:ins><m:t>+d</m:t></w:ins></m:r>"
+    assert formulas(with_body(f"<w:p>{display(formula)}</w:p>")) == ["a=b+c+d"]
+
+
 def test_deleted_hidden_and_struck_text_is_not_read():
     hidden = "".join(f"<w:r><w:rPr><w:{name}/></w:rPr><w:t>$x=1$</w:t></w:r>" for name in ("vanish", "strike"))
     body = f"<w:p>{hidden}<w:del><m:oMath>{maths('y=2')}</m:oMath></w:del><m:oMath>{maths('a=b')}</m:oMath></w:p>"

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from statistics import mean, median
@@ -63,11 +63,13 @@ def _link(row: Row) -> str:
 
 
 def _overview(register: Register) -> str:
-    lang, counts = register.lang, register.counts
+    lang, counts = register.lang, Counter(row.outcome for row in register.rows if not row.override)
     scores = [row.score for row in register.rows if row.score is not None]
     badges = "".join(
         html.badge(TONES[each], f"{counts[each]} {phrase(each, lang)}") for each in get_args(Outcome) if counts[each]
     )
+    if by_hand := len(register.rows) - counts.total():
+        badges += html.badge("given", f"{by_hand} {notice('by hand', lang)}")
     figures = (mean(scores), median(scores), register.exercise.max_score) if scores else ()
     average = f"<p>{phrase('average', lang, *(number(each, lang) for each in figures))}</p>" if scores else ""
     tone = TONES["review" if counts["review"] else "correct"]

@@ -11,7 +11,7 @@ from derive.errors import InputError
 from derive.files import check_writable, write_together
 from derive.grade.intake.submissions import DOCUMENTS
 from derive.grade.marks.record import Record, parse_record, safe_name
-from derive.grade.marks.register import Register
+from derive.grade.marks.register import Register, Row
 from derive.grade.output import feedback, formats, returns
 from derive.grade.output.class_page import class_page
 from derive.grade.output.sheets import marks_csv
@@ -81,23 +81,31 @@ def copy_path(slug: str, name: str, taken: set[str]) -> str:
 
 
 def save(
-    folder: Path, record: Record, register: Register, worksheet: str | None, extra: Mapping[str, Content]
+    folder: Path,
+    record: Record,
+    register: Register,
+    worksheet: str | None,
+    extra: Mapping[str, Content],
+    *,
+    in_full: bool,
 ) -> list[str]:
     """Write the results and the `extra` files, and remove what an earlier run wrote and no row needs any more.
 
-    Returns the names of the sheets that had been changed by hand, under which they are now kept.
+    Unless `in_full`, a page or archive whose rows are as they were is left alone. Returns the names of the sheets that
+    had been changed by hand, under which they are now kept.
     """
     sheets = {_MARKS: marks_csv(register)} | ({"worksheet.csv": worksheet} if worksheet else {})
-    contents: dict[str, Content] = {
-        f"feedback/{row.page}": partial(feedback.page, register, row) for row in register.rows
-    }
-    contents |= returns.archives(register)
+    before, manifest = _manifest(folder), {"class.html": "", "marks.json": ""}
+    contents: dict[str, Content] = {}
+    for name, rows, content in _feedback(register):
+        manifest[name] = _digest(repr(rows).encode())
+        if in_full or manifest[name] != before.get(name) or not (folder / name).exists():
+            contents[name] = content
     contents |= {"class.html": partial(class_page, register), "marks.json": partial(formats.as_json, register)}
     contents |= {name: partial(str, text) for name, text in sheets.items()}
-    before = _manifest(folder)
-    manifest = {name: _digest(sheets[name].encode(errors="replace")) if name in sheets else "" for name in contents}
+    manifest |= {name: _digest(text.encode(errors="replace")) for name, text in sheets.items()}
     manifest |= {copy: "" for row in register.rows for copy in row.files.values()}
-    kept = _edited(folder, before, {*sheets, *(name for name, digest in before.items() if digest)})
+    kept = _edited(folder, before, {*sheets, *(name for name in before if name.endswith(".csv"))})
     contents |= {name: partial(bytes, data) for name, data in kept.items()}
     contents |= {**extra, _RECORD: record.dumps, _MANIFEST: partial(json.dumps, manifest)}
     for parent in {(folder / name).parent for name in contents}:
@@ -109,6 +117,14 @@ def save(
             if name.startswith("work/"):
                 (folder / name).parent.rmdir()
     return list(kept)
+
+
+def _feedback(register: Register) -> Iterator[tuple[str, list[Row], Content]]:
+    """The name of each page and archive, the rows that it shows, and what makes it."""
+    for row in register.rows:
+        yield f"feedback/{row.page}", [row], partial(feedback.page, register, row)
+    for name, rows in returns.batches(register).items():
+        yield name, rows, partial(returns.archive, register, rows)
 
 
 def _digest(data: bytes) -> str:

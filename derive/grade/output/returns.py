@@ -8,8 +8,7 @@ import io
 import json
 import textwrap
 import zipfile
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import PurePosixPath
 
@@ -23,21 +22,19 @@ _PDF_COLUMNS, _PDF_LINES = 90, 56
 _OOXML = "http://schemas.openxmlformats.org"
 
 
-def archives(register: Register) -> dict[str, Callable[[], bytes]]:
-    """What makes each archive, by its name. Work in review is left out."""
-    rows = [row for row in _marked_on_platform(register) if _can_return(row)]
-    batches = [rows[start : start + _ZIP_ROWS] for start in range(0, len(rows), _ZIP_ROWS)]
-    names = ["feedback.zip"] if len(batches) == 1 else [f"feedback-{at + 1}.zip" for at in range(len(batches))]
-    return {name: partial(_archive, register, batch) for name, batch in zip(names, batches, strict=True)}
+def batches(register: Register) -> dict[str, list[Row]]:
+    """The rows of each archive, by its name. Work in review keeps a place, so settling it changes one archive."""
+    rows = [row for row in register.rows if row.sender.platform and _can_return(row)]
+    found = {}
+    for start in range(0, len(rows), _ZIP_ROWS):
+        name = "feedback.zip" if len(rows) <= _ZIP_ROWS else f"feedback-{start // _ZIP_ROWS + 1}.zip"
+        found[name] = [row for row in rows[start : start + _ZIP_ROWS] if row.score is not None]
+    return {name: batch for name, batch in found.items() if batch}
 
 
 def notes(register: Register) -> list[str]:
-    left_out = (row for row in _marked_on_platform(register) if not _can_return(row))
+    left_out = (row for row in register.rows if row.sender.platform and row.score is not None and not _can_return(row))
     return [notice("not returned", register.lang, row.sender.name, row.page) for row in left_out]
-
-
-def _marked_on_platform(register: Register) -> list[Row]:
-    return [row for row in register.rows if row.sender.platform and row.score is not None]
 
 
 def _suffix(row: Row) -> str:
@@ -49,7 +46,7 @@ def _can_return(row: Row) -> bool:
     return row.sender.platform == "moodle" or (is_writable and not row.sender.is_typed)
 
 
-def _archive(register: Register, rows: Sequence[Row]) -> bytes:
+def archive(register: Register, rows: Sequence[Row]) -> bytes:
     return _zipped(dict(_returned(register, row) for row in rows))
 
 
@@ -78,10 +75,10 @@ def _returned(register: Register, row: Row) -> tuple[str, str | bytes]:
 
 def _zipped(files: Mapping[str, str | bytes]) -> bytes:
     data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
+    with zipfile.ZipFile(data, "w") as zipped:
         for name, content in files.items():
             encoded = content.encode(errors="replace") if isinstance(content, str) else content
-            archive.writestr(zipfile.ZipInfo(name), encoded, zipfile.ZIP_DEFLATED, compresslevel=1)
+            zipped.writestr(zipfile.ZipInfo(name), encoded, zipfile.ZIP_DEFLATED, compresslevel=1)
     return data.getvalue()
 
 

@@ -165,7 +165,7 @@ def _atom_latex(atom: Atom) -> str:
         latex = atom.text
     elif atom.style == "bitmap" and atom.role in ("letter", "digit"):
         raise UnreadableError("a symbol is in a bitmap font, which does not say what it is")
-    elif atom.text in ("\\", "^", "~"):
+    elif atom.text in ("", "\\", "^", "~"):
         raise UnreadableError("a symbol is not known")
     else:
         latex = _ESCAPED.get(atom.text) or re.sub(r" ?([{}]) ?", r"\1", " ".join(spell(atom.text)))

@@ -68,10 +68,12 @@ def read_pages(data: bytes) -> list[Page]:
         raise InputError("the PDF is damaged, or this is not a PDF") from None
     if not any(page.atoms for page in pages):
         raise InputError("the PDF has no typed text: it is a scan, a picture or handwriting")
-    maker = ", ".join(dict.fromkeys(decode_text(each)[:60] for each in makers if each and isinstance(each, bytes)))
-    if not _MADE_BY_TEX.search(maker) and not any(_FONT_OF_TEX.fullmatch(font.name) for font in fonts.read.values()):
-        made = f", and this one is from {maker}" if maker else ""
-        raise InputError(f"only PDFs made by TeX are read{made}: its source, or a .docx file, can be")
+    names = [decode_text(each) for each in makers if each and isinstance(each, bytes)]
+    if not any(map(_MADE_BY_TEX.search, names)) and not any(
+        _FONT_OF_TEX.match(each.name) for each in fonts.read.values()
+    ):
+        made = f", and this one is from {names[-1][:60]}" if names else ""
+        raise InputError(f"only PDFs made by TeX are read{made}")
     return pages
 
 

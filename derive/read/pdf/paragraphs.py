@@ -10,7 +10,7 @@ from derive.read.pdf.atoms import THIN_SPACE, WIDE_SPACE, UnreadableError
 from derive.read.pdf.formula import as_text, row_latex, spelling
 from derive.read.pdf.lines import Line, lines_of
 from derive.read.pdf.pages import Gap, Page
-from derive.read.pdf.prose import Stretch, stretches_of
+from derive.read.pdf.prose import ORNAMENTS, Stretch, stretches_of
 from derive.read.pdf.rows import Item
 from derive.read.transcript import TranscriptWriter
 
@@ -222,10 +222,14 @@ def _latex(stretch: Stretch) -> tuple[str, str]:
 
 def _write_display(row: _Row, out: TranscriptWriter) -> None:
     pieces = _pieces(row)
-    latex = " ".join(
-        text if is_maths or re.fullmatch(r"[\s,.;]+", text) else as_text(text) for is_maths, text, _ in pieces
-    )
+    latex = " ".join(text if is_maths else _within_formula(text) for is_maths, text, _ in pieces)
     out.formula(latex, display=True, problem=next((problem for _, _, problem in pieces if problem), row.problem))
+
+
+def _within_formula(words: str) -> str:
+    """Without a tick, or the square that ends a proof."""
+    words = re.sub(f"[{ORNAMENTS}]", "", words)
+    return words if re.fullmatch(r"[\s,.;]*", words) else as_text(words)
 
 
 def _write_prose(row: _Row, out: TranscriptWriter) -> None:

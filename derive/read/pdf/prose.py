@@ -17,7 +17,7 @@ from derive.read.pdf.rows import Item
 Kind = Literal["maths", "prose", "either"]
 
 _SUFFIX = re.compile("th|st|nd|rd|s|i?[eè]me|er?")
-_ORNAMENTS = "•□■✓§¶©†‡"
+ORNAMENTS = "•□■✓§¶©†‡"
 _LONGEST_PRODUCT = 4  # letters
 
 
@@ -79,7 +79,7 @@ def stretches_of(items: Sequence[Item], *, has_italic_variables: bool, begun: Se
 
 def _kind(word: Sequence[Item]) -> Kind:
     base, scripts = word[0].base, word[-1].scripts
-    if base.style == "typewriter" or (base.text and base.text in _ORNAMENTS and not scripts):
+    if base.style == "typewriter" or (base.text and base.text in ORNAMENTS and not scripts):
         return "prose"
     if base.text == "…" and base.is_text:
         return "either"

@@ -15,7 +15,7 @@ _SPELLINGS = tuple(
     for pattern, replacement in (
         (r"\\mspace\{[^{}]*\}", " "),
         (r"[_^]\{\}", ""),
-        (rf"\\frac\{{{BINOMIAL}", r"\\binom{"),
+        (rf"\\(?:frac|binom)\{{{BINOMIAL}", r"\\binom{"),
         (r"\\parallel(?![A-Za-z])", r"\\|"),
         (r"\\lbrack(?![A-Za-z])", "["),
         (r"\\rbrack(?![A-Za-z])", "]"),
@@ -26,6 +26,7 @@ _SPELLINGS = tuple(
         (r"\\overrightarrow", r"\\vec"),
         (r"\\mathbf(?=\{\\[A-Za-z]+\})", r"\\boldsymbol"),
         (r"\{(\)|\]|\\?\|)\}(?=[_^])", r"\1"),
+        (rf"\\(?:text|mathrm)\{{({_FUNCTIONS})({_FUNCTIONS})\}}", r"\\\1 \\\2 "),
         (rf"\\(?:text|mathrm)\{{({_FUNCTIONS})\}}", r"\\\1 "),
         (rf"\\underset({_GROUP})\{{((?:\\(?:{_FUNCTIONS}) ?)+)\}}", r"\2_\1"),
         (rf"\\(?:text|mathrm)\{{({_OPERATORS})\}}", r"\\operatorname{\1}"),

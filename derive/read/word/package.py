@@ -81,11 +81,15 @@ def _parse(content: bytes) -> minidom.Document:
 
 
 def _mark_losses(tree: minidom.Document) -> None:
+    elements = tree.getElementsByTagName("*")
+
     def each(*tags: str) -> list[minidom.Element]:
-        return [element for tag in tags for element in tree.getElementsByTagName(tag)]
+        return [element for element in elements if element.tagName in tags]
 
     for unseen in (*each("w:del", "w:moveFrom", "mc:Fallback"), *filter(_is_unseen, each("w:r", "m:r"))):
         _replace(unseen)
+    for inserted in each("w:ins", "w:moveTo"):  # within a formula, pandoc may pass over these
+        _replace(inserted, *(child for child in inserted.childNodes if isinstance(child, minidom.Element)))
     for element in each("w:object", "w:altChunk"):
         _replace_run(element, OBJECT)
     for element in each("w:drawing", "w:pict"):
