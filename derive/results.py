@@ -44,6 +44,15 @@ class CrossCheck:
 
 
 @dataclass(frozen=True)
+class Citation:
+    """A line that states a hypothesis which a verdict used."""
+
+    path: str
+    cell: int | None
+    line: int
+
+
+@dataclass(frozen=True)
 class Step:
     """One link of a chain, or one equation. In its sentences, LaTeX stands between dollars."""
 
@@ -67,6 +76,7 @@ class Step:
     counterexample: Counterexample | None = None
     cross_checks: tuple[CrossCheck, ...] = ()
     rests_on: tuple[int, ...] = ()  # positions in `Result.steps` of the earlier steps that this one continues or uses
+    cites: tuple[Citation, ...] = ()
     claim: "Claim | None" = field(default=None, repr=False, compare=False)
 
     @property

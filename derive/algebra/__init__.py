@@ -1,1 +1,1 @@
-"""Unambiguous mathematics: terms with symbolic shapes, and claims about them. `meaning` builds them for `judge`."""
+"""Unambiguous mathematics: terms with symbolic shapes, and claims about them. `elaborate` builds them for `judge`."""

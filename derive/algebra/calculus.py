@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import assert_never
 
 from derive.algebra import terms as t
-from derive.algebra.functions import function
-from derive.algebra.sizes import ONE
-from derive.algebra.terms import Index, Term
+from derive.algebra.functions import FUNCTIONS
+from derive.algebra.facts import Fact
+from derive.algebra.terms import Symbol, Term
 
 _PRODUCTS: dict[str, Callable[[Term, Term], Term]] = {"mul": t.mul, "hadamard": t.hadamard, "kron": t.kron}
 
@@ -27,14 +27,10 @@ def without_derivatives(root: Term) -> Term:
 
 def _gradient(body: Term, variable: Term) -> Term:
     name = variable.data.name
-    row, column = (Index(f"{side}{name}", size) for side, size in zip("rc", variable.shape, strict=True))
-    down, across = (t.UNIT if index.size == ONE else t.basis(index) for index in (row, column))
+    indices, down, across = t.unit_entries(variable.shape, name)
     direction = t.mul(down, t.transpose(across))
     slope = along(body, name, direction)
-    result = t.mul(slope, direction if body.is_scalar else t.transpose(direction))
-    for index in (row, column):
-        result = result if index.size == ONE else t.summed(index, result)
-    return result
+    return t.summed_over(indices, t.mul(slope, direction if body.is_scalar else t.transpose(direction)))
 
 
 def along(root: Term, name: str, direction: Term) -> Term:
@@ -51,14 +47,19 @@ def along(root: Term, name: str, direction: Term) -> Term:
     def rule(term: Term, *args: Term) -> Term:
         match term.op:
             case "symbol":
-                return direction
+                if term.data.name == name:
+                    return direction
+                moves = [(at, slope(arg)) for at, arg in enumerate(args)]
+                return t.add(t.zero(term.shape), *(_partial(term, at, move) for at, move in moves if move.op != "zero"))
             case "add":
                 return t.add(*map(slope, args))
             case "mul" | "hadamard" | "kron":
                 times = _PRODUCTS[term.op]
                 return t.add(times(slope(args[0]), args[1]), times(args[0], slope(args[1])))
-            case "sum" if term.data in direction.indices:
+            case "sum" | "prod" if term.data in direction.indices:
                 return slope(t.rebound(term, direction.indices))
+            case "prod":
+                return t.mul(term, t.summed(term.data, t.divide(slope(args[0]), args[0])))
             case "transpose" | "trace" | "vec" | "block" | "sum":
                 return term.with_args(tuple(map(slope, args)))
             case "inverse":
@@ -73,20 +74,37 @@ def along(root: Term, name: str, direction: Term) -> Term:
             case "det":
                 return t.mul(term, t.trace(t.mul(t.inverse(args[0]), slope(args[0]))))
             case "map":
-                return t.hadamard(function(term.data).slope(args[0]), slope(args[0]))
-            case "claimed":
-                value, variable, gradient = args
-                if name not in variable.symbols:
-                    return slope(value)
-                return t.inner(gradient, direction) if value.is_scalar else t.mul(gradient, direction)
+                return t.hadamard(FUNCTIONS[term.data].slope(args[0]), slope(args[0]))
             case "gradient" | "derivative":
                 return along(without_derivatives(term), name, direction)
-            case "number" | "pi" | "size" | "zero" | "eye" | "ones" | "basis" | "select":
+            case "number" | "pi" | "size" | "zero" | "eye" | "ones" | "basis" | "position" | "select":
                 return t.zero(term.shape)
             case _:
                 assert_never(term.op)
 
     return slope(root)
+
+
+def _partial(call: Term, at: int, move: Term) -> Term:
+    """The change in an unknown function as one argument moves. Its derivative is a further unknown function."""
+    name, _, by = call.data
+    variable = call.args[at]
+    derived = Symbol(name, by=tuple(sorted((*by, at))))
+    if variable.is_scalar:
+        return t.mul(Term("symbol", call.shape, call.args, derived), move)
+    if call.is_scalar:
+        return t.inner(Term("symbol", variable.shape, call.args, derived), move)
+    if call.is_column and variable.is_column:
+        arrays = [other for other in by if not call.args[other].is_scalar]
+        facts: frozenset[Fact] = frozenset(["symmetric"] if arrays == [at] else [])
+        rows, columns = call.shape[0], variable.shape[0]
+        if arrays and at < arrays[0]:  # mixed derivatives are held in one order only
+            return t.mul(t.transpose(Term("symbol", (columns, rows), call.args, derived)), move)
+        return t.mul(Term("symbol", (rows, columns), call.args, derived._replace(facts=facts)), move)
+    taken = len(call.indices | move.indices) + len(by)
+    indices, down, across = t.unit_entries(variable.shape, f"{name}#{taken}")
+    by_entry = Term("symbol", call.shape, (*call.args, *map(t.basis, indices)), derived)
+    return t.summed_over(indices, t.mul(t.mul(t.transpose(down), move, across), by_entry))
 
 
 def _pinv_slope(matrix: Term, pinv: Term, slope: Term) -> Term:
@@ -116,7 +134,7 @@ def degree(root: Term, names: frozenset[str]) -> int:
 
     def rule(term: Term) -> int:
         if term.op == "symbol":
-            return 1
+            return NOT_POLYNOMIAL if any(map(visit, term.args)) else 1
         if term.op in ("mul", "hadamard", "kron"):
             return sum(map(visit, term.args))
         if term.op in ("add", "transpose", "trace", "vec", "block", "sum"):

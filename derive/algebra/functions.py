@@ -1,7 +1,4 @@
-"""The entrywise functions. One row here is all that a new one needs.
-
-A name that starts with "?" is a function that the document leaves general; each derivative adds a prime to it.
-"""
+"""The entrywise functions. One row here is all that a new one needs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +9,7 @@ from derive.algebra.terms import Term
 
 @dataclass(frozen=True)
 class Function:
-    """A function with no `formula` is primitive: python-flint, JAX and SymPy each know it by its name."""
+    """A function with no `formula` is primitive: `judge.numbers.primitive` computes it."""
 
     latex: str
     slope: Callable[[Term], Term]
@@ -31,6 +28,11 @@ def _exp_pair(u: Term, combine: Callable[[Term, Term], Term]) -> Term:
     return t.mul(t.HALF, combine(t.apply("exp", u), t.apply("exp", t.neg(u))))
 
 
+def _no_slope(u: Term) -> Term:
+    """A slope that is not known, as an unknown function. It can help no proof, and refutes nothing that uses it twice."""
+    return t.symbol(r"\psi'", u.shape, args=[u])
+
+
 FUNCTIONS: dict[str, Function] = {
     "exp": Function(r"\exp", lambda u: t.apply("exp", u)),
     "log": Function(r"\log", lambda u: t.apply("reciprocal", u)),
@@ -40,6 +42,24 @@ FUNCTIONS: dict[str, Function] = {
     "sign": Function(r"\operatorname{sign}", lambda u: t.zero(u.shape)),
     "sin": Function(r"\sin", lambda u: t.apply("cos", u)),
     "cos": Function(r"\cos", lambda u: t.neg(t.apply("sin", u))),
+    "tan": Function(
+        r"\tan",
+        lambda u: t.add(_one(u), _square(t.apply("tan", u))),
+        lambda u: t.hadamard(t.apply("sin", u), t.apply("reciprocal", t.apply("cos", u))),
+    ),
+    "atan": Function(r"\arctan", lambda u: t.apply("reciprocal", t.add(_one(u), _square(u)))),
+    "erf": Function(
+        r"\operatorname{erf}", lambda u: t.mul(t.number(2), t.power(t.PI, t.neg(t.HALF)), t.apply("exp", t.neg(_square(u))))
+    ),
+    "gamma": Function(r"\Gamma", lambda u: t.hadamard(t.apply("gamma", u), t.apply("digamma", u))),
+    "digamma": Function(r"\psi", _no_slope),
+    "is_zero": Function(r"\mathbb{1}_{0}", lambda u: t.zero(u.shape)),
+    "is_positive": Function(r"\mathbb{1}_{+}", lambda u: t.zero(u.shape)),
+    "softplus": Function(
+        r"\operatorname{softplus}",
+        lambda u: t.apply("sigmoid", u),
+        lambda u: t.apply("log", t.add(_one(u), t.apply("exp", u))),
+    ),
     "sinh": Function(r"\sinh", lambda u: t.apply("cosh", u), lambda u: _exp_pair(u, t.sub)),
     "cosh": Function(r"\cosh", lambda u: t.apply("sinh", u), lambda u: _exp_pair(u, t.add)),
     "sigmoid": Function(
@@ -63,7 +83,3 @@ FUNCTIONS: dict[str, Function] = {
         lambda u: t.mul(t.HALF, t.add(u, t.apply("abs", u))),
     ),
 }
-
-
-def function(name: str) -> Function:
-    return Function(name[1:], lambda u: t.apply(name + "'", u)) if name[0] == "?" else FUNCTIONS[name]

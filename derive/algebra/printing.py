@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import assert_never
 
 from derive.algebra import terms as t
-from derive.algebra.functions import function
+from derive.algebra.functions import FUNCTIONS
 from derive.algebra.sizes import NONE, ONE
 from derive.algebra.terms import Term
 
@@ -40,7 +40,12 @@ def term_latex(term: Term) -> str:
         case "size":
             return str(term.data)
         case "symbol":
-            return _subscripted(shown(term.data.name), [_position(arg) for arg in args])
+            name = shown(term.data.name) + "'" * len(term.data.by)
+            if all(arg.op in ("basis", "select", "position") for arg in args):
+                return _subscripted(name, [_position(arg) for arg in args])
+            return name + _bracketed(", ".join(map(term_latex, args)))
+        case "position":
+            return _position(term)
         case "zero":
             return "0"
         case "eye":
@@ -76,16 +81,14 @@ def term_latex(term: Term) -> str:
         case "block":
             rows = r" \\ ".join(" & ".join(map(term_latex, row)) for row in t.block_rows(term))
             return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
-        case "sum":
+        case "sum" | "prod":
             upper = "" if term.data.size.is_open else f"=1}}^{{{term.data.size}"
-            return rf"\sum_{{{shown(term.data.name)}{upper}}} {_factor(args[0])}"
+            return rf"\{term.op}_{{{shown(term.data.name)}{upper}}} {_factor(args[0])}"
         case "gradient" | "derivative":
             variable, point = term_latex(args[1]), term_latex(args[2])
             sign = rf"\nabla_{{{variable}}}" if term.op == "gradient" else rf"D_{{{variable}}}[{term_latex(args[3])}]"
             text = f"{sign} {_bracketed(term_latex(args[0]))}"
             return text if variable == point else rf"\left. {text} \right|_{{{variable} = {point}}}"
-        case "claimed":
-            return term_latex(args[0])
         case _:
             assert_never(term.op)
 
@@ -155,7 +158,7 @@ def _power(base: Term, exponent: Term) -> str:
 
 def _applied(name: str, inner: str) -> str:
     special = {"sqrt": rf"\sqrt{{{inner}}}", "abs": rf"\lvert {inner} \rvert", "reciprocal": _fraction(1, inner)}
-    return special.get(name) or function(name).latex + _bracketed(inner)
+    return special.get(name) or FUNCTIONS[name].latex + _bracketed(inner)
 
 
 def _is_pick(term: Term) -> bool:
@@ -218,7 +221,7 @@ def _entry(chain: list[Term]) -> str | None:
 def _scalar(term: Term, is_last: bool) -> str:
     """One scalar factor. Brackets keep it from running into the next."""
     if term.op != "mul":
-        return _bracketed(term_latex(term)) if term.op == "sum" and not is_last else _factor(term)
+        return _bracketed(term_latex(term)) if term.op in t.BINDERS and not is_last else _factor(term)
     if normed := _normed(term):
         return _norm(normed) + "^2"
     chain = _with_members(t.factors(term))

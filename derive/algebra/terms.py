@@ -1,6 +1,6 @@
 """Terms, and the shape of each operator. Every value is a matrix; a scalar is 1 x 1.
 
-The constructors trust that shapes fit (`meaning` has checked that), and fold nothing but zeros and ones.
+The constructors trust that shapes fit (`elaborate` has checked that), and fold nothing but zeros and ones.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -16,11 +16,12 @@ Op = Literal[
     "number",  # data: Fraction
     "pi",
     "size",  # data: Size
-    "symbol",  # data: Symbol; args: the basis vectors of its indices, if it is one of a family
+    "symbol",  # data: Symbol; args: its arguments, if it is an unknown function or a member of a family
     "zero",
     "eye",
     "ones",
     "basis",  # data: Index
+    "position",  # args: a basis vector; the value of its index, from 1
     "select",  # data: the offset; the columns of the identity that pick out one block
     "add",
     "mul",  # a matrix product, or a scalar times anything
@@ -36,10 +37,11 @@ Op = Literal[
     "vec",
     "block",  # data: blocks a row
     "sum",  # data: Index
+    "prod",  # data: Index; of scalars
     "gradient",  # body, variable, point; in the shape of the variable, or the Jacobian of a vector
     "derivative",  # body, variable, point, direction
-    "claimed",  # value, variable, gradient: a value whose derivative is what the author said it is
 ]
+BINDERS = ("sum", "prod")
 
 
 class Index(NamedTuple):
@@ -50,6 +52,7 @@ class Index(NamedTuple):
 class Symbol(NamedTuple):
     name: str
     facts: frozenset[Fact] = frozenset()
+    by: tuple[int, ...] = ()  # the arguments by which the unknown function has been differentiated
 
 
 _NOTHING: frozenset[Any] = frozenset()
@@ -88,7 +91,7 @@ class Term:
                 has_derivative = has_derivative or arg.has_derivative
         self.has_derivative: bool = has_derivative
         self.symbols: frozenset[str] = symbols
-        self.indices: frozenset[Index] = indices - {data} if op == "sum" else indices
+        self.indices: frozenset[Index] = indices - {data} if op in BINDERS else indices
 
     def __hash__(self) -> int:
         return self._hash
@@ -139,8 +142,8 @@ def size(value: Size) -> Term:
     return Term("size", SCALAR, data=value) if value.constant is None else number(value.constant)
 
 
-def symbol(name: str, shape: Shape, facts: frozenset[Fact] = frozenset(), indices: Sequence[Term] = ()) -> Term:
-    return Term("symbol", shape, tuple(indices), Symbol(name, facts))
+def symbol(name: str, shape: Shape, facts: frozenset[Fact] = frozenset(), args: Sequence[Term] = ()) -> Term:
+    return Term("symbol", shape, tuple(args), Symbol(name, facts))
 
 
 def eye(rows: Size) -> Term:
@@ -155,6 +158,19 @@ def ones(shape: Shape) -> Term:
 
 def basis(index: Index) -> Term:
     return Term("basis", (index.size, ONE), data=index)
+
+
+def position(index: Index) -> Term:
+    return Term("position", SCALAR, (basis(index),))
+
+
+def equals(left: Term, right: Term) -> Term:
+    """1 where two scalars are equal, and 0 elsewhere."""
+    if left == right or {left.op, right.op} <= {"number", "zero"}:
+        return number(int(left == right))
+    if left.op == right.op == "position" and left.args[0].shape == right.args[0].shape:
+        return mul(transpose(left.args[0]), right.args[0])
+    return apply("is_zero", sub(left, right))
 
 
 def select(offset: Size, part: Size, whole: Size) -> Term:
@@ -260,6 +276,23 @@ def summed(index: Index, body: Term) -> Term:
     return body if body.op == "zero" else Term("sum", body.shape, (body,), index)
 
 
+def product_over(index: Index, body: Term) -> Term:
+    return body if body is UNIT else Term("prod", SCALAR, (body,), index)
+
+
+def unit_entries(shape: Shape, label: str) -> tuple[list[Index], Term, Term]:
+    """Indices over the entries of a shape, and the basis vectors down and across that pick one entry out."""
+    row, column = (Index(f"{side}{label}", size) for side, size in zip("rc", shape, strict=True))
+    down, across = (UNIT if index.size == ONE else basis(index) for index in (row, column))
+    return [index for index in (row, column) if index.size != ONE], down, across
+
+
+def summed_over(indices: Sequence[Index], body: Term) -> Term:
+    for index in indices:
+        body = summed(index, body)
+    return body
+
+
 def gradient(body: Term, variable: Term, point: Term) -> Term:
     """Of a scalar by anything, of anything by a scalar, or of a column by a column."""
     shape = (
@@ -327,7 +360,7 @@ def substituted(root: Term, values: Mapping[str, Term], indices: Mapping[Index, 
             return term
         if term.op == "symbol" and term.data.name in values:
             return values[term.data.name]
-        if term.op == "sum" and (term.data in arriving or term.data in moved):
+        if term.op in BINDERS and (term.data in arriving or term.data in moved):
             return substituted(rebound(term, arriving.union(moved)), values, moved)
         return moved[term.data] if term.op == "basis" else None
 
@@ -335,11 +368,11 @@ def substituted(root: Term, values: Mapping[str, Term], indices: Mapping[Index, 
 
 
 def rebound(term: Term, taken: frozenset[Index]) -> Term:
-    """The same sum, over an index that is not among those taken."""
+    """The same sum or product, over an index that is not among those taken."""
     index: Index = term.data
     while index in taken or index in term.args[0].indices:
         index = Index(index.name + "#", index.size)
-    return summed(index, substituted(term.args[0], {}, {term.data: basis(index)}))
+    return Term(term.op, term.shape, (substituted(term.args[0], {}, {term.data: basis(index)}),), index)
 
 
 def resized(roots: Sequence[Term], resolve: Callable[[Size], Size]) -> list[Term]:
@@ -354,7 +387,7 @@ def resized(roots: Sequence[Term], resolve: Callable[[Size], Size]) -> list[Term
         result = done.get(id(term))
         if result is None:
             data = term.data
-            if term.op in ("basis", "sum"):
+            if term.op in ("basis", *BINDERS):
                 data = Index(data.name, settled(data.size))
             elif term.op in ("size", "select"):
                 data = settled(data)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
-from flint import arb, ctx
+from flint import ctx
 
 from derive.algebra import terms as t
 from derive.algebra.calculus import without_derivatives
@@ -15,14 +15,15 @@ from derive.algebra.facts import GENERIC
 from derive.algebra.terms import Term
 from derive.budget import EVALUATION_WORK, Budget, Exhausted
 from derive.judge import numbers
+from derive.judge.hard_points import hard_counterexample
 from derive.judge.numbers import Undefined, Value
 from derive.judge.proof.prove import prove
 from derive.judge.sizing import NoSizes
 from derive.judge.trials import Trial, Trials
 
 _LARGEST_SIZES = (4, 6, 3, 5, 4, 7, 3, 5, 3, 4)
-_INEQUALITY_ROUNDS = 15
-_PIECEWISE_ROUNDS = 6
+_INEQUALITY_ROUNDS = 8
+_PIECEWISE_ROUNDS = 3
 _CHECKED_AFTERWARDS = GENERIC | {"positive"}
 
 
@@ -110,10 +111,8 @@ def _decide(stated: Claim, budget: Budget, quick: bool) -> Outcome:
         agreed.append(trial)
         if len(agreed) == 1 and not quick and (proved := _proved(stated, trials, trial)):
             return proved
-    if not quick and (trial := trials.on_other_branches()):
+    if not quick and (trial := trials.on_other_branches() or hard_counterexample(trials, agreed)):
         return Refuted(trials, trial, solved)
-    if trials.is_inequality and trials.has_general_function:
-        return Undecided("no point")  # the function that stands in is positive and convex, unlike most
     sizes = dict.fromkeys(tuple(trial.point.sizes.items()) for trial in agreed)
     return Sampled(tuple(sizes), len(agreed), all(map(_is_exact, agreed)), all(map(_is_zero, agreed)))
 
@@ -200,10 +199,3 @@ def smallest_counterexample(refuted: Refuted) -> tuple[Trial, dict[str, Value]]:
         trial = refuted.trials.shrunk(trial)
         solved = {name: trial.point.value(term) for name, term in refuted.solved.items()}
     return trial, solved
-
-
-def differs_by_rounding(refuted: Refuted) -> bool:
-    """Whether the two sides are within 2% of each other, as when 1/3 is written 0.33."""
-    pairs = zip(numbers.entries(refuted.trial.left), numbers.entries(refuted.trial.right), strict=True)
-    gaps, sizes = zip(*((abs(arb(a - b).mid()), abs(arb(a).mid())) for a, b in pairs), strict=True)
-    return bool(50 * max(gaps) <= max(*sizes, arb(0.5)))

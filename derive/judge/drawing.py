@@ -132,6 +132,15 @@ def _masked(value: Value, lowest: int, highest: int) -> Value:
     return fmpq_mat([[entry if lowest <= j - i <= highest else 0 for j, entry in enumerate(row)] for i, row in table])
 
 
+def has_facts(symbol: Term, value: Value) -> bool:
+    """Whether a value may be given to the symbol. Of a ball, only the signs of its entries can be known."""
+    facts: frozenset[Fact] = symbol.data.facts
+    entries = numbers.entries(value)
+    if numbers.is_exact(value):
+        return meets(facts, numbers.matrix(*numbers.dimensions(value), entries))
+    return facts <= closure(["positive"]) and (not facts or all(numbers.sign(entry) > 0 for entry in entries))
+
+
 def meets(facts: frozenset[Fact], value: Value) -> bool:
     """Whether an exact matrix has every one of the facts. A value that only nearly does must never accuse."""
     return all(_has(fact, value) for fact in facts)

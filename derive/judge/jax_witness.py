@@ -1,16 +1,18 @@
 """Recomputes a claim with JAX in float64. Its derivatives come from JAX's own rules, and not from ours."""
 
 from collections.abc import Callable, Mapping
+from math import prod
 from typing import Any, assert_never
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from flint import ctx
+from jax.scipy import special
 
 from derive.algebra import terms as t
 from derive.algebra.claims import Claim
-from derive.algebra.functions import function
+from derive.algebra.functions import FUNCTIONS
 from derive.algebra.terms import Index, Term
 from derive.budget import EVALUATION_WORK, Budget, Exhausted
 from derive.judge import numbers
@@ -41,6 +43,8 @@ class _Arrays:
             case "symbol":
                 if term.data.name in bound:
                     return bound[term.data.name]
+                if any(not arg.symbols.isdisjoint(bound) for arg in term.args):
+                    raise Undefined  # an unknown function has no code for JAX to differentiate
                 self.point.positions.update(at)
                 exact = self.point.value(self.solved.get(term.data.name, term))
                 return np.array([[float(entry) for entry in row] for row in numbers.table(exact)])
@@ -67,10 +71,8 @@ class _Arrays:
             case "trace" | "det":
                 return (xp.trace if term.op == "trace" else xp.linalg.det)(arg(0)).reshape(shape)
             case "map":
-                if term.data[0] == "?":
-                    raise Undefined
-                formula = function(term.data).formula
-                return self.value(formula(term.args[0]), bound, at) if formula else getattr(xp, term.data)(arg(0))
+                formula = FUNCTIONS[term.data].formula
+                return self.value(formula(term.args[0]), bound, at) if formula else self._primitive(term.data, arg(0))
             case "hadamard":
                 return arg(0) * arg(1)
             case "kron":
@@ -79,17 +81,23 @@ class _Arrays:
                 return arg(0).T.reshape(shape)
             case "block":
                 return xp.block([[self.value(cell, bound, at) for cell in row] for row in t.block_rows(term)])
-            case "sum":
+            case "position":
+                return np.full(shape, 1.0 + np.argmax(arg(0)))
+            case "sum" | "prod":
                 count = term.data.size.at(self.point.sizes)
-                return sum(self.value(term.args[0], bound, {**at, term.data: position}) for position in range(count))
+                parts = (self.value(term.args[0], bound, {**at, term.data: position}) for position in range(count))
+                return sum(parts) if term.op == "sum" else prod(parts)
             case "gradient":
                 return jax.jacfwd(self._function(term, bound, at))(arg(2)).reshape(shape)
             case "derivative":
                 return jax.jvp(self._function(term, bound, at), (arg(2),), (arg(3),))[1]
-            case "claimed":
-                raise Undefined  # the author's own wrong derivative is nothing for JAX to recompute
             case _:
                 assert_never(term.op)
+
+    def _primitive(self, name: str, value: Any) -> Any:
+        if name in ("is_zero", "is_positive"):
+            return 1.0 * (value == 0 if name == "is_zero" else value > 0)
+        return getattr(special if name in ("erf", "gamma", "digamma") else self.np, name)(value)
 
     def _function(self, term: Term, bound: Mapping[str, Any], at: Mapping[Index, int]) -> Callable[[Any], Any]:
         return lambda variable: self.value(term.args[0], {**bound, term.args[1].data.name: variable}, at)

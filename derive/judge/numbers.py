@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from flint import arb, arb_mat, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz
 
 from derive.budget import LARGEST_EXPONENT, LARGEST_NUMBER_BITS, Exhausted
 
@@ -152,12 +152,29 @@ def primitive(name: str, value: Value) -> Value:
         return abs(value)
     if name == "sign":
         return fmpq(sign(inverse(value)))  # it has no value at 0, where it would be the slope of a kink
+    if name in ("is_zero", "is_positive"):
+        return fmpq(int(sign(value) == (name == "is_positive")))
+    if name == "gamma" and type(value) is fmpq and value.q == 1 and 0 < value <= LARGEST_EXPONENT:
+        return fmpq(fmpz.fac_ui(int(value.p) - 1))
     if name == "log" and sign(value) <= 0:
         raise Undefined
-    if name in ("exp", "sin", "cos") and not abs(value) < _LARGEST_ARGUMENT:
+    if name in ("exp", "sin", "cos", "gamma") and not abs(value) < _LARGEST_ARGUMENT:
         raise Undefined
     result = getattr(arb(value), name)()
+    if not result.is_finite():
+        raise Undefined
     return fmpq(result.unique_fmpz()) if type(value) is fmpq and result.is_exact() and result.is_integer() else result
+
+
+def fingerprint(value: Value) -> str:
+    """The same text for equal values, whether they are exact or balls. It tells the arguments of a function apart."""
+    if type(value) is fmpq and value.q == 1:
+        return str(value)
+    if isinstance(value, _MATRICES):
+        return ",".join(map(fingerprint, value.entries()))
+    ball = arb(value)
+    whole = ball.unique_fmpz() if ball.rad() < 1e-30 else None
+    return str(whole) if whole is not None else str(ball.mid().str(30, radius=False))
 
 
 def written(value: Value) -> str:

@@ -9,6 +9,7 @@ from derive.algebra.sizes import ONE, Size
 from derive.algebra.terms import Term
 
 _LARGE = 6
+_LARGEST_BY_DEPTH = {3: 5, 4: 4, 5: 3}  # sums within sums cost a power of the size
 _ATTEMPTS_A_RANGE = 30
 _HAVE_NEEDS = frozenset(("select", "inverse", "symbol"))
 _SMALL_NUMBER = 4  # no number up to this is taken to come from a large size
@@ -21,18 +22,19 @@ class NoSizes(Exception):
 class Sizing:
     """A size that is named by its digits, such as 784, is tried small unless the claim could depend on its value."""
 
-    def __init__(self, everything: Sequence[Term], stated_bounds: Sequence[Size], *, all_small: bool = False) -> None:
+    def __init__(self, everything: Sequence[Term], stated_bounds: Sequence[Size], *, all_small: bool = False, true_sizes: bool = False) -> None:
         extents = {size for term in everything for size in term.shape} - {ONE}
-        extents |= {term.data.size for term in everything if term.op == "sum"}
+        extents |= {term.data.size for term in everything if term.op in t.BINDERS}
         counted = {term.data for term in everything if term.op in ("size", "select")}
         names = {name for size in extents | counted for name in size.names}
         self.fixed = {name: int(name) for name in sorted(names) if name.isdigit()}
-        if self.fixed and (all_small or not any(map(_could_tell_a_size, everything))):
+        if self.fixed and (all_small or not (true_sizes or any(map(_could_tell_a_size, everything)))):
             self.fixed = {}
         self.names = sorted(names - self.fixed.keys())
         self.bounds = {bound for bound in stated_bounds if names.issuperset(bound.names)}
         self.bounds.update(bound for term in everything if term.op in _HAVE_NEEDS for bound in _needs(term))
         self.bounds.update(size.minus(ONE) for size in extents)
+        self.depth = _binder_depth(everything)
 
     def fits(self, sizes: dict[str, int]) -> bool:
         return all(bound.at(sizes) >= 0 for bound in self.bounds)
@@ -43,9 +45,10 @@ class Sizing:
         Many false identities hold up to 3 x 3, so a large trial takes all its sizes from the top of the range.
         """
         count = len(self.names)
+        largest = min(largest, _LARGEST_BY_DEPTH.get(self.depth, 2) if self.depth > 2 else largest)
         for attempt in range(5 * _ATTEMPTS_A_RANGE):
             growth, tried = divmod(attempt, _ATTEMPTS_A_RANGE)
-            pool = range(2, max(largest, min(count + 1, _LARGE)) + 1 + growth)
+            pool = range(2, max(largest, min(count + 1, _LARGE if self.depth < 3 else 3)) + 1 + growth)
             if largest >= _LARGE and attempt < 10:
                 pool = pool[-max(count, 1) :]
             is_distinct = tried < 20 and count <= len(pool)
@@ -64,11 +67,15 @@ class Sizing:
         return dict(zip(self.names, values, strict=True)) | self.fixed
 
 
+def _binder_depth(everything: Sequence[Term]) -> int:
+    return max((len(term.args[0].indices) for term in everything if term.op in t.BINDERS), default=0)
+
+
 def _could_tell_a_size(term: Term) -> bool:
     """A number may be a count in disguise, and ranks turn on which size is the larger."""
     if term.op == "number":
         return bool(max(abs(term.data.numerator), term.data.denominator) > _SMALL_NUMBER)
-    return term.op in ("size", "det", "pinv")
+    return term.op in ("size", "position", "det", "pinv")
 
 
 def _compositions(total: int, parts: int) -> Iterator[tuple[int, ...]]:

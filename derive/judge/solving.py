@@ -12,9 +12,9 @@ from derive.algebra.claims import Claim
 from derive.algebra.facts import GENERIC
 from derive.algebra.terms import Term
 from derive.judge import numbers
-from derive.judge.drawing import Palette, meets
+from derive.judge.drawing import Palette, has_facts
 from derive.judge.numbers import Undefined, Value
-from derive.judge.values import Point
+from derive.judge.values import Key, Point
 
 Cell = tuple[int, int]
 
@@ -29,7 +29,7 @@ def choices_of_unknowns(claim: Claim) -> list[tuple[Term, ...]]:
     symbols = [
         symbol
         for name, symbol in claim.symbols().items()
-        if name in involved and not symbol.args and symbol.data.facts <= _SOLVABLE
+        if name in involved and not symbol.data.by and symbol.data.facts <= _SOLVABLE
     ]
 
     def affine(chosen: tuple[Term, ...]) -> bool:
@@ -64,29 +64,41 @@ def premises_hold(point: Point, claim: Claim) -> bool:
 def solve(point: Point, claim: Claim, unknowns: tuple[Term, ...], random: Random, palette: Palette) -> None:
     """Raises Undefined if there is no solution, or only a trivial one, which would test nothing."""
     differences = [t.sub(*premise) for premise in claim.premises]
-    point.budget.spend(sum(prod(point.dimensions(symbol)) for symbol in unknowns) ** 3 // 20)
-    cells = [(symbol, cell) for symbol in unknowns for cell in _free_cells(point, symbol)]
-    for symbol in unknowns:
-        _place(point, symbol, {})
+    if any(symbol.args for symbol in unknowns):
+        _residuals(point, differences)  # draws the members of each family that the premises speak of
+    slots = [
+        (symbol, key)
+        for symbol in unknowns
+        for key in ([key for key in point.values if key[0] == symbol.data.name] if symbol.args else [(symbol.data.name, ())])
+    ]
+    point.budget.spend(sum(prod(point.dimensions(symbol)) for symbol, _ in slots) ** 3 // 20)
+    cells = [(slot, cell) for slot in slots for cell in _free_cells(point, slot[0])]
+    for slot in slots:
+        _place(point, slot, {})
     offset = _residuals(point, differences)
     point.budget.spend(len(cells) * len(offset))
     # The premises are affine, so moving one cell at a time from zero gives the columns of their matrix.
     moved: list[Value] = []
-    for symbol in unknowns:
-        for cell in _free_cells(point, symbol):
-            _place(point, symbol, {cell: fmpq(1)})
+    for slot in slots:
+        for cell in _free_cells(point, slot[0]):
+            _place(point, slot, {cell: fmpq(1)})
             moved += _residuals(point, differences)
-        _place(point, symbol, {})
+        _place(point, slot, {})
     shape = len(cells) + 1, len(offset)
     baseline = offset * len(cells) + [fmpq(0)] * len(offset)
     system = numbers.minus(numbers.matrix(*shape, moved + offset), numbers.matrix(*shape, baseline))
     free = [fmpq(random.choice(palette.numerators), palette.denominator) for _ in cells]
     solution = (_exact_solution if numbers.is_exact(system) else _ball_solution)(system.transpose(), free)
-    for symbol in unknowns:
-        own = {cell: entry for (owner, cell), entry in zip(cells, solution, strict=True) if owner is symbol}
-        value, facts = _place(point, symbol, own), symbol.data.facts
-        if numbers.is_zero(value) or (facts and not (numbers.is_exact(value) and meets(facts, value))):
+    vanishing = set(unknowns)
+    for slot in slots:
+        own = {cell: entry for (owner, cell), entry in zip(cells, solution, strict=True) if owner is slot}
+        value = _place(point, slot, own)
+        if not has_facts(slot[0], value):
             raise Undefined
+        if not numbers.is_zero(value):
+            vanishing.discard(slot[0])
+    if vanishing:
+        raise Undefined
 
 
 def _free_cells(point: Point, symbol: Term) -> list[Cell]:
@@ -94,15 +106,16 @@ def _free_cells(point: Point, symbol: Term) -> list[Cell]:
     return [(row, column) for row, column in cells if row <= column or "symmetric" not in symbol.data.facts]
 
 
-def _place(point: Point, symbol: Term, given: dict[Cell, Value]) -> Value:
-    """Gives the symbol the value that has these cells, and zeros elsewhere."""
+def _place(point: Point, slot: tuple[Term, Key], given: dict[Cell, Value]) -> Value:
+    """Gives a symbol, or one member of it, the value that has these cells, and zeros elsewhere."""
+    symbol, key = slot
     is_exact = all(map(numbers.is_exact, given.values()))
     value = (fmpq_mat if is_exact else arb_mat)(*point.dimensions(symbol))
     for (row, column), entry in given.items():
         value[row, column] = entry
         if "symmetric" in symbol.data.facts:
             value[column, row] = entry
-    point.assign(symbol.data.name, value[0, 0] if symbol.is_scalar else value)
+    point.assign(key, value[0, 0] if symbol.is_scalar else value)
     return value
 
 

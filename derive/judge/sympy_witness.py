@@ -12,7 +12,7 @@ import sympy
 
 from derive.algebra import terms as t
 from derive.algebra.claims import Claim
-from derive.algebra.functions import function
+from derive.algebra.functions import FUNCTIONS
 from derive.algebra.printing import shown
 from derive.algebra.sizes import Size
 from derive.algebra.terms import Term
@@ -20,6 +20,12 @@ from derive.judge.proof.readback import are_equal, expanded
 
 _MOST_TERMS = 400
 _SYMPY_FAILURES = (TypeError, ValueError, AttributeError, NotImplementedError, IndexError, RecursionError)
+_OTHER_NAMES = {
+    "abs": sympy.Abs,
+    "reciprocal": lambda value: 1 / value,
+    "is_zero": lambda value: sympy.KroneckerDelta(value, 0),
+    "is_positive": lambda value: sympy.Heaviside(value, 0),
+}
 
 
 class Inexpressible(Exception):
@@ -93,7 +99,9 @@ def expression(term: Term) -> Any:
         case "size":
             return _size(term.data)
         case "symbol":
-            name = _name(term.data.name) + "".join(f"_{_pick(arg)}" for arg in args)
+            name = _name(term.data.name)
+            if args:
+                return _applied(term, name)
             positive = {"positive": True} if "positive" in term.data.facts else {}
             return (
                 sympy.Symbol(name, real=True, **positive) if term.is_scalar else sympy.MatrixSymbol(name, rows, columns)
@@ -107,6 +115,10 @@ def expression(term: Term) -> Any:
         case "basis" | "select":
             start = _index(term) if term.op == "basis" else _size(term.data)
             return sympy.Identity(rows)[:, start : start + columns]
+        case "position":
+            return _index(args[0]) + 1
+        case "prod":
+            return sympy.Product(expression(args[0]), (_index(term), 0, _size(term.data.size) - 1))
         case "add":
             return reduce(add, map(expression, args))
         case "mul":
@@ -120,10 +132,9 @@ def expression(term: Term) -> Any:
         case "trace" | "det":
             return (sympy.Trace if term.op == "trace" else sympy.Determinant)(expression(args[0]))
         case "map":
-            if formula := function(term.data).formula:
+            if formula := FUNCTIONS[term.data].formula:
                 return expression(formula(args[0]))
-            special = {"abs": sympy.Abs, "reciprocal": lambda value: 1 / value}
-            scalar = special.get(term.data) or getattr(sympy, term.data, None) or sympy.Function(_name(term.data[1:]))
+            scalar = _OTHER_NAMES.get(term.data) or getattr(sympy, term.data)
             return scalar(expression(args[0])) if term.is_scalar else expression(args[0]).applyfunc(scalar)
         case "hadamard" | "kron":
             return (sympy.HadamardProduct if term.op == "hadamard" else sympy.KroneckerProduct)(*map(expression, args))
@@ -133,10 +144,23 @@ def expression(term: Term) -> Any:
             return _sum(term)
         case "gradient" | "derivative":
             return _derivative(term)
-        case "pinv" | "vec" | "claimed":
+        case "pinv" | "vec":
             raise Inexpressible
         case _:
             assert_never(term.op)
+
+
+def _applied(term: Term, name: str) -> Any:
+    """An unknown function of scalars. A family of columns is the matrix that holds them."""
+    if term.data.by or not all(arg.is_scalar for arg in term.args):
+        raise Inexpressible
+    if term.is_scalar:
+        return sympy.Function(name, real=True)(*map(expression, term.args))
+    if not term.is_column or len(term.args) > 1 or term.args[0].op != "position":
+        raise Inexpressible
+    pick = term.args[0].args[0]
+    at = _index(pick)
+    return sympy.MatrixSymbol(f"{name}s", _size(term.shape[0]), _size(pick.shape[0]))[:, at : at + 1]
 
 
 def _sum(term: Term) -> Any:

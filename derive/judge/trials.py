@@ -57,13 +57,12 @@ class Trials:
         self.attempts = 0
         everything = list(t.subterms(*claim.terms, *also, *(value for _, value in conditions)))
         operators = {term.op for term in everything}
-        self.sizing = Sizing(everything, claim.bounds, all_small=all_small)
+        self.sizing = Sizing(everything, claim.bounds, all_small=all_small, true_sizes=claim.relation in ("<", "<="))
         self.indices = sorted(claim.left.indices.union(claim.right.indices, *(term.indices for term in also)))
         self.unknowns = solving.choices_of_unknowns(claim) if claim.premises else [()]
         self.is_inequality = claim.relation in ("<", "<=")
         self.has_pinv = "pinv" in operators
-        self.has_general_function = "map" in operators and any(map(_is_general_function, everything))
-        self.is_constant = not (self.sizing.names or "symbol" in operators or self.indices or self.has_general_function)
+        self.is_constant = not (self.sizing.names or "symbol" in operators or self.indices)
         self._everything = everything
 
     @cached_property
@@ -74,15 +73,19 @@ class Trials:
         self, sizes: dict[str, int], palette: Palette, unknowns: tuple[Term, ...], *, special: bool = False
     ) -> Trial | None:
         """A `special` point is of mixed scales or of low rank, where the claim could tell those from generic ones."""
-        claim = self.claim
         vary_scale = special and (self.is_inequality or self.is_piecewise)
-        point = Point(sizes, Drawer(self.random, palette, vary_scale, special and self.has_pinv), self.budget)
+        drawer = Drawer(self.random, palette, vary_scale, special and self.has_pinv)
+        return self.tried(Point(sizes, drawer, self.budget), unknowns, palette)
+
+    def tried(self, point: Point, unknowns: tuple[Term, ...], palette: Palette = drawing.GENERIC) -> Trial | None:
+        """The claim at a point, once the premises have been solved for `unknowns`. None if it has no value there."""
+        claim, sizes = self.claim, point.sizes
         try:
             if unknowns:
                 solving.solve(point, claim, unknowns, self.random, palette)
             elif claim.premises and not solving.premises_hold(point, claim):
                 return None
-            if not all(_has_facts_of(symbol, point.value(value)) for symbol, value in self.conditions):
+            if not all(drawing.has_facts(symbol, point.value(value)) for symbol, value in self.conditions):
                 return None
             for positions in self._positions(sizes):
                 point.positions.update(zip(self.indices, positions, strict=True))
@@ -131,7 +134,7 @@ class Trials:
     def stumbled_on(self) -> Trial | None:
         """A counterexample among small integers, where premises that cannot be solved often hold by chance."""
         for sizes in islice(self.sizing.smallest_first(), 3):
-            for palette in drawing.BY_HAND[2:4] * 10:
+            for palette in drawing.BY_HAND[2:4] * 30:
                 trial = self.at(sizes, palette, ())
                 if trial and not trial.agrees and not any(map(numbers.is_zero, trial.point.values.values())):
                     return trial
@@ -153,23 +156,13 @@ def _complexity(trial: Trial) -> int:
     return sum(len(numbers.written(entry)) for value in values for entry in numbers.entries(value))
 
 
-def _is_general_function(term: Term) -> bool:
-    return term.op == "map" and term.data.startswith("?")
-
-
 def _is_piecewise(term: Term) -> bool:
     """Whether it can make an identity hold on one region and fail on another."""
     if term.op == "symbol":
         return not term.data.facts.isdisjoint(("0 or 1", "-1 or 1"))
     if term.op == "power":
         return term.args[1].op != "number" or term.args[1].data.denominator != 1
-    return term.op == "map" and term.data in ("abs", "sign", "relu", "sqrt", "log")
-
-
-def _has_facts_of(symbol: Term, value: Value) -> bool:
-    if numbers.is_exact(value):
-        return drawing.meets(symbol.data.facts, numbers.matrix(*numbers.dimensions(value), numbers.entries(value)))
-    return "positive" not in symbol.data.facts or all(numbers.sign(entry) > 0 for entry in numbers.entries(value))
+    return term.op == "map" and term.data in ("abs", "sign", "relu", "sqrt", "log", "is_zero", "is_positive")
 
 
 def _holds(claim: Claim, left: Value, right: Value) -> bool:

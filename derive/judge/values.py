@@ -1,24 +1,25 @@
 """The exact value of each operator."""
 
 from collections.abc import Callable
+from functools import reduce
 from math import isqrt
 from typing import Any, assert_never
-from zlib import crc32
 
 from flint import arb, fmpq, fmpq_mat
 
 from derive.algebra import terms as t
-from derive.algebra.functions import function
+from derive.algebra.functions import FUNCTIONS
 from derive.algebra.sizes import SCALAR, Shape
 from derive.algebra.terms import Index, Term
 from derive.budget import LARGEST_NUMBER_BITS, Budget, Exhausted
 from derive.judge import numbers
 from derive.judge.numbers import Undefined, Value
 
-Key = tuple[str, tuple[int, ...]]  # a symbol's name, and which member of its family
+Key = tuple[str, tuple[str, ...]]  # a symbol's name, and the arguments that it is taken at
 
-_GROWING = frozenset(("number", "mul", "hadamard", "kron", "inverse", "pinv", "det", "power"))
+_GROWING = frozenset(("number", "mul", "hadamard", "kron", "inverse", "pinv", "det", "power", "prod"))
 _ENTRY_BY_ENTRY = frozenset(("symbol", "map", "hadamard", "kron", "vec", "block"))
+_INDICATORS = ("is_zero", "is_positive")
 _SHORT = 256  # bits
 _PRODUCTS_AN_OPERATION = 64  # of short numbers
 
@@ -36,9 +37,9 @@ class Point:
         self._extents: dict[Shape, tuple[int, int]] = {SCALAR: (1, 1)}
         self._bits = 0  # of the longest number so far, by which further work is weighed
 
-    def assign(self, name: str, value: Value) -> None:
-        self.values[name, ()] = value
-        self._done = {key: done for key, done in self._done.items() if name not in _term_of(key).symbols}
+    def assign(self, key: Key, value: Value) -> None:
+        self.values[key] = value
+        self._done = {term: done for term, done in self._done.items() if key[0] not in _term_of(term).symbols}
 
     def dimensions(self, term: Term) -> tuple[int, int]:
         found = self._extents.get(term.shape)
@@ -82,6 +83,8 @@ class Point:
         value = self.value
         match term.op:
             case "mul":
+                if args[0].op == "map" and args[0].data in _INDICATORS and args[0].is_scalar and not value(args[0]):
+                    return value(t.zero(term.shape))  # what an indicator leaves out need have no value
                 product = numbers.times(value(args[0]), value(args[1]))
                 return product[0, 0] if term.is_scalar and not args[0].is_scalar else product
             case "add":
@@ -89,7 +92,7 @@ class Point:
             case "transpose":
                 return value(args[0]).transpose()
             case "symbol":
-                key = (term.data.name, tuple(numbers.entries(value(arg)).index(1) for arg in args))
+                key = (term.data.name + "'".join(map(str, ("", *term.data.by))), tuple(map(self._argument, args)))
                 if key not in self.values:
                     self.values[key] = self.draw(term, *self.dimensions(term))
                 return self.values[key]
@@ -97,17 +100,21 @@ class Point:
                 return fmpq(term.data.numerator, term.data.denominator)
             case "basis":
                 return numbers.identity(term.data.size.at(self.sizes), 1, self.positions[term.data])
+            case "position":
+                pick = args[0]
+                return fmpq(1 + (self.positions[pick.data] if pick.op == "basis" else value(pick).entries().index(1)))
             case "sum":
-                return self._summed(term)
+                return _total(self._each(term))
+            case "prod":
+                return reduce(numbers.times, self._each(term))
             case "inverse":
                 return numbers.inverse(self._eliminated(args[0]))
             case "power":
                 return numbers.power(value(args[0]), value(args[1]))
             case "map":
-                if formula := function(term.data).formula:
+                if formula := FUNCTIONS[term.data].formula:
                     return value(formula(args[0]))
-                scalar = _general_function if term.data[0] == "?" else numbers.primitive
-                return numbers.entrywise(lambda entry: scalar(term.data, entry), value(args[0]))
+                return numbers.entrywise(lambda entry: numbers.primitive(term.data, entry), value(args[0]))
             case "size":
                 return fmpq(term.data.at(self.sizes))
             case "pi":
@@ -137,14 +144,15 @@ class Point:
             case "block":
                 bands = [zip(*(numbers.table(value(cell)) for cell in row), strict=True) for row in t.block_rows(term)]
                 return self._filled(term, [entry for band in bands for line in band for part in line for entry in part])
-            case "claimed":
-                return value(args[0])
             case "gradient" | "derivative":
                 raise Undefined  # `without_derivatives` comes first
             case _:
                 assert_never(term.op)
 
-    def _summed(self, term: Term) -> Value:
+    def _argument(self, term: Term) -> str:
+        return str(self.positions[term.data] + 1) if term.op == "basis" else numbers.fingerprint(self.value(term))
+
+    def _each(self, term: Term) -> list[Value]:
         index, count = term.data, term.data.size.at(self.sizes)
         self.budget.spend(count * self._work(term) // 4)
         outer, parts = self.positions.get(index, 0), []
@@ -152,7 +160,7 @@ class Point:
             self.positions[index] = position
             parts.append(self.value(term.args[0]))
         self.positions[index] = outer
-        return _total(parts)
+        return parts
 
     def _filled(self, term: Term, entries: list[Value]) -> Value:
         return numbers.matrix(*self.dimensions(term), entries)
@@ -174,12 +182,3 @@ def _total(parts: list[Value]) -> Value:
         result, part = numbers.alike(result, part)
         result = result + part
     return result
-
-
-def _general_function(name: str, argument: Value) -> Value:
-    """A positive function of no special form, a + b x^2 + exp(c x), or the derivative of it that the primes ask for."""
-    stem = name.rstrip("'")
-    order, seed = len(name) - len(stem), crc32(stem.encode())
-    a, b, c = (fmpq(1 + (seed >> shift) % 7, 11) for shift in (0, 8, 16))
-    quadratic = [a + b * argument * argument, 2 * b * argument, 2 * b, fmpq(0)][min(order, 3)]
-    return quadratic + c**order * arb(c * argument).exp()

@@ -23,6 +23,7 @@ def step_entry(step: Step, document: Document) -> dict[str, object]:
         "hint": step.hint and unmarked(step.hint),
         "reading": step.reading,
         "assumes": [unmarked(assumption) for assumption in step.assumes],
+        "cites": [asdict(citation) for citation in step.cites],
         "rules": [unmarked(rule) for rule in step.rules],
         "follows": step.follows,
         "mistake": step.mistake,

@@ -13,7 +13,7 @@ from typing import Any
 import sympy
 
 from derive.algebra import terms as t
-from derive.algebra.functions import function
+from derive.algebra.functions import FUNCTIONS
 from derive.algebra.printing import term_latex
 from derive.algebra.terms import Term
 from derive.errors import InputError
@@ -90,7 +90,7 @@ def _shares(term: Term, outer: Term) -> Iterator[tuple[Term, Term]]:
             yield base, t.mul(outer, exponent, slope)
             yield exponent, t.mul(outer, term, t.apply("log", base))
         case "map":
-            yield args[0], t.hadamard(outer, function(term.data).slope(args[0]))
+            yield args[0], t.hadamard(outer, FUNCTIONS[term.data].slope(args[0]))
         case _:
             raise InputError(f"no rule is known here for the gradient of {term_latex(term)}")
 

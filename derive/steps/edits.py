@@ -1,17 +1,22 @@
-"""The single edits that might turn a wrong side into a right one. They are only proposals."""
+"""The single edits that might turn a wrong side into a right one. They are only proposals.
+
+An edit is *firm* if no fact that the author left unsaid would have the same effect. Nothing makes a sign or a factor of
+2 right, but symmetry makes a lost transpose right, and a zero makes a lost term right.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from derive import messages
-from derive.meaning.names import bound_letters, mentions, reference
+from derive.resolve.names import MOMENTS, bound_variables, innermost, is_call, is_index_letter, name_of, stems_in
 from derive.results import Mistake
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, MINUS_ONE, POSTFIX, Node, bare, bracketed, joined, parts_of, walk
+from derive.syntax.tree import EMPTY, MINUS_ONE, POSTFIX, Node, bare, bracketed, is_zero, joined, parts_of, walk
 
 _ONE, _TWO = Node("number", text="1"), Node("number", text="2")
 _HALF = Node("frac", (_ONE, _TWO))
+_MOST_DOUBLED = 8
 
 
 class Edit(NamedTuple):
@@ -19,53 +24,69 @@ class Edit(NamedTuple):
     at: Node  # the least part that shows the mistake
     mistake: Mistake
     reason: str
-    convincing: bool = True  # an unstated fact is unlikely to have the same effect
+    firm: bool = False
+    in_call: bool = False  # it lies within the argument of a function that may be unknown
+    scales_side: bool = False
 
 
 class Site(NamedTuple):
     node: Node
     parent: Node | None
     put: Callable[[Node], Node]  # the whole side, with this node replaced
+    in_call: bool = False
+
+    def edit(self, new: Node, mistake: Mistake, reason: str, *, firm: bool = False, at: Node | None = None) -> Edit:
+        return Edit(self.put(new), at or self.node, mistake, reason, firm, self.in_call)
 
 
-def _sites(node: Node, parent: Node | None = None, put: Callable[[Node], Node] = lambda new: new) -> Iterator[Site]:
+def _sites(node: Node, parent: Node | None = None, put: Callable[[Node], Node] = lambda new: new, in_call: bool = False) -> Iterator[Site]:
     """Every part that has a value: no subscripts, limits, labels or variables of derivatives."""
-    yield Site(node, parent, put)
+    yield Site(node, parent, put, in_call)
     places: Sequence[int] = range(len(node.args))
-    if node.kind in ("sub", "sample"):
-        places = [] if reference(node, ()) else [0]
-    elif node.kind in ("big", "derivative", "brace"):
-        places = [2 if node.kind == "big" else 0]
+    if node.kind in ("sub", "sample") or name_of(node):
+        places = [] if name_of(node) else [0]
+    elif node.kind in ("big", "integral", "derivative", "evaluated"):
+        places = [2 if node.kind in ("big", "integral") else 0]
+    elif is_call(node):
+        in_call |= innermost(node.args[0]).text not in MOMENTS
     for at in places:
-        yield from _sites(node.args[at], node, lambda new, at=at: put(_with(node, at, new)))  # type: ignore[misc]
+        yield from _sites(node.args[at], node, lambda new, at=at: put(_with(node, at, new)), in_call and (at > 0 or not is_call(node)))  # type: ignore[misc]
+
+
+def _is_product(node: Node) -> bool:
+    return node.kind == "product" and not is_call(node)
+
+
+def _factors(node: Node) -> tuple[Node, ...]:
+    return node.args if _is_product(node) else (node,)
 
 
 def _with(node: Node, at: int, new: Node) -> Node:
     """Keeps the tree such as the parser would make it."""
     loose = new.kind in ("add", "neg") and node.kind in ("product", "binary")
-    if loose or (node.kind in POSTFIX and not at and new.kind in ("add", "neg", "product", "frac", "binary")):
+    if loose or (node.kind in POSTFIX and not at and (new.kind in ("add", "neg", "frac", "binary") or _is_product(new))):
         new = bracketed(new)
     if new.kind == "add" and (node.kind in ("neg", "big", "derivative") or (node.kind == "call" and not at)):
         new = bracketed(new)
     if node.kind == "neg" == new.kind:
         return new.args[0]
-    spliced = new.args if new.kind == node.kind and node.kind in ("add", "product") else (new,)
+    if is_call(node) and (new.kind != "group" if at else not name_of(innermost(new))):
+        return Node("product", (*node.args[:at], *_factors(new), *node.args[at + 1 :]), span=node.span)
+    spliced = new.args if new.kind == node.kind and (node.kind == "add" or _is_product(new)) else (new,)
     return node.with_args(*node.args[:at], *spliced, *node.args[at + 1 :])
 
 
 def negated(node: Node) -> Node:
-    return (
-        node.args[0]
-        if node.kind == "neg"
-        else Node("neg", (bracketed(node) if node.kind == "add" else node,), span=node.span)
-    )
+    if node.kind == "neg":
+        return node.args[0]
+    return Node("neg", (bracketed(node) if node.kind == "add" else node,), span=node.span)
 
 
 def scaled(factor: Node, node: Node) -> Node:
     if node.kind == "neg":
         return negated(scaled(factor, node.args[0]))
-    rest = parts_of("product", bracketed(node) if node.kind == "add" else node)
-    if rest[0].kind == "number" and factor.kind == "number" and rest[0].text.isdigit():
+    rest = _factors(bracketed(node) if node.kind == "add" else node)
+    if rest[0].kind == "number" and factor.kind == "number" and rest[0].text.isdigit() and len(rest[0].text) < 20:
         return joined("product", [Node("number", text=str(int(factor.text) * int(rest[0].text))), *rest[1:]])
     return Node("product", (factor, *rest), span=node.span)
 
@@ -76,28 +97,40 @@ def _is_term(site: Site) -> bool:
         return True
     return site.node.kind != "add" and (
         parent.kind == "row"
-        or (parent.kind == "sup" and site.node is parent.args[1] and parent.args[0].text == "e")
+        or (parent.kind == "sup" and site.node is parent.args[1] and (parent.args[0].text == "e" or site.node.kind == "neg"))
         or (parent.kind == "group" and site.node.kind == "neg")
+        or (parent.kind == "group" and site.node.kind in ("product", "frac") and len(parent.args) == 1 and not is_call(site.node))
     )
 
 
 def _is_factor(site: Site) -> bool:
-    node = site.node
-    return node.kind in ("name", "sub", "sample", "group", "sup") and not (
-        site.parent and site.parent.kind in ("transpose", "prime", "sub", "call")
+    parent = site.parent
+    is_argument = parent is not None and is_call(parent) and site.node is parent.args[1] and innermost(parent.args[0]).text in MOMENTS
+    return (site.node.kind in ("name", "sub", "sample", "group", "sup", "norm", "bars") or is_call(site.node)) and not (
+        is_argument or (parent and parent.kind in ("transpose", "prime", "sub", "call")) or site.node.text in MOMENTS
     )
+
+
+def doubled_terms(side: Node) -> Iterator[tuple[Node, Node]]:
+    """The whole side and each of its terms, with the side when that is doubled. Those written with a zero are left out."""
+    sites = (
+        site for site in _sites(side)
+        if (site.parent is None or site.parent.kind == "add") and not site.in_call and not any(map(is_zero, walk(site.node)))
+    )
+    return ((site.node, site.put(scaled(_TWO, site.node))) for site in islice(sites, _MOST_DOUBLED))
 
 
 def _signs(sites: list[Site]) -> Iterator[Edit]:
     for site in sorted(sites, key=lambda site: site.node.kind == "add"):
         if _is_term(site) or (site.parent and site.parent.kind == "frac" and site.node.kind == "neg"):
             shown = site.node.args[0] if site.node.kind == "neg" else site.node
-            yield Edit(site.put(negated(site.node)), site.node, "sign", messages.WRONG_SIGN.format(latex(shown)))
+            edit = site.edit(negated(site.node), "sign", messages.WRONG_SIGN.format(latex(shown)), firm=True)
+            yield edit._replace(scales_side=site.parent is None)
 
 
 def _opposite_optimum(side: Node) -> Iterator[Edit]:
     if opposite := {r"\argmin": r"\argmax", r"\argmax": r"\argmin"}.get(side.text):
-        yield Edit(side.with_text(opposite), side, "sign", messages.OPPOSITE_OPTIMUM)
+        yield Edit(side.with_text(opposite), side, "sign", messages.OPPOSITE_OPTIMUM, firm=True)
 
 
 def _pairs_of_signs(sites: list[Site]) -> Iterator[Edit]:
@@ -107,40 +140,34 @@ def _pairs_of_signs(sites: list[Site]) -> Iterator[Edit]:
         for at in range(1, len(terms) - 1):
             flipped = site.node.with_args(*terms[:at], *map(negated, terms[at : at + 2]), *terms[at + 2 :])
             both = joined("add", terms[at : at + 2])
-            yield Edit(site.put(flipped), both, "sign", messages.WRONG_SIGN.format(latex(both)))
+            yield site.edit(flipped, "sign", messages.WRONG_SIGN.format(latex(both)), firm=True, at=both)
 
 
 def _transposes(sites: list[Site], mark: Callable[[Node], Node]) -> Iterator[Edit]:
     for site in sites:
         node = site.node
         if node.kind in ("transpose", "prime"):
-            yield Edit(
-                site.put(node.args[0]), node, "transpose", messages.NEEDLESS_TRANSPOSE.format(latex(node.args[0]))
-            )
-        elif _is_factor(site) and not (site.parent and site.parent.kind == "sup"):
-            yield Edit(site.put(mark(node)), node, "transpose", messages.MISSING_TRANSPOSE.format(latex(node)))
+            yield site.edit(node.args[0], "transpose", messages.NEEDLESS_TRANSPOSE.format(latex(node.args[0])))
+        elif _is_factor(site) and node.kind not in ("norm", "bars") and not (site.parent and site.parent.kind == "sup"):
+            yield site.edit(mark(node), "transpose", messages.MISSING_TRANSPOSE.format(latex(node)))
 
 
 def _orders(sites: list[Site]) -> Iterator[Edit]:
     for site in sites:
         node = site.node
         if node.kind == "binary" and node.text in (r"\otimes", r"\cdot"):
-            yield Edit(
-                site.put(node.with_args(*node.args[::-1])), node, "order", messages.WRONG_ORDER.format(latex(node))
-            )
-        if node.kind != "product":
+            yield site.edit(node.with_args(*node.args[::-1]), "order", messages.WRONG_ORDER.format(latex(node)))
+        if not _is_product(node):
             continue
         start = next((at for at, factor in enumerate(node.args) if factor.kind not in ("number", "frac")), 0)
         front, factors = node.args[:start], node.args[start:]
         orders = [factors[::-1], *(factors[at:] + factors[:at] for at in range(1, len(factors)))]
-        for first, second in combinations(range(min(len(factors), 6)), 2):
+        for first, second in combinations(range(min(len(factors), 5)), 2):
             moved = [*factors[:first], *factors[first + 1 : second + 1], factors[first], *factors[second + 1 :]]
             back = [*factors[:first], factors[second], *factors[first:second], *factors[second + 1 :]]
             orders.extend((tuple(moved), tuple(back)))
         for order in dict.fromkeys(orders) if len(factors) > 1 else ():
-            yield Edit(
-                site.put(node.with_args(*front, *order)), node, "order", messages.WRONG_ORDER.format(latex(node))
-            )
+            yield site.edit(node.with_args(*front, *order), "order", messages.WRONG_ORDER.format(latex(node)))
 
 
 def _indices(sites: list[Site], letters: Sequence[str]) -> Iterator[Edit]:
@@ -151,140 +178,110 @@ def _indices(sites: list[Site], letters: Sequence[str]) -> Iterator[Edit]:
         spellings = [atoms[::-1]] if len(atoms) == 2 else []
         for at, atom in enumerate(atoms):
             others = letters if atom.text in letters else "012" if atom.kind == "number" else ()
-            spellings += [
-                [*atoms[:at], atom.with_text(other), *atoms[at + 1 :]] for other in others if other != atom.text
-            ]
-        for spelling in spellings:
-            yield node.with_args(node.args[0], *(spelling if len(node.args) > 2 else [joined("product", spelling)]))
+            spellings += [[*atoms[:at], atom.with_text(other), *atoms[at + 1 :]] for other in others if other != atom.text]
+        yield from (node.with_args(node.args[0], *spelling) for spelling in spellings)
         yield from (node.with_args(inner, *node.args[1:]) for inner in respelt(node.args[0]))
 
     for site in sites:
         node = site.node
-        changed = (
-            [node.with_args(node.args[0], new) for new in respelt(node.args[1])]
-            if node.kind == "derivative" and len(node.args) == 2
-            else respelt(node)
-        )
-        for new in changed:
-            yield Edit(site.put(new), node, "index", messages.WRONG_INDEX.format(latex(node), latex(new)))
+        is_derivative = node.kind == "derivative" and len(node.args) == 2
+        for new in [node.with_args(node.args[0], each) for each in respelt(node.args[1])] if is_derivative else respelt(node):
+            yield site.edit(new, "index", messages.WRONG_INDEX.format(latex(node), latex(new)))
 
 
 def _inverses(sites: list[Site]) -> Iterator[Edit]:
     for site in sites:
-        node = site.node
+        node, parent = site.node, site.parent
         if node.kind == "sup" and node.args[1] == MINUS_ONE:
-            yield Edit(site.put(node.args[0]), node, "inverse", messages.NEEDLESS_INVERSE.format(latex(node.args[0])))
-        elif node.kind == "product" and len(node.args) > 1 and node.args[-2].kind in ("transpose", "prime"):
+            yield site.edit(node.args[0], "inverse", messages.NEEDLESS_INVERSE.format(latex(node.args[0])), firm=True)
+        elif _is_product(node) and node.args[-2].kind in ("transpose", "prime"):
             gram = joined("product", node.args[-2:])
             inverted = joined("product", [*node.args[:-2], Node("sup", (bracketed(gram), MINUS_ONE))])
-            yield Edit(site.put(inverted), gram, "inverse", messages.MISSING_INVERSE.format(latex(gram)))
-        elif node.kind == "transpose" or (
-            _is_factor(site) and node.kind != "sup" and not (site.parent and site.parent.kind == "sup")
-        ):
+            yield site.edit(inverted, "inverse", messages.MISSING_INVERSE.format(latex(gram)), at=gram)
+        elif node.kind == "transpose" or (_is_factor(site) and node.kind != "sup" and not (parent and parent.kind == "sup")):
             base = node.args[0] if node.kind == "transpose" else node
-            if node.kind == "transpose" and site.parent and site.parent.args[-2:] in ((node, base), (base, node)):
+            if node.kind == "transpose" and parent and parent.args[-2:] in ((node, base), (base, node)):
                 continue  # U^T U = I is a condition on U, and no slip for a truism
-            may_be_orthogonal = node.kind == "transpose" and base.kind == "name"
-            yield Edit(
-                site.put(Node("sup", (base, MINUS_ONE))),
-                node,
-                "inverse",
-                messages.MISSING_INVERSE.format(latex(base)),
-                not may_be_orthogonal,
-            )
+            may_be_orthogonal = node.kind == "transpose" and base.kind != "group"
+            yield site.edit(Node("sup", (base, MINUS_ONE)), "inverse", messages.MISSING_INVERSE.format(latex(base)), firm=not may_be_orthogonal)
         elif node.kind == "frac" and _ONE not in node.args:
-            yield Edit(
-                site.put(node.with_args(*node.args[::-1])), node, "inverse", messages.UPSIDE_DOWN.format(latex(node))
-            )
+            yield site.edit(node.with_args(*node.args[::-1]), "inverse", messages.UPSIDE_DOWN.format(latex(node)), firm=True)
+
+
+def _may_be_idempotent(node: Node) -> bool:
+    """A Latin letter may be 0 or 1, or a projection; and so may 1 or I less one."""
+    node = bare(node)
+    if node.kind == "add" and len(node.args) == 2 and node.args[0].text in ("1", "I") and node.args[1].kind == "neg":
+        return _may_be_idempotent(node.args[1].args[0])
+    name = name_of(node)
+    return name is not None and not name.letter.startswith("\\")
+
+
+def _squares(sites: list[Site]) -> Iterator[Edit]:
+    for site in sites:
+        node = site.node
+        if node.kind == "sup" and node.args[1] == _TWO:
+            yield site.edit(node.args[0], "factor", messages.NEEDLESS_SQUARE.format(latex(node.args[0])), firm=not _may_be_idempotent(node.args[0]))
+        elif node.kind == "frac" and (node.args[1].kind == "add" or _is_product(node.args[1])):
+            squared = node.with_args(node.args[0], Node("sup", (bracketed(node.args[1]), _TWO)))
+            yield site.edit(squared, "factor", messages.MISSING_SQUARE.format(latex(node.args[1])), firm=True, at=node.args[1])
+        elif (_is_factor(site) or node.kind == "number") and node.kind != "sup" and not (site.parent and site.parent.kind in POSTFIX):
+            yield site.edit(Node("sup", (node, _TWO)), "factor", messages.MISSING_SQUARE.format(latex(node)), firm=not _may_be_idempotent(node))
 
 
 def _lost_signs(sites: list[Site]) -> Iterator[Edit]:
     """log a log b, for log a + log b."""
     for site in sites:
-        factors = site.node.args if site.node.kind == "product" else ()
+        factors = _factors(site.node)
         for at in range(1, len(factors)):
             if factors[at].kind == "call" and any(factor.kind == "call" for factor in factors[:at]):
                 terms = Node("add", (joined("product", factors[:at]), joined("product", factors[at:])))
-                yield Edit(site.put(terms), site.node, "other", messages.MISSING_PLUS.format(latex(factors[at])))
+                yield site.edit(terms, "other", messages.MISSING_PLUS.format(latex(factors[at])), firm=True)
 
 
 def _lost_sums(sites: list[Site], source: Sequence[Node]) -> Iterator[Edit]:
-    for big in dict.fromkeys(
-        part.with_args(*part.args[:2], EMPTY) for node in source for part in walk(node) if part.text == r"\sum"
-    ):
+    sums = (part.with_args(*part.args[:2], EMPTY) for node in source for part in walk(node) if part.text == r"\sum")
+    for big in dict.fromkeys(sums):
         for site in sites:
-            if _is_term(site) and any(mentions(site.node, letter) for letter in bound_letters(big)):
-                summed = big.with_args(
-                    *big.args[:2], bracketed(site.node) if site.node.kind in ("add", "neg") else site.node
-                )
-                yield Edit(site.put(summed), site.node, "index", messages.MISSING_SUM.format(latex(big.args[0])))
+            if _is_term(site) and stems_in(site.node) & stems_in(*bound_variables(big)):
+                summed = big.with_args(*big.args[:2], bracketed(site.node) if site.node.kind in ("add", "neg") else site.node)
+                yield site.edit(summed, "index", messages.MISSING_SUM.format(latex(big.args[0])))
 
 
 def _numeric_factors(sites: list[Site]) -> Iterator[Edit]:
     for site in sites:
         node = site.node
-        if node.kind == "product" and (
-            node.args[0].kind == "number" or all(arg.kind == "number" for arg in node.args[0].args or [EMPTY])
-        ):
+        is_outermost = site.parent is None or (site.parent.kind == "neg" and site.parent is sites[0].node)
+        if _is_product(node) and (node.args[0].kind == "number" or all(arg.kind == "number" for arg in node.args[0].args or [EMPTY])):
             reason = messages.NEEDLESS_FACTOR.format(latex(node.args[0]))
-            yield Edit(site.put(joined("product", node.args[1:])), node.args[0], "factor", reason)
+            yield site.edit(joined("product", node.args[1:]), "factor", reason, firm=True, at=node.args[0])._replace(scales_side=is_outermost)
         elif node.kind == "frac" and node.args[1].kind == "number" and node.args[0] != _ONE:
-            yield Edit(
-                site.put(node.args[0]),
-                node,
-                "factor",
-                messages.NEEDLESS_FACTOR.format(latex(node.with_args(_ONE, node.args[1]))),
-            )
+            reason = messages.NEEDLESS_FACTOR.format(latex(node.with_args(_ONE, node.args[1])))
+            yield site.edit(node.args[0], "factor", reason, firm=True)._replace(scales_side=is_outermost)
+    yield from _scalings(sites, [_TWO, _HALF], firm=True)
     for site in sites:
         for text in "1234" if site.node.kind == "number" and site.parent and site.parent.kind != "neg" else ():
-            if text != site.node.text:
-                yield Edit(
-                    site.put(site.node.with_text(text)),
-                    site.node,
-                    "factor",
-                    messages.WRONG_NUMBER.format(site.node.text, text),
-                )
-    yield from _scalings(sites, [_TWO, _HALF], convincing=True)
+            if text != site.node.text and not is_zero(site.node):
+                reason = messages.WRONG_NUMBER.format(site.node.text, text)
+                yield site.edit(site.node.with_text(text), "factor", reason, firm=True)
 
 
-def _scalings(sites: list[Site], factors: list[Node], convincing: bool) -> Iterator[Edit]:
+def _scalings(sites: list[Site], factors: list[Node], firm: bool) -> Iterator[Edit]:
     for site in sorted(sites, key=lambda site: site.node.kind == "add"):
         for factor in factors if _is_term(site) else ():
-            reason = messages.MISSING_FACTOR.format(latex(factor))
-            yield Edit(site.put(scaled(factor, site.node)), site.node, "factor", reason, convincing)
+            edit = site.edit(scaled(factor, site.node), "factor", messages.MISSING_FACTOR.format(latex(factor)), firm=firm)
+            yield edit._replace(scales_side=site.parent is None)
 
 
 def _removals(sites: list[Site]) -> Iterator[Edit]:
     for site in sites:
         node = site.node
-        for at, part in enumerate(node.args) if node.kind in ("add", "product") else ():
-            side = site.put(joined(node.kind, [*node.args[:at], *node.args[at + 1 :]]))
+        for at, part in enumerate(node.args) if node.kind == "add" or _is_product(node) else ():
+            rest = joined(node.kind, [*node.args[:at], *node.args[at + 1 :]])
             if node.kind == "add":
-                yield Edit(side, part, "extra-term", messages.EXTRA_TERM.format(latex(part).lstrip("-")), False)
+                yield site.edit(rest, "extra-term", messages.EXTRA_TERM.format(latex(part).lstrip("-")), at=part)
             else:
-                yield Edit(side, part, "factor", messages.NEEDLESS_FACTOR.format(latex(part)), False)
-        for at, group in enumerate(node.args[1:], 1) if node.kind == "product" and len(node.args) > 2 else ():
-            if group.kind == "group" and node.args[at - 1].kind == "name":  # a function and its argument
-                call, rest = joined("product", node.args[at - 1 : at + 1]), [*node.args[: at - 1], *node.args[at + 1 :]]
-                yield Edit(
-                    site.put(joined("product", rest)),
-                    call,
-                    "extra-term",
-                    messages.NEEDLESS_FACTOR.format(latex(call)),
-                    False,
-                )
-        if node.kind == "sup" and node.args[1] == _TWO:
-            yield Edit(
-                site.put(node.args[0]), node, "factor", messages.NEEDLESS_SQUARE.format(latex(node.args[0])), False
-            )
-        elif node.kind == "frac":
-            reason = messages.MISSING_SQUARE.format(latex(node.args[1]))
-            squared = Node("sup", (bracketed(node.args[1]) if node.args[1].args else node.args[1], _TWO))
-            yield Edit(site.put(node.with_args(node.args[0], squared)), node.args[1], "factor", reason, False)
-        elif node.kind in ("norm", "name") and not (site.parent and site.parent.kind in POSTFIX):
-            yield Edit(
-                site.put(Node("sup", (node, _TWO))), node, "factor", messages.MISSING_SQUARE.format(latex(node)), False
-            )
+                yield site.edit(rest, "factor", messages.NEEDLESS_FACTOR.format(latex(part)), at=part)
 
 
 def _additions(sites: list[Site], source: Sequence[Node]) -> Iterator[Edit]:
@@ -293,47 +290,61 @@ def _additions(sites: list[Site], source: Sequence[Node]) -> Iterator[Edit]:
     for site in sites:
         if site.parent is None or site.node.kind == "add":
             for term in (signed for each in terms for signed in (each, negated(each))):
-                side = site.put(Node("add", (*parts_of("add", site.node), term)))
-                yield Edit(side, site.node, "missing-term", messages.MISSING_TERM.format(latex(term)), False)
+                wider = Node("add", (*parts_of("add", site.node), term))
+                yield site.edit(wider, "missing-term", messages.MISSING_TERM.format(latex(term)))
     factors = dict.fromkeys(
-        part for node in source for part in walk(node) if part.kind == "name" and part.text not in "ijkl"
+        site.node for node in source for site in _sites(node)
+        if name_of(site.node.args[0] if site.node.kind == "sup" else site.node) and not is_index_letter(site.node) and site.node.text not in MOMENTS
     )
     for site in sites:
         node = site.node
-        for factor in factors if node.kind == "product" else ():
+        for factor in factors if _is_product(node) else ():
             for at in range(1, len(node.args) + 1):
-                side = site.put(node.with_args(*node.args[:at], factor, *node.args[at:]))
-                yield Edit(side, node, "missing-term", messages.MISSING_FACTOR.format(latex(factor)), False)
+                longer = node.with_args(*node.args[:at], factor, *node.args[at:])
+                yield site.edit(longer, "missing-term", messages.MISSING_FACTOR.format(latex(factor)))
 
 
-def slips_of_the_pen(side: Node, source: Sequence[Node], letters: Sequence[str], primes: bool) -> Iterator[Edit]:
-    """The convincing edits, the commonest first. `source` is what the side was derived from."""
+def _other_symbols(sites: list[Site], source: Sequence[Node]) -> Iterator[Edit]:
+    """A symbol that only this side has, in place of one that only the other side has."""
+    ours, theirs = stems_in(sites[0].node), stems_in(*source[:1])
+    lost = dict.fromkeys(part for part in walk(source[0]) if part.kind == "name" and part.text in theirs - ours)
+    for site in sites:
+        for other in lost if site.node.kind == "name" and site.node.text not in theirs else ():
+            yield site.edit(other, "other", messages.WRONG_INDEX.format(latex(site.node), latex(other)))
+
+
+def small_edits(side: Node, source: Sequence[Node], *, arrays: bool) -> Iterator[Edit]:
+    """Slips of the pen, the commonest first. `source` is what the side was derived from; `arrays`, whether it has any."""
     sites = list(_sites(side))
-    spelt = next((part.text for node in (side, *source) for part in walk(node) if part.kind == "transpose"), r"\top")
+    everything = [part for node in (side, *source) for part in walk(node)]
+    spelt = next((part.text for part in everything if part.kind == "transpose"), None)
+    has_primes = spelt is None and any(part.kind == "prime" for part in everything)
+    letters = sorted({each.text for part in everything if part.kind in ("sub", "sample") for script in part.args[1:] for each in walk(script) if is_index_letter(each)})
 
     def mark(node: Node) -> Node:
-        return Node("prime", (node,)) if primes else Node("transpose", (node,), spelt)
+        return Node("prime", (node,)) if has_primes else Node("transpose", (node,), spelt or r"\top")
 
     yield from _signs(sites)
     yield from _opposite_optimum(side)
     yield from _indices(sites, letters)
-    yield from _transposes(sites, mark)
+    yield from _transposes(sites, mark) if arrays else ()
     yield from _numeric_factors(sites)
-    yield from _orders(sites)
+    yield from _orders(sites) if arrays else ()
     yield from _inverses(sites)
+    yield from _squares(sites)
     yield from _pairs_of_signs(sites)
     yield from _lost_signs(sites)
     yield from _lost_sums(sites, source)
-    for site in sites:
-        if site.node.kind == "product" and len(site.node.args) == 2:
+    for site in sites if arrays else ():
+        if _is_product(site.node) and len(site.node.args) == 2:
             first, second = site.node.args
-            side = site.put(site.node.with_args(mark(second), bare(first) if first.kind != "group" else first))
-            yield Edit(side, site.node, "shape", messages.WRONG_ORDER.format(latex(site.node)))
+            yield site.edit(site.node.with_args(mark(second), first), "shape", messages.WRONG_ORDER.format(latex(site.node)))
 
 
 def larger_edits(side: Node, source: Sequence[Node], scalars: Sequence[Node]) -> Iterator[Edit]:
-    """Terms and factors that come or go."""
+    """Terms, factors and symbols that come or go."""
     sites = list(_sites(side))
     yield from _removals(sites)
+    yield from _other_symbols(sites, source)
     yield from _scalings(sites, [form for scalar in scalars for form in (scalar, Node("frac", (_ONE, scalar)))], False)
     yield from _additions(sites, source)

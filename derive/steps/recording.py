@@ -1,76 +1,115 @@
-"""Gives a finding its place in the document and its evidence, in the form that users see."""
+"""Gives each finding its place in the document and its evidence, in the form that users see."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from derive import messages
 from derive.algebra import facts
 from derive.algebra import terms as t
 from derive.algebra.claims import Claim
-from derive.algebra.printing import shown, term_latex
+from derive.algebra.printing import member_name, shown, term_latex
 from derive.algebra.sizes import ONE, Size, shape_latex
 from derive.algebra.terms import Term
+from derive.elaborate.claims import Statement
+from derive.elaborate.reading import Clash
 from derive.judge import numbers
 from derive.judge.decide import Proved, Refuted, Sampled, smallest_counterexample
 from derive.judge.numbers import Value
-from derive.meaning.context import Clash
-from derive.meaning.statements import Statement
 from derive.read.document import Document, Span
-from derive.results import Counterexample, Grid, Repair, Step
-from derive.steps.findings import Finding
-from derive.steps.support import Support
+from derive.resolve.hypotheses import HasShape, Relation
+from derive.resolve.names import Name
+from derive.resolve.scope import Scope
+from derive.results import Citation, Counterexample, Grid, Repair, Step, SymbolInfo
+from derive.steps.links import Finding
+from derive.steps.search import Attempt
 from derive.syntax.printer import latex, relation_sign
 
 _LONGEST_ASSUMPTION = 80
+_NEAR = 400  # characters before a step in which its fault may lie
 
 
-def step_of(
-    document: Document, finding: Finding, span: Span, statement: Statement | None, continues: int | None
-) -> Step:
+@dataclass(frozen=True)
+class Entry:
+    """A finding and its place. `continues` and `carries` are positions among the entries."""
+
+    span: Span
+    formula: Span
+    finding: Finding
+    statement: Statement | None = None
+    continues: int | None = None  # the link before it
+    carries: int | None = None  # the wrong step whose mistake it carries
+
+
+def steps_of(document: Document, entries: Sequence[Entry], position: Mapping[int, int]) -> tuple[Step, ...]:
+    """The steps in reading order, which `position` gives for each entry."""
+    ordered = sorted(range(len(entries)), key=position.__getitem__)
+    return tuple(_step(document, entries[at], entries, position) for at in ordered)
+
+
+def _step(document: Document, entry: Entry, entries: Sequence[Entry], position: Mapping[int, int]) -> Step:
+    finding, span = entry.finding, entry.span
     start, end = document.place(span.start), document.place(max(span.start, span.end - 1))
-    support = finding.support
-    outcome = support.attempt.outcome if support else None
+    attempt, fix = finding.attempt, finding.fix
     is_wrong = finding.verdict == "wrong"
-    fault = finding.fix.edit.at.span if finding.fix else outcome.span if isinstance(outcome, Clash) else None
-    if support and support.slip:
-        fault = support.slip[0].span
-    used = [definition.step for definition in support.attempt.ctx.used.values()] if support else []
-    rests_on = [continues, *(known.step for known in (support.known if support else ())), *used]
+    settled = attempt if finding.holds or is_wrong else None
+    fault = fix.edit.at.span if fix else attempt.outcome.span if is_wrong and attempt and isinstance(attempt.outcome, Clash) else None
+    used = [says.step for says, _ in settled.relations] if settled else []
+    follows = None if entry.carries is None else document.place(entries[entry.carries].span.start).line
     return Step(
-        start.path,
-        start.cell,
-        start.line,
-        end.line,
-        span,
-        document.excerpt(span),
-        finding.role,
-        finding.verdict,
-        finding.reason,
-        finding.hint,
-        _reading(support.attempt.statement if support else statement),
-        _assumptions(support) if support and (finding.holds or is_wrong) else (),
-        _rules(outcome) if finding.holds else (),
-        finding.follows,
-        finding.mistake,
-        fault
-        if fault and span.start - 400 <= fault.start < fault.end <= span.end and (is_wrong or finding.verdict == "slip")
-        else None,
-        Repair(finding.fix.of.span, latex(finding.fix.edit.side)) if finding.fix else None,
-        counterexample_of(outcome) if is_wrong and isinstance(outcome, Refuted) else None,
-        rests_on=tuple(dict.fromkeys(at for at in rests_on if at is not None)),
-        claim=support.attempt.claim if support else None,
+        path=start.path,
+        cell=start.cell,
+        line=start.line,
+        end_line=end.line,
+        span=span,
+        source=document.excerpt(span),
+        role=finding.role,
+        verdict=finding.verdict,
+        reason=_reason(document, finding, follows),
+        hint=finding.hint,
+        reading=_reading(attempt.statement if attempt else entry.statement),
+        assumes=_assumptions(document, settled) if settled else (),
+        rules=_rules(attempt.outcome) if attempt and finding.holds else (),
+        follows=follows,
+        mistake=finding.mistake,
+        fault=fault if fault and span.start - _NEAR <= fault.start < fault.end <= span.end else None,
+        repair=Repair(fix.of.span, latex(fix.edit.side)) if fix else None,
+        counterexample=counterexample_of(attempt.outcome) if is_wrong and attempt and isinstance(attempt.outcome, Refuted) else None,
+        rests_on=tuple(dict.fromkeys(position[at] for at in (entry.continues, *used) if at is not None)),
+        cites=_citations(document, settled) if settled else (),
+        claim=attempt.claim if attempt else None,
     )
+
+
+def _reason(document: Document, finding: Finding, follows: int | None) -> str:
+    attempt = finding.attempt
+    if follows is not None and finding.verdict != "slip":
+        return messages.CARRIES.format(follows)
+    if attempt and finding.role == "consequence" and attempt.statement.premises:
+        line = document.place(attempt.statement.premises[0].span.start).line
+        if finding.verdict == "wrong":
+            return finding.reason.replace(messages.NOT_A_CONSEQUENCE, messages.DOES_NOT_FOLLOW.format(line))
+        return messages.FOLLOWS_FROM.format(line) if finding.verdict == "proved" else finding.reason
+    return finding.reason
+
+
+def _citations(document: Document, attempt: Attempt) -> tuple[Citation, ...]:
+    places = (document.place(each.span.start) for each in sorted(attempt.reading.cited, key=lambda each: each.time) if each.span.start >= 0)
+    return tuple(dict.fromkeys(Citation(place.path, place.cell, place.line) for place in places))
 
 
 def _reading(statement: Statement | None) -> str:
     if statement is None:
         return ""
     claim = f"{latex(statement.left)} {relation_sign(statement.sign)} {latex(statement.right)}"
-    premises = r", \quad ".join(f"{latex(left)} = {latex(right)}" for left, right in statement.premises)
+    said = [each.says for each in statement.premises if isinstance(each.says, Relation)]
+    premises = r", \quad ".join(f"{latex(says.left)} {says.sign} {latex(says.right)}" for says in said)
     return rf"{premises} \implies {claim}" if premises else claim
 
 
 def _rules(outcome: object) -> tuple[str, ...]:
     if not isinstance(outcome, Sampled):
         return outcome.rules if isinstance(outcome, Proved) else ()
-    sizes = "; ".join(", ".join(f"{_size_name(name)} = {size}" for name, size in tried) for tried in outcome.sizes[:6])
+    sizes = "; ".join(", ".join(f"{_size_name(name)} = {size}" for name, size in tried) for tried in outcome.sizes[:6] if tried)
     agreed = (messages.AGREED_EXACTLY if outcome.exact else messages.AGREED_IN_BALLS).format(outcome.trials)
     return (agreed, messages.AT_SIZES.format(sizes)) if sizes else (agreed,)
 
@@ -79,30 +118,25 @@ def _size_name(name: str) -> str:
     return f"m_{{{name[1:]}}}" if name[0] == "?" else name
 
 
-def described(symbol: Term) -> list[str]:
-    name = shown(symbol.data.name).replace(r"\cdot", "i")
-    return [messages.HAS_FACT.format(name, fact) for fact in facts.strongest(symbol.data.facts)]
+def _described(symbol: Term) -> list[str]:
+    name = member_name(symbol.data.name, "i")
+    return [] if "#" in name else [messages.HAS_FACT.format(name, fact) for fact in facts.strongest(symbol.data.facts)]
 
 
-def _assumptions(support: Support) -> tuple[str, ...]:
-    ctx, claim = support.attempt.ctx, support.attempt.claim
-    found = list(ctx.assumes)
-    found += [messages.ON_LINE.format(known.line) for known in support.known if known.state == "stated"]
-    found += [messages.ON_LINE.format(belief.line) for belief in support.beliefs if not belief.is_wrong]
-    found += [
-        messages.GRADIENT_IS_ZERO.format(known.line)
-        for known in support.known
-        if known.state in ("gradient", "objective")
-    ]
+def _assumptions(document: Document, attempt: Attempt) -> tuple[str, ...]:
+    found, claim = list(attempt.reading.assumes), attempt.claim
+    for says, hypothesis in attempt.relations:
+        line = document.place(max(hypothesis.span.start, 0)).line
+        if says.is_stationarity and hypothesis.origin == "stated":
+            found.append(messages.GRADIENT_IS_ZERO.format(line))
+        elif hypothesis.origin in ("written", "suspect"):
+            found.append(messages.ON_UNCHECKED_LINE.format(line))
+        elif says.role != "definition" and hypothesis.origin == "stated":
+            found.append(messages.ON_LINE.format(line))
+    guessed = attempt.elaborated.guessed if attempt.elaborated else {}
     for symbol in claim.symbols().values() if claim else ():
-        found += described(symbol)
-        declared = ctx.scope.declarations.get((symbol.data.name, ""))
-        if (
-            symbol.is_matrix
-            and symbol.shape[0] == symbol.shape[1]
-            and not symbol.data.facts
-            and not (declared and (declared.rows or declared.square))
-        ):
+        found += _described(symbol)
+        if symbol.is_matrix and symbol.shape[0] == symbol.shape[1] and not symbol.data.facts and any(name.text == symbol.data.name for name in guessed):
             found.append(messages.HAS_FACT.format(symbol.data.name, "square"))
     return tuple(dict.fromkeys([*found, *(_existence(claim) if claim else ())]))
 
@@ -110,17 +144,17 @@ def _assumptions(support: Support) -> tuple[str, ...]:
 def _existence(claim: Claim) -> list[str]:
     """An inverse that the author writes is assumed to exist."""
     inverted = dict.fromkeys(term.args[0] for term in t.subterms(*claim.terms) if term.op == "inverse")
-    texts = [
-        (term_latex(term), term.is_scalar)
-        for term in inverted
+    needed = [
+        term for term in inverted
         if term.op != "size" and not (term.op == "symbol" and term.data.facts & {"invertible", "nonzero"})
     ]
+    small = [term for term in needed if len(list(t.subterms(term))) < _LONGEST_ASSUMPTION and not any("#" in name for name in term.symbols)]
     short = [
-        messages.HAS_FACT.format(text, "nonzero" if scalar else "invertible")
-        for text, scalar in texts
-        if len(text) <= _LONGEST_ASSUMPTION
+        messages.HAS_FACT.format(text, "nonzero" if term.is_scalar else "invertible")
+        for term in small
+        if len(text := term_latex(term)) <= _LONGEST_ASSUMPTION
     ]
-    return short + [messages.INVERSES_EXIST] * (len(short) < len(texts))
+    return short + [messages.INVERSES_EXIST] * (len(short) < len(needed))
 
 
 def _grid(value: Value) -> Grid:
@@ -128,31 +162,46 @@ def _grid(value: Value) -> Grid:
 
 
 def counterexample_of(refuted: Refuted) -> Counterexample:
+    """The smallest one that is found, with each value under the name that the author would write."""
     trial, solved = smallest_counterexample(refuted)
     point, claim = trial.point, refuted.trials.claim
     values: dict[str, Grid] = {}
-    for name in dict.fromkeys(
-        name for term in t.subterms(*claim.terms) if term.op == "size" for name in term.data.names
-    ):
+    for name in dict.fromkeys(name for term in t.subterms(*claim.terms) if term.op == "size" for name in term.data.names):
         values[_size_name(name)] = ((str(point.sizes[name]),),)
-    symbols = claim.symbols()
-    for (name, member), value in sorted(point.values.items(), key=lambda item: item[0]):
-        if r"\cdot" in name and not member:  # a family, shown member by member
-            columns = numbers.table(value.transpose() if name in symbols and symbols[name].is_matrix else value)
-            values.update(
-                {
-                    name.replace(r"\cdot", str(at)): tuple((numbers.written(entry),) for entry in column)
-                    for at, column in enumerate(columns, 1)
-                }
-            )
-        else:
-            values[name + (f"_{{{','.join(str(at + 1) for at in member)}}}" if member else "")] = _grid(value)
+    for (name, arguments), value in sorted(point.values.items(), key=lambda item: item[0]):
+        if shown(name):
+            values[_at_arguments(name, arguments)] = _grid(value)
     values.update({name: _grid(value) for name, value in solved.items()})
     values.update({shown(index.name): ((str(point.positions[index] + 1),),) for index in refuted.trials.indices})
     return Counterexample(values, _grid(trial.left), _grid(trial.right))
+
+
+def _at_arguments(name: str, arguments: Sequence[str]) -> str:
+    text, rest = shown(name) + "'" * name.partition("#")[2].count("'"), [each if "." not in each or "," in each else f"{float(each):.6g}" for each in arguments]
+    while r"\cdot" in text and rest:
+        text = text.replace(r"\cdot", rest.pop(0), 1)
+    return f"{text}({', '.join(rest)})" if rest else text
 
 
 def shape_in_words(rows: Size | None, columns: Size | None) -> str:
     if columns == ONE:
         return messages.A_SCALAR if rows == ONE else messages.A_VECTOR_OF.format(rows) if rows else messages.A_VECTOR
     return messages.A_MATRIX_OF.format(shape_latex((rows, columns))) if rows and columns else messages.A_MATRIX
+
+
+def symbols_of(scope: Scope) -> tuple[SymbolInfo, ...]:
+    """How each declared or defined symbol is understood in a scope."""
+    meanings: dict[str, list[str]] = {}
+    declared: dict[Name, None] = {
+        says.name._replace(bold=False): None
+        for kind, stem in scope.store.by_stem if kind is HasShape
+        for says, hypothesis in scope.said(HasShape, stem) if hypothesis.origin == "stated"
+    }
+    for name in declared:
+        if shape := scope.shape(name):
+            stated = facts.strongest(facts.closure(scope.facts(name)))
+            meanings[name.text] = [shape_in_words(shape[0].rows, shape[0].columns), *stated]
+    for stem in scope.store.definitions:
+        for says, _ in list(scope.definitions(stem))[:1]:
+            meanings.setdefault(latex(says.left), []).append(f"$= {latex(says.right)}$")
+    return tuple(SymbolInfo(name, ", ".join(parts)) for name, parts in meanings.items())

@@ -1,140 +1,122 @@
-"""Finds a repair for a step that fails. A repair is offered only once the judge has accepted it, as printed."""
+"""Looks for the one edit, on either side, after which a statement that fails holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import islice
 
 from derive import messages
 from derive.algebra import terms as t
 from derive.algebra.printing import term_latex
-from derive.algebra.sizes import ONE, fixed
-from derive.algebra.terms import Term
+from derive.elaborate.reading import Choice, Clash
 from derive.judge.constants import rational_entries
 from derive.judge.proof.readback import expanded
-from derive.meaning.statements import Statement
-from derive.steps.edits import Edit, larger_edits, slips_of_the_pen
-from derive.steps.readings import Attempt, attempt, is_promising
+from derive.resolve.names import is_call, letter, name_of, size_of, without_fonts
+from derive.resolve.shaping import shaped
+from derive.steps.edits import Edit, larger_edits, negated, small_edits
+from derive.steps.search import Attempt, Search
 from derive.syntax.lexer import ParseError
 from derive.syntax.parser import parse_latex
 from derive.syntax.printer import latex
-from derive.syntax.tree import Node, bare, is_zero, parts_of, rewrite, walk
+from derive.syntax.tree import Node, bare, is_zero, parts_of, walk
 
-_REPAIR_WORK = 60_000
-_LONGEST_FIX = 160
-_MOST_EXPANDED_ENTRIES = 36
+_MOST_EDITS = 220  # of one side
+_LARGEST_SIDE = 400  # nodes
+_LONGEST_TERM = 60  # characters of a term that is said to be missing
 
 
 @dataclass(frozen=True)
 class Fix:
+    """An edit of the side `of`, and the attempt in which the statement then holds."""
+
     edit: Edit
-    of: Node  # the side that it replaces
-    is_local: bool = True  # or else the side is written afresh
+    of: Node
+    on_left: bool
+    attempt: Attempt
+
+    @property
+    def is_trivial(self) -> bool:
+        """Whether it only makes the two sides the same text, as any edit of `f(-x) = f(x)` would."""
+        statement = self.attempt.statement
+        return without_fonts(bare(statement.left)) == without_fonts(bare(statement.right))
 
 
-def _with(statement: Statement, side: Node, new: Node) -> Statement:
-    return replace(statement, right=new) if side is statement.right else replace(statement, left=new)
-
-
-def repair(failed: Attempt, *, both_sides: bool, convincing_only: bool = False) -> Fix | None:
-    statement, ctx = failed.statement, failed.ctx
-    sides = [side for side in (statement.right, statement.left)[: 1 + both_sides] if not is_zero(side)]
-    letters = sorted({part.text for node in statement.nodes for part in walk(node)} & ctx.survey.index_letters)
-    sizes = {name for node in statement.nodes for part in walk(node) if (name := part.text) in ctx.survey.sizes}
-    scalars = [
-        Node("name", text=name)
-        for name in sorted(sizes | {name for name, term in ctx.symbols.items() if term.is_scalar and name in ctx.fonts})
-    ]
-    source = [statement.left, *statement.nodes[2:], *(value for _, value in statement.beliefs)]
-    source += [Node("name", text=name) for name, ref in ctx.met.items() if name == ref.base and not ref.form]
-    primes = not ctx.survey.spells_transpose and any(
-        part.kind == "prime" for node in statement.nodes for part in walk(node)
-    )
-    slips = (Fix(edit, side) for side in sides for edit in slips_of_the_pen(side, source, letters, primes))
-    others = (
-        Fix(edit, side)
-        for side in sides[: 1 + bool(statement.premises)]
-        for edit in larger_edits(side, source, scalars[:4])
-    )
-    fixes: Iterator[Fix] = chain(slips, others, _computed(failed))
-    if convincing_only:
-        fixes = (fix for fix in slips if fix.edit.convincing)
-    if (
-        failed.claim and not failed.claim.symbols() and not convincing_only
-    ):  # with numbers alone, many edits fit by chance
-        fixes = _computed(failed)
-    start = ctx.scope.budget.spent
-    for fix in fixes:
-        if _works(failed, fix):
-            return fix
-        if ctx.scope.budget.spent - start > _REPAIR_WORK:
-            return None if convincing_only else next((last for last in _computed(failed) if _works(failed, last)), None)
+def repair(search: Search, failures: Sequence[Attempt], *, left_too: bool, larger: bool) -> Fix | None:
+    """The first edit that holds under the reading of one of the `failures`. Small ones are tried before `larger` ones."""
+    for is_larger in (False, True)[: 1 + larger]:
+        for failure in failures:
+            for on_left in (False, True)[: 1 + left_too]:
+                if fix := _first(search, failure, _edits(failure, on_left, is_larger), on_left):
+                    return fix
     return None
 
 
-def _works(failed: Attempt, fix: Fix) -> bool:
-    ctx = failed.ctx
-    edited = _with(failed.statement, fix.of, fix.edit.side)
-    if not is_promising(ctx.scope, edited, ctx.stance, ctx.chosen):
-        return False
-    if edited.premises and not fix.edit.convincing and attempt(ctx.scope, replace(edited, premises=())).holds:
-        return False  # an equation is not repaired by being made empty
-    printed = _parsed(latex(fix.edit.side))
-    return printed is not None and attempt(ctx.scope, _with(failed.statement, fix.of, printed), ctx.stance).holds
+def _edits(failure: Attempt, on_left: bool, is_larger: bool) -> Iterator[Edit]:
+    statement, claim = failure.statement, failure.claim
+    side, other = (statement.left, statement.right) if on_left else (statement.right, statement.left)
+    if size_of(side) > _LARGEST_SIDE or (on_left and (name_of(side) or side.kind == "derivative" or is_call(side)) and not statement.premises):
+        return
+    source = [other, *(node for says, _ in failure.relations for node in (says.left, says.right))]
+    parts = list(t.subterms(*claim.terms)) if claim else []
+    if not is_larger:
+        arrays = claim is None or any(not part.is_scalar for part in parts if part.op == "symbol")
+        edits = small_edits(side, source, arrays=arrays)
+        if isinstance(failure.outcome, Clash):
+            edits = (edit for edit in edits if edit.mistake in ("transpose", "order", "shape", "index"))
+        yield from islice(edits, _MOST_EDITS)
+        return
+    written = {part.text for node in (side, *source) for part in walk(node)}
+    scalars = [part.data.name for part in parts if part.op == "symbol" and part.is_scalar and part.data.name in written]
+    sizes = [name for part in parts for size in part.shape for name in size.names if name[0] != "?"]
+    yield from islice(larger_edits(side, source, [letter(text) for text in dict.fromkeys(scalars + sizes)][:4]), _MOST_EDITS)
+    if not on_left:
+        yield from _computed(failure)
+
+
+def _computed(failure: Attempt) -> Iterator[Edit]:
+    """Edits that are read off the difference of the sides: a wrong number or entry, or one term too few."""
+    claim, side = failure.claim, failure.statement.right
+    if claim is None or claim.relation != "=" or claim.premises:
+        return
+    values = None if claim.left.symbols or claim.right.symbols else rational_entries(claim.left)
+    if values and side.kind == "matrix" and [len(row.args) for row in side.args] == [len(row) for row in values]:
+        written = rational_entries(claim.right) or values
+        cells = [(r, c) for r, row in enumerate(values) for c, value in enumerate(row) if value != written[r][c]]
+        if len(cells) == 1 and (new := _parsed(term_latex(values[cells[0][0]][cells[0][1]]))):
+            (r, c), rows = cells[0], list(side.args)
+            rows[r] = rows[r].with_args(*rows[r].args[:c], new, *rows[r].args[c + 1 :])
+            yield Edit(side.with_args(*rows), side.args[r].args[c], "other", messages.WRONG_ENTRY.format(r + 1, c + 1, latex(new)))
+        return
+    whole = expanded(claim.left)
+    gap = expanded(t.sub(claim.left, claim.right)) if values is None else None
+    if gap is not None and gap.op != "add" and len(text := term_latex(gap)) < _LONGEST_TERM and (term := _parsed(text)):
+        wider = term if is_zero(side) else Node("add", (*parts_of("add", side), term))
+        yield Edit(wider, side, "missing-term", messages.MISSING_TERM.format(latex(negated(term) if term.kind == "neg" else term)))
+    if whole is not None and len(text := term_latex(whole)) < _LONGEST_TERM // 2 and (new := _parsed(text)):
+        yield Edit(new, side, "other", messages.WRONG_INDEX.format(latex(side), text))
 
 
 def _parsed(text: str) -> Node | None:
     try:
-        return parse_latex(text)
+        return shaped(parse_latex(text))
     except ParseError:
         return None
 
 
-def _written(term: Term | None) -> Node | None:
-    text = term_latex(term) if term else ""
-    return _parsed(text) if 0 < len(text) <= _LONGEST_FIX else None
-
-
-def _computed(failed: Attempt) -> Iterator[Fix]:
-    """What the right side lacks, or else what it should have been."""
-    ctx, claim, side = failed.ctx, failed.claim, failed.statement.right
-    if claim is None or claim.relation != "=" or claim.premises:
-        return
-    yield from _entries(claim.left, side)
-    gap, left, right = (expanded(term) for term in (t.sub(claim.left, claim.right), claim.left, claim.right))
-    lacking, whole = _written(gap), _written(left)
-    if gap and left and right and lacking and _count(left) == _count(right) + _count(gap) and not is_zero(side):
-        longer = Node("add", (*parts_of("add", side), *parts_of("add", lacking)))
-        yield Fix(Edit(longer, side, "missing-term", messages.MISSING_TERM.format(latex(lacking)), False), side)
-    if (
-        whole
-        and left
-        and (claim.has_derivative or not claim.symbols() or _count(left) > _count(claim.left) or ctx.used or ctx.random)
-    ):
-        yield Fix(Edit(whole, side, "other", messages.CHANGES_VALUE, False), side, is_local=False)
-
-
-def _entries(value: Term, side: Node) -> Iterator[Fix]:
-    """One entry of a matrix that is written out, replaced by what the left side has there."""
-    table = bare(side)
-    if table.kind != "matrix" or value.shape != (fixed(len(table.args)), fixed(len(table.args[0].args))):
-        return
-    constants = rational_entries(value)
-    if constants is None and len(table.args) * len(table.args[0].args) > _MOST_EXPANDED_ENTRIES:
-        return
-    for down, row in enumerate(table.args):
-        for across, cell in enumerate(row.args):
-            first, second = (
-                t.select(fixed(at), ONE, size) for at, size in zip((down, across), value.shape, strict=True)
-            )
-            entry = _written(
-                constants[down][across] if constants else expanded(t.mul(t.transpose(first), value, second))
-            )
-            if entry and entry != cell:
-                mended = rewrite(side, lambda part: entry if part is cell else None)  # noqa: B023
-                yield Fix(
-                    Edit(mended, cell, "other", messages.WRONG_ENTRY.format(down + 1, across + 1, latex(entry))), side
-                )
-
-
-def _count(term: Term) -> int:
-    return len(term.args) if term.op == "add" else int(term.op != "zero")
+def _first(search: Search, failure: Attempt, edits: Iterator[Edit], on_left: bool) -> Fix | None:
+    statement = failure.statement
+    taken = failure.reading.taken
+    if isinstance(failure.outcome, Clash):
+        taken = {**taken, Choice("unfold"): taken.get(Choice("unfold"), "all")}
+    for edit in edits:
+        if search.is_exhausted:
+            return None
+        edited = replace(statement, left=edit.side) if on_left else replace(statement, right=edit.side)
+        if not search.attempt(edited, taken, screen_only=True).holds:
+            continue
+        printed = _parsed(latex(edit.side))  # what the author would be told to write is what must hold
+        if printed is None:
+            continue
+        attempt = search.attempt(replace(statement, left=printed) if on_left else replace(statement, right=printed), taken)
+        if attempt.holds and not attempt.reading.doubts and search.can_fail(attempt):
+            return Fix(edit, statement.left if on_left else statement.right, on_left, attempt)
+    return None

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from typing import assert_never
 
 from derive.algebra import terms as t
-from derive.algebra.functions import function
-from derive.algebra.sizes import ONE
-from derive.algebra.terms import Index, Term
+from derive.algebra.functions import FUNCTIONS
+from derive.algebra.terms import Term
 from derive.budget import Budget
 from derive.judge.proof import blocks
 from derive.judge.proof.alphabet import Part, Poly, Unsupported, accumulate, constant, of_word
@@ -47,6 +46,10 @@ class Normaliser(Kronecker):
                 return of_word(self.basis(term.data))
             case "sum":
                 return self.summed([term.data], normal(args[0]))
+            case "prod":
+                return self.product_over(term.data, normal(args[0]))
+            case "position":
+                return self._position(normal(args[0]))
             case "inverse":
                 inverse = self.inverse(normal(args[0]), term.shape[0])
                 if term.is_scalar:
@@ -55,7 +58,7 @@ class Normaliser(Kronecker):
             case "power":
                 return self.raised(normal(args[0]), normal(args[1]))
             case "map":
-                if formula := function(term.data).formula:
+                if formula := FUNCTIONS[term.data].formula:
                     return normal(formula(args[0]))
                 return self._entrywise(term, lambda entry: self.function(term.data, entry))
             case "hadamard":
@@ -87,20 +90,20 @@ class Normaliser(Kronecker):
                 return self.kron((normal(args[0]), args[0].shape), (normal(args[1]), args[1].shape))
             case "vec":
                 return self.vec(normal(args[0]), args[0].shape)
-            case "claimed":
-                return normal(args[0])
             case "gradient" | "derivative":
                 raise Unsupported  # `without_derivatives` comes first
             case _:
                 assert_never(term.op)
 
+    def _position(self, pick: Poly) -> Poly:
+        return self.atom(Part("position", None, (pick,), self._position, frozenset(["positive"])))
+
     def _entrywise(self, term: Term, combine: Callable[..., Poly]) -> Poly:
         self._fresh += 1
-        row, column = (Index(f"{side}~{self._fresh}", size) for side, size in zip("rc", term.shape, strict=True))
-        down, across = (t.UNIT if index.size == ONE else t.basis(index) for index in (row, column))
+        indices, down, across = t.unit_entries(term.shape, f"~{self._fresh}")
         entry = combine(*(self.normal(t.mul(t.transpose(down), arg, across)) for arg in term.args))
         placed = self.product(entry, self.normal(t.mul(down, t.transpose(across))))
-        return self.summed([index for index in (row, column) if index.size != ONE], placed)
+        return self.summed(indices, placed)
 
 
 def _full_rank_pinv(matrix: Term) -> Term | None:

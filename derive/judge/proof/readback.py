@@ -69,9 +69,9 @@ class _Reader:
             return t.transpose(self.part(part.transposed))
         match part.kind:
             case "symbol":
-                return t.symbol(
-                    part.data.name, part.shape, part.data.facts, [self.poly(index) for index in part.inside]
-                )
+                return Term("symbol", part.shape, tuple(map(self.poly, part.inside)), part.data)
+            case "position":
+                return Term("position", part.shape, (self.poly(part.inside[0]),))
             case "size":
                 return t.size(named(part.data))
             case "pi":
@@ -90,7 +90,7 @@ class _Reader:
                 return t.det(self.poly(part.inside[0], (part.data, part.data)))
             case "inverse":
                 return t.inverse(self.poly(part.inside[0], part.shape))
-            case "exp" | "log" | "abs" | "function":
+            case "exp" | "log" | "abs" | "function" if part.data != "parity":
                 return t.apply(part.data or part.kind, self.poly(part.inside[0]))
             case "raised":
                 return t.power(*map(self.poly, part.inside))

@@ -9,7 +9,8 @@ from math import floor
 
 from flint import fmpq
 
-from derive.algebra.facts import Fact
+from derive.algebra.facts import Fact, closure
+from derive.algebra.terms import Index
 from derive.budget import LARGEST_NUMBER_BITS
 from derive.judge.proof.alphabet import (
     UNIT,
@@ -205,6 +206,8 @@ class Scalars(Sums):
             part = self.parts[atom]
             if part.kind in ("exp", "abs"):
                 logarithm = part.inside[0] if part.kind == "exp" else self.log(part.inside[0])
+            elif part.kind == "sign":
+                continue
             elif part.kind == "raised":
                 logarithm = self.product(part.inside[1], self.log(part.inside[0]))
             else:
@@ -248,7 +251,7 @@ class Scalars(Sums):
 
     def _is_whole(self, atom: int, exponent: Exponent) -> bool:
         part = self.parts[atom]
-        return exponent > 0 and exponent == floor(exponent) and (part.kind == "size" or "0 or 1" in part.facts)
+        return exponent > 0 and exponent == floor(exponent) and (part.kind in ("size", "position") or "0 or 1" in part.facts)
 
     def _raised_atom(self, base: Poly, exponent: Poly) -> Poly:
         return base if exponent == constant(1) else self.atom(Part("raised", None, (base, exponent), self.raised))
@@ -266,5 +269,21 @@ class Scalars(Sums):
                 return self.power(poly, -1 if name == "reciprocal" else Fraction(1, 2))
             case "sign":
                 return self.product(self.absolute(poly), self.power(poly, -1))
+            case "is_zero" | "is_positive" if list(poly) in ([], [UNIT]):
+                return constant(not poly if name == "is_zero" else poly.get(UNIT, 0) > 0)
             case _:
-                return self.atom(Part("function", name, (poly,), lambda inside: self.function(name, inside)))
+                if name == "is_zero":
+                    poly = accumulate({}, poly, 1 / poly[max(poly, key=_rank)])
+                facts = closure(["0 or 1"] if name in ("is_zero", "is_positive") else [])
+                return self.atom(Part("function", name, (poly,), lambda inside: self.function(name, inside), facts))
+
+    def product_over(self, index: Index, body: Poly) -> Poly:
+        """The size of a product is exp of a sum of logs. Its sign is an atom, unless no factor is negative."""
+        self.used["the log of a product is a sum of logs"] = None
+        size = self.exp(self.summed([index], self.log(body)))
+        if self.never_negative(body):
+            return size
+        return self.product(size, self._sign_of_product(self.summed([index], self.function("parity", body))))
+
+    def _sign_of_product(self, parities: Poly) -> Poly:
+        return self.atom(Part("sign", None, (parities,), self._sign_of_product, closure(["-1 or 1"])))

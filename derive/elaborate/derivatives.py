@@ -1,0 +1,120 @@
+"""Derivatives, in the layout that the reading takes."""
+
+from derive import messages
+from derive.algebra import terms as t
+from derive.algebra.calculus import without_derivatives
+from derive.algebra.terms import Term
+from derive.elaborate.context import Context, shown
+from derive.elaborate.grammar import DIFFERENTIAL
+from derive.elaborate.reading import Unreadable
+from derive.elaborate.rewriting import INCREMENT
+from derive.resolve.names import arguments_of, is_call, name_of, names_in, stems_in
+from derive.syntax.tree import Node, bare
+
+_LAYOUTS = {None: ("mixed", "denominator", "numerator"), "numerator layout": ("mixed", "numerator"), "denominator layout": ("denominator",)}
+
+
+def derivative(ctx: Context, node: Node) -> Term:
+    body_node, *written = node.args
+    variables = [bare(each.args[0] if each.kind == "transpose" else each) for each in written]
+    outer, ctx.varying = ctx.varying, (*ctx.varying, *(name.stem for each in variables for name in names_in(each)))
+    try:
+        body = ctx.term(body_node)
+        by = [ctx.term(variable) for variable in variables]
+    finally:
+        ctx.varying = outer
+    if node.text == "'" and not by[0].is_scalar and ctx.unify(body.shape, by[0].shape):
+        result = _entrywise_slope(ctx, body, by)
+    else:
+        result = body
+        for variable, each in zip(variables, by, strict=True):
+            if not result.symbols & each.symbols:
+                ctx.reading.leave_open(messages.NOT_A_FUNCTION_OF.format(shown(body_node), shown(variable)))
+                ctx.has_idle_derivative = True
+            result = _by(ctx, result, each, variable)
+        result = _laid_out(ctx, result, body, by, written)
+    increments = {symbol for each in by for symbol in each.symbols if INCREMENT in symbol}
+    return t.rewritten(result, lambda term: t.zero(term.shape) if term.op == "symbol" and term.data.name in increments else None if term.symbols & increments else term)
+
+
+def _entrywise_slope(ctx: Context, body: Term, by: list[Term]) -> Term:
+    """The prime of a function that acts on each entry."""
+    for each in by:
+        step = t.symbol(ctx.fresh_name("h"), t.UNIT.shape)
+        moved = t.substituted(body, {each.data.name: t.add(each, t.mul(step, t.ones(each.shape)))})
+        body = t.gradient(moved, step, t.number(0))
+    return body
+
+
+def _laid_out(ctx: Context, result: Term, body: Term, by: list[Term], written: list[Node]) -> Term:
+    if len(by) > 1 or by[0].is_scalar:
+        return result
+    stated = ctx.scope.convention("numerator layout", "denominator layout")
+    if written[0].kind == "transpose":
+        return t.transpose(result) if body.is_scalar else result
+    if body.is_scalar and by[0].is_matrix:
+        return t.transpose(result) if stated == "numerator layout" and ctx.reading.opts("layout", "matrix", 1) else result
+    layout = ctx.reading.choose("layout", "", _LAYOUTS[stated] + (("numerator",) if body.is_scalar and stated == "denominator layout" else ()), 1)
+    return t.transpose(result) if layout == ("numerator" if body.is_scalar else "denominator") else result
+
+
+def _by(ctx: Context, body: Term, variable: Term, node: Node) -> Term:
+    """The gradient by a symbol, by one member or entry of it, or by an expression in one symbol."""
+    if body.is_row and not variable.is_scalar:
+        body = t.transpose(body)
+    if variable.is_row and not body.is_scalar:
+        raise Unreadable(messages.TENSOR_DERIVATIVE)
+    if not (body.is_scalar or variable.is_scalar or (body.is_column and variable.is_column)):
+        raise Unreadable(messages.TENSOR_DERIVATIVE)
+    own = t.symbol(ctx.fresh_name(shown(node)), variable.shape)
+    if variable.op == "symbol" and not variable.args:
+        return t.gradient(t.substituted(body, {variable.data.name: own}), own, variable)
+    if variable.op == "symbol":
+
+        def moved(term: Term) -> Term | None:
+            if term.op != "symbol" or term.data.name != variable.data.name:
+                return None
+            return t.add(term, t.mul(t.UNIT, *map(ctx.equals, term.args, variable.args), own))
+
+        return t.gradient(t.rewritten(body, moved), own, t.zero(own.shape))
+    symbols = [term for term in t.subterms(variable) if term.op == "symbol"]
+    if len(set(symbols)) != 1:
+        raise Unreadable(messages.NOT_A_VARIABLE.format(shown(node)))
+    array = symbols[0]
+    if name_of(node):  # an entry, a row or a column: `variable` is linear in the array, and picks it out
+        probe = t.symbol(ctx.fresh_name("a"), array.shape)
+        picked = t.rewritten(variable, lambda term: probe if term == array else None)
+        step = t.gradient(t.inner(own, picked), probe, t.zero(array.shape)) if not variable.is_scalar else t.mul(own, t.gradient(picked, probe, t.zero(array.shape)))
+        step = without_derivatives(step)
+
+        def shifted(term: Term) -> Term | None:
+            if term.op != "symbol" or term.data.name != array.data.name:
+                return None
+            return t.add(term, t.mul(t.UNIT, *map(ctx.equals, term.args, array.args), step))
+
+        return t.gradient(t.rewritten(body, shifted), own, t.zero(own.shape))
+    if variable.is_scalar and array.is_scalar:
+        return t.divide(_by(ctx, body, array, node), _by(ctx, variable, array, node))
+    if variable.op == "inverse" and variable.args[0] == array and not array.args:
+        return t.gradient(t.substituted(body, {array.data.name: t.inverse(own)}), own, variable)
+    raise Unreadable(messages.NOT_A_VARIABLE.format(shown(node)))
+
+
+def differential(ctx: Context, node: Node) -> Term:
+    """`d(...)`: the change in an expression as each symbol that has a differential of its own moves."""
+    body = ctx.term(node.args[1])
+    moving = {
+        name.text: item for part in ctx.usage.parts if is_call(part) and part.args[0].text == DIFFERENTIAL
+        for item in arguments_of(part)[0] if (name := name_of(item)) and name.stem in stems_in(node.args[1])
+    }
+    total = t.zero(body.shape)
+    for text, item in moving.items():
+        variable = ctx.term(item)
+        if variable.op != "symbol" or variable.args:
+            raise Unreadable(messages.NOT_A_VARIABLE.format(text))
+        own = t.symbol(ctx.fresh_name(text), variable.shape)
+        step = t.symbol(f"d{text}", variable.shape, variable.data.facts & {"symmetric"})
+        total = t.add(total, t.derivative(t.substituted(body, {variable.data.name: own}), own, variable, step))
+    if not moving:
+        raise Unreadable(messages.NO_VARIABLE)
+    return total

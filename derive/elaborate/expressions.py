@@ -1,0 +1,196 @@
+"""The term of each kind of node."""
+
+from fractions import Fraction
+from typing import assert_never
+
+from derive import messages
+from derive.algebra import terms as t
+from derive.algebra.terms import Term
+from derive.elaborate import binders, calls, derivatives, matrices, products, symbols
+from derive.elaborate.context import Context, shown
+from derive.elaborate.reading import Unreadable
+from derive.resolve.declarations import size_in
+from derive.resolve.names import Name, is_call, is_index_letter, letter, name_of, without_fonts
+from derive.syntax.tree import Node, bare, is_zero, walk
+
+_MOST_DIGITS = 1000
+
+
+def term_of(ctx: Context, node: Node) -> Term:
+    """Raises Clash if shapes do not fit, and Unreadable if the node has no value at all."""
+    args = node.args
+    if name := name_of(node):
+        mean = _mean(ctx, name) or _class_size(ctx, name)
+        return symbols.named_term(ctx, name, node) if mean is None else mean
+    if is_zero(node):
+        return t.number(0)
+    match node.kind:
+        case "number":
+            return _number(ctx, node)
+        case "add":
+            return t.add(*products.alike(ctx, [(arg, ctx.term(arg)) for arg in args], messages.CANNOT_ADD))
+        case "neg":
+            return t.neg(ctx.term(args[0]))
+        case "product":
+            return calls.applied(ctx, node) if is_call(node) else products.product(ctx, [(arg, ctx.term(arg)) for arg in args])
+        case "binary":
+            return products.binary(ctx, node)
+        case "frac":
+            return products.quotient(ctx, node)
+        case "group":
+            if len(args) > 1:
+                return matrices.listed(ctx, node)
+            return binders.truth(ctx, args[0]) if args[0].kind == "relation" and node.text == "[" else ctx.term(args[0])
+        case "brace":
+            return ctx.term(args[0])
+        case "transpose":
+            return t.transpose(symbols.ones(ctx) if args[0].text == "1" else ctx.term(args[0]))
+        case "sup":
+            return _raised(ctx, node)
+        case "sub" | "sample":
+            return _subscripted(ctx, node)
+        case "sqrt" | "root":
+            exponent = t.inverse(ctx.scalar(args[0], messages.NOT_SCALAR)) if node.kind == "root" else t.HALF
+            radicand = ctx.term(args[-1])
+            return t.apply("sqrt", radicand) if radicand.is_column and node.kind == "sqrt" else products.power(ctx, args[-1], radicand, exponent, node)
+        case "pinv":
+            ctx.reading.assume(messages.IS_PSEUDO_INVERSE.format(shown(node)))
+            base = ctx.term(args[0])
+            return symbols.opaque(ctx, node, messages.UNCLEAR_SUPERSCRIPT.format(shown(node))) if base.is_scalar else t.pinv(base)
+        case "bars":
+            return _bars(ctx, node)
+        case "norm":
+            return _norm(ctx, node, "")
+        case "inner" if len(args) == 2:
+            return t.inner(*products.paired(ctx, *((arg, ctx.term(arg)) for arg in args)))
+        case "factorial":
+            return _factorial(ctx.scalar(args[0], messages.NOT_SCALAR))
+        case "binomial":
+            whole, part = (ctx.scalar(arg, messages.NOT_SCALAR) for arg in args)
+            return t.divide(_factorial(whole), t.mul(_factorial(part), _factorial(t.sub(whole, part))))
+        case "call":
+            return calls.operator(ctx, node)
+        case "big":
+            return binders.big(ctx, node)
+        case "integral":
+            return binders.integral(ctx, node)
+        case "derivative":
+            return derivatives.derivative(ctx, node)
+        case "matrix":
+            return matrices.cases(ctx, node) if node.text == "cases" else matrices.written_out(ctx, node, [row.args for row in args])
+        case "prime":
+            return symbols.opaque(ctx, node, messages.UNCLEAR_PRIME.format(shown(node)))
+        case "unread":
+            return symbols.opaque(ctx, node, messages.UNKNOWN_SIGN.format(node.text[:40]))
+        case "words" | "evaluated" | "inner" | "given" | "relation" | "name":
+            return symbols.opaque(ctx, node, messages.NOT_AN_EXPRESSION.format(shown(node)))
+        case "dots":
+            raise Unreadable(messages.UNKNOWN_PATTERN)
+        case "list" | "row" | "empty":
+            raise Unreadable(messages.IS_A_LIST)
+        case _:
+            assert_never(node.kind)
+
+
+def _number(ctx: Context, node: Node) -> Term:
+    if len(node.text) > _MOST_DIGITS:
+        raise Unreadable(messages.TOO_MANY_DIGITS.format(_MOST_DIGITS))
+    if node.text == "1" and node.font not in ("", r"\mathrm"):
+        return symbols.ones(ctx)
+    return t.number(Fraction(node.text))
+
+
+def _factorial(term: Term) -> Term:
+    return t.apply("gamma", t.add(term, t.UNIT))
+
+
+def _mean(ctx: Context, name: Name) -> Term | None:
+    """By custom, a bar that is not defined marks the mean of the family that the statement sums."""
+    if not name.stem.startswith(r"\bar{") or next(ctx.scope.definitions(name.stem), None):
+        return None
+    stem = name.stem[len(r"\bar{") : -1]
+    for binder in ctx.usage.binders:
+        members = [part for part in walk(binder.args[2]) if (each := name_of(part)) and each.stem == stem and len(each.indices) == 1]
+        variables = binders.bound_variables(binder) if binder.text == r"\sum" else []
+        member = next((part for part in members if part.args[1] in variables), None)
+        if member is not None and len(variables) == 1 and ctx.reading.opts("mean", "", 1):
+            ctx.reading.assume(messages.IS_MEAN.format(name.text, stem))
+            total = binders.over(ctx, binder, variables, lambda member=member: ctx.term(member))  # type: ignore[misc]
+            return t.divide(total, binders.over(ctx, binder, variables, lambda: t.UNIT))
+    return None
+
+
+def _class_size(ctx: Context, name: Name) -> Term | None:
+    """By custom, n_k counts the members of the set C_k that the statement sums over."""
+    if name.stem not in ("n", "N") or len(name.indices) != 1 or next(ctx.scope.definitions(name.stem), None):
+        return None
+    sets = (part.args[1] for binder in ctx.usage.binders for part in walk(binder.args[0]) if part.text == r"\in")
+    group = next((each for each in sets if (found := name_of(each)) and len(found.indices) == 1), None)
+    if group is None or not ctx.reading.opts("class size", "", 1, usually=True):
+        return None
+    own = group.with_args(group.args[0], *name.indices)
+    ctx.reading.assume(messages.IS_CLASS_SIZE.format(name.text, shown(own)))
+    return binders.class_size(ctx, own)
+
+
+def _raised(ctx: Context, node: Node) -> Term:
+    base, exponent = node.args
+    name = name_of(base)
+    if base.text == "e" and not base.font.startswith((r"\mathbf", r"\b")) and not (exponent.text == "2" and ctx.usage.is_linear) and letter("e") not in ctx.bound:
+        if not ctx.scope.is_declared(Name("e")) or exponent.kind not in ("number", "neg"):
+            return t.apply("exp", ctx.term(exponent))
+    if base.kind == "norm" or (base.kind == "sub" and base.args[0].kind == "norm"):
+        return t.power(ctx.term(base), ctx.scalar(exponent, messages.NOT_SCALAR))
+    is_index = is_index_letter(exponent) or exponent.text in ("L", "N") or (exponent.kind == "add" and is_index_letter(exponent.args[0]))
+    if name and is_index:
+        is_array = ctx.usage.guess(name, ctx.usage.key(name)) in ("vector", "row")
+        if ctx.reading.opts("superscript", name.stem, 2, usually=is_array):
+            labelled = Node("sample", (base, exponent), span=node.span)
+            return symbols.named_term(ctx, name_of(labelled) or name, labelled)
+    return products.power(ctx, base, ctx.term(base), ctx.scalar(exponent, messages.NOT_SCALAR), node)
+
+
+def _subscripted(ctx: Context, node: Node) -> Term:
+    base, *scripts = node.args
+    if base.kind == "norm":
+        return _norm(ctx, base, "".join(map(shown, scripts)))
+    if base.text == "1":
+        if scripts[0].kind in ("group", "relation") and bare(scripts[0]).kind == "relation":
+            return binders.truth(ctx, scripts[0])
+        return symbols.ones(ctx, size_in(scripts[0]))
+    indices = [index for script in scripts for index in (script.args if script.kind == "product" else [script])]
+    if node.kind == "sample" or not all(index.kind in ("name", "number") and symbols.is_value(ctx, index) for index in indices):
+        return symbols.opaque(ctx, node, messages.COMPUTED_INDEX.format(shown(node)))
+    return symbols.entries(ctx, ctx.term(base), indices, node)
+
+
+def _bars(ctx: Context, node: Node) -> Term:
+    if len(node.args) > 1 or node.args[0].kind in ("given", "relation"):
+        return symbols.opaque(ctx, node, messages.NOT_AN_EXPRESSION.format(shown(node)))
+    inner = node.args[0]
+    if any(part.text == r"\in" and without_fonts(part.args[1]) == without_fonts(inner) for binder in ctx.usage.binders for part in walk(binder.args[0])):
+        return binders.class_size(ctx, inner)
+    term = ctx.term(inner)
+    if term.is_matrix:
+        return t.det(products.square(ctx, inner, term))
+    if term.is_scalar:
+        if (name := name_of(inner)) and name.is_capital and not ctx.scope.is_declared(name):
+            ctx.reading.leave_open(messages.WHICH_NORM.format(shown(node)))
+        return t.apply("abs", term)
+    return t.power(t.inner(term, term), t.HALF)
+
+
+def _norm(ctx: Context, node: Node, subscript: str) -> Term:
+    if len(node.args) > 1 or node.args[0].kind == "given":
+        return symbols.opaque(ctx, node, messages.WHICH_NORM.format(shown(node)))
+    term = ctx.term(node.args[0])
+    subscript = subscript.replace(r"\mathrm{F}", "F")
+    is_other = ctx.scope.convention("other norm") is not None and (term.is_matrix and not subscript)
+    if subscript == "1" and not term.is_matrix:
+        return t.inner(t.ones(term.shape), t.apply("abs", term))
+    if subscript not in ("", "F") + ("2",) * (not term.is_matrix) or is_other:
+        ctx.reading.leave_open(messages.WHICH_NORM.format(shown(node) + f"_{{{subscript}}}" * bool(subscript)))
+        return t.symbol(f"norm#{subscript}", t.UNIT.shape, frozenset(["non-negative"]), [term])
+    if term.is_matrix and not subscript:
+        ctx.reading.assume(messages.IS_FROBENIUS)
+    return t.power(t.inner(term, term), t.HALF)

@@ -1,0 +1,100 @@
+"""Liberties that authors take with notation: a hat that comes and goes, E for an integral."""
+
+from collections.abc import Sequence
+
+from derive import messages
+from derive.elaborate.reading import Reading
+from derive.elaborate.rewriting import Library
+from derive.resolve import customs
+from derive.resolve.names import (
+    EXPECTATION,
+    arguments_of,
+    bound_variables,
+    head_name,
+    innermost,
+    is_call,
+    letter,
+    name_of,
+    operand,
+    stems_in,
+    substituted,
+    without_estimate,
+)
+from derive.syntax.printer import latex
+from derive.syntax.tree import Node, bare, parts_of, rewrite, walk
+
+
+def with_one_spelling(reading: Reading, library: Library, nodes: Sequence[Node], unknowns: frozenset[str]) -> list[Node]:
+    """The solution of an equation may gain a hat from one line to the next. Anywhere else, that is a slip.
+
+    `nodes` are the two sides, then the sides of each premise.
+    """
+    present = [stems_in(*nodes[at : at + 2]) for at in range(0, len(nodes), 2)]
+    everywhere = frozenset().union(*present)
+    renamed: dict[str, str] = {}
+    for stem in sorted(everywhere):
+        plain = without_estimate(stem)
+        if plain != stem and {stem, plain} & unknowns and not any({stem, plain} <= line for line in present):
+            renamed[stem] = plain
+        elif plain != stem and plain in everywhere:
+            way = reading.choose("slip", stem, ("none", "gains", "loses"), 2.6)
+            if way != "none":
+                written, meant = (plain, stem) if way == "gains" else (stem, plain)
+                renamed[written], reading.slip = meant, (written, meant)
+    nodes = [rewrite(node, lambda part: part.with_text(renamed[part.text]) if part.kind == "name" and part.text in renamed else None) for node in nodes] if renamed else list(nodes)
+    for stem in sorted(present[0]):
+        primed = [rule for rule in library.definitions(stem) if is_call(rule.pattern) and rule.pattern.args[0].kind == "prime"]
+        if primed and reading.opts("slip", stem + "'", 2.6):
+            reading.slip = (stem, stem + "'")
+            nodes[:2] = [rewrite(node, lambda part, stem=stem: part.with_args(Node("prime", part.args[:1]), part.args[1]) if is_call(part) and part.args[0].text == stem else None) for node in nodes[:2]]  # type: ignore[misc]
+    return nodes
+
+
+def as_written(reading: Reading, left: Node, right: Node) -> list[Node]:
+    """The two sides, with each E as the sum or the integral that the other side has."""
+    sides = [left, right]
+    binder = next((part for side in sides for part in walk(side) if _density_in(part)), None)
+    if binder is None or not any(_is_expectation(part) for side in sides for part in walk(side)):
+        return sides
+    if not reading.opts("expectation as sum", "", 0.9):
+        return sides
+    weight = _density_in(binder)
+    assert weight is not None
+    variable = bound_variables(binder)[0]
+    reading.assume(messages.IS_DENSITY.format(latex(weight)))
+
+    def summed(node: Node) -> Node | None:
+        if not _is_expectation(node) or len(arguments_of(node)[0]) != 1:
+            return None
+        body = rewrite(arguments_of(node)[0][0], summed)
+        head = node.args[0]
+        own = next((part for part in walk(head.args[1]) if is_call(part)), None) if head.kind == "sub" else None
+        if own is None and head.kind == "sub" and (head_name(weight) or (None,))[0] not in stems_in(head.args[1]) and not stems_in(variable) & stems_in(head.args[1]) and variable.text.upper() not in stems_in(head.args[1]):
+            return None
+        if variable.kind == "name" and variable.text.islower():
+            body = substituted(body, {letter(variable.text.upper()): variable})
+        return operand(binder.with_args(*binder.args[:2], Node("product", (own or weight, operand(body))), *binder.args[3:]))
+
+    return [rewrite(side, summed) for side in sides]
+
+
+def _is_expectation(node: Node) -> bool:
+    return is_call(node) and innermost(node.args[0]).text == EXPECTATION
+
+
+def _density_in(node: Node) -> Node | None:
+    """The factor of a sum or an integral that is the probability of its variable."""
+    if not (node.kind == "integral" or (node.kind == "big" and node.text == r"\sum")) or len(bound_variables(node)) != 1:
+        return None
+    variable, body = bound_variables(node)[0], bare(node.args[2])
+    factors = [part for each in (parts_of("product", body) if not is_call(body) else [body]) for part in (each.args if each.kind == "binary" and each.text != "/" else [each])]
+    if body.kind == "binary" and body.text != "/":
+        factors = [part for each in body.args for part in (parts_of("product", each) if not is_call(each) else [each])]
+    return next(
+        (
+            factor for factor in factors
+            if is_call(factor) and (name := name_of(factor.args[0])) and name.stem in customs.letters("probabilities") | {"Q"}
+            and any(variable in walk(item) for item in arguments_of(factor)[0])
+        ),
+        None,
+    )

@@ -1,0 +1,188 @@
+"""Probabilities and densities.
+
+At first each is an unknown positive function of its variables. Under the rules of probability, a conditional is a ratio
+of two joint ones, and a variable that the statement sums or integrates over can be summed out of any of them. That gives
+the product, sum and Bayes rules. Stated independence splits a joint probability into factors.
+"""
+
+from typing import NamedTuple
+
+from derive import messages
+from derive.algebra import facts
+from derive.algebra import terms as t
+from derive.algebra.sizes import SCALAR
+from derive.algebra.terms import Term
+from derive.elaborate import binders
+from derive.elaborate.context import Context, shown
+from derive.elaborate.products import alike, square
+from derive.elaborate.reading import Unreadable
+from derive.elaborate.symbols import opaque, scripts_of
+from derive.resolve import customs
+from derive.resolve.customs import Distribution
+from derive.resolve.names import (
+    Name,
+    arguments_of,
+    bound_variables,
+    is_call,
+    letter,
+    name_of,
+    substituted,
+    without_fonts,
+)
+from derive.resolve.shaping import shaped
+from derive.syntax.parser import parse_latex
+from derive.syntax.printer import latex
+from derive.syntax.tree import Node, bare, parts_of
+
+_POSITIVE = facts.closure(["positive"])
+_MOST_SUMMED = 4
+_LESS = {"<": False, r"\le": False, ">": True, r"\ge": True}
+
+
+class _Event(NamedTuple):
+    """One variable at one value."""
+
+    variable: str  # its letter and the form of its scripts, the same for x_1 and x_t
+    written: str
+    args: tuple[Term, ...]
+    stem: str = ""
+
+
+def is_probability(ctx: Context, name: Name, node: Node) -> bool:
+    if name.stem not in customs.letters("probabilities") and name.stem != "Q":
+        return False
+    main, given = arguments_of(node)
+    return name.stem in ("p", "P", "q") or bool(given) or name.stem == "Q" or any(item.kind == "relation" for item in main)
+
+
+def probability(ctx: Context, name: Name, node: Node) -> Term:
+    main, given = ([event for item in items for event in _events(ctx, item)] for items in arguments_of(node))
+    stem = "p" if name.stem == "P" and ctx.reading.opts("probability", "one letter", 2) else name.stem
+    text, scripts = scripts_of(ctx, name._replace(stem=stem))
+    ctx.reading.leave_open(messages.PROBABILITIES_MAY_BE_TIED)
+    if not ctx.reading.opts("probability", "rules", 0.9):
+        return _unknown(f"{text}#{_label(main)}|{_label(given)}", scripts, [*_ordered(main), *_ordered(given)])
+    ctx.reading.assume(messages.PROBABILITY_RULES)
+    if name.indices and len(name.indices) == len(main + given) and all(index.kind == "name" and index.text.isupper() for index in name.indices):
+        text, scripts = stem, []  # f_{XY}(x, y) and f_X(x) belong to one joint density
+    summed = _summed_variables(ctx, name)
+    return t.divide(_joint(ctx, text, scripts, main + given, summed), _joint(ctx, text, scripts, given, summed))
+
+
+def _events(ctx: Context, item: Node) -> list[_Event]:
+    item = bare(item)
+    if item.kind in ("list", "group") or item.text in (r"\cap", r"\wedge"):
+        return [event for part in item.args for event in _events(ctx, part)]
+    if item.kind == "dots":
+        return [_Event("...", "...", ())]
+    value, name = item, name_of(item)
+    if item.kind == "relation" and item.text == "=" and name_of(item.args[0]):
+        value, name = item.args[1], name_of(item.args[0])
+    if name:
+        scripts = scripts_of(ctx, name)
+        variable = scripts[0].replace(name.letter, name.letter.lower(), 1).replace("'", "")
+        return [_Event(variable, latex(without_fonts(item)).lower(), (*scripts[1], _value(ctx, value)), name.stem)]
+    if item.kind == "relation" and item.text in (*_LESS, "="):
+        return [_Event(sign, latex(without_fonts(item)), (gap,)) for sign, gap in _gaps(ctx, item)]
+    return [_Event("value", latex(without_fonts(item)), (_value(ctx, item),))]
+
+
+def _value(ctx: Context, node: Node) -> Term:
+    if node.kind in ("relation", "words", "given"):
+        return opaque(ctx, node, messages.UNKNOWN_CONDITION.format(shown(node)))
+    return ctx.term(node)
+
+
+def _gaps(ctx: Context, node: Node) -> list[tuple[str, Term]]:
+    """An inequality as something that is above 0, so that moving a term across it changes nothing."""
+    left, right = node.args
+    earlier = _gaps(ctx, left) if left.kind == "relation" and left.text in (*_LESS, "=") else []
+    left = left.args[1] if earlier else left
+    one, other = alike(ctx, [(left, _value(ctx, left)), (right, _value(ctx, right))], messages.SIDES_DIFFER)
+    sign = {"<": ">", r"\le": r"\ge"}.get(node.text, node.text)
+    return [*earlier, (sign, t.sub(one, other) if _LESS.get(node.text, True) else t.sub(other, one))]
+
+
+def _ordered(events: list[_Event]) -> list[_Event]:
+    return sorted({event[:3]: event for event in events}.values(), key=lambda event: event[:2])
+
+
+def _label(events: list[_Event]) -> str:
+    return ",".join(event.variable for event in _ordered(events))
+
+
+def _unknown(label: str, scripts: list[Term], events: list[_Event]) -> Term:
+    return t.symbol(label, SCALAR, _POSITIVE, [*scripts, *(arg for event in events for arg in event.args)])
+
+
+def _summed_variables(ctx: Context, name: Name) -> dict[str, tuple[Node, Node]]:
+    """The variables of this letter's probabilities that some sum or integral of the statement binds, with that binder."""
+    named = {
+        without_fonts(item.args[1] if item.kind == "relation" else item): item
+        for part in ctx.usage.parts if is_call(part) and (head := name_of(part.args[0])) and head.stem == name.stem
+        for item in sum(arguments_of(part), ())
+    }
+    found = {}
+    for binder in ctx.usage.binders:
+        for variable in bound_variables(binder) if binder.kind == "integral" or binder.text == r"\sum" else ():
+            if (item := named.get(without_fonts(variable))) is not None and (own := name_of(item.args[0] if item.kind == "relation" else item)):
+                found.setdefault(own.text.lower().replace("'", ""), (binder, item))
+    if len(found) > _MOST_SUMMED:
+        raise Unreadable(messages.TOO_MUCH_WORK)
+    return found
+
+
+def _identity(event: _Event) -> str:
+    return event.written.partition(" = ")[0].replace("'", "").replace("{", "").replace("}", "")
+
+
+def _joint(ctx: Context, text: str, scripts: list[Term], events: list[_Event], summed: dict[str, tuple[Node, Node]]) -> Term:
+    present = {_identity(event) for event in events}
+    for key, (binder, item) in summed.items():
+        if key.replace("{", "").replace("}", "") not in present:
+            variable = item.args[1] if item.kind == "relation" else item
+            alone = binder if binder.kind == "integral" else binder.with_args(_own_range(binder, variable), *binder.args[1:])
+            rest = {other: each for other, each in summed.items() if other != key}
+            return binders.over(ctx, alone, [variable], lambda item=item, rest=rest: _joint(ctx, text, scripts, [*events, *_events(ctx, item)], rest))  # type: ignore[misc]
+    return t.mul(t.UNIT, *(_unknown(f"{text}#{_label(group)}", scripts, _ordered(group)) for group in _independent_groups(ctx, events)))
+
+
+def _own_range(binder: Node, variable: Node) -> Node:
+    return binder.args[0] if len(parts_of("list", binder.args[0])) == 1 else variable
+
+
+def _independent_groups(ctx: Context, events: list[_Event]) -> list[list[_Event]]:
+    """Two events that were said to be independent, each on its own; any others together."""
+    if len(events) == 2 and events[0].stem != events[1].stem:
+        for first, second in ((events[0].stem, events[1].stem), (events[0].stem.upper(), events[1].stem.upper())):
+            if stated := ctx.scope.are_independent(first, second):
+                ctx.reading.cite(stated)
+                return [[event] for event in events]
+    return [events] if events else []
+
+
+def density(ctx: Context, distribution: Distribution, node: Node) -> Term | None:
+    """The density that `N(x | m, S)` or the like names, or None if it is not written at a point."""
+    main, given = arguments_of(node)
+    if len(main) != 1 or len(given) != len(distribution.parameters) or not ctx.reading.opts("density", "", 0.9):
+        return None
+    if distribution is customs.NORMAL:
+        return _normal(ctx, main[0], *given)
+    if distribution.density is None:
+        return None
+    values = dict(zip(map(letter, ["x", *distribution.parameters]), (*main, *given), strict=True))
+    return ctx.term(substituted(shaped(parse_latex(distribution.density)), values))
+
+
+def _normal(ctx: Context, point: Node, mean: Node, covariance: Node) -> Term:
+    gap = t.sub(*alike(ctx, [(point, ctx.term(point)), (mean, ctx.term(mean))], messages.CANNOT_ADD))
+    spread = square(ctx, covariance, ctx.term(covariance))
+    if not (gap.is_scalar or gap.is_column) or spread.op == "zero":
+        raise ctx.clash(messages.NOT_A_VECTOR, (point, gap))
+    if spread.is_scalar:
+        spread = t.mul(spread, t.eye(gap.shape[0]))
+    elif not ctx.sizes.unify(spread.shape[0], gap.shape[0]):
+        raise ctx.clash(messages.CANNOT_MULTIPLY, (covariance, spread), (point, gap))
+    exponent = t.mul(t.neg(t.HALF), t.mul(t.transpose(gap), t.inverse(spread), gap))
+    volume = t.mul(t.power(t.mul(t.number(2), t.PI), t.size(gap.shape[0])), t.det(spread))
+    return t.mul(t.power(volume, t.neg(t.HALF)), t.apply("exp", exponent))

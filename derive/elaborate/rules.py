@@ -1,0 +1,115 @@
+"""The document's equations as rules: a pattern, with the letters that range freely in it, and what replaces it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from derive.resolve import customs
+from derive.resolve.hypotheses import Hypothesis
+from derive.resolve.names import (
+    MOMENTS,
+    arguments_of,
+    bound_variables,
+    innermost,
+    is_call,
+    is_index_letter,
+    name_of,
+    names_in,
+    stems_in,
+    substituted,
+    without_estimate,
+    without_fonts,
+)
+from derive.syntax.tree import Node, bare, walk
+
+Binding = dict[Node, Node]
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    pattern: Node  # without fonts
+    value: Node
+    variables: frozenset[Node]
+    hypothesis: Hypothesis
+    label: str  # tells the rule apart among the choices of a reading
+
+    @property
+    def parameters(self) -> tuple[Node, ...]:
+        """The arguments of the function that the pattern calls, if it is a call."""
+        return sum(arguments_of(self.pattern), ()) if is_call(self.pattern) else ()
+
+    def match(self, node: Node) -> Binding | None:
+        binding: Binding = {}
+        return binding if _matches(self.pattern, node, self.variables, binding) else None
+
+    def applied(self, binding: Binding, value: Node | None = None) -> Node | None:
+        """The value at these arguments. None if a parameter such as `\\sigma^2` cannot be replaced everywhere."""
+        value = self.value if value is None else value
+        moved = {key: each for key, each in binding.items() if key != without_fonts(each)}
+        if not moved:
+            return value
+        for key in moved:
+            if not name_of(key) and not stems_in(key).isdisjoint(stems_in(substituted(value, {key: Node("number", text="1")}))):
+                return None
+        bare_names = {name.stem for name in names_in(value) if not name.indices}
+        entries = frozenset(key for key in moved if key.text not in customs.letters("data") or key.text not in bare_names)
+        return substituted(value, moved, entries=entries)
+
+
+def rule_from(left: Node, right: Node, hypothesis: Hypothesis, label: str, *, restricted: bool = False) -> Rule:
+    """An index ranges freely in an equation. So does an argument of a function, if the other side uses it."""
+    pattern = without_fonts(bare(left))
+    used = stems_in(right)
+    variables: set[Node] = set()
+    if not restricted and all(part.kind != "unread" for part in walk(right)):
+        bound = {variable for part in walk(pattern) for variable in bound_variables(part)}
+        for index in _indices(pattern):
+            if index not in bound and (index.text in used or index.text in ("i", "j", "k", "t")):
+                variables.add(index)
+        applied = pattern.args[0] if pattern.kind == "derivative" else pattern
+        for part in [applied] if is_call(applied) and innermost(applied.args[0]).text not in MOMENTS else []:
+            variables.update(
+                item for item in sum(arguments_of(part), ())
+                if (name := name_of(innermost(item) if item.kind == "sup" else item))
+                and name.stem == without_estimate(name.stem)
+                and (name.stem in used or name.key in used)
+                and not any(index in variables for index in name.indices)
+            )
+    return Rule(pattern, right, frozenset(variables), hypothesis, label)
+
+
+def _indices(node: Node) -> Iterator[Node]:
+    for part in walk(node):
+        if part.kind in ("sub", "sample") or (part.kind == "sup" and is_index_letter(part.args[1])):
+            yield from (each for script in part.args[1:] for each in walk(script) if each.kind == "name" and (is_index_letter(each) or each is script))
+
+
+def _matches(pattern: Node, node: Node, variables: frozenset[Node], binding: Binding) -> bool:
+    if pattern in variables:
+        return without_fonts(binding.setdefault(pattern, node)) == without_fonts(node)
+    if not variables or not pattern.args:
+        return pattern == without_fonts(node)
+    if pattern.kind != node.kind or len(pattern.args) != len(node.args):
+        return False
+    if pattern.text != node.text and pattern.kind not in ("group", "transpose", "derivative", "given"):
+        return False
+    if pattern.kind in ("sub", "sample") and any(
+        ours in variables and ours != without_fonts(theirs) and not _may_stand_for(ours, theirs)
+        for ours, theirs in zip(pattern.args[1:], node.args[1:], strict=True)
+    ):
+        return False
+    if is_call(pattern) and innermost(pattern.args[0]).text in customs.letters("probabilities") - {"f"}:
+        # p(x) and p(y) are different functions
+        pairs = zip(sum(arguments_of(pattern), ()), sum(arguments_of(node), ()), strict=False)
+        if any(_letter(ours) != _letter(theirs) and theirs.kind != "number" for ours, theirs in pairs):
+            return False
+    return all(_matches(ours, theirs, variables, binding) for ours, theirs in zip(pattern.args, node.args, strict=True))
+
+
+def _may_stand_for(index: Node, value: Node) -> bool:
+    """An index takes any number or other index; a label such as the W of S_W stands only for itself, or a number."""
+    return value.kind == "number" or (value.kind in ("name", "add") and (is_index_letter(index) or value.kind == "add") and (value.kind != "name" or value.text.islower()))
+
+
+def _letter(node: Node) -> str:
+    name = name_of(node.args[0] if node.kind == "relation" else node)
+    return name.letter.lower() if name else ""

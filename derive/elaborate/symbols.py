@@ -1,0 +1,374 @@
+"""The term that a name stands for: a constant, a size, a symbol, a member of a family or an entry of an array."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from derive import messages
+from derive.algebra import facts
+from derive.algebra import terms as t
+from derive.algebra.facts import Fact
+from derive.algebra.sizes import NONE, ONE, SCALAR, Shape, Size, fixed, named
+from derive.algebra.terms import Index, Term
+from derive.elaborate.context import Context, shown
+from derive.elaborate.reading import Clash, Unreadable
+from derive.elaborate.rewriting import INCREMENT
+from derive.resolve import customs
+from derive.resolve.declarations import node_of, size_in
+from derive.resolve.hypotheses import HasShape, Holds, Kind, Ranges
+from derive.resolve.names import (
+    CONSTANT,
+    Name,
+    is_index_letter,
+    is_label,
+    letter,
+    name_of,
+    other_case,
+    stems_in,
+    without_fonts,
+)
+from derive.syntax.printer import latex
+from derive.syntax.tree import Node
+
+_OTHER_KINDS: dict[Kind, tuple[Kind, ...]] = {
+    "scalar": ("vector", "matrix"),
+    "vector": ("scalar", "matrix", "row"),
+    "row": ("vector", "scalar"),
+    "matrix": ("vector", "scalar", "row"),
+}
+
+
+def named_term(ctx: Context, name: Name, node: Node) -> Term:
+    if (value := ctx.bound.get(without_fonts(node))) is not None:
+        return value
+    if (constant := _constant(ctx, name)) is not None:
+        return constant
+    if name.text in ctx.usage.sizes and not (name.stem in ctx.usage.bare and ctx.scope.is_declared(name) and kind_of(ctx, name) != "scalar"):
+        return t.size(named(name.text))
+    if not name.indices:
+        is_index = name.stem in ctx.usage.subscripts and is_index_letter(node) and not ctx.scope.is_declared(name)
+        return index_value(ctx, node) if is_index else _symbol(ctx, name, name.text, [])
+    entry = _entry(ctx, name, node)
+    if entry is None:
+        entry = _mirrored(ctx, name)
+    return _member(ctx, name) if entry is None else entry
+
+
+def _constant(ctx: Context, name: Name) -> Term | None:
+    reading, usage, scope = ctx.reading, ctx.usage, ctx.scope
+    if name.stem == r"\infty":
+        raise Unreadable(messages.NOT_AN_EXPRESSION.format(name.stem))
+    if name.stem == CONSTANT:
+        reading.leave_open(messages.UNPLACED_CONSTANT)
+    if name.stem == r"\mathbb{0}":
+        return t.zero(SCALAR)
+    if name.stem == r"\mathbb{1}" or scope.trait(name, "ones"):
+        return ones(ctx, size_in(name.indices[0]) if name.indices else None)
+    is_declared = scope.is_declared(name)
+    if name.stem in ("I", r"\mathrm{Id}", r"\mathbb{I}") and len(name.indices) < 2 and not next(scope.definitions(name.stem), None):
+        usually = usage.is_linear or name.bold or not usage.is_plainly_scalar or bool(name.indices and name.indices[0].text in customs.letters("counts"))
+        if reading.opts("identity", "", 2, usually=usually):
+            return t.eye(_size_below(ctx, name))
+    if name.stem == r"\delta" and len(name.indices) == 2 and not is_declared and reading.opts("delta", "", 2, usually=True):
+        return ctx.equals(*(index_value(ctx, index) for index in name.indices))
+    if len(name.indices) == 1 and not is_label(name.indices[0]):
+        stated = scope.trait(name, "basis")
+        if stated or (name.stem == "e" and usage.is_linear and not is_declared and reading.opts("basis", "", 2)):
+            reading.assume(messages.IS_BASIS.format(name.text))
+            return pick(ctx, name.indices[0], ctx.range_of("basis" + latex(name.indices[0])), node_of(name))
+    if name.indices or is_declared or name.bold:
+        return None
+    if name.stem == r"\pi":
+        is_circle = any(part.kind == "number" and part.text in ("2", "4") for part in usage.parts) or len(usage.bare) < 3
+        is_variable = r"\pi" in ctx.varying or next(scope.definitions(r"\pi"), None) is not None
+        return t.PI if not is_variable and reading.opts("pi", "", 2, usually=is_circle and not _varies(ctx, name.stem)) else None
+    if name.stem == "e" and not usage.is_linear and any(part.kind == "sup" and part.args[0].text == "e" and part.args[1].text != "2" for part in usage.parts):
+        return t.apply("exp", t.UNIT)
+    if name.stem == "e" and len(usage.bare) == 1 and not usage.is_linear and reading.opts("euler", "", 1):
+        return t.apply("exp", t.UNIT)
+    return None
+
+
+def ones(ctx: Context, size: Size | None = None) -> Term:
+    """The vectors of ones in a statement have one size, unless that makes shapes clash."""
+    return t.ones((size or (ctx.sizes.fresh() if ctx.reading.opts("ones apart", "", 1.5) else ctx.range_of("ones")), ONE))
+
+
+def _varies(ctx: Context, stem: str) -> bool:
+    return any(part.kind == "derivative" and stem in stems_in(*part.args[1:]) for part in ctx.usage.parts)
+
+
+def _size_below(ctx: Context, name: Name) -> Size:
+    size = size_in(name.indices[0]) if name.indices else None
+    return size if size and not ctx.reading.opts("size below", name.text, 2.5) else ctx.sizes.fresh()
+
+
+def kind_of(ctx: Context, name: Name, suffix: str = "") -> Kind:
+    """The stated kind, or a guess that the reading may change. A suffix "()" asks for the value of a function."""
+    stated = None if suffix else ctx.scope.shape(name)
+    if stated and ctx.scope.is_declared(name):
+        return stated[0].kind
+    usage = ctx.usage
+    key = (name.key if suffix else usage.key(name)) + suffix
+    guess = usage.guess(name, key)
+    if guess is None and name.is_capital and not suffix and not usage.is_plainly_scalar and name.letter not in customs.letters("scalars"):
+        guess = "matrix"
+    guess = guess or "scalar"
+    options = [guess, *(kind for kind in _OTHER_KINDS[guess] if usage.is_linear or guess == "matrix" or name.is_capital)]
+    kind = cast(Kind, ctx.reading.choose("kind", f"{name.stem} {key}", options))
+    if kind == "scalar" != guess and (key in usage.transposed or (name.is_capital and not usage.is_plainly_scalar)):
+        ctx.reading.doubt(messages.ONLY_FOR_NUMBERS)
+    if not suffix:
+        ctx.guessed[name] = kind
+    return kind
+
+
+def _shape(ctx: Context, name: Name, label: str) -> Shape:
+    if label not in ctx.shapes:
+        kind = kind_of(ctx, name)
+        rows, columns = ctx.shape_for(kind)
+        found = ctx.scope.shape(name)
+        stated = found[0] if found and found[0].kind == kind else HasShape(name, kind)
+        is_near = ctx.scope.is_declared(name)
+        if (stated.rows or stated.columns) and kind != "scalar" and (is_near or not ctx.reading.opts("resize", name.stem, 1.5)):
+            rows, columns = stated.rows or rows, stated.columns or columns
+        if stated.square:
+            ctx.sizes.unify(rows, columns)
+        elif kind == "matrix" and rows.is_open and columns.is_open and _is_tall(ctx, name, is_near):
+            ctx.sizes.apart.append((rows, columns))
+        ctx.shapes[label] = rows, columns
+    return ctx.shapes[label]
+
+
+def _is_tall(ctx: Context, name: Name, is_declared: bool) -> bool:
+    """A matrix of observations is not square, and X is taken for one where its Gram matrix is inverted."""
+    if ctx.scope.trait(name, "data"):
+        return True
+    return not is_declared and name.stem in customs.letters("data_matrices") and any(
+        part.kind == "sup" and part.args[0].kind == "group" and part.args[1].kind == "neg" and name.stem in stems_in(part.args[0])
+        and part.args[0].args[0].kind == "product" and part.args[0].args[0].args[0].kind == "transpose"
+        for part in ctx.usage.parts
+    )
+
+
+def _symbol(ctx: Context, name: Name, text: str, args: Sequence[Term], more_facts: Sequence[Name] = ()) -> Term:
+    if ctx.scope.trait(name, "complex"):
+        raise Unreadable(messages.IS_COMPLEX.format(name.text))
+    label = rf"\mathbf{{{text}}}" if name.bold and name.key in ctx.usage.apart else text
+    shape = _shape(ctx, name, label)
+    ctx.variables[label] = name
+    return t.symbol(label, shape, _facts(ctx, name, shape, label, more_facts), args)
+
+
+def _facts(ctx: Context, name: Name, shape: Shape, label: str, members: Sequence[Name]) -> frozenset[Fact]:
+    """The facts that a value of this shape can have. Every occurrence of one symbol gets the same."""
+    if label in ctx.facts:
+        return ctx.facts[label]
+    reading, scope = ctx.reading, ctx.scope
+    if label != name.text and name.indices:  # what holds of one member need not hold of the family
+        name = name._replace(indices=tuple(index if is_label(index) else letter("i") for index in name.indices))
+    stated = scope.facts(name)
+    for member in members or [each for each in ctx.usage.forms.values() if each.stem == name.stem and each.indices and not name.indices]:
+        general = member._replace(indices=(letter("i"),) * len(member.indices))
+        stated = {fact: each for fact, each in scope.facts(general).items() if fact in facts.ENTRYWISE} | stated
+    is_matrix = ONE not in shape
+    kept: set[Fact] = set()
+    for fact, hypothesis in stated.items():
+        fact = "unit norm" if fact == "orthonormal columns" and shape[1] == ONE != shape[0] else fact
+        if shape == SCALAR:
+            fact = {"positive definite": "positive", "invertible": "nonzero"}.get(fact, fact)  # type: ignore[assignment]
+        if (is_matrix and fact != "unit norm") or fact in (facts.OF_VECTORS if shape[1] == ONE != shape[0] else facts.ENTRYWISE | {"nonzero"}):
+            if not facts.closure([fact]) & facts.SQUARE or ctx.sizes.unify(*shape):
+                kept.add(fact)
+                reading.cite(hypothesis)
+    if not scope.is_declared(name) and not scope.trait(name, "general") and INCREMENT not in name.stem:
+        if is_matrix and name.letter in customs.letters("symmetric") and len(set(name.indices)) < 2 and not any(len(index.text) == 2 and index.text[0] != index.text[1] for index in name.indices):
+            if "symmetric" not in facts.closure(kept) and reading.opts("custom", "symmetric", 1) and ctx.sizes.unify(*shape):
+                kept.add("positive definite")
+        elif shape == SCALAR and name.letter in customs.letters("positive") and ctx.usage.has_roots and not kept & facts.ENTRYWISE:
+            kept.update(["positive"] if reading.opts("custom", "positive", 1) else [])
+    if guessed := reading.taken.get(("suppose", name.key)):  # type: ignore[call-overload]
+        if is_matrix == (guessed not in facts.OF_VECTORS) and (not is_matrix or ctx.sizes.unify(*shape)):
+            kept.add(guessed)
+    ctx.facts[label] = facts.closure(kept)
+    return ctx.facts[label]
+
+
+def index_value(ctx: Context, node: Node) -> Term:
+    """The number that a subscript stands for."""
+    if node.kind == "name" and without_fonts(node) not in ctx.bound and node.text not in ctx.usage.sizes:
+        index, offset = _free_index(ctx, node)
+        return t.add(t.position(index), offset) if index else t.size(named(node.text))
+    return ctx.term(node)
+
+
+def _free_index(ctx: Context, node: Node, *, needed: bool = False) -> tuple[Index | None, Term]:
+    """A free letter takes every value of its range where that could matter, and is otherwise any one whole number."""
+    first, last = ctx.usage.limits.get(node.text, (None, None))
+    offset = t.number(int(first.text) - 1) if first and first.text.isdigit() else t.zero(SCALAR)
+    if node.text not in ctx.indices and (needed or ctx.usage.compares_indices):
+        size = size_in(last) if last else None
+        size = size.minus(fixed(int(first.text) - 1)) if size and first and first.text.isdigit() else None
+        stated = next((says.size for says, hypothesis in ctx.scope.said(Ranges, node.text) if ctx.scope.is_near(hypothesis)), None)
+        ctx.indices[node.text] = Index(node.text, size or (stated if stated and needed and not ctx.reading.opts("resize", node.text, 1.5) else ctx.range_of(node.text)))
+    return ctx.indices.get(node.text), offset
+
+
+def is_value(ctx: Context, index: Node) -> bool:
+    """Whether a subscript has a value, rather than being a label."""
+    if index.kind == "name":
+        return not is_label(index) or without_fonts(index) in ctx.bound or index.text in ctx.usage.limits or index.text in ctx.varying or index.text in ctx.indices or index.text in ctx.usage.valued
+    if index.kind in ("add", "neg", "number", "sub", "sample", "product", "frac"):
+        return True
+    return index.kind == "group" and len(index.args) == 1
+
+
+def scripts_of(ctx: Context, name: Name) -> tuple[str, list[Term]]:
+    """The name with a dot for each subscript that has a value, and those values."""
+    texts: list[str] = []
+    values: list[Term] = []
+    for index in name.indices:
+        parts = _parts_of_script(index)
+        if len(parts) == 1 and not is_value(ctx, index):
+            texts.append(latex(index))
+            values += [ctx.bound[part] for part in map(without_fonts, map(letter, sorted(stems_in(index)))) if part in ctx.bound]
+            continue
+        values += [index_value(ctx, part) for part in parts if is_value(ctx, part)]
+        marks = [r"\cdot" if is_value(ctx, part) else latex(part) for part in parts]
+        texts.append({"given": "|", "relation": ":"}.get(index.kind, "").join(marks) if index.kind != "group" else r"(\cdot)")
+    return name.spelt(texts), values
+
+
+def _parts_of_script(index: Node) -> list[Node]:
+    if index.kind in ("given", "list") or (index.kind == "relation" and index.text == ":"):
+        return [part for arg in index.args for part in _parts_of_script(arg)]
+    return [index]
+
+
+def _member(ctx: Context, name: Name) -> Term:
+    if all(index.kind == "number" or not is_value(ctx, index) for index in name.indices) and name.key not in ctx.usage.varying:
+        if not any(letter(stem) in ctx.bound for stem in stems_in(*name.indices)) and all(index.kind not in ("given", "relation") for index in name.indices):
+            return _symbol(ctx, name, name.text, [])
+    text, values = scripts_of(ctx, name)
+    return _symbol(ctx, name, text, values)
+
+
+def _mirrored(ctx: Context, name: Name) -> Term | None:
+    """S_{21} is the transpose of S_{12}, where S is symmetric."""
+    scripts = list(name.indices)
+    if len(scripts) == 1 and scripts[0].kind == "number" and len(scripts[0].text) == 2:
+        scripts = [scripts[0].with_text(digit) for digit in scripts[0].text]
+    if len(scripts) != 2 or latex(scripts[0]) <= latex(scripts[1]) or any(map(is_index_letter, scripts)):
+        return None
+    whole = Name(name.stem)
+    stated = "symmetric" in facts.closure(ctx.scope.facts(whole))
+    if not (stated or (name.stem in customs.letters("symmetric") and not ctx.scope.is_declared(whole))):
+        return None
+    swapped = (scripts[1], scripts[0]) if len(name.indices) == 2 else (scripts[0].with_text(scripts[1].text + scripts[0].text),)
+    other = name._replace(indices=swapped)
+    ctx.reading.assume(messages.IS_MIRRORED.format(name.text, other.text))
+    return t.transpose(_member(ctx, other))
+
+
+def pick(ctx: Context, index: Node, size: Size, whole: Node) -> Term:
+    """The basis vector that takes one entry out of so many. Raises Clash if the index does not fit."""
+    if index.kind == "number" and index.text.isdigit() and int(index.text) > 0:
+        return t.select(fixed(int(index.text) - 1), ONE, size)
+    found = ctx.indices.get(index.text) if index.kind == "name" else None
+    if found is None and (written := size_in(index)) and set(written.names) <= ctx.usage.sizes and written.names:
+        return t.select(written.minus(ONE), ONE, size)
+    if found is None and index.kind == "name" and without_fonts(index) not in ctx.bound:
+        found = _free_index(ctx, index, needed=True)[0]
+    if found is None:
+        raise Clash(messages.COMPUTED_INDEX.format(shown(whole)), whole.span, stems_in(whole))
+    if ctx.sizes.unify(found.size, size):
+        return t.basis(found)
+    ours, theirs = ctx.sizes.resolve(found.size), ctx.sizes.resolve(size)
+    if theirs.minus(ours).never_negative and not ours.is_open:
+        return t.mul(t.select(NONE, found.size, size), t.basis(found))
+    raise Clash(messages.INDEX_RANGE.format(shown(whole), ours, theirs), whole.span, stems_in(whole))
+
+
+def entries(ctx: Context, array: Term, indices: Sequence[Node], node: Node) -> Term:
+    """The entry, or with one index the row as a column, of an array."""
+    if len(indices) == 1 and indices[0].kind == "number" and len(indices[0].text) == 2 and array.is_matrix:
+        indices = [indices[0].with_text(digit) for digit in indices[0].text]
+    if array.is_row:
+        array = t.transpose(array)
+    if array.is_scalar or len(indices) > (2 if array.is_matrix else 1):
+        raise Clash(messages.TOO_MANY_INDICES.format(shown(node)), node.span, stems_in(node))
+    row = t.mul(t.transpose(pick(ctx, indices[0], array.shape[0], node)), array)
+    return t.mul(row, pick(ctx, indices[1], array.shape[1], node)) if len(indices) == 2 else t.transpose(row)
+
+
+def _entry(ctx: Context, name: Name, node: Node) -> Term | None:
+    """The member as a part of an array that the statement or a declaration also has, if it is one."""
+    usage, scope, reading = ctx.usage, ctx.scope, ctx.reading
+    if not all(index.kind in ("name", "number") and is_value(ctx, index) and index.text != "0" for index in name.indices):
+        return None
+    is_literal = all(index.kind == "number" for index in name.indices) and name.key not in usage.varying
+    held = next(((says, each) for says, each in scope.said(Holds, name.stem) if says.member.stem == name.stem and says.name.stem in usage.bare), None)
+    for whole in [*([held[0].name] if held else []), Name(name.stem), Name(other_case(name.stem))]:
+        whole = usage.forms.get((whole.stem, 0), whole)
+        array = ctx.bound.get(letter(whole.stem))
+        is_own = whole.stem == name.stem
+        if array is None and whole.stem not in usage.bare and not (is_own and scope.is_declared(whole) and scope.facts(whole)):
+            continue
+        if whole.text in usage.sizes or (array is not None and array.is_scalar) or (array is None and kind_of(ctx, whole) == "scalar"):
+            continue
+        is_stated = held is not None and whole.stem == held[0].name.stem
+        is_matrix = array.is_matrix if array is not None else kind_of(ctx, whole) == "matrix"
+        count = len(name.indices) + (is_literal and is_matrix and len(name.indices[0].text) == 2)
+        is_diagonal = is_matrix and count == 1 and "diagonal" in scope.facts(whole) and usage.guess(name, usage.key(name)) in (None, "scalar")
+        is_line = is_matrix and count == 1 and not is_diagonal
+        if count > 1 + is_matrix or (not is_own and not is_stated and not is_matrix and name.is_capital):
+            continue
+        kind = usage.guess(name, usage.key(name))
+        fits = kind in ("vector", "row") if is_line else kind in (None, "scalar")
+        if scope.is_declared(name) and not fits:
+            continue
+        is_small = is_literal and (found := scope.shape(whole)) is not None and found[0].rows is not None and found[0].rows.constant is not None
+        usually = (fits or (is_stated and kind != "matrix")) and (not is_literal or is_stated or is_small or _varies(ctx, name.stem) or _varies(ctx, whole.stem))
+        if not reading.opts("entry", f"{name.stem} {name.key} {whole.stem}", 1.5, usually=usually):
+            continue
+        array = _symbol(ctx, whole, whole.text, [], [name]) if array is None else array
+        if held and is_stated:
+            reading.cite(held[1])
+        if is_diagonal:
+            reading.assume(messages.IS_ON_DIAGONAL.format(name.text, whole.text))
+            return entries(ctx, array, name.indices * 2, node)
+        if is_line or (is_matrix and not is_own and (name.stem, 1) in usage.forms) or (is_matrix and "^" in name.form):
+            way = held[0].way if held and is_stated else reading.choose("lines", whole.stem, ("rows", "columns"), 1)
+            if not is_stated:
+                reading.assume((messages.IS_ROW if way == "rows" else messages.IS_COLUMN).format(name.stem, whole.text))
+            array = array if way == "rows" else t.transpose(array)
+        part = entries(ctx, array, name.indices, node)
+        return t.transpose(part) if is_line and kind_of(ctx, name) == "row" else part
+    return _entry_of_member(ctx, name, node)
+
+
+def _entry_of_member(ctx: Context, name: Name, node: Node) -> Term | None:
+    """x_{ij} as entry j of the vector x_i."""
+    member = ctx.usage.forms.get((name.stem, 1))
+    if len(name.indices) != 2 or member is None or kind_of(ctx, member) != "vector" or ctx.usage.guess(name, ctx.usage.key(name)) not in (None, "scalar", "vector"):
+        return None
+    way = ctx.reading.choose("entry", f"{name.stem} {name.key}", ("last", "first", "none"), 1.5)
+    if way == "none":
+        return None
+    which, entry = name.indices if way == "last" else name.indices[::-1]
+    vector = member._replace(indices=(which,))
+    return entries(ctx, named_term(ctx, vector, node_of(vector)), [entry], node)
+
+
+def opaque(ctx: Context, node: Node, why: str) -> Term:
+    """A part that cannot be read, as an unknown. It may help to prove a step, and never to refute one."""
+    text = latex(without_fonts(node))
+    if any(stem.partition(INCREMENT)[0] in text for stem in ctx.varying):
+        raise Unreadable(why)
+    ctx.reading.leave_open(why)
+    bound = sorted((variable for variable in ctx.bound if (name := name_of(variable)) and name.stem in text), key=latex)
+    label = f"{text}#{','.join(map(latex, bound))}"
+    if label not in ctx.shapes:
+        stems = " ".join(sorted(stems_in(node))) or text
+        ctx.shapes[label] = ctx.shape_for(cast(Kind, ctx.reading.choose("kind", f"{stems} {label}", ("scalar", "vector", "matrix") if ctx.usage.is_linear else ("scalar",))))
+    ctx.variables[label] = Name(label)
+    return t.symbol(label, ctx.shapes[label], args=[ctx.bound[variable] for variable in bound])

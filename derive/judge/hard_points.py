@@ -1,0 +1,115 @@
+"""Looks for a counterexample where random points seldom fall: zeros, ties, singular matrices, large sizes and dips."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from flint import arb, fmpq, fmpq_mat
+
+from derive.algebra.terms import Term
+from derive.budget import EVALUATION_WORK, Budget, Exhausted
+from derive.judge import drawing, numbers
+from derive.judge.drawing import Drawer
+from derive.judge.numbers import Value
+from derive.judge.trials import Trial, Trials
+from derive.judge.values import Key, Point
+
+_DEGENERATE_POINTS = 40
+_LARGE_SIZES = (12, 40)
+_DESCENTS = 3
+_MOST_MOVES = 150
+_LONGEST_STEP, _SHORTEST_STEP = fmpq(64), fmpq(1, 256)
+
+
+class _Degenerate(Drawer):
+    """Draws a zero, a constant, an identity or a copy of an earlier value, wherever the symbol's facts allow it."""
+
+    def __init__(self, trials: Trials, *, only_ones: bool = False) -> None:
+        super().__init__(trials.random, trials.random.choice(drawing.BY_HAND), low_rank=trials.random.random() < 0.5)
+        self.only_ones = only_ones
+        self.earlier: list[Value] = []
+
+    def __call__(self, symbol: Term, rows: int, columns: int) -> Value:
+        ones = fmpq_mat(rows, columns, [1] * (rows * columns))
+        options = [ones * 0, ones, -ones, *([numbers.identity(rows)] if rows == columns else [])]
+        corner, signs = fmpq_mat(rows, columns), fmpq_mat(rows, columns, [(-1) ** at for at in range(rows * columns)])
+        corner[self.random.randrange(rows), self.random.randrange(columns)] = 1
+        options += [corner, signs]
+        options += [value for value in self.earlier if numbers.dimensions(value) == (rows, columns)] * 2
+        value = ones if self.only_ones else self.random.choice(options)
+        if not (self.only_ones or self.random.random() < 0.7) or not drawing.meets(symbol.data.facts, value):
+            drawn = super().__call__(symbol, rows, columns)
+            value = fmpq_mat([[drawn]]) if symbol.is_scalar else drawn
+        self.earlier.append(value)
+        return value[0, 0] if symbol.is_scalar else value
+
+
+def hard_counterexample(trials: Trials, agreed: Sequence[Trial]) -> Trial | None:
+    """A trial at which the claim fails, if one is found within a budget of its own. `agreed` are the random trials."""
+    if trials.is_constant or not (trials.is_inequality or trials.is_piecewise):
+        return None
+    outer = trials.budget
+    for search in (_degenerate_trials(trials), _descents(trials, agreed), _large_trials(trials)):
+        trials.budget = Budget(EVALUATION_WORK // 3)
+        with suppress(Exhausted):
+            if found := next((trial for trial in search if trial and not trial.agrees), None):
+                return found
+    trials.budget = outer
+    return None
+
+
+def _degenerate_trials(trials: Trials) -> Iterator[Trial | None]:
+    sizes = list(islice(trials.sizing.smallest_first(), 6))
+    for at in range(_DEGENERATE_POINTS if sizes else 0):
+        unknowns = trials.unknowns[at % len(trials.unknowns)] if trials.unknowns and at % 2 else ()
+        yield trials.tried(Point(sizes[at % len(sizes)], _Degenerate(trials), trials.budget), unknowns)
+
+
+def _large_trials(trials: Trials) -> Iterator[Trial | None]:
+    """A constant in an inequality may be too small only once a size has outgrown it."""
+    for size in _LARGE_SIZES if trials.is_inequality and trials.sizing.names and not trials.claim.premises else ():
+        sizes = dict.fromkeys(trials.sizing.names, size) | trials.sizing.fixed
+        if trials.sizing.fits(sizes):
+            yield trials.tried(Point(sizes, _Degenerate(trials, only_ones=True), trials.budget), ())
+            yield trials.at(sizes, drawing.GENERIC, ())
+
+
+def _descents(trials: Trials, agreed: Sequence[Trial]) -> Iterator[Trial | None]:
+    """From the trials that came closest to failing, moves one entry at a time for as long as the gap narrows."""
+    if not (trials.is_inequality and trials.claim.left.is_scalar):
+        return
+    symbols = trials.claim.symbols()
+    for best in sorted(agreed, key=_gap)[:_DESCENTS]:
+        cells = [
+            (key, at)
+            for key, value in best.point.values.items()
+            if key[0] in symbols and numbers.is_exact(value)
+            for at in range(len(numbers.entries(value)))
+        ]
+        step, moves = _LONGEST_STEP, 0
+        while cells and step >= _SHORTEST_STEP and moves < _MOST_MOVES:
+            before = best
+            for key, at in trials.random.sample(cells, min(len(cells), 4)):
+                for change in (step, -step):
+                    moves += 1
+                    moved = _moved(trials, best.point, symbols[key[0]], key, at, change)
+                    yield moved
+                    if moved and _gap(moved) < _gap(best):
+                        best = moved
+                        break
+            step = step / 2 if best is before else step
+
+
+def _moved(trials: Trials, start: Point, symbol: Term, key: Key, at: int, change: fmpq) -> Trial | None:
+    entries = numbers.entries(start.values[key])
+    entries[at] += change
+    value = entries[0] if symbol.is_scalar else fmpq_mat(*numbers.dimensions(start.values[key]), entries)
+    if not drawing.has_facts(symbol, value):
+        return None
+    point = Point(start.sizes, start.draw, trials.budget)
+    point.values = start.values | {key: value}
+    return trials.tried(point, trials.unknowns[0] if trials.unknowns else ())
+
+
+def _gap(trial: Trial) -> float:
+    return float(arb(numbers.entries(numbers.minus(trial.right, trial.left))[0]).mid())

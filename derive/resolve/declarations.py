@@ -1,0 +1,270 @@
+"""What a formula declares: `X \\in \\mathbb{R}^{n \\times d}`, `\\lambda > 0`, `x \\sim N(\\mu, \\Sigma)`, a stack of rows."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from derive.algebra.facts import Fact
+from derive.algebra.sizes import ONE, Size, fixed, named
+from derive.resolve import customs
+from derive.resolve.hypotheses import HasFact, HasRank, HasShape, HasTrait, Holds, Independent, Ranges, Relation, Statement
+from derive.resolve.names import (
+    EXPECTATION,
+    VARIANCE,
+    Name,
+    arguments_of,
+    call,
+    innermost,
+    is_call,
+    is_index_letter,
+    letter,
+    name_of,
+    substituted,
+    without_fonts,
+)
+from derive.resolve.shaping import shaped
+from derive.syntax.layout import Chain
+from derive.syntax.parser import parse_latex
+from derive.syntax.printer import latex
+from derive.syntax.tree import EMPTY, Node, bare, is_zero, parts_of, walk
+
+ORDERS = {"<": "<", r"\le": "<=", ">": ">", r"\ge": ">="}
+_LARGEST_TRIED = 12  # a larger size is named by its digits, so that it can be tried small
+_MOST_DIGITS = 12
+_SETS: dict[str, Fact] = {
+    r"\{0, 1\}": "0 or 1",
+    r"\{1, 0\}": "0 or 1",
+    r"\{-1, 1\}": "-1 or 1",
+    r"\{1, -1\}": "-1 or 1",
+    "(0, 1)": "between 0 and 1",
+    "[0, 1]": "between 0 and 1",
+    r"(0, \infty)": "positive",
+}
+_AGAINST_ZERO: dict[str, Fact] = {
+    ">": "positive",
+    r"\ge": "non-negative",
+    "<": "negative",
+    r"\ne": "nonzero",
+    r"\succ": "positive definite",
+    r"\succeq": "positive semi-definite",
+}
+_MIRRORED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le", r"\ne": r"\ne"}
+# An equation in one matrix or vector, here A, that says what an adjective would.
+_AS_FACTS: dict[str, Fact] = {
+    "A^T = A": "symmetric",
+    "A^T = -A": "skew-symmetric",
+    "A^T = A^{-1}": "orthogonal",
+    "A^T A = I": "orthonormal columns",
+    "A A^T = I": "orthonormal rows",
+    "A^T A = 1": "unit norm",
+    r"\|A\| = 1": "unit norm",
+    r"\|A\|_2 = 1": "unit norm",
+    r"\|A\|^2 = 1": "unit norm",
+    "A^2 = A": "idempotent",
+    "A A = A": "idempotent",
+    "1^T A = 0": "centred",
+    "1^T A = 1": "sums to one",
+}
+
+
+def size_in(node: Node) -> Size | None:
+    """The size that the node writes, such as `d+1`; None if it is no polynomial in letters."""
+    node = bare(node)
+    if node.kind == "number":
+        if not node.text.isdigit() or len(node.text) > _MOST_DIGITS:
+            return None
+        return fixed(int(node.text)) if int(node.text) <= _LARGEST_TRIED else named(str(int(node.text)))
+    if name := name_of(node):
+        return named(name.text)
+    parts = [size_in(arg) for arg in node.args]
+    sizes = [part for part in parts if part is not None]
+    if len(sizes) < len(parts) or node.kind not in ("add", "neg", "product"):
+        return None
+    result = ONE if node.kind == "product" else fixed(0)
+    for size in sizes:
+        result = result.times(size) if node.kind == "product" else result.plus(size, -1 if node.kind == "neg" else 1)
+    return result
+
+
+def shape_from(name: Name, sizes: Node) -> HasShape | None:
+    """From `n` or `n \\times d`."""
+    sizes = bare(sizes)
+    is_pair = (sizes.kind == "binary" and sizes.text in (r"\times", "*")) or (sizes.kind in ("list", "group"))
+    found = [size_in(part) for part in (sizes.args if is_pair else [sizes])]
+    if None in found or len(found) > 2:
+        return None
+    rows, columns = (*found, ONE)[:2]
+    if columns == ONE:
+        return HasShape(name, "scalar" if rows == ONE else "vector", rows, ONE)
+    return HasShape(name, "row" if rows == ONE else "matrix", rows, columns)
+
+
+def listed_names(node: Node) -> list[Name]:
+    """The names in `a, b`. `x_1, \\dots, x_n` is the family x_i. Empty if anything else is listed."""
+    node = node.args[0] if node.kind == "sub" and node.args[0].text == r"\{" else node
+    items = node.args if node.kind == "list" or (node.kind == "group" and node.text == r"\{") else (node,)
+    names = [name_of(item) for item in items if item.kind != "dots"]
+    found = [name for name in names if name]
+    if len(found) < len(names):
+        return []
+    if any(item.kind == "dots" for item in items):
+        found = [name._replace(indices=(letter("i"),)) if len(name.indices) == 1 else name for name in found]
+    return list(dict.fromkeys(found))
+
+
+def in_set(name: Name, space: Node) -> Iterator[Statement]:
+    """What follows from the name's being in a set."""
+    power = space.args[1] if space.kind == "sup" else None
+    base = space.args[0] if power else space
+    core = innermost(base)
+    marks = latex(base).removeprefix(latex(core)) + (latex(power) if power else "")
+    if fact := _SETS.get(latex(base)):
+        yield HasFact(name, fact)
+    elif core.text == r"\mathbb{C}":
+        yield HasTrait(name, "complex")
+    elif core.text in (r"\mathbb{S}", "S") and power and (size := size_in(power)):
+        yield HasShape(name, "matrix", size, size)
+        yield HasFact(name, ("symmetric", "positive semi-definite", "positive definite")[min(marks.count("+"), 2)])
+        return
+    elif base.kind == "group" and (upper := _upper_limit(base.args)):
+        yield Ranges(name, upper)
+        return
+    elif core.text not in (r"\mathbb{R}", "R", r"\mathcal{R}", r"\mathbb{N}", r"\mathbb{Z}", r"\mathbb{R}^*"):
+        yield HasTrait(name, "described")
+        return
+    elif (base.kind != "name" and re.search(r"\+|>", latex(base))) or core.text == r"\mathbb{N}":
+        yield HasFact(name, "non-negative")
+    if shape := (shape_from(name, power) if power else HasShape(name, "scalar", ONE, ONE)):
+        yield shape
+
+
+def _upper_limit(items: Sequence[Node]) -> Size | None:
+    """The n of `1, \\dots, n`."""
+    is_range = len(items) > 2 and items[0].text == "1" and any(item.kind == "dots" for item in items)
+    return size_in(items[-1]) if is_range else None
+
+
+def declared_by(chain: Chain) -> list[Statement] | None:
+    """What the chain declares, if declaring is all that it does; None if it may be a step."""
+    nodes = [shaped(member.node) for member in chain.members if member.node]
+    signs = [member.sign for member in chain.members]
+    if len(nodes) < len(signs) or signs[0]:
+        return None
+    if len(nodes) == 1:
+        return [*_mapping(nodes[0], None), *sizes_below(nodes[0])]
+    names, sign, right = listed_names(nodes[0]), signs[1], nodes[1]
+    if sign in (r"\to", r"\mapsto"):
+        return list(_mapping(nodes[0], right))
+    if sign == r"\in":
+        return [says for name in names for says in in_set(name, right)] if len(nodes) == 2 else None
+    if sign.startswith(r"\sim"):
+        return list(_distributed(nodes[0], right, is_iid=sign != r"\sim"))
+    if sign == r"\perp":
+        return [Independent((*names, *listed_names(right)))]
+    if sign == "=" and len(nodes) == 2 and right.kind == "list" and any(item.kind == "dots" for item in right.args):
+        upper = _upper_limit(right.args)
+        return [Ranges(name, upper) for name in names if upper] if all(len(name.text) < 5 for name in names) else None
+    if signs[1:] == [r"\le", r"\le"] and nodes[0].text == "1" and (upper := size_in(nodes[2])) and listed_names(right):
+        return [Ranges(name, upper) for name in listed_names(right)]
+    return None
+
+
+def _mapping(left: Node, target: Node | None) -> Iterator[Statement]:
+    if left.kind == "relation" and left.text == ":" and (name := name_of(left.args[0])):
+        yield HasTrait(name, "function")
+    elif target is not None and left.kind == "relation":
+        yield from _mapping(left.args[0], None)
+
+
+def sizes_below(node: Node) -> Iterator[Statement]:
+    """`X_{n \\times p}` declares X."""
+    for part in walk(node):
+        name = name_of(part) if part.kind == "sub" and part.args[1].text == r"\times" else None
+        if name and name.stem != "I" and (shape := shape_from(name, part.args[1])):
+            yield shape
+
+
+def moment(operator: str, subject: Node, value: Node) -> Relation:
+    return Relation(call(letter(operator), subject), "=", value, "claim")
+
+
+def node_of(name: Name) -> Node:
+    node = Node("name", text=name.stem, font=r"\mathbf" if name.bold else "")
+    for kind, mark in (("sample", "^"), ("sub", "_")):
+        if scripts := [index for index, each in zip(name.indices, name.form, strict=True) if each == mark]:
+            node = Node("sub" if kind == "sub" else "sample", (node, *scripts))
+    return node
+
+
+def _distributed(left: Node, right: Node, *, is_iid: bool) -> Iterator[Statement]:
+    subjects = listed_names(left.args[0] if left.kind == "given" else left)
+    law = name_of(right.args[0]) if is_call(right) else None
+    distribution = customs.DISTRIBUTIONS.get(law.stem) if law else None
+    for name in subjects:
+        yield HasTrait(name, "random")
+        if is_iid or (distribution and distribution.independent):
+            yield from (HasTrait(name, "independent"), HasTrait(name, "identical"))
+        if distribution is customs.NORMAL:
+            yield HasTrait(name, "gaussian")
+        if distribution is None:
+            continue
+        main, given = arguments_of(right)
+        parameters = given or main
+        if len(parameters) == len(distribution.parameters):
+            values = dict(zip(map(letter, distribution.parameters), parameters, strict=True))
+            subject = node_of(name)
+            if left.kind == "given":
+                subject = left.with_args(Node("list", (subject,)), left.args[1])
+            for operator, formula in ((EXPECTATION, distribution.mean), (VARIANCE, distribution.variance)):
+                yield moment(operator, subject, substituted(shaped(parse_latex(formula)), values))
+
+
+def as_facts(left: Node, sign: str, right: Node) -> list[Statement]:
+    """The facts that say the same as a relation, such as `\\lambda > 0` or `Q^T Q = I`; or none."""
+    if is_zero(left) and sign in _MIRRORED:
+        left, sign, right = right, _MIRRORED[sign], left
+    if sign in _AGAINST_ZERO and is_zero(right):
+        if left.kind == "call" and left.text == r"\det" and (name := name_of(bare(left.args[0]))):
+            return [HasFact(name, "positive determinant" if sign == ">" else "invertible")] if sign in (">", r"\ne") else []
+        return [HasFact(name, _AGAINST_ZERO[sign]) for name in listed_names(left)]
+    if sign != "=":
+        return []
+    if left.kind == "call" and left.text == r"\rank" and (name := name_of(bare(left.args[0]))):
+        return [HasRank(name, size)] if (size := size_in(right)) else []
+    ours, theirs = name_of(left), name_of(right)
+    if ours and theirs and ours.stem == theirs.stem and len(ours.indices) == 2 and ours.indices == theirs.indices[::-1] and all(map(is_index_letter, ours.indices)):
+        return [HasFact(Name(ours.stem), "symmetric")]
+    for one, other in ((left, right), (right, left)):
+        for name in dict.fromkeys(filter(None, map(name_of, walk(one)))):
+            if fact := _AS_FACTS.get(f"{_with_a(one, name)} = {_with_a(other, name)}"):
+                return [HasFact(name, fact)] if name.is_capital or name.bold or fact != "idempotent" else []
+    return []
+
+
+def _with_a(node: Node, name: Name) -> str:
+    def visit(part: Node) -> Node:
+        if (found := name_of(part)) and (found.text == name.text or found.stem == "I"):
+            return letter("A" if found.text == name.text else "I")
+        if part.kind == "prime":
+            return Node("transpose", (visit(part.args[0]),), "T")
+        return part.with_args(*map(visit, part.args))
+
+    return latex(without_fonts(visit(node))) if len(walk(node)) < 14 else ""
+
+
+def stacked(name: Name, value: Node) -> Holds | None:
+    """From `X = [x_1, \\dots, x_n]^T`, or a column of `x_i^T` with dots in it."""
+    flipped = value.kind in ("transpose", "prime")
+    value = value.args[0] if flipped else value
+    if value.kind == "group" and len(value.args) == 1:
+        value = value.args[0] if value.args[0].kind == "matrix" else value.with_args(*parts_of("product", value.args[0]))
+    is_column = value.kind == "matrix" and all(len(row.args) == 1 for row in value.args)
+    if value.kind == "matrix":
+        cells = [row.args[0] for row in value.args] if is_column else list(value.args[0].args) * (len(value.args) == 1)
+    else:
+        cells = list(value.args) if value.kind == "group" and value.text != r"\{" else []
+    names = [name_of(bare(cell.args[0]) if cell.kind in ("transpose", "prime") else cell) for cell in cells if cell.kind != "dots" and cell != EMPTY]
+    first = names[0] if names else None
+    if first is None or len(names) == len(cells) or len(first.indices) != 1 or any(not each or each.stem != first.stem for each in names):
+        return None
+    member = first if is_index_letter(first.indices[0]) else first._replace(indices=(letter("i"),))
+    return Holds(name, member, "rows" if is_column != flipped or not name.is_capital else "columns")

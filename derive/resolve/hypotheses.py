@@ -1,0 +1,185 @@
+"""What can be known of a symbol, where it was said, and the append-only store that holds it."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Literal
+
+from derive.algebra.facts import Fact
+from derive.algebra.sizes import Shape, Size
+from derive.read.document import Span
+from derive.resolve.names import Name, stems_in
+from derive.syntax.tree import Node
+
+Kind = Literal["scalar", "vector", "row", "matrix"]
+Trait = Literal[
+    "introduced",  # a fresh "let": the letter is a new symbol from here on
+    "general",  # said to be arbitrary, so no custom applies
+    "described",  # in words that were not understood
+    "complex",
+    "function",
+    "random",
+    "gaussian",
+    "standard",  # of mean 0 and variance 1
+    "fixed",
+    "held",  # kept constant under derivatives, whatever its definition
+    "independent",  # the members of the family are uncorrelated
+    "identical",  # the members of the family have one distribution
+    "data",  # a matrix of observations, which is not square
+    "ones",
+    "basis",
+    "sigmoid",
+    "entrywise",
+]
+Origin = Literal[
+    "stated",
+    "derived",  # from a step that was verified
+    "written",  # from one that was not
+    "suspect",  # from one that was not, and that a small edit would repair
+    "refuted",
+    "guessed",
+]
+
+
+@dataclass(frozen=True)
+class HasShape:
+    name: Name
+    kind: Kind
+    rows: Size | None = None
+    columns: Size | None = None
+    square: bool = False
+
+
+@dataclass(frozen=True)
+class HasFact:
+    name: Name
+    fact: Fact
+    denied: bool = False  # it is no longer assumed, if it was
+
+
+@dataclass(frozen=True)
+class HasRank:
+    name: Name
+    rank: Size
+
+
+@dataclass(frozen=True)
+class HasTrait:
+    name: Name
+    trait: Trait
+
+
+@dataclass(frozen=True)
+class Holds:
+    """The members of a family are the rows or the columns of an array."""
+
+    name: Name
+    member: Name
+    way: Literal["rows", "columns"]
+
+
+@dataclass(frozen=True)
+class Independent:
+    names: tuple[Name, ...]
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """An index runs from 1 to a size."""
+
+    name: Name
+    size: Size
+
+
+@dataclass(frozen=True)
+class Convention:
+    """A choice for the whole notation, such as "numerator layout". `names` are topics of the language files."""
+
+    topic: str
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    """An equation or an inequality. A "definition" gives its left side a value; a "condition" holds at some points only."""
+
+    left: Node
+    sign: str
+    right: Node
+    role: Literal["definition", "condition", "claim"]
+    restricted: bool = False  # it has a side condition on its indices, such as i != j
+    is_stationarity: bool = False  # it says that a derivative is zero, or follows from that
+    is_identity: bool = False  # it holds by algebra alone, so using it adds nothing
+    step: int | None = None  # the position of the step that it comes from
+    mistake: int | None = None  # the position of the wrong step that it carries
+
+
+@dataclass(frozen=True)
+class Sized:
+    """Prose gives the shape of a whole expression. That is a remark to be checked, and no hypothesis."""
+
+    node: Node
+    shape: Shape
+
+
+Statement = Sized | HasShape | HasFact | HasRank | HasTrait | Holds | Independent | Ranges | Convention | Relation
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """A stretch of the document: a section, an exercise or a case. It ends when `Store.close` says so."""
+
+    parent: "Region | None" = None
+    is_own_matter: bool = False  # an exercise, an example or a theorem
+
+
+@dataclass(frozen=True, eq=False)
+class Hypothesis:
+    says: Statement
+    origin: Origin
+    span: Span
+    time: int  # counts hypotheses and endings, in reading order
+    sentence: int  # the time at which its sentence began
+    region: Region  # it is in force until this ends
+    section: Region  # it is near until this ends
+
+
+@dataclass
+class Store:
+    """Only ever appended to, so what was in force at an earlier time can always be looked up again."""
+
+    time: int = 0
+    by_stem: defaultdict[tuple[type, str], list[Hypothesis]] = field(default_factory=lambda: defaultdict(list))
+    definitions: defaultdict[str, list[Hypothesis]] = field(default_factory=lambda: defaultdict(list))
+    defined: list[Hypothesis] = field(default_factory=list)  # the same definitions, whatever their stem
+    ended: dict[Region | Hypothesis, int] = field(default_factory=dict)
+    sentences: list[int] = field(default_factory=list)  # the time at which each began
+    first_seen: dict[str, int] = field(default_factory=dict)
+
+    def add(self, says: Statement, origin: Origin, span: Span, sentence: int, region: Region, section: Region) -> Hypothesis:
+        self.time += 1
+        hypothesis = Hypothesis(says, origin, span, self.time, sentence, region, section)
+        for stem in _subjects(says):
+            self.by_stem[type(says), stem].append(hypothesis)
+        return hypothesis
+
+    def close(self, ending: Region | Hypothesis) -> None:
+        self.time += 1
+        self.ended.setdefault(ending, self.time)
+
+    def see(self, name: Name) -> None:
+        self.time += 1
+        for text in (name.text, name.key):
+            self.first_seen.setdefault(text, self.time)
+
+
+def _subjects(says: Statement) -> frozenset[str]:
+    match says:
+        case Relation(left, _, right):
+            return stems_in(left, right) | {""}
+        case Independent(names):
+            return frozenset(name.stem for name in names)
+        case Holds(name, member):
+            return frozenset((name.stem, member.stem))
+        case Convention() | Sized():
+            return frozenset([""])
+        case _:
+            return frozenset([says.name.stem])

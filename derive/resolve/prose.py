@@ -1,0 +1,356 @@
+"""What the words of a sentence assert of its symbols.
+
+A property counts only in the predicate of a symbol ("A is symmetric"), or in the noun phrase that ends with it ("the
+symmetric matrix A"). It does not count where it is denied, doubted or about to be shown, or belongs to another noun
+("A has a symmetric part"). Words about a symbol that are not understood mark it as "described".
+"""
+
+import re
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import NamedTuple, cast
+
+from derive.algebra import facts
+from derive.algebra.facts import Fact
+from derive.algebra.sizes import ONE, Size
+from derive.resolve import lexicon
+from derive.resolve.declarations import in_set, listed_names, moment, node_of, shape_from, size_in
+from derive.resolve.hypotheses import HasFact, HasRank, HasShape, HasTrait, Holds, Independent, Kind, Relation, Sized, Statement, Trait
+from derive.resolve.names import EXPECTATION, VARIANCE, Name, head_name, innermost, name_of, operand
+from derive.resolve.sentences import MARK, Sentence
+from derive.resolve.shaping import shaped
+from derive.syntax.tree import ZERO, Node, bare
+
+
+def _grammar(entry: str) -> str:
+    return lexicon.words("grammar", entry)
+
+
+def _measure(entry: str) -> str:
+    return lexicon.words("measures", entry)
+
+
+_AND, _ARTICLE, _COPULA = _grammar("conjunction"), _grammar("article"), _grammar("copula")
+_ITEM = r"§\d+"
+_LIST = rf"{_ITEM}(?:\s*(?:,|{_AND}|,\s*{_AND})\s*{_ITEM})*"
+_SUBJECTS = re.compile(_LIST, re.IGNORECASE)
+_FILL = rf"(?:\s|{_ARTICLE}|{_COPULA}|given by|equal to|de)*"
+_MEASURES = {
+    "rows": rf"({_ITEM}|\d+)\s*{_measure('rows')}",
+    "columns": rf"({_ITEM}|\d+)\s*{_measure('columns')}",
+    "length": rf"({_ITEM})\s*(?:-\s*)?(?={_measure('length')})",
+    **{entry: rf"{_measure(entry)}\s*({_ITEM})" for entry in ("size", "rank", "orthogonal_to", "independent_of", "function_of")},
+    **{entry: rf"{_measure(entry)}{_FILL}({_LIST}|zero|0)" for entry in ("mean", "variance")},
+    "zero_mean": r"(zero[- ]mean|(?:moyenne|espérance) nulle)",
+    **{entry: rf"{_measure(entry)}{_FILL}({_ITEM})" for entry in ("as_rows", "as_columns")},
+}
+_MEASURE = {entry: re.compile(pattern, re.IGNORECASE) for entry, pattern in _MEASURES.items()}
+_WORDS = lexicon.Scanner("traits", "facts", "nouns")
+_TOKEN = re.compile(rf"{_ITEM}|[dl][’']|[\w’'-]+|[;:]|[^\w\s]")
+_CLAUSE_START = re.compile(rf"[;:]|{_grammar('clause')}", re.IGNORECASE)
+_PART_START = re.compile(rf"[;:]|(?<=[,\s]){lexicon.words('cues', 'define')}|{lexicon.words('cues', 'claim')}", re.IGNORECASE)
+_NEW_SUBJECT = re.compile(rf"(?:\s|{_AND})*(?:the|le|la|les|l[’']|that|its|their)\b", re.IGNORECASE)
+_FACT_WORDS = lexicon.Scanner("facts")
+_POSSESSED = frozenset(("positive determinant", "orthonormal columns", "orthonormal rows", "full column rank", "full row rank", "full rank", "unit norm", "sums to one"))
+_TURN = re.compile(rf"[;:]|(?<!\d )(?<!\d),|{_grammar('turn')}", re.IGNORECASE)
+_PHRASE_START = re.compile(rf".*(?:[,;:(]|{_ITEM}|{_grammar('clause')}|{_COPULA}|{_ARTICLE}|{lexicon.words('cues', 'define')}|{_grammar('preposition')}|{_AND})", re.I | re.S)
+_GOVERNED = re.compile(rf"{_grammar('preposition')}\s*(?:{_ARTICLE}\s*)?(?:[\w-]+\s+){{0,2}}$", re.IGNORECASE)
+_OWN_LINES = re.compile(rf"({_measure('rows')}|{_measure('columns')}) (?:of|de) *({_ITEM}) *{_COPULA}{_FILL}({_ITEM}|[\w ]+)", re.I)
+
+
+class Assertion(NamedTuple):
+    says: Statement
+    mention: int  # the formula that it is about
+
+
+@dataclass
+class _Phrase:
+    """What one predicate or noun phrase says, before it is known of whom."""
+
+    kind: Kind | None = None
+    square: bool = False
+    sizes: Node | None = None
+    rows: Size | None = None
+    columns: Size | None = None
+    facts: list[Fact] = field(default_factory=list)
+    denied: list[Fact] = field(default_factory=list)
+    traits: list[Trait] = field(default_factory=list)
+    measures: list[tuple[str, list[Node]]] = field(default_factory=list)
+    space: Node | None = None
+    placed: set[int] = field(default_factory=set)
+
+
+def assertions(sentence: Sentence) -> Iterator[Assertion]:
+    """Everything that the sentence's words say, in order."""
+    text, position = sentence.text, 0
+    nodes = [_subject_node(sentence, at) for at in range(len(sentence.mentions))]
+    placed: set[int] = set()  # where the properties start that have been given to a subject
+    yield from _own_lines(sentence, nodes, placed)
+    while found := _SUBJECTS.search(text, position):
+        everyone = marks = [int(number) for number in MARK.findall(found[0])]
+        before, lead = text[: found.start()], text[position : found.start()]
+        is_asserted = not lexicon.pattern("grammar", "unasserted").search(_TURN.split(before)[-1])
+        own, phrase = _Phrase(placed=placed), _Phrase(placed=placed)
+        _read_phrase(own, before, found.start() - len(_PHRASE_START.sub("", lead)), nodes, is_asserted=is_asserted)
+        position = found.end()
+        if not _GOVERNED.search(lead) or lexicon.pattern("cues", "define").search(lead):
+            marks = _sharing_predicate(sentence, marks, text[position:])
+            position = _read_phrase(phrase, text, position, nodes, is_asserted=is_asserted)
+        if re.search(rf"{_grammar('general')}[\w\s]*$", lead, re.IGNORECASE):
+            own.traits.append("general")
+        if lexicon.mentions(_CLAUSE_START.split(before)[-1], "hold") and "fixed" in phrase.traits:
+            phrase.traits.append("held")
+        declared = {at for at in marks if len(sentence.mentions[at].chain.members) > 1}
+        yield from _said_of(own, everyone, nodes)
+        yield from _said_of(phrase, marks, nodes, declared, is_joint=re.search(_AND, found[0]) is not None or not declared)
+    yield from _described(sentence, nodes, placed)
+
+
+def _described(sentence: Sentence, nodes: list[Node | None], placed: set[int]) -> Iterator[Assertion]:
+    """The symbols of each part of the sentence that has an unknown word, or a property that found no subject."""
+    starts = [0, *(found.start() for found in _PART_START.finditer(sentence.text)), len(sentence.text)]
+    for start, end in pairwise(starts):
+        part = sentence.text[start:end]
+        if lexicon.is_understood(part) and all(at in placed for at in properties_in(sentence.text, start, end)):
+            continue
+        for at in map(int, MARK.findall(part)):
+            chain, node = sentence.mentions[at].chain, nodes[at]
+            is_about = len(chain.members) == 1 or chain.members[1].sign == r"\in"
+            yield from (Assertion(HasTrait(name, "described"), at) for name in (listed_names(node) if node and is_about else ()))
+
+
+def properties_in(text: str, start: int = 0, end: int | None = None) -> list[int]:
+    """Where the words start that give a symbol a property."""
+    return [found.start() for found in _FACT_WORDS.pattern.finditer(text, start, len(text) if end is None else end)]
+
+
+def _subject_node(sentence: Sentence, at: int) -> Node | None:
+    """What a formula stands for in a sentence: itself, or the first side of its relation."""
+    first = sentence.mentions[at].chain.members[0]
+    return shaped(first.node) if first.node and not first.sign else None
+
+
+def _sharing_predicate(sentence: Sentence, marks: list[int], rest: str) -> list[int]:
+    """In "let $x \\in R^n$ and $A \\in R^{n \\times n}$ be symmetric" all share the predicate; in "... is", only the last."""
+    is_singular = re.match(r"\s*(?:is|has|est|a|denotes|of|de|with|avec)\b", rest, re.IGNORECASE)
+    return marks[-1:] if is_singular or any(sentence.mentions[at].display for at in marks) else marks
+
+
+def _read_phrase(phrase: _Phrase, text: str, position: int, nodes: list[Node | None], *, is_asserted: bool) -> int:
+    """Reads words into the phrase for as long as they are about its subject, and returns where they stop."""
+    pending: list[tuple[str, str, int]] = []  # adjectives that wait to see which noun they belong to
+    is_possessed = False  # after "has" or "with", an adjective is of the thing possessed
+
+    def keep() -> None:
+        for table, entry, start in pending:
+            if table == "facts" and (not is_possessed or entry in _POSSESSED):
+                (phrase.facts if is_asserted else phrase.denied).extend(cast(list[Fact], entry.split(", ")))
+                phrase.placed.add(start)
+            elif table == "traits" and is_asserted:
+                phrase.traits.extend(cast(list[Trait], entry.split(", ")))
+        pending.clear()
+
+    while token := _TOKEN.search(text, position):
+        start, word = token.start(), token[0]
+        if measure := _measure_at(text, start):
+            keep()
+            values = [nodes[int(number)] for number in MARK.findall(measure[1][1])]
+            values = values or [Node("number", text=measure[1][1]) if measure[1][1].isdigit() else ZERO]
+            phrase.measures += [(measure[0], [value for value in values if value])] * is_asserted
+            phrase.placed.update(range(start, measure[1].end()))
+            position = measure[1].end()
+            continue
+        if word[0] == "§":
+            node = nodes[int(word[1:])]
+            if node and bare(node).text == r"\times":
+                phrase.sizes = node
+            elif node and innermost(node).text == r"\mathbb{R}":
+                phrase.space = node
+            else:
+                break
+        elif known := _WORDS.pattern.match(text, start):
+            table, entry = _WORDS.entry(known)
+            if table != "nouns":
+                pending.append((table, entry, start))
+            elif not is_possessed:
+                _add_noun(phrase, entry)
+                keep()
+            position = known.end()
+            continue
+        elif word in ";:" or _is("clause", text, start):
+            break
+        elif _is("unasserted", text, start) or _is("alternative", text, start):
+            if _is("alternative", text, start):
+                phrase.placed.update(at for *_, at in pending)
+                pending.clear()
+            keep()
+            is_asserted = False
+        elif _is("general", text, start):
+            phrase.traits.append("general")
+        elif word == "," or _is("conjunction", text, start):
+            if _NEW_SUBJECT.match(text, token.end()):
+                break
+            keep()
+        elif _is("possessive", text, start) or _is("copula", text, start):
+            keep()
+            is_possessed = _is("possessive", text, start)
+        elif _is("entries", text, start):
+            is_possessed = False
+            pending[:] = [each for each in pending if each[1] in facts.ENTRYWISE]
+        elif word[0].isalpha() and not _is("article", text, start) and not _is("harmless", text, start):
+            following = _TOKEN.search(text, token.end())
+            is_link = _is("preposition", text, start) or lexicon.pattern("cues", "define").match(text, start)
+            if not is_link and phrase.kind is None:  # the adjectives so far are of a noun that is not known
+                pending.clear()
+            if not (is_link and following and (_measure_at(text, following.start()) or following[0][0] == "§" and phrase.kind or _FACT_WORDS.pattern.match(text, following.start()))):
+                break
+        position = token.end()
+    keep()
+    return position
+
+
+def _is(entry: str, text: str, start: int) -> bool:
+    return lexicon.pattern("grammar", entry).match(text, start) is not None
+
+
+def _measure_at(text: str, start: int) -> tuple[str, re.Match[str]] | None:
+    return next(((entry, found) for entry, each in _MEASURE.items() if (found := each.match(text, start))), None)
+
+
+def _add_noun(phrase: _Phrase, entry: str) -> None:
+    if entry == "square":
+        phrase.square = True
+    elif phrase.kind is None:  # "a vector of numbers" is a vector
+        phrase.kind = "matrix" if entry == "data" else cast(Kind, entry)
+        phrase.traits += ["data"] * (entry == "data")
+
+
+def _said_of(phrase: _Phrase, marks: list[int], nodes: list[Node | None], declared: Container[int] = (), *, is_joint: bool = True) -> Iterator[Assertion]:
+    """After a list of declarations, a property is of the last, and of those like it if the list `is_joint` by "and"."""
+    subjects: list[tuple[Name, int]] = []
+    for at in marks:
+        node = nodes[at]
+        names = listed_names(node) if node else []
+        head = head_name(node) if node and not names and node.kind == "product" else None
+        subjects += [(name, at) for name in names]
+        if head:
+            yield from (Assertion(HasTrait(head, trait), at) for trait in phrase.traits if trait in ("sigmoid", "entrywise"))
+        elif node and not names:
+            yield from (Assertion(says, at) for says in _of_expression(phrase, node))
+    if len(subjects) > 1 and "independent" in phrase.traits:
+        yield Assertion(Independent(tuple(name for name, _ in subjects)), marks[0])
+    are_vectors = len(subjects) > 1 and phrase.kind != "matrix" and not any(name.is_capital for name, _ in subjects)
+    if "orthogonal" in phrase.facts and are_vectors:
+        for at, (name, mark) in enumerate(subjects):
+            yield from (Assertion(_orthogonal(node_of(name), node_of(other)), mark) for other, _ in subjects[:at])
+    for place, (name, at) in enumerate(subjects):
+        shares = at == marks[-1] or (is_joint and name.is_capital == subjects[-1][0].is_capital) or not phrase.facts
+        own = phrase if shares else replace(phrase, facts=[], traits=[*phrase.traits, "described"])
+        if at != marks[-1] and at in declared:
+            own = replace(own, kind=None, sizes=None, space=None)
+        yield from (Assertion(says, at) for says in _of_name(own, name, place, len(subjects)))
+
+
+def _orthogonal(first: Node, second: Node) -> Relation:
+    return Relation(Node("product", (Node("transpose", (operand(first),), "T"), operand(second))), "=", ZERO, "condition")
+
+
+def _of_expression(phrase: _Phrase, node: Node) -> Iterator[Statement]:
+    """What is said of a whole expression, as in "$X^T X$ is invertible"."""
+    node = bare(node)
+    closed = facts.closure(phrase.facts)
+    sizes = phrase.sizes or (phrase.space.args[1] if phrase.space and phrase.space.kind == "sup" else None)
+    if sizes and phrase.kind and (shape := shape_from(Name(""), sizes)) and shape.rows and shape.columns:
+        yield Sized(node, (shape.rows, shape.columns))
+    if "invertible" in closed and node.kind == "product" and len(node.args) == 2:
+        first, second = node.args
+        if first.kind in ("transpose", "prime") and first.args[0] == second and (name := name_of(second)):
+            yield HasFact(name, "full column rank")
+            return
+    if "positive" in closed or "non-negative" in closed:
+        yield Relation(node, ">" if "positive" in closed else r"\ge", ZERO, "condition")
+    elif "symmetric" in closed:
+        yield Relation(Node("transpose", (operand(node),), "T"), "=", node, "condition")
+
+
+def _of_name(phrase: _Phrase, name: Name, place: int, count: int) -> Iterator[Statement]:
+    shape = shape_from(name, phrase.sizes) if phrase.sizes else None
+    kind, rows, columns = phrase.kind, None, None
+    is_matrix = kind == "matrix" or (kind is None and name.is_capital)
+    for entry, values in phrase.measures:
+        value = values[place] if len(values) == count else values[0] if values else None
+        if value is None:
+            continue
+        size, other = size_in(value), name_of(value)
+        if entry in ("rows", "columns"):
+            kind, rows, columns = "matrix", size if entry == "rows" else rows, size if entry == "columns" else columns
+        elif entry in ("size", "length") and is_matrix and bare(value).text != r"\times" and entry == "size":
+            kind, rows, columns = "matrix", size, size
+        elif entry in ("size", "length"):
+            shape = shape_from(name, value)
+        elif entry == "rank":
+            yield HasRank(name, size) if size else HasTrait(name, "described")
+        elif entry in ("mean", "zero_mean", "variance"):
+            yield HasTrait(name, "random")
+            yield moment(VARIANCE if entry == "variance" else EXPECTATION, node_of(name), value)
+            if entry == "variance" and other and other.is_capital:
+                yield HasFact(other, "positive definite")
+        elif entry == "orthogonal_to":
+            yield _orthogonal(node_of(name), value)
+        elif entry == "independent_of" and other:
+            yield Independent((name, other))
+        elif entry.startswith("as_"):
+            yield from _holds(name, value, entry)
+    if phrase.space:
+        yield from in_set(name, phrase.space)
+    elif shape:
+        yield shape
+    elif kind or phrase.square:
+        kind = kind or "matrix"
+        sizes = {"scalar": (ONE, ONE), "vector": (None, ONE), "row": (ONE, None), "matrix": (rows, columns)}[kind]
+        yield HasShape(name, kind, *sizes, square=phrase.square)
+    is_random = any(entry == "variance" for entry, _ in phrase.measures)
+    if "standard" in phrase.traits or ("centred" in phrase.facts and (is_random or "random" in phrase.traits)):
+        yield moment(EXPECTATION, node_of(name), ZERO)
+    if "standard" in phrase.traits:
+        yield moment(VARIANCE, node_of(name), Node("number", text="1"))
+    for fact in phrase.facts:
+        if fact == "centred" and (is_random or "random" in phrase.traits):
+            continue
+        of_matrices = fact not in facts.OF_VECTORS
+        if not of_matrices or not (is_random or kind in ("scalar", "vector") or (kind is None and not name.is_capital)):
+            yield HasFact(name, fact)
+        elif fact == "orthogonal" and count == 1:
+            yield HasTrait(name, "described")
+    yield from (HasFact(name, fact, denied=True) for fact in phrase.denied)
+    for trait in phrase.traits:
+        if trait != "independent" or name.indices or count == 1:
+            yield HasTrait(name, trait)
+
+
+def _holds(name: Name, value: Node, entry: str) -> Iterator[Statement]:
+    members = listed_names(value.args[0] if value.kind in ("transpose", "prime") else value)
+    if members and members[0].indices:
+        yield Holds(name, members[0], "rows" if entry == "as_rows" else "columns")
+
+
+def _own_lines(sentence: Sentence, nodes: list[Node | None], placed: set[int]) -> Iterator[Assertion]:
+    """ "The rows of $X$ are $x_i^T$", and "the columns of $Q$ are orthonormal"."""
+    for found in _OWN_LINES.finditer(sentence.text):
+        at = int(found[2][1:])
+        subject = nodes[at]
+        name = name_of(subject) if subject else None
+        lines = "rows" if lexicon.pattern("measures", "rows").match(found[1]) else "columns"
+        if name is None or lexicon.pattern("grammar", "unasserted").search(sentence.text[: found.end()]):
+            continue
+        if found[3][0] == "§" and (value := nodes[int(found[3][1:])]):
+            yield from (Assertion(says, at) for says in _holds(name, value, f"as_{lines}"))
+        elif lines == "columns" and lexicon.pattern("facts", "centred").match(found[3]):
+            placed.add(found.start(3))
+            yield Assertion(HasFact(name, "centred"), at)
+        elif re.match(r"orthonorm", found[3], re.IGNORECASE):
+            placed.add(found.start(3))
+            yield Assertion(HasFact(name, "orthonormal rows" if lines == "rows" else "orthonormal columns"), at)
+        elif re.match(r"lin\w+ ind[eé]pend", found[3], re.IGNORECASE):
+            yield Assertion(HasFact(name, "full row rank" if lines == "rows" else "full column rank"), at)

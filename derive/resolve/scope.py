@@ -1,0 +1,198 @@
+"""What is in force at one place in a document. A scope is a view of the store, and never changes."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import TypeVar
+
+from derive.algebra import facts
+from derive.algebra.facts import Fact
+from derive.resolve.hypotheses import (
+    Convention,
+    HasFact,
+    HasRank,
+    HasShape,
+    HasTrait,
+    Holds,
+    Hypothesis,
+    Independent,
+    Ranges,
+    Region,
+    Relation,
+    Store,
+    Trait,
+)
+from derive.resolve.names import Name, head_name, is_call, is_index_letter, names_in, stems_in
+from derive.syntax.printer import latex
+
+_LOOKED_BACK = 40  # hypotheses of one kind about one letter; the limit keeps a long document linear
+_NEAR_IN_SECTION, _NEAR_ACROSS_SECTIONS = 150, 15  # sentences with formulas in them
+Says = TypeVar("Says", HasShape, HasFact, HasRank, HasTrait, Holds, Independent, Ranges, Convention, Relation)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """With `lenient`, hypotheses whose region has ended count too: they may explain a step, though not verify it."""
+
+    store: Store
+    time: int
+    lenient: bool = False
+    _births: dict[Name, int] = field(default_factory=dict, compare=False, init=False)
+
+    def leniently(self) -> "Scope":
+        return replace(self, lenient=True)
+
+    def said(self, kind: type[Says], stem: str) -> Iterator[tuple[Says, Hypothesis]]:
+        """The hypotheses of one kind that mention the stem and are in force, the latest first."""
+        for hypothesis in self._latest(self.store.by_stem.get((kind, stem), [])):
+            if isinstance(hypothesis.says, kind) and (self.lenient or not self._has_ended(hypothesis.region)):
+                yield hypothesis.says, hypothesis
+
+    def _latest(self, listed: list[Hypothesis]) -> Iterator[Hypothesis]:
+        end = bisect_right(listed, self.time, key=lambda hypothesis: hypothesis.time)
+        return (each for each in reversed(listed[max(0, end - _LOOKED_BACK) : end]) if not self._has_ended(each))
+
+    def _has_ended(self, ending: Region | Hypothesis) -> bool:
+        return self.store.ended.get(ending, self.time + 1) <= self.time
+
+    def is_near(self, hypothesis: Hypothesis) -> bool:
+        """Whether it was said in this section or one that holds it, or just before in the same exercise."""
+        distance = self.sentences_since(hypothesis)
+        region: Region | None = hypothesis.section
+        if not self._has_ended(hypothesis.section):
+            return distance <= _NEAR_IN_SECTION
+        while region and not (region.is_own_matter and self._has_ended(region)):
+            region = region.parent
+        return region is None and distance <= _NEAR_ACROSS_SECTIONS
+
+    def sentences_since(self, hypothesis: Hypothesis) -> int:
+        return bisect_right(self.store.sentences, self.time) - bisect_right(self.store.sentences, hypothesis.time)
+
+    def is_in_force(self, hypothesis: Hypothesis) -> bool:
+        return not (self._has_ended(hypothesis) or self._has_ended(hypothesis.region))
+
+    def has_seen(self, name: Name) -> bool:
+        text = name.key if any(map(is_index_letter, name.indices)) else name.text
+        return self.store.first_seen.get(text, self.time + 1) <= self.time
+
+    def birth(self, name: Name) -> int:
+        """When the symbol that the name now stands for was introduced. What was said before is of another symbol."""
+        if name not in self._births:
+            introductions = (
+                hypothesis.sentence
+                for says, hypothesis in self.said(HasTrait, name.stem)
+                if says.trait == "introduced" and says.name.covers(name)
+            )
+            self._births[name] = next(introductions, 0)
+        return self._births[name]
+
+    def shape(self, name: Name) -> tuple[HasShape, Hypothesis] | None:
+        """The latest declaration, completed by an earlier one that agrees with it. A guess comes last."""
+        found = [pair for pair in self.said(HasShape, name.stem) if pair[0].name.covers(name)]
+        found = [pair for pair in found if pair[0].name.bold == name.bold] or [
+            pair for pair in found if not name.indices or name.bold == (pair[0].kind != "scalar") or not pair[0].name.bold
+        ] or [pair for pair in found if pair[1].origin != "guessed"]
+        stated = [pair for pair in found if pair[1].origin != "guessed"]
+        if not stated or (found[0][1].origin == "guessed" and not self.is_near(stated[0][1])):
+            return found[0] if found else None
+        latest, hypothesis = stated[0]
+        for earlier, _ in stated[1:]:
+            if earlier.kind != latest.kind:
+                break
+            if latest.rows is None and latest.columns in (None, earlier.columns) and not (latest.square and earlier.rows != earlier.columns):
+                latest = replace(latest, rows=earlier.rows, columns=earlier.columns, square=latest.square or earlier.square)
+        return latest, hypothesis
+
+    def is_declared(self, name: Name) -> bool:
+        """Whether the author has said what kind of value it is. No custom of its letter applies then."""
+        found = self.shape(name)
+        return bool(found and found[1].origin != "guessed" and self.is_near(found[1]))
+
+    def is_stated(self, name: Name) -> bool:
+        """Whether its kind was declared anywhere before."""
+        found = self.shape(name)
+        return bool(found and found[1].origin != "guessed")
+
+    def is_parameter(self, name: Name) -> bool:
+        """Whether a stated moment or the arguments of a function that is defined nearby introduce it."""
+        moments = (says.right for says, each in self.relations(name.stem) if says.role == "claim" and each.origin == "stated")
+        heads = (says.left for says, each in self.all_definitions() if self.is_near(each) and is_call(says.left))
+        return name.stem in stems_in(*moments, *(head.args[1] for head in heads))
+
+    def facts(self, name: Name) -> dict[Fact, Hypothesis]:
+        """Those said of the name, and those that it keeps as a part of the array that has its letter."""
+        found: dict[Fact, Hypothesis] = {}
+        denied: set[Fact] = set()
+        for says, hypothesis in self.said(HasFact, name.stem):
+            if hypothesis.time > self.birth(name) and says.name.covers(name):
+                if says.denied:
+                    denied.add(says.fact)
+                elif self.lenient or denied.isdisjoint(facts.closure([says.fact])):
+                    found.setdefault(says.fact, hypothesis)
+        for ranked, hypothesis in self.said(HasRank, name.stem):
+            if hypothesis.time > self.birth(name) and ranked.name.covers(name) and (shape := self.shape(name)):
+                full: dict[object, Fact] = {shape[0].rows: "full row rank", shape[0].columns: "full column rank"}
+                if ranked.rank in full and full[ranked.rank] not in denied:
+                    found.setdefault(full[ranked.rank], hypothesis)
+        whole = Name(name.stem.partition("_")[0])
+        if (name.indices or whole.stem != name.stem) and not self.is_declared(name):
+            kept = facts.OF_PARTS if _is_on_diagonal(name) else facts.ENTRYWISE
+            for fact, hypothesis in self.facts(whole).items():
+                found.update({part: hypothesis for part in facts.closure([fact]) & kept if part not in found})
+        return found
+
+    def trait(self, name: Name, trait: Trait) -> Hypothesis | None:
+        """Said of the name, or of the family or array that has its stem."""
+        for says, hypothesis in self.said(HasTrait, name.stem):
+            if hypothesis.time <= self.birth(name):
+                return None
+            same = says.name.covers(name) or (trait in _OF_EVERY_FORM and not (says.name.indices and name.indices))
+            if same and says.trait == trait:
+                return hypothesis
+            if same and {says.trait, trait} == {"random", "fixed"}:
+                return None
+        return None
+
+    def convention(self, *topics: str) -> str | None:
+        """The latest of these topics that the document has named."""
+        return next((says.topic for says, _ in self.said(Convention, "") if says.topic in topics), None)
+
+    def are_independent(self, first: str, second: str) -> Hypothesis | None:
+        """Whether the symbols with these two stems were said to be independent or uncorrelated."""
+        pairs = self.said(Independent, first)
+        return next((each for says, each in pairs if any(name.stem == second for name in says.names)), None)
+
+    def definitions(self, stem: str) -> Iterator[tuple[Relation, Hypothesis]]:
+        """Those whose head has this stem, the latest first. A definition outlives its section."""
+        for hypothesis in self._latest(self.store.definitions.get(stem, [])):
+            says = hypothesis.says
+            if isinstance(says, Relation) and (self.lenient or not self._has_ended(hypothesis.region)):
+                head = head_name(says.left)
+                if head and hypothesis.time > self.birth(head):
+                    yield says, hypothesis
+
+    def all_definitions(self) -> Iterator[tuple[Relation, Hypothesis]]:
+        """The latest few, of any name."""
+        for hypothesis in islice(self._latest(self.store.defined), 12):
+            if isinstance(hypothesis.says, Relation) and self.is_in_force(hypothesis):
+                yield hypothesis.says, hypothesis
+
+    def relations(self, stem: str = "") -> Iterator[tuple[Relation, Hypothesis]]:
+        """The claims and conditions that mention the stem, or all of them, while their symbols are the same ones."""
+        for says, hypothesis in self.said(Relation, stem):
+            if says.role != "definition" and all(
+                hypothesis.time > self.birth(name) for side in (says.left, says.right) for name in names_in(side)
+            ):
+                yield says, hypothesis
+
+
+_OF_EVERY_FORM = frozenset(("random", "fixed", "held", "independent", "identical", "gaussian", "complex", "ones", "described"))
+
+
+def _is_on_diagonal(name: Name) -> bool:
+    """S_1, S_W and S_{22} may be blocks on the diagonal of S, or matrices like it; S_{12} and S_{xy} are not."""
+    scripts = [latex(index) for index in name.indices]
+    if len(scripts) == 1 and scripts[0].isdigit() and len(scripts[0]) == 2:
+        scripts = list(scripts[0])
+    return len(set(scripts)) <= 1

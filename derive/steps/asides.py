@@ -1,0 +1,93 @@
+"""What stands beside a chain: the label of a brace, a size remarked on in prose, a left side that only words name."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive import messages
+from derive.algebra.sizes import shape_latex
+from derive.elaborate.claims import EQUALS, Elaborator, Statement
+from derive.read.document import Span
+from derive.resolve import lexicon
+from derive.resolve.hypotheses import Relation
+from derive.resolve.names import (
+    MOMENTS,
+    arguments_of,
+    bound_variables,
+    head_name,
+    innermost,
+    is_call,
+    letter,
+    name_of,
+    names_in,
+    stems_in,
+)
+from derive.resolve.resolver import Passage, SizeRemark
+from derive.resolve.scope import Scope
+from derive.resolve.shaping import shaped
+from derive.steps.links import Finding
+from derive.steps.search import Search
+from derive.syntax.printer import latex
+from derive.syntax.tree import EMPTY, Node, bare, walk
+
+
+def braces(scope: Scope, node: Node | None) -> Iterator[tuple[Relation, Span]]:
+    """A new name under a brace is defined by it. Any other formula there is said to equal what the brace spans."""
+    for part in walk(node) if node else ():
+        if part.kind != "brace" or part.args[1] == EMPTY:
+            continue
+        body, label = map(shaped, part.args)
+        if any(each.kind in ("words", "unread", "relation", "list") or each.text == r"\times" for each in walk(label)):
+            continue
+        head = head_name(label)
+        if head and head.stem != "I" and not head.stem.startswith(r"\mathrm{") and head.stem not in stems_in(body):
+            if not next(scope.definitions(head.stem), None):
+                yield Relation(label, "=", body, "definition"), part.span
+        elif not (head and head.stem.startswith(r"\mathrm{")):
+            yield Relation(body, "=", label, "claim"), part.span
+
+
+def objective(side: Node, other: Node | None) -> Node:
+    """In `\\min_w J(w) = \\|y - Xw\\|^2`, w is free on the right, so the left side is the objective itself."""
+    node = bare(side)
+    if other is None or node.kind != "big" or node.text not in (r"\min", r"\max") or any(part.text in (r"\min", r"\max") for part in walk(other)):
+        return side
+    return node.args[2] if stems_in(*bound_variables(node)) & {name.stem for name in names_in(other)} else side
+
+
+def is_moment(node: Node) -> bool:
+    return is_call(node) and innermost(node.args[0]).text in MOMENTS
+
+
+def names_a_value(node: Node) -> bool:
+    """Whether an equation with this left side says what something is, rather than tying symbols together."""
+    node = bare(node)
+    return head_name(node) is not None or is_call(node) or node.kind in ("derivative", "integral", "call")
+
+
+def with_implied_sides(scope: Scope, statement: Statement, passage: Passage, unknowns: frozenset[str]) -> Statement:
+    """`w_\\lambda` for the solution w of a condition; and the derivative that "the Hessian of $J$ is $H$" names."""
+    name = name_of(statement.left)
+    if name is None or statement.sign not in EQUALS or scope.has_seen(name):
+        return statement
+    if name.stem.partition("_")[0].partition("^{")[0] in unknowns and name.text not in unknowns and passage.cue == "claim" and not any(index.text in "ijk" for index in name.indices):
+        return replace(statement, left=letter(name.stem.partition("_")[0].partition("^{")[0]))
+    words = passage.lead.rpartition("\n")[2]
+    order = 2 if lexicon.mentions(words, "hessian") else 1 if lexicon.mentions(words, "gradient") and passage.cue == "" else 0
+    functions = [says.left for says, hypothesis in scope.all_definitions() if is_call(says.left) and scope.is_near(hypothesis)]
+    if order and passage.display and len(words.split()) < 9 and functions and len(arguments_of(functions[0])[0]) == 1 and not name.indices and name.letter in ("H", "g", "G"):
+        variables = arguments_of(functions[0])[0] * order
+        return replace(statement, left=Node("derivative", (functions[0], *variables), r"\nabla", span=statement.left.span))
+    return statement
+
+
+def misstated_size(scope: Scope, remark: SizeRemark) -> Finding | None:
+    """A slip, if prose gives an expression in declared symbols another shape than it has."""
+    if not all(map(scope.is_stated, names_in(remark.node))):
+        return None
+    statement = Statement(remark.node, "=", remark.node)
+    claim = Search(Elaborator(scope, [remark.node] * 2)).attempt(statement, {}, screen_only=True).claim
+    if claim is None or any(size.is_open for size in claim.left.shape) or claim.left.shape == remark.shape:
+        return None
+    if not {name for size in remark.shape for name in size.names} <= {name for size in claim.left.shape for name in size.names}:
+        return None  # another letter may stand for the same size
+    return Finding("remark", "slip", messages.MISSTATED_SIZE.format(latex(remark.node), shape_latex(claim.left.shape), shape_latex(remark.shape)))

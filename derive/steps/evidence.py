@@ -1,0 +1,208 @@
+"""Positive evidence that a step which fails was read rightly, and so is wrong. Without any, it is only unchecked."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive import messages
+from derive.algebra import terms as t
+from derive.algebra.terms import Term
+from derive.elaborate.claims import EQUALS, Elaborator
+from derive.elaborate.reading import Choice, Clash
+from derive.judge.decide import Refuted
+from derive.resolve import lexicon
+from derive.resolve.hypotheses import Relation
+from derive.resolve.names import Name, head_name, is_call, names_in, size_of, stems_in, without_fonts
+from derive.resolve.sentences import MARK
+from derive.steps.links import Link
+from derive.steps.premises import plain_stems
+from derive.steps.repairs import Fix
+from derive.steps.search import PREMISES, Attempt, Search
+from derive.syntax.tree import Node, bare, is_zero, walk
+
+_LEAST_PARTS = 14  # of an equation that stands alone; a shorter one is as likely a condition or an example
+_MOST_CONFIRMED = 4
+_FACTS_TO_GUESS = {"matrix": ("symmetric", "orthogonal", "idempotent", "diagonal"), "scalar": ("positive", "0 or 1"), "vector": ("unit norm",)}
+
+
+def representatives(failures: Sequence[Attempt]) -> list[Attempt]:
+    """The failures whose readings are most likely the author's: those where the sides share the most, then the cheapest."""
+    plain = [each for each in failures if not each.reading.doubts and not each.reading.slip and not each.holds]
+    refuted = [each for each in plain if isinstance(each.outcome, Refuted)]
+    refuted.sort(key=lambda each: (len(each.one_sided) + 1.5 * bool(each.reading.folded) + 0.7 * len(each.reading.gaps), each.cost))
+    first = [each for each in plain[:1] if isinstance(each.outcome, Clash)]
+    chosen: list[Attempt] = []
+    for each in refuted:
+        if all(each.claim != other.claim for other in chosen) and len(chosen) < 3:
+            chosen.append(each)
+    return [*chosen[:1], *first, *chosen[1:]] or plain[:1] or list(failures[:1])
+
+
+def is_constant(failure: Attempt) -> bool:
+    """Whether the author's own text has no symbols, and works something out."""
+    statement, claim = failure.statement, failure.claim
+    if claim is None or failure.reading.gaps or claim.premises or failure.relations:
+        return False
+    return not any(part.op in ("symbol", "size") for part in t.subterms(*claim.terms)) and bare(statement.left).kind not in ("number", "neg", "name")
+
+
+def is_closed(failure: Attempt) -> bool:
+    """Whether every symbol is on both sides. Working out a derivative or a trace may lose some from the left."""
+    claim = failure.claim
+    if claim is None:
+        return False
+    return not failure.one_sided or (not claim.premises and not claim.right.symbols - claim.left.symbols and claim.has_derivative)
+
+
+def is_declared(link: Link, failure: Attempt) -> bool:
+    """Whether every symbol is declared or defined nearby, and nothing was said of one that was not understood.
+
+    A vector whose size the declared matrices fix counts as declared, if a definition nearby uses it.
+    """
+    scope, elaborated = link.scope, failure.elaborated
+    if any(not scope.is_near(hypothesis) for _, hypothesis in failure.relations):
+        return False
+    if elaborated is None:
+        stems = failure.outcome.stems if isinstance(failure.outcome, Clash) else frozenset()
+        names = [name for side in (link.statement.left, link.statement.right) for name in names_in(side) if name.stem in stems and name.stem not in ("I", "e")]
+        return bool(names) and all(scope.is_declared(name) or scope.is_declared(Name(name.stem)) or _is_defined(link, name) or name.text in failure.reading.sizes for name in names)
+    symbols = _outer_symbols(*elaborated.claims[0].terms)
+    in_definitions = stems_in(*(says.right for says, hypothesis in scope.all_definitions() if scope.is_near(hypothesis)))
+    declared = 0
+    for label, name in elaborated.variables.items():
+        if label not in symbols:
+            continue
+        if scope.trait(name, "described") or _is_defined(link, name):
+            return False
+        if scope.is_declared(name) or scope.facts(name) or scope.is_declared(Name(name.stem)) or scope.trait(name, "random") or scope.is_parameter(name):
+            declared += 1
+        elif not (symbols[label].is_column and not symbols[label].shape[0].is_open and name.stem in in_definitions):
+            return False
+    return declared > 0 or not any(term.data.name in elaborated.variables for term in symbols.values())
+
+
+def _outer_symbols(*terms: Term) -> dict[str, Term]:
+    """The symbols, by name, but for those that occur only as arguments of unknown functions."""
+    found: dict[str, Term] = {}
+    seen: set[int] = set()
+    waiting = list(terms)
+    while waiting:
+        term = waiting.pop()
+        if term.op == "symbol":
+            found[term.data.name] = term
+        elif id(term) not in seen:
+            seen.add(id(term))
+            waiting += term.args
+    return found
+
+
+def _is_defined(link: Link, name: Name) -> bool:
+    return any((head := head_name(says.left)) and head.covers(name) and not is_call(says.left) and link.scope.is_near(each) for says, each in link.scope.definitions(name.stem))
+
+
+def is_asserted(link: Link) -> bool:
+    """Whether the words around it offer it as a result, and give no reason for it that was not understood."""
+    passage = link.passage
+    own_lead = passage.lead.rpartition("\n")[2]
+    clause = re.split(r"§\d+|[.;]", own_lead)[-1]
+    if lexicon.mentions(MARK.sub("", passage.trail) + " " + (clause if link.statement.premises or not link.place else own_lead), "reason") and not link.premises:
+        return False
+    if link.place or passage.chain.arrow or any(part.kind == "derivative" for part in walk(link.statement.left)):
+        return True
+    return lexicon.is_understood(clause) and not passage.starts_run
+
+
+def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
+    """Whether a repair is evidence in itself: nothing unsaid would have its effect, and the step is plainly a claim."""
+    edit, statement = fix.edit, link.statement
+    is_shape = isinstance(failure.outcome, Clash) and edit.mistake == "transpose" and failure.outcome.is_internal
+    is_index = edit.mistake == "index" and not fix.attempt.reading.gaps and _has_sums(statement.left, statement.right) and not is_closed_by_numbers(edit.at)
+    if not (edit.firm or is_shape or is_index) or fix.attempt.reading.slip:
+        return False
+    if edit.in_call and any(gap.startswith(("the function", "fails for")) for gap in fix.attempt.reading.gaps):
+        return False
+    if messages.ORDER_OF_GROWTH in fix.attempt.reading.gaps or statement.sign not in (*EQUALS, r"\propto"):
+        return False
+    if edit.scales_side and (link.ends_in_zero or lexicon.mentions(link.passage.lead + link.passage.trail, "rescaled")):
+        return False
+    if is_zero(statement.right) and not fix.attempt.statement.premises:
+        return False
+    if link.place:
+        return not fix.is_trivial or size_of(statement.right) > _LEAST_PARTS
+    has_derivative = any(part.kind == "derivative" or (part.kind == "prime" and fix.attempt.claim is not None and fix.attempt.claim.has_derivative) for part in walk(statement.left))
+    parts = sum(map(size_of, fix.attempt.elaborated.sides)) if fix.attempt.elaborated else 0
+    is_redefinition = head_name(statement.left) is not None and not has_derivative and not fix.attempt.statement.premises
+    if any(not link.scope.is_near(each) and link.scope.time - each.time > 60 for _, each in fix.attempt.relations):
+        return False
+    if is_redefinition and (lexicon.mentions(link.passage.lead, "afresh") or (edit.scales_side and link.passage.cue != "claim") or _is_copy(fix)):
+        return False
+    if fix.attempt.statement.premises and link.passage.cue != "claim" and not any(says.role == "condition" for says, _ in fix.attempt.relations):
+        return False
+    return not fix.is_trivial and (has_derivative or parts >= _LEAST_PARTS) and not _is_copy(fix)
+
+
+def _is_copy(fix: Fix) -> bool:
+    """Whether the repair only turns the equation into an earlier one, of which it may be a variant."""
+    statement = fix.attempt.statement
+    ours = {without_fonts(bare(side)) for side in (statement.left, statement.right)}
+    return any(ours == {without_fonts(bare(says.left)), without_fonts(bare(says.right))} for says, _ in fix.attempt.relations)
+
+
+def is_closed_by_numbers(node: Node) -> bool:
+    return any(part.kind == "number" for part in walk(node))
+
+
+def _has_sums(*nodes: Node) -> bool:
+    return any(part.text == r"\sum" for node in nodes for part in walk(node))
+
+
+def confirmed(search: Search, link: Link, failure: Attempt) -> Attempt | None:
+    """The failure again, at values that meet every relation in force on its symbols; None if there are none.
+
+    It must also fail with the hypotheses whose region has ended, since the author may still have them in mind.
+    """
+    if not isinstance(failure.outcome, Refuted) or failure.elaborated is None:
+        return failure
+    stems = plain_stems(*failure.elaborated.sides)
+    used = failure.statement.premises
+    bearing = [
+        hypothesis for says, hypothesis in link.scope.relations()
+        if hypothesis.origin == "stated" and says.role == "condition" and hypothesis not in failure.reading.cited and hypothesis not in link.excluded
+        and not says.is_stationarity and plain_stems(says.left, says.right) & stems and not _is_of_sizes(says, failure)
+    ]
+    if not bearing:
+        return failure
+    statement = replace(failure.statement, premises=(*used, *bearing[:_MOST_CONFIRMED]))
+    again = search.attempt(statement, failure.reading.taken)
+    return again if isinstance(again.outcome, Refuted) and len(bearing) <= _MOST_CONFIRMED else None
+
+
+def _is_of_sizes(says: Relation, failure: Attempt) -> bool:
+    """A relation between sizes or indices is met by the way that sizes are drawn."""
+    variables = {name.stem for name in failure.elaborated.variables.values()} if failure.elaborated else set()
+    return variables.isdisjoint(plain_stems(says.left, says.right))
+
+
+def lapsed_explanation(link: Link, search: Search) -> Attempt | None:
+    """A reading under which the step holds, by a hypothesis that was stated but has ended."""
+    lenient = Search(Elaborator(link.scope.leniently(), search.elaborator.evidence, link.excluded))
+    return lenient.run(link.statement, most=6).holding
+
+
+def guessed_fact(search: Search, failure: Attempt) -> tuple[str, str] | None:
+    """A symbol and a fact that nobody stated, under which the step has been shown to hold."""
+    if failure.elaborated is None or failure.claim is None or PREMISES in failure.reading.taken:
+        return None
+    symbols = failure.claim.symbols()
+    candidates = [
+        (name, fact)
+        for label, name in failure.elaborated.variables.items() if label in symbols and "#" not in label
+        for fact in _FACTS_TO_GUESS["matrix" if symbols[label].is_matrix else "scalar" if symbols[label].is_scalar else "vector"]
+    ]
+    for name, fact in candidates[:10]:
+        taken = {**failure.reading.taken, Choice("suppose", name.key): fact}
+        if search.attempt(failure.statement, taken, screen_only=True).holds:
+            attempt = search.attempt(failure.statement, taken)
+            if attempt.holds and not getattr(attempt.outcome, "both_zero", False):
+                return name.text, fact
+    return None

@@ -1,0 +1,235 @@
+"""The one place where verdicts are made.
+
+| Verdict            | When                                                                                     |
+|--------------------|------------------------------------------------------------------------------------------|
+| `proved`, `tested` | The search found a reading that holds, by hypotheses that are cited                      |
+| `given`            | It introduces a new name, or its own clause imposes it                                   |
+| `wrong`            | Every near reading fails, and `evidence` shows that it was read rightly                  |
+| `unchecked`        | Otherwise. A guessed fact or a repair that has been shown to work is offered as a hint   |
+"""
+
+from dataclasses import replace
+
+from derive import messages
+from derive.elaborate.claims import EQUALS, Elaborator, Statement
+from derive.elaborate.reading import Clash, Unreadable
+from derive.judge.decide import Proved, Refuted, Undecided
+from derive.resolve.hypotheses import Relation
+from derive.resolve.names import head_name, names_in
+from derive.results import Role
+from derive.steps import evidence, roles, rounding
+from derive.steps.links import Finding, Link
+from derive.steps.repairs import Fix, repair
+from derive.steps.search import Attempt, Found, Premises, Search
+from derive.syntax.printer import latex
+from derive.syntax.tree import is_zero
+
+_UNDECIDED = {
+    "no sizes": messages.NO_SIZES,
+    "no point": messages.NO_POINT,
+    "too much work": messages.TOO_MUCH_WORK,
+    "witnesses differ": messages.WITNESSES_DIFFER,
+}
+_READINGS, _READINGS_INLINE, _READINGS_OF_A_CONDITION = 40, 16, 4
+
+
+def search_for(link: Link) -> Search:
+    statement = link.statement
+    return Search(Elaborator(link.scope, (statement.left, statement.right, *statement.neighbours), link.excluded))
+
+
+def judge(link: Link) -> Finding:
+    search, statement = search_for(link), link.statement
+    imposed = roles.imposed(link)
+    if imposed:
+        most = {"never": 0, "alone": _READINGS_OF_A_CONDITION, "fully": _READINGS}[imposed.tried]
+        found = search.run(statement, link.premises if imposed.tried == "fully" else (), most=most)
+        if found.holding and not found.holding.reading.slip and not (imposed.role == "condition" and _is_empty(found.holding)):
+            return _holding(link, search, found.holding)
+        if imposed.may_be_claim and (accused := _accusation(link, search, found)):
+            return accused
+        return _ill_shaped(link, search, imposed) or Finding(imposed.role, "given", imposed.reason, defines=imposed.defines, is_backwards=imposed.is_backwards, is_usable=imposed.is_usable)
+    found = search.run(statement, link.premises, most=_READINGS if link.passage.display or link.place else _READINGS_INLINE)
+    if found.holding:
+        return _holding(link, search, found.holding)
+    return _rounded(link, search, found) or _accusation(link, search, found) or _unchecked(link, search, found)
+
+
+def _is_empty(attempt: Attempt) -> bool:
+    """A derivative is not shown to be zero by our failing to see what it depends on."""
+    return attempt.elaborated is not None and attempt.elaborated.has_idle_derivative
+
+
+def _role(attempt: Attempt | None, link: Link) -> Role:
+    return "consequence" if attempt and attempt.statement.premises and not link.place else "link"
+
+
+def _holding(link: Link, search: Search, attempt: Attempt) -> Finding:
+    role = _role(attempt, link)
+    defines = role == "consequence" and roles.solves_for_head(link)
+    if link.passage.chain.arrow == r"\iff" and not link.place and (failed := _converse(link, search)):
+        return failed
+    if attempt.reading.slip:
+        return Finding(role, "slip", messages.SLIP.format(*attempt.reading.slip), attempt, defines=defines)
+    is_proved = isinstance(attempt.outcome, Proved)
+    return Finding(role, "proved" if is_proved else "tested", messages.PROVED if is_proved else messages.TESTED, attempt, defines=defines)
+
+
+def _converse(link: Link, search: Search) -> Finding | None:
+    """What is to be said if the equation before an `\\iff` does not follow from the one after it."""
+    previous = link.previous
+    if previous is None or not isinstance(previous.says, Relation) or not link.premises:
+        return None
+    own = replace(previous, says=Relation(link.statement.left, link.statement.sign, link.statement.right, "condition"), origin="stated")
+    earlier = Statement(previous.says.left, previous.says.sign, previous.says.right)
+    back = replace(link, statement=earlier, premises=(Premises((own,), link.premises[0].unknowns, 0.1),), excluded=link.excluded | {previous})
+    other = search_for(back)
+    found = other.run(earlier, back.premises, most=12)
+    if found.holding:
+        return None
+    failure = next((each for each in found.failures if each.statement.premises and isinstance(each.outcome, Refuted)), None)
+    if failure and not failure.reading.gaps and evidence.is_declared(back, failure):
+        return Finding("consequence", "wrong", messages.ONLY_ONE_WAY, failure)
+    return Finding("consequence", "unchecked", messages.CONVERSE_NOT_SHOWN, defines=roles.solves_for_head(link))
+
+
+def _ill_shaped(link: Link, search: Search, imposed: roles.Imposed) -> Finding | None:
+    """A definition is taken on trust, but its value must have a shape."""
+    value = link.statement.right
+    names = list(names_in(value))
+    if not imposed.defines or imposed.is_backwards or len(names) < 2 or not all(link.scope.is_declared(name) or name.stem == "I" for name in names):
+        return None
+    alone = replace(link, statement=Statement(value, "=", value))
+    found = search.run(alone.statement, most=8)
+    failure = found.failures[0] if found.failures else None
+    if found.holding or failure is None or not all(isinstance(each.outcome, Clash) for each in found.failures):
+        return None
+    assert isinstance(failure.outcome, Clash)
+    if not failure.outcome.is_product:
+        return None  # code would broadcast a sum
+    return Finding("definition", "wrong", str(failure.outcome), failure, mistake="shape", defines=True)
+
+
+def _rounded(link: Link, search: Search, found: Found) -> Finding | None:
+    statement = link.statement
+    if statement.sign not in (*EQUALS, r"\approx"):
+        return None
+    numeric = [each for each in found.failures if isinstance(each.outcome, Refuted) and each.outcome.trials.is_constant]
+    if not rounding.has_decimals(statement.left, statement.right) and statement.right.kind != "number":
+        return None
+    verdicts = [(rounding.closeness(search, each), each) for each in numeric[:3]]
+    if rounded := next((each for closeness, each in verdicts if closeness == "rounded"), None):
+        return Finding("link", "tested", messages.TO_THE_DIGITS, rounded)
+    if any(closeness == "near" for closeness, _ in verdicts) or (numeric and statement.sign == r"\approx"):
+        return Finding("link", "unchecked", messages.ROUNDED, numeric[0])
+    return None
+
+
+def _accusation(link: Link, search: Search, found: Found) -> Finding | None:
+    """`wrong`, if there is positive evidence. A repair that is found on the way is kept in `found` as a lead."""
+    failures = evidence.representatives(found.failures)
+    if found.restated or not failures or not isinstance(failures[0].outcome, Refuted | Clash) or link.statement.sign == r"\approx":
+        return None
+    if link.before and link.before.verdict == "wrong" and link.before.attempt and isinstance(link.before.attempt.outcome, Clash):
+        return None
+    if found.hint and messages.ONLY_FOR_NUMBERS not in found.hint.reading.doubts and not evidence.is_declared(link, failures[0]):
+        return None
+    is_drawn = bool(link.premises) and not link.place and link.passage.cue == "claim" and link.previous is not None
+    with_premises = [each for each in found.failures if each.statement.premises and isinstance(each.outcome, Refuted)]
+    if roles.is_consequence(link) and with_premises:
+        failures = [*evidence.representatives(with_premises)[:2], *failures[:1]]
+    declared = [each for each in failures if evidence.is_declared(link, each) and not (isinstance(each.outcome, Clash) and any(isinstance(other.outcome, Refuted) and not other.reading.doubts and other.cost < 2.9 for other in found.failures))]
+    if roles.is_consequence(link):
+        declared = [each for each in declared if each.statement.premises or isinstance(each.outcome, Clash)] if is_drawn or roles.follows_a_condition(link) else []
+    constant = next((each for each in failures if evidence.is_constant(each)), None)
+    promising = [each for each in failures if each in declared or each is constant or evidence.is_closed(each) or isinstance(each.outcome, Clash) or (link.place and len(each.one_sided) < 2)]
+    if not promising or not (declared or constant or link.place or link.passage.display or len(link.passage.chain.members) > 2):
+        return None
+    is_plain = bool(constant or (declared and evidence.is_asserted(link)))
+    fix = repair(search, promising, left_too=not (link.before and link.before.holds), larger=is_plain)
+    failure = next((each for each in promising if fix and each.reading.taken.items() <= fix.attempt.reading.taken.items() and each.statement.premises == fix.attempt.statement.premises), promising[0])
+    found.lead = fix if fix and fix.edit.mistake != "other" else None
+    if fix and evidence.is_firm(link, failure, fix):
+        pass
+    elif is_plain:
+        failure = constant or (failure if failure in declared else declared[0])
+        if failure.reading.gaps and not (fix and fix.edit.mistake != "index" and not fix.edit.in_call and fix.edit.mistake != "other" and set(failure.reading.gaps) <= {messages.PROBABILITIES_MAY_BE_TIED}):
+            return None
+        if not constant and not fix and rounding.has_decimals(link.statement.left, link.statement.right):
+            return None
+    else:
+        return None
+    return wrong(link, search, failure, fix)
+
+
+def wrong(link: Link, search: Search, failure: Attempt, fix: Fix | None) -> Finding | None:
+    """The finding, unless the failure cannot be had at values that meet every hypothesis."""
+    confirmed = evidence.confirmed(search, link, failure)
+    if confirmed is None or evidence.lapsed_explanation(link, search):
+        return None
+    role = _role(failure, link)
+    if isinstance(failure.outcome, Clash):
+        reason = str(failure.outcome)
+    elif role == "consequence":
+        reason = messages.NOT_A_CONSEQUENCE
+    else:
+        reason = messages.CHANGES_VALUE if link.statement.sign in EQUALS else messages.FALSE_RELATION
+    if fix:
+        reason = messages.BECAUSE.format(reason, fix.edit.reason) if isinstance(failure.outcome, Clash) or role == "consequence" else fix.edit.reason
+    mistake = fix.edit.mistake if fix else "shape" if isinstance(failure.outcome, Clash) else None
+    return Finding(role, "wrong", reason, confirmed, mistake=mistake, fix=fix, defines=roles.solves_for_head(link) and role == "consequence")
+
+
+def between_equals(link: Link, finding: Finding) -> Finding | None:
+    """`wrong` for a link whose right side is the odd one out: the members before and after it have been found equal."""
+    search = search_for(link)
+    failures = [each for each in evidence.representatives(finding.failures) if isinstance(each.outcome, Refuted | Clash)]
+    fix = finding.fix if finding.fix and not finding.fix.on_left else repair(search, failures, left_too=False, larger=True)
+    if fix is None or fix.edit.mistake == "other" or (fix.edit.in_call and not fix.edit.firm) or (fix.edit.scales_side and link.ends_in_zero):
+        return None
+    if not fix.edit.firm and evidence.guessed_fact(search, failures[0]):
+        return None
+    return wrong(link, search, failures[0], fix)
+
+
+def _unchecked(link: Link, search: Search, found: Found) -> Finding:
+    statement = link.statement
+    failure = evidence.representatives(found.failures)[0]
+    head = roles.unsettled_head(link)
+    if head == "undefined":
+        return Finding("definition", "given", messages.DEFINES.format(latex(statement.left)), defines=True)
+    reason, hint = _cause(link, found, failure), None
+    if found.lead:
+        hint = messages.WOULD_HOLD.format(found.lead.edit.reason)
+    if not (found.lead and found.lead.edit.firm) and evidence.is_closed(failure) and (link.place or link.passage.display) and (guess := evidence.guessed_fact(search, failure)):
+        reason, hint, found.lead = messages.NEEDS_FACT.format(*guess), messages.STATE_THE_FACT.format(*guess), None
+    if head == "redefined" and not found.restated:
+        reason = messages.REDEFINED.format(latex(statement.left))
+    role = "definition" if head == "redefined" else _role(failure, link)
+    return Finding(role, "unchecked", reason, failure, hint, fix=found.lead, defines=head is not None, failures=tuple(found.failures))
+
+
+def _cause(link: Link, found: Found, failure: Attempt) -> str:
+    outcome, statement = failure.outcome, link.statement
+    if found.restated:
+        return messages.RESTATES
+    if link.before and link.before.verdict == "wrong" and isinstance(outcome, Clash):
+        return messages.AFTER_ILL_SHAPED
+    if found.hint:
+        return next(iter(found.hint.reading.doubts))
+    if any(each.holds for each in found.failures):
+        return messages.WIPES_OUT
+    if isinstance(outcome, Unreadable):
+        return str(outcome)
+    if isinstance(outcome, Clash):
+        return messages.GUESSED_SHAPES.format(outcome)
+    if isinstance(outcome, Undecided):
+        return _UNDECIDED[outcome.cause]
+    variables = failure.elaborated.variables if failure.elaborated else {}
+    new = sorted(variables[label].text for label in failure.one_sided if label in variables and "#" not in label)
+    gaps = list(failure.reading.gaps)
+    if gaps:
+        return gaps[0]
+    if not link.place and (is_zero(statement.right) or not new or head_name(statement.left)):
+        return messages.MAY_BE_CONDITION
+    return messages.MAY_BE_TIED.format(new[0]) if new else messages.NOT_AN_IDENTITY

@@ -1,0 +1,207 @@
+"""Tells an equation that the author imposes, a definition or a condition, from one that is claimed."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from derive import messages
+from derive.elaborate.claims import EQUALS
+from derive.elaborate.rules import rule_from
+from derive.resolve import customs, lexicon
+from derive.resolve.hypotheses import Hypothesis, Relation
+from derive.resolve.names import (
+    MOMENTS,
+    Name,
+    head_name,
+    innermost,
+    is_call,
+    name_of,
+    names_in,
+    stems_in,
+    without_estimate,
+)
+from derive.resolve.sentences import SETTING_CUES
+from derive.results import Role
+from derive.steps.links import Link
+from derive.syntax.printer import latex
+from derive.syntax.tree import Node, bare, is_zero, walk
+
+
+@dataclass(frozen=True)
+class Imposed:
+    """`tried` says how hard the equation is first put to the judge, since it may hold without being imposed."""
+
+    role: Role
+    reason: str
+    tried: Literal["never", "alone", "fully"] = "never"
+    defines: bool = False
+    is_backwards: bool = False
+    is_usable: bool = True
+    may_be_claim: bool = False  # so evidence of a mistake still counts
+
+
+def imposed(link: Link) -> Imposed | None:
+    """Why the link needs no judging, or None if it is a claim."""
+    statement, passage = link.statement, link.passage
+    left, sign, right = statement.left, statement.sign, statement.right
+    if lexicon.mentions(passage.lead.rpartition("\n")[2] + " " + passage.trail, "disowned"):
+        return Imposed("remark", messages.NOT_CLAIMED, is_usable=False)
+    if sign in (r"\gets", "=?") or (sign in EQUALS and not link.place and _is_update(left, right)):
+        return Imposed("definition", messages.UPDATES.format(latex(left)), "alone" if sign == "=" else "never", is_usable=False)
+    if sign in (*EQUALS, r"\propto") and (condition := _set_to_zero(link)):
+        return condition
+    if sign in EQUALS and _is_new(link, right) and (link.place or sign == "=:" or not _is_new(link, left)) and (not head_name(left) or link.place or sign != "="):
+        return Imposed("definition", messages.DEFINES.format(latex(right)), defines=True, is_backwards=True)
+    is_setting = (passage.cue in SETTING_CUES or passage.aside) and not lexicon.mentions(passage.lead.rpartition("\n")[2], "zero")
+    if link.place:
+        is_list = link.before is not None and link.before.role == "condition" and is_setting and not passage.display
+        return Imposed("condition", messages.SUPPOSED, "alone") if is_list or sign in (":=", "=:") else None
+    head = head_name(left)
+    if head and sign in (*EQUALS, r"\propto") and (definition := _definition(link, head, is_setting)):
+        return definition
+    if sign in (":=", "=:") or (is_setting and (passage.cue in ("suppose", "case") or not passage.display or passage.aside)):
+        return Imposed("condition", messages.SUPPOSED, "alone")
+    if passage.cue != "claim" and not passage.display and _is_moment_of_a_name(left):
+        return Imposed("condition", messages.STATES_MOMENT.format(latex(left.args[1])), "fully")
+    if passage.starts_run and not passage.chain.arrow and not is_consequence(link):
+        return Imposed("condition", messages.SUPPOSED, "fully", may_be_claim=True)
+    return None
+
+
+def _is_update(left: Node, right: Node) -> bool:
+    name = name_of(left)
+    return name is not None and right.kind == "add" and (first := name_of(right.args[0])) is not None and first == name
+
+
+def _set_to_zero(link: Link) -> Imposed | None:
+    """A derivative that is put equal to zero is a condition, unless it is taken at a point that is already known."""
+    statement = link.statement
+    if statement.sign == "=!":
+        return Imposed("condition", messages.SET_TO_ZERO)
+    if not (is_zero(statement.right) or (is_zero(statement.left) and not link.place)):
+        return None
+    first = statement.head if link.place and statement.head else statement.right if is_zero(statement.left) else statement.left
+    if not any(part.kind == "derivative" for part in walk(first)):
+        return None
+    is_at_known_point = any(
+        without_estimate(name.stem) != name.stem and (found := next(link.scope.definitions(name.stem), None)) and link.scope.is_near(found[1]) and found[1].origin == "stated" and found[0].right.kind != "big"
+        for name in names_in(first)
+    )
+    if is_at_known_point and not link.passage.starts_run:
+        return None
+    return Imposed("condition", messages.SET_TO_ZERO, "fully" if link.passage.chain.arrow or link.place else "alone")
+
+
+def _is_new(link: Link, node: Node) -> bool:
+    """Whether the node is a name that the document has not used, and that is no constant."""
+    name = head_name(node)
+    if name is None or name.stem in ("I", r"\infty", "e", r"\pi", r"\mathbb{1}") or bare(node).kind == "sup" or is_call(bare(node)):
+        return False
+    is_explicit = link.statement.sign in (":=", "=:", r"\equiv")
+    return is_explicit or not (link.scope.has_seen(name) or link.scope.has_seen(Name(name.stem)) or name.stem in stems_in(link.statement.left if node is link.statement.right else link.statement.right, *link.statement.neighbours[:0]) or name.text in customs.letters("counts") or name.stem.startswith(r"\bar"))
+
+
+def _is_moment_of_a_name(node: Node) -> bool:
+    return is_call(node) and innermost(node.args[0]).text in MOMENTS and not any(part.kind == "add" for part in walk(node))
+
+
+def definition_of(link: Link) -> Hypothesis | None:
+    """The definition in force that gives the left side a value."""
+    left = bare(link.statement.left)
+    head = head_name(left)
+    for says, hypothesis in link.scope.definitions(head.stem) if head else ():
+        rule = rule_from(says.left, says.right, hypothesis, "")
+        is_bare = name_of(left) is not None and is_call(says.left) and name_of(says.left.args[0]) == name_of(left)
+        if rule.match(left) is not None or is_bare or (left.kind != "product" and rule.match(innermost(left)) is not None and not name_of(left)) or (is_call(left) and rule.match(left.args[0]) is not None):
+            return hypothesis
+    return None
+
+
+def _definition(link: Link, head: Name, is_setting: bool) -> Imposed | None:
+    statement, passage = link.statement, link.passage
+    reason = (messages.DEFINES if statement.sign in EQUALS else messages.DEFINES_UP_TO_FACTOR).format(latex(statement.left))
+    is_equal = statement.sign in EQUALS
+    if passage.cue in ("suppose", "case") and is_setting:
+        is_known = link.scope.has_seen(head) and not stems_in(statement.right) - {"I"}
+        return Imposed("condition" if is_known else "definition", messages.SUPPOSED if is_known else reason, defines=is_equal, is_usable=is_equal)
+    if is_setting or statement.sign in (":=", r"\equiv"):
+        return Imposed("definition", reason, "fully" if solves_a_condition(link) else "never", defines=is_equal, is_usable=is_equal)
+    if solves_a_condition(link) or definition_of(link) or _is_slope(link, head) or _is_law_of_probability(statement.left, statement.right):
+        return None
+    is_known = link.scope.has_seen(head) or (without_estimate(head.stem) != head.stem and is_consequence(link))
+    if is_known and passage.cue == "claim":
+        return None
+    if not is_known and not is_call(bare(statement.left)) and bare(statement.left).kind in ("transpose", "prime", "sup") and head.stem in stems_in(statement.right):
+        return None
+    is_tied = is_known and (bool(link.premises) or head.stem in stems_in(statement.right))
+    if is_known and name_of(bare(statement.left)) is None and not is_call(bare(statement.left)) and link.scope.is_declared(head) and head.stem in stems_in(statement.right):
+        return None
+    return Imposed("definition", reason, "fully" if is_tied else "never", defines=is_equal, is_usable=is_equal)
+
+
+def _is_slope(link: Link, head: Name) -> bool:
+    """f'(x), where f is known and the right side does not rework its definition: J'(w) may also name another cost."""
+    left = bare(link.statement.left)
+    if not (is_call(left) and left.args[0].kind == "prime"):
+        return False
+    shape = next((link.scope.shape(name) for name in names_in(left.args[1])), None)
+    is_known = any(is_call(says.left) for says, _ in link.scope.definitions(head.stem)) or link.scope.trait(head, "sigmoid")
+    return bool(is_known) and not (shape and shape[0].kind != "scalar" and any(part.kind in ("transpose", "norm") for part in walk(link.statement.right)) and head.is_capital)
+
+
+def _is_law_of_probability(left: Node, right: Node) -> bool:
+    """One probability in terms of others of its letter, as in Bayes' rule."""
+    name = head_name(left)
+    if name is None or not is_call(bare(left)) or name.stem not in customs.letters("probabilities"):
+        return False
+    heads = {found.stem for part in walk(right) if is_call(part) and (found := name_of(part.args[0]))}
+    return name.stem in heads
+
+
+def _conditions(link: Link) -> list[Hypothesis]:
+    return [each for premises in link.premises for each in premises.hypotheses if isinstance(each.says, Relation) and each.says.role == "condition" and each.says.sign in EQUALS]
+
+
+def solves_a_condition(link: Link) -> bool:
+    """Whether the left side is an unknown of a condition in force, so that the equation offers its solution."""
+    head = head_name(link.statement.left)
+    if head is None or is_call(bare(link.statement.left)):
+        return False
+    plain = without_estimate(head.stem)
+    return any(
+        isinstance(each.says, Relation) and plain in {without_estimate(stem) for stem in stems_in(each.says.left, each.says.right)}
+        and (each.says.is_stationarity or link.passage.cue == "claim" or each is link.previous)
+        for each in _conditions(link)
+    )
+
+
+def solves_for_head(link: Link) -> bool:
+    return not link.place and head_name(link.statement.left) is not None and link.statement.sign in EQUALS and not is_call(bare(link.statement.left))
+
+
+def follows_a_condition(link: Link) -> bool:
+    return any(each is link.previous or (isinstance(each.says, Relation) and each.says.is_stationarity) for each in _conditions(link))
+
+
+def is_consequence(link: Link) -> bool:
+    """Whether the equation is offered as following from an earlier one, rather than as an identity."""
+    if link.place or not link.premises or any(part.kind == "derivative" for part in walk(link.statement.left)):
+        return False
+    head = head_name(link.statement.left)
+    if head and definition_of(link) and not solves_a_condition(link):
+        return False
+    return bool(link.passage.chain.arrow) or follows_a_condition(link)
+
+
+def unsettled_head(link: Link) -> Literal["undefined", "redefined", "solved"] | None:
+    """What an equation with a name on its left does from here on, once it could not be verified."""
+    statement = link.statement
+    head = head_name(statement.left)
+    if link.place or head is None or statement.sign not in EQUALS or _is_law_of_probability(statement.left, statement.right):
+        return None
+    if bare(statement.left).kind in ("transpose", "prime", "sup") and (definition_of(link) or head.stem in stems_in(statement.right)):
+        return None
+    earlier = definition_of(link)
+    if solves_a_condition(link) or earlier is None:
+        return "solved"
+    is_fresh = not link.scope.is_near(earlier) or not stems_in(statement.right)
+    return "undefined" if is_fresh and link.passage.cue != "claim" else "redefined"

@@ -1,0 +1,222 @@
+"""One best-first search over the readings of a statement, for one under which it holds.
+
+It starts from the two sides alone. Each reading that fails offers choices that could be taken another way: a guessed
+shape, an ambiguity, a definition to unfold, an equation to apply, a premise. The cheapest is tried next.
+"""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
+from typing import TYPE_CHECKING
+
+from derive.algebra.claims import Claim
+from derive.budget import EVALUATION_WORK, SCREENING_WORK, STEP_WORK, Budget
+from derive.elaborate.claims import Elaborated, Elaborator, Statement
+from derive.elaborate.reading import Choice, Choices, Clash, Reading, Unreadable
+from derive.judge.decide import Outcome, Proved, Refuted, Sampled, Undecided, decide
+from derive.resolve.hypotheses import Hypothesis, Relation
+from derive.resolve.names import without_fonts
+from derive.steps.edits import doubled_terms
+from derive.syntax.tree import ZERO, bare, is_zero
+
+if TYPE_CHECKING:
+    from derive.steps.repairs import Fix
+
+PREMISES = Choice("premises")
+_ELABORATION_WORK = 1500  # what one reading counts for, in operations of the judge
+
+
+@dataclass(frozen=True)
+class Premises:
+    """Relations that a statement may follow from, the stems that they are solved for, and the cost of using them."""
+
+    hypotheses: tuple[Hypothesis, ...]
+    unknowns: frozenset[str]
+    cost: float
+
+
+@dataclass(eq=False)
+class Attempt:
+    """One reading of a statement, and what the judge made of it."""
+
+    statement: Statement
+    reading: Reading
+    elaborated: Elaborated | None
+    outcome: Outcome | Clash | Unreadable
+    cost: float = 0
+
+    @property
+    def holds(self) -> bool:
+        return isinstance(self.outcome, Proved | Sampled)
+
+    @property
+    def claim(self) -> Claim | None:
+        if isinstance(self.outcome, Refuted) and self.elaborated and len(self.elaborated.claims) > 1:
+            return self.outcome.trials.claim
+        return self.elaborated.claims[0] if self.elaborated else None
+
+    @cached_property
+    def one_sided(self) -> frozenset[str]:
+        """The symbols that one side has, and neither the other side nor a premise."""
+        if self.claim is None:
+            return frozenset()
+        left, right, *others = (term.symbols for term in self.claim.terms)
+        if others:
+            return (left | right).difference(*others)
+        return left ^ right
+
+    @property
+    def relations(self) -> list[tuple[Relation, Hypothesis]]:
+        return [(each.says, each) for each in self.reading.cited if isinstance(each.says, Relation)]
+
+
+@dataclass
+class Found:
+    """`holding` verifies the statement. `hint` would, but for a guess that the text does not support."""
+
+    holding: Attempt | None = None
+    hint: Attempt | None = None
+    restated: Hypothesis | None = None  # an unverified equation of which the statement is a copy
+    failures: list[Attempt] = field(default_factory=list)
+    lead: "Fix | None" = None  # a repair that works, whether or not it shows the statement to be wrong
+
+
+class Search:
+    """All the searches for one step share a budget."""
+
+    def __init__(self, elaborator: Elaborator) -> None:
+        self.elaborator = elaborator
+        self.budget = Budget(STEP_WORK)
+        self._decided: dict[tuple[Claim, ...], Outcome] = {}
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self.budget.left <= 0
+
+    def attempt(self, statement: Statement, taken: Choices, *, screen_only: bool = False) -> Attempt:
+        """Reads and judges. With `screen_only`, agreement at one point is taken for holding."""
+        reading = Reading(self.elaborator.scope, taken)
+        self.budget.left -= _ELABORATION_WORK
+        try:
+            elaborated = self.elaborator.read(statement, reading)
+        except (Clash, Unreadable) as error:
+            return Attempt(statement, reading, None, error.with_traceback(None))
+        outcome = self._decided.get(elaborated.claims)
+        if outcome is None:
+            outcome = self._judged(elaborated.claims, quick=True)
+            needs_proof = outcome == Undecided("no point") and bool(elaborated.claims[0].premises)
+            if needs_proof or (not screen_only and (isinstance(outcome, Sampled) or (outcome == Undecided("too much work") and not taken))):
+                outcome = self._judged(elaborated.claims, quick=False)
+            if not (screen_only and isinstance(outcome, Sampled)):
+                self._decided[elaborated.claims] = outcome
+        return Attempt(statement, reading, elaborated, outcome)
+
+    def _judged(self, claims: Sequence[Claim], *, quick: bool) -> Outcome:
+        """The first failure, or else the weakest success."""
+        outcomes = []
+        for claim in claims:
+            budget = Budget(SCREENING_WORK if quick else EVALUATION_WORK)
+            outcomes.append(decide(claim, budget, quick=quick))
+            self.budget.left -= min(budget.spent, budget.operations)
+            if not isinstance(outcomes[-1], Proved | Sampled):
+                return outcomes[-1]
+        return next((outcome for outcome in outcomes if isinstance(outcome, Sampled)), outcomes[0])
+
+    def run(self, statement: Statement, premises: Sequence[Premises] = (), *, most: int = 40) -> Found:
+        """Tries at most `most` readings."""
+        found, order = Found(), count()
+        frontier: list[tuple[float, int, float, Choices]] = [(0, next(order), 0, {})]
+        seen: set[frozenset[tuple[Choice, str]]] = {frozenset()}
+        results: set[object] = set()
+        tried = 0
+        while frontier and len(found.failures) < most and tried < 2 * most and not (self.is_exhausted and found.failures):
+            _, _, cost, taken = heapq.heappop(frontier)
+            attempt = self.attempt(with_premises(statement, premises, taken), taken)
+            attempt.cost = cost
+            if attempt.holds and not attempt.reading.doubts:
+                found.restated = _restated(attempt) or found.restated
+                if not _restated(attempt) and self.can_fail(attempt):
+                    found.holding = self._pruned(attempt)
+                    return found
+            elif attempt.holds:
+                found.hint = found.hint or attempt
+            identity = attempt.elaborated.claims if attempt.elaborated else (str(attempt.outcome), attempt.reading.unshared)
+            is_repeat, tried = identity in results, tried + 1
+            results.add(identity)
+            if is_repeat and attempt.elaborated:
+                continue
+            found.failures.append(attempt)
+            distance = 1.5 * (attempt.elaborated is None) + 0.35 * min(len(attempt.reading.unshared), 5)
+            for changes, price in () if attempt.holds else _moves(attempt, premises):
+                further = {**taken, **changes}
+                if (key := frozenset(further.items())) not in seen:
+                    seen.add(key)
+                    heapq.heappush(frontier, (cost + price + distance, next(order), cost + price, further))
+        return found
+
+    def can_fail(self, attempt: Attempt) -> bool:
+        """The control: hypotheses that also verify the statement with a term doubled have wiped that term out."""
+        outcome, statement = attempt.outcome, attempt.statement
+        assert attempt.elaborated is not None and isinstance(outcome, Proved | Sampled)
+        has_zero_side = is_zero(statement.left) or is_zero(statement.right)
+        if outcome.both_zero and attempt.elaborated.has_idle_derivative and not has_zero_side:
+            return False
+        may_wipe_out = any(says.role != "definition" or is_zero(says.right) or says.right.kind == "number" for says, _ in attempt.relations)
+        if not may_wipe_out or attempt.elaborated.claims[0].relation != "=":
+            return True
+        return not any(
+            self.attempt(replace(statement, right=side), attempt.reading.taken, screen_only=True).holds
+            and not self.attempt(Statement(term, "=", ZERO, statement.neighbours), {}, screen_only=True).holds
+            for term, side in doubled_terms(statement.right)
+        )
+
+    def _pruned(self, attempt: Attempt) -> Attempt:
+        """Without the doubtful definitions that unfolding everything has drawn in needlessly."""
+        for says, hypothesis in attempt.relations:
+            if says.role == "definition" and (says.mistake is not None or hypothesis.origin in ("written", "suspect")):
+                simpler = self.attempt(attempt.statement, {**attempt.reading.taken, Choice("keep", f"{hypothesis.time}>"): "yes"})
+                attempt = simpler if simpler.holds and not simpler.reading.doubts else attempt
+        return attempt
+
+
+def with_premises(statement: Statement, premises: Sequence[Premises], taken: Choices) -> Statement:
+    if PREMISES not in taken:
+        return statement
+    chosen = premises[int(taken[PREMISES])]
+    return replace(statement, premises=chosen.hypotheses, unknowns=chosen.unknowns)
+
+
+def _restated(attempt: Attempt) -> Hypothesis | None:
+    sides = {without_fonts(bare(side)) for side in (attempt.statement.left, attempt.statement.right)}
+    for says, hypothesis in attempt.relations:
+        if hypothesis.origin in ("written", "suspect", "refuted") and sides == {without_fonts(bare(says.left)), without_fonts(bare(says.right))}:
+            return hypothesis
+    return None
+
+
+def _moves(attempt: Attempt, premises: Sequence[Premises]) -> Iterator[tuple[Choices, float]]:
+    """Each choice that could be taken another way, with the option and its cost."""
+    outcome, taken = attempt.outcome, attempt.reading.taken
+    unshared = [choice for choice, name in attempt.reading.folded.items() if name.key in attempt.reading.unshared and choice not in taken]
+    if unshared:  # a name that only one side has must be unfolded, if it is to go
+        yield dict.fromkeys(unshared, "yes"), 0.4
+        yield from (({choice: "yes"}, 0.9) for choice in unshared)
+    for choice, offer in attempt.reading.offers.items():
+        if choice in taken:
+            continue
+        options, cost = offer.options[1:], offer.cost
+        if isinstance(outcome, Clash):
+            is_named = not outcome.stems.isdisjoint(choice.subject.split()[:-1] or [choice.subject])
+            if choice.topic in ("kind", "resize", "entry"):
+                options, cost = (options, 0.4) if is_named else (options[:1], 2.5)
+            elif choice.topic in ("use", "keep", "custom", "slip", "moments", "random", "probability"):
+                cost += 1.5
+        elif choice.topic == "kind" and not isinstance(outcome, Unreadable):
+            options, cost = [option for option in options[:2] if option == "scalar" or (option == "matrix" and "|" in str(attempt.reading.gaps))], 2.5
+        elif choice.topic in ("resize", "size below"):
+            continue
+        yield from (({choice: option}, cost + 0.15 * at) for at, option in enumerate(options))
+    if PREMISES not in taken and attempt.elaborated:
+        yield from (({PREMISES: str(at)}, each.cost) for at, each in enumerate(premises))
