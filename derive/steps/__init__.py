@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from derive.read.document import Document
 from derive.results import Result
+from derive.steps import terms
 from derive.steps.chains import Analysis, Expression, analyse
 
-__all__ = ["Analysis", "Expression", "analyse", "check_document"]
+__all__ = ["Analysis", "Expression", "analyse", "check_document", "terms"]
 
 
 def check_document(
