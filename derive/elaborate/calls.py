@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from dataclasses import replace
 from derive import messages
 from derive.algebra import terms as t
 from derive.algebra.functions import FUNCTIONS
@@ -95,7 +96,7 @@ def applied(ctx: Context, node: Node) -> Term:
     main, given = arguments_of(node)
     if any(item.kind in ("dots", "words") for item in main + given):
         items = [item for item in main + given if item.kind not in ("dots", "words")]
-        return _unknown(ctx, name._replace(stem=name.stem + "".join(item.text or "." for item in main + given if item not in items)), items, len(main))
+        return _unknown(ctx, replace(name, stem=name.stem + "".join(item.text or "." for item in main + given if item not in items)), items, len(main))
     if len(main) == 1 and not given and not name.indices and (known := _customary(ctx, name)):
         return known(ctx.term(main[0]))
     return _unknown(ctx, name, [*main, *given], len(main))

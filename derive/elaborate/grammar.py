@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from derive import messages
 from derive.elaborate.dots import without_dots
 from derive.elaborate.reading import Reading
 from derive.resolve import customs
@@ -207,6 +208,8 @@ class Grammar:
             plain = {name.stem for name in map(name_of, bound_variables(operator)) if name and not name.indices}
             needed = [end for end in range(at + 1, len(terms)) if _uses_freely(terms[end], plain & indices)]
             is_further = needed or (not _open_operator(terms[at + 1]) and self.reading.opts("reach", latex(operator), 2.5))
+            if is_further and not needed and operator.kind == "big":
+                self.reading.doubt(messages.IF_SUM_REACHES.format(latex(joined("add", terms[at + 1 :]))))
             if is_further and (not needed or self.reading.opts("reach", latex(operator), 2.5, usually=True)):
                 end = needed[-1] if needed else len(terms) - 1
                 place = 2 if operator.kind == "big" else 0

@@ -10,7 +10,6 @@ from derive.resolve.names import (
     EXPECTATION,
     arguments_of,
     bound_variables,
-    head_name,
     innermost,
     is_call,
     letter,
@@ -53,6 +52,8 @@ def with_one_spelling(reading: Reading, library: Library, nodes: Sequence[Node],
 def as_written(reading: Reading, left: Node, right: Node) -> list[Node]:
     """The two sides, with each E as the sum or the integral that the other side has."""
     sides = [left, right]
+    if EXPECTATION not in stems_in(left, right):
+        return sides
     binder = next((part for side in sides for part in walk(side) if _density_in(part)), None)
     if binder is None or not any(_is_expectation(part) for side in sides for part in walk(side)):
         return sides
@@ -69,7 +70,7 @@ def as_written(reading: Reading, left: Node, right: Node) -> list[Node]:
         body = rewrite(arguments_of(node)[0][0], summed)
         head = node.args[0]
         own = next((part for part in walk(head.args[1]) if is_call(part)), None) if head.kind == "sub" else None
-        if own is None and head.kind == "sub" and (head_name(weight) or (None,))[0] not in stems_in(head.args[1]) and not stems_in(variable) & stems_in(head.args[1]) and variable.text.upper() not in stems_in(head.args[1]):
+        if own is None and head.kind == "sub" and innermost(weight.args[0]).text not in stems_in(head.args[1]) and not stems_in(variable) & stems_in(head.args[1]) and variable.text.upper() not in stems_in(head.args[1]):
             return None
         if variable.kind == "name" and variable.text.islower():
             body = substituted(body, {letter(variable.text.upper()): variable})

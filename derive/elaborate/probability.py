@@ -7,6 +7,7 @@ the product, sum and Bayes rules. Stated independence splits a joint probability
 
 from typing import NamedTuple
 
+from dataclasses import replace
 from derive import messages
 from derive.algebra import facts
 from derive.algebra import terms as t
@@ -58,7 +59,7 @@ def is_probability(ctx: Context, name: Name, node: Node) -> bool:
 def probability(ctx: Context, name: Name, node: Node) -> Term:
     main, given = ([event for item in items for event in _events(ctx, item)] for items in arguments_of(node))
     stem = "p" if name.stem == "P" and ctx.reading.opts("probability", "one letter", 2) else name.stem
-    text, scripts = scripts_of(ctx, name._replace(stem=stem))
+    text, scripts = scripts_of(ctx, replace(name, stem=stem))
     ctx.reading.leave_open(messages.PROBABILITIES_MAY_BE_TIED)
     if not ctx.reading.opts("probability", "rules", 0.9):
         return _unknown(f"{text}#{_label(main)}|{_label(given)}", scripts, [*_ordered(main), *_ordered(given)])

@@ -10,7 +10,7 @@ new symbol, which the derivative is taken by and which is then set to zero.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 
 from derive import messages
 from derive.elaborate import dots
@@ -42,7 +42,7 @@ from derive.resolve.names import (
 )
 from derive.resolve.shaping import with_innermost
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, Node, bare, bracketed, is_zero, joined, parts_of, walk
+from derive.syntax.tree import EMPTY, Node, bare, bracketed, is_zero, joined, once_a_node, parts_of, walk
 
 INCREMENT = "#+"
 MOST_PARTS = 6000
@@ -74,6 +74,9 @@ class Library:
                 rule for pair in found for rule in self._both_ways(*pair) if stem in stems_in(rule.pattern)
             ]
         return self._equations[stem]
+
+    def bears_on(self, stem: str) -> bool:
+        return bool(self.definitions(stem) or self.equations(stem))
 
     def _both_ways(self, says: Relation, hypothesis: Hypothesis) -> list[Rule]:
         if hypothesis not in self._rules:
@@ -109,7 +112,7 @@ class Rewriter:
         self.reading, self.library, self.unknowns = reading, library, unknowns
         self.count = 0
         self.parts = 0
-        self.shared = {without_fonts(part) for part in walk(sides[0])} & {without_fonts(part) for part in walk(sides[1])}
+        self.shared = _parts(sides[0]) & _parts(sides[1])
         self.dependence = self._dependence(sides)
 
     def rewritten(self, node: Node, *, is_premise: bool = False) -> Node:
@@ -122,6 +125,8 @@ class Rewriter:
         if self.parts > MOST_PARTS or len(place.active) > _DEEPEST:
             raise Unreadable(messages.TOO_LARGE.format(MOST_PARTS))
         if node.kind in ("number", "words", "unread", "empty", "dots"):
+            return node
+        if not (place.increments or self.dependence) and not any(map(self.library.bears_on, stems_in(node))) and not _has_derivative(node):
             return node
         name = name_of(node)
         if name and name.key in place.increments:
@@ -445,7 +450,7 @@ class Rewriter:
         Where L is differentiated by z and by w, and z depends on w, L is taken to depend on w through z alone.
         """
         edges: dict[str, dict[str, tuple[Name, Node]]] = {}
-        for part in (part for side in sides for part in walk(side) if part.kind == "derivative"):
+        for part in (part for side in sides if _has_derivative(side) for part in walk(side) if part.kind == "derivative"):
             name = name_of(bare(part.args[0]))
             for variable in part.args[1:] if name else ():
                 variable = bare(variable.args[0] if variable.kind == "transpose" else variable)
@@ -483,6 +488,11 @@ class Rewriter:
         if self.reading.scope.trait(name, "fixed"):
             return True
         return name.stem in customs.letters("data") and self.reading.opts("hold", name.key, 2.5)
+
+
+@once_a_node
+def _has_derivative(node: Node) -> bool:
+    return node.kind in ("derivative", "prime", "evaluated") or any(map(_has_derivative, node.args))
 
 
 def _function_and_variable(node: Node) -> tuple[Name, Name, Node | None] | None:
@@ -526,11 +536,18 @@ def _with_indices(base: Node, name: Name | None) -> Node:
     return Node("sub", (base, *name.indices)) if name and name.indices else base
 
 
+@once_a_node
+def _parts(node: Node) -> frozenset[Node]:
+    return frozenset(map(without_fonts, walk(node)))
+
+
+@once_a_node
 def _lists_data(value: Node) -> bool:
     """Whether a definition only sets out the rows or entries of an array, which a step seldom needs."""
     return any(part.kind == "dots" or part.text == dots.STACK for part in walk(value))
 
 
+@lru_cache(maxsize=256)
 def _is_recursive(rule: Rule) -> bool:
     """As a recurrence or an update is: its value names the symbol that it defines, or another member of its family."""
     head = head_name(rule.pattern)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import cast
 
+from dataclasses import replace
 from derive import messages
 from derive.algebra import facts
 from derive.algebra import terms as t
@@ -165,10 +166,10 @@ def _facts(ctx: Context, name: Name, shape: Shape, label: str, members: Sequence
         return ctx.facts[label]
     reading, scope = ctx.reading, ctx.scope
     if label != name.text and name.indices:  # what holds of one member need not hold of the family
-        name = name._replace(indices=tuple(index if is_label(index) else letter("i") for index in name.indices))
+        name = replace(name, indices=tuple(index if is_label(index) else letter("i") for index in name.indices))
     stated = scope.facts(name)
     for member in members or [each for each in ctx.usage.forms.values() if each.stem == name.stem and each.indices and not name.indices]:
-        general = member._replace(indices=(letter("i"),) * len(member.indices))
+        general = replace(member, indices=(letter("i"),) * len(member.indices))
         stated = {fact: each for fact, each in scope.facts(general).items() if fact in facts.ENTRYWISE} | stated
     is_matrix = ONE not in shape
     kept: set[Fact] = set()
@@ -264,7 +265,7 @@ def _mirrored(ctx: Context, name: Name) -> Term | None:
     if not (stated or (name.stem in customs.letters("symmetric") and not ctx.scope.is_declared(whole))):
         return None
     swapped = (scripts[1], scripts[0]) if len(name.indices) == 2 else (scripts[0].with_text(scripts[1].text + scripts[0].text),)
-    other = name._replace(indices=swapped)
+    other = replace(name, indices=swapped)
     ctx.reading.assume(messages.IS_MIRRORED.format(name.text, other.text))
     return t.transpose(_member(ctx, other))
 
@@ -355,7 +356,7 @@ def _entry_of_member(ctx: Context, name: Name, node: Node) -> Term | None:
     if way == "none":
         return None
     which, entry = name.indices if way == "last" else name.indices[::-1]
-    vector = member._replace(indices=(which,))
+    vector = replace(member, indices=(which,))
     return entries(ctx, named_term(ctx, vector, node_of(vector)), [entry], node)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from dataclasses import replace
 from derive.elaborate.dots import STACK
 from derive.elaborate.rewriting import INCREMENT
 from derive.resolve import customs
@@ -9,13 +10,14 @@ from derive.resolve.declarations import size_in
 from derive.resolve.hypotheses import Kind
 from derive.resolve.names import MOMENTS, Name, bound_variables, innermost, is_call, is_index_letter, is_label, letter, name_of, names_in, other_case, stems_in
 from derive.resolve.scope import Scope
-from derive.syntax.tree import EMPTY, Node, bare, parts_of, walk
+from derive.syntax.tree import EMPTY, Node, bare, once_a_node, parts_of, walk
 
 _FLIPPED: dict[Kind | None, Kind | None] = {"vector": "row", "row": "vector", "matrix": "matrix", "scalar": "scalar", None: None}
 _OF_MATRICES = (r"\tr", r"\det", r"\vect", r"\rank")
 _OF_ARRAYS = (r"\diag", r"\softmax", r"\logsumexp")
 
 
+@once_a_node
 def key_of(node: Node) -> str | None:
     """What the kind of a name, or of the value of a function, is recorded under."""
     if is_call(node):
@@ -32,6 +34,8 @@ class Usage:
         self.scope, self.apart = scope, apart
         self.parts = [part for node in nodes for part in walk(node)]
         self.names = [name for node in nodes for name in _all_names(node)]
+        self._settled: dict[Node, Kind] = {}
+        self._open = False  # the expression in hand has a symbol whose kind is not known yet
         bound = {variable.text for part in self.parts for variable in bound_variables(part) if variable.kind == "name"}
         self.bare = {name.stem for name in self.names if not name.indices}
         self.varying = {
@@ -85,8 +89,8 @@ class Usage:
         return min([index, *(each.text for name in self.names for at, each in enumerate(name.indices) if (name.key, at) in places and each.kind == "name")])
 
     def key(self, name: Name) -> str:
-        if any(index.text in self.valued for index in name.indices):
-            name = name._replace(indices=tuple(letter("i") if index.text in self.valued else index for index in name.indices))
+        if self.valued and any(index.text in self.valued for index in name.indices):
+            name = replace(name, indices=tuple(letter("i") if index.text in self.valued else index for index in name.indices))
         return name.key + "!" * (name.bold and name.key in self.apart)
 
     def _find_ranges(self) -> None:
@@ -147,7 +151,7 @@ class Usage:
     def guess(self, name: Name, key: str) -> Kind | None:
         """The kind that is stated or that use suggests, or None if nothing does."""
         if INCREMENT in name.stem and key not in self.kinds and not name.stem.startswith("u" + INCREMENT):
-            moved = name._replace(stem=name.stem.partition(INCREMENT)[0])
+            moved = replace(name, stem=name.stem.partition(INCREMENT)[0])
             return self.guess(moved, self.key(moved))
         shape = self.scope.shape(name) if not key.endswith("()") else None
         if shape and (shape[1].origin != "guessed" or key not in self.kinds):
@@ -180,6 +184,17 @@ class Usage:
 
     def _kind(self, node: Node) -> Kind | None:
         """The kind of an expression as far as it is known, learning what it can of the symbols on the way."""
+        if node in self._settled:
+            return self._settled[node]
+        outer, self._open = self._open, False
+        kind = self._worked_out(node)
+        self._open |= kind is None and bool(name_of(node) or is_call(node))
+        if kind and not self._open:  # nothing in it is left to learn
+            self._settled[node] = kind
+        self._open |= outer
+        return kind
+
+    def _worked_out(self, node: Node) -> Kind | None:
         key, name = self._key(node), name_of(node)
         if name and key:
             return self.guess(name, key)
@@ -277,13 +292,14 @@ def _is_usually_scalar(node: Node) -> bool:
     return name is not None and name.letter in customs.letters("scalars")
 
 
+@once_a_node
 def _all_names(node: Node) -> list[Name]:
     """The names that have a value, bound ones included, and without the heads of functions."""
     if name := name_of(node):
         return [name]
     if is_call(node):
         head = name_of(node.args[0])
-        own = [head._replace(stem=head.stem + "()")] if head and head.indices else []
+        own = [replace(head, stem=head.stem + "()")] if head and head.indices else []
         return [*own, *_all_names(node.args[1])]
     args = node.args[:1] if node.kind == "sub" else node.args[1:] if node.kind == "big" else node.args
     return [name for arg in args for name in _all_names(arg)]

@@ -130,11 +130,11 @@ def _conditions(stated: Claim, solved: dict[str, Term]) -> list[Equation]:
 def _schedule(trials: Trials, quick: bool) -> Iterator[int]:
     """The largest size of each trial. What may fail on a small region only gets more trials."""
     first, *others = _LARGEST_SIZES
-    yield first
+    yield first - quick
     if trials.is_constant:
         return
     if quick:
-        yield from [first] * (_INEQUALITY_ROUNDS - 1 if trials.is_inequality else 0)
+        yield from [first - 1] * (_INEQUALITY_ROUNDS - 1 if trials.is_inequality else 0)
         return
     rounds = _INEQUALITY_ROUNDS if trials.is_inequality else _PIECEWISE_ROUNDS if trials.is_piecewise else 1
     yield from (*others, *_LARGEST_SIZES * (rounds - 1))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from dataclasses import replace
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import ONE, Size, fixed, named
 from derive.resolve import customs
@@ -107,7 +108,7 @@ def listed_names(node: Node) -> list[Name]:
     if len(found) < len(names):
         return []
     if any(item.kind == "dots" for item in items):
-        found = [name._replace(indices=(letter("i"),)) if len(name.indices) == 1 else name for name in found]
+        found = [replace(name, indices=(letter("i"),)) if len(name.indices) == 1 else name for name in found]
     return list(dict.fromkeys(found))
 
 
@@ -266,5 +267,5 @@ def stacked(name: Name, value: Node) -> Holds | None:
     first = names[0] if names else None
     if first is None or len(names) == len(cells) or len(first.indices) != 1 or any(not each or each.stem != first.stem for each in names):
         return None
-    member = first if is_index_letter(first.indices[0]) else first._replace(indices=(letter("i"),))
+    member = first if is_index_letter(first.indices[0]) else replace(first, indices=(letter("i"),))
     return Holds(name, member, "rows" if is_column != flipped or not name.is_capital else "columns")

@@ -166,9 +166,9 @@ class Store:
         self.ended.setdefault(ending, self.time)
 
     def see(self, name: Name) -> None:
-        self.time += 1
-        for text in (name.text, name.key):
-            self.first_seen.setdefault(text, self.time)
+        for text in {name.text, name.key} - self.first_seen.keys():
+            self.time += 1
+            self.first_seen[text] = self.time
 
 
 def _subjects(says: Statement) -> frozenset[str]:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 from derive.resolve import customs
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, POSTFIX, Node, bare, bracketed, parts_of, walk
+from derive.syntax.tree import EMPTY, POSTFIX, Node, bare, bracketed, once_a_node, parts_of, walk
 
 CONSTANT = r"\mathrm{const}"
 EXPECTATION, VARIANCE, COVARIANCE = r"\mathbb{E}", r"\mathrm{Var}", r"\mathrm{Cov}"
@@ -18,7 +18,8 @@ _LETTER = re.compile(r"(?:\\(?:hat|tilde|bar|check|dot|ddot|breve)\{)*(\\math\w+
 _ESTIMATE = re.compile(r"\\(?:hat|tilde)\{(.*)\}$|(.*)\^\*$")
 
 
-class Name(NamedTuple):
+@dataclass(frozen=True)
+class Name:
     """`\\hat{x}^{(i)}_{j}` has the stem `\\hat{x}`, the form `^_` and the indices i and j."""
 
     stem: str
@@ -26,25 +27,32 @@ class Name(NamedTuple):
     indices: tuple[Node, ...] = ()
     bold: bool = False
 
-    @property
+    @cached_property
     def letter(self) -> str:
         found = _LETTER.match(self.stem)
         return found[1] if found else self.stem
 
-    @property
+    @cached_property
     def is_capital(self) -> bool:
         return self.letter.removeprefix(r"\mathcal{").lstrip("\\")[:1].isupper()
 
-    @property
+    @cached_property
     def text(self) -> str:
         return self.spelt([latex(index) for index in self.indices])
 
-    @property
+    @cached_property
     def key(self) -> str:
         """The same for all the members of a family, such as x_i, x_1 and x_{t-1}, but not for S_W and S_B."""
         if not self.indices:
             return self.stem
         return self.spelt([latex(index) if is_label(index) else r"\cdot" for index in self.indices])
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.stem, self.form, self.indices, self.bold))
+
+    def __hash__(self) -> int:
+        return self._hash
 
     def spelt(self, scripts: list[str]) -> str:
         above = [script for script, mark in zip(scripts, self.form, strict=True) if mark == "^"]
@@ -69,14 +77,19 @@ def is_label(index: Node) -> bool:
     return index.kind == "name" and not is_index_letter(index) and index.text not in ("N", "T", "K")
 
 
+@once_a_node
 def name_of(node: Node) -> Name | None:
     """The name that the node is, if it is nothing more than one."""
     if node.kind == "name":
-        return Name(node.text, bold=node.font not in ("", r"\mathrm", "?"))
+        return _plain_name(node.text, node.font not in ("", r"\mathrm", "?"))
     return _scripted_name(node) if node.kind in ("sub", "sample", "sup") else None
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=1024)
+def _plain_name(stem: str, bold: bool) -> Name:
+    return Name(stem, bold=bold)
+
+
 def _scripted_name(node: Node) -> Name | None:
     base = name_of(node.args[0])
     if base is None:
@@ -86,7 +99,7 @@ def _scripted_name(node: Node) -> Name | None:
         if scripts[0].kind == "group" and scripts[0].text == "[":
             return _with_scripts(base, "^", scripts[0].args)
         is_word = _is_word(scripts[0]) and base.stem != "e" and len(parts_of("product", scripts[0])) != 2
-        return base._replace(stem=f"{base.stem}^{{{_squeezed(scripts[0])}}}") if is_word else None
+        return replace(base, stem=f"{base.stem}^{{{_squeezed(scripts[0])}}}") if is_word else None
     if node.kind == "sub" and len(scripts) == 1 and scripts[0].text == r"\times":
         return base  # a size written under a matrix
     return _with_scripts(base, "_" if node.kind == "sub" else "^", scripts)
@@ -146,6 +159,7 @@ def letter(text: str) -> Node:
     return Node("name", text=text)
 
 
+@once_a_node
 def arguments_of(node: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
     """The arguments of a call: those before a bar or a semicolon, and those after it."""
 
@@ -164,6 +178,7 @@ def arguments_of(node: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
     return tuple(flat(main)), tuple(flat(given))
 
 
+@once_a_node
 def head_name(node: Node) -> Name | None:
     """The name that an equation with this left side could define: `J`, `J(w)`, `w^T`, `\\sigma^2` or `a^l`."""
     node = bare(node)
@@ -182,6 +197,7 @@ def _is_parameter(node: Node) -> bool:
     return node.kind in ("dots", "relation", "number", "words") or (not is_call(node) and head_name(node) is not None)
 
 
+@once_a_node
 def bound_variables(node: Node) -> list[Node]:
     """The variables that a sum, an integral, a limit or an optimum binds."""
     if node.kind == "integral":
@@ -205,28 +221,31 @@ def bound_variables(node: Node) -> list[Node]:
 
 def names_in(node: Node) -> Iterator[Name]:
     """Each name that has a value of its own: not those in subscripts, nor the variables that are bound."""
-    name = name_of(node)
-    if name:
-        yield name
-        return
+    return iter(_names(node))
+
+
+@once_a_node
+def _names(node: Node) -> tuple[Name, ...]:
+    if name := name_of(node):
+        return (name,)
     bound = {each.text for each in map(name_of, bound_variables(node)) if each}
-    for arg in node.args[:1] if node.kind in ("sub", "brace") else node.args:
-        yield from (name for name in names_in(arg) if not bound or name.text not in bound)
+    args = node.args[:1] if node.kind in ("sub", "brace") else node.args
+    return tuple(dict.fromkeys(name for arg in args for name in _names(arg) if not bound or name.text not in bound))
 
 
 def stems_in(*nodes: Node) -> frozenset[str]:
     """Every stem that is written anywhere in the nodes, subscripts included."""
-    return frozenset().union(*map(_stems, nodes))
+    return _stems(nodes[0]) if len(nodes) == 1 else frozenset().union(*map(_stems, nodes))
 
 
-@lru_cache(maxsize=8192)
+@once_a_node
 def _stems(node: Node) -> frozenset[str]:
     if name := name_of(node):
         return stems_in(*name.indices) | {name.stem}
     return stems_in(*node.args)
 
 
-@lru_cache(maxsize=8192)
+@once_a_node
 def free_stems(node: Node) -> frozenset[str]:
     """As `stems_in`, without the letters that are bound."""
     if name_of(node):
@@ -280,7 +299,7 @@ def _spread(script: Node) -> tuple[Node, ...]:
     return (script,) if _is_word(script) else index_run(script)
 
 
-@lru_cache(maxsize=8192)
+@once_a_node
 def without_fonts(node: Node) -> Node:
     """The same for all the ways of typesetting one expression: fonts, kinds of bracket and signs of transposition."""
     text = "(" if node.kind == "group" else "T" if node.kind == "transpose" else node.text
@@ -296,5 +315,6 @@ def innermost(node: Node) -> Node:
     return node
 
 
+@once_a_node
 def size_of(node: Node) -> int:
     return len(walk(node))

@@ -87,6 +87,7 @@ class SizeRemark:
 class Resolver:
     def __init__(self) -> None:
         self.store = Store()
+        self._scope = Scope(self.store, 0)
         self._document = Region()
         self._sections: list[tuple[int, Region, bool]] = []  # level, region, and whether it is a matter of its own
         self._matter: Region | None = None  # a theorem or an example, until its proof or solution has ended too
@@ -102,7 +103,10 @@ class Resolver:
 
     @property
     def scope(self) -> Scope:
-        return Scope(self.store, self.store.time)
+        if self._scope.time != self.store.time:
+            self._scope.known.clear()  # a long document would otherwise keep every answer
+            self._scope = Scope(self.store, self.store.time)
+        return self._scope
 
     def passages(self, blocks: Sequence[Block]) -> Iterator[Passage | SizeRemark]:
         """Each is handed over once all that bears on it has been recorded, a "where" after it included."""

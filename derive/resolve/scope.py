@@ -1,10 +1,11 @@
 """What is in force at one place in a document. A scope is a view of the store, and never changes."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import TypeVar
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from derive.algebra import facts
 from derive.algebra.facts import Fact
@@ -28,7 +29,22 @@ from derive.syntax.printer import latex
 
 _LOOKED_BACK = 40  # hypotheses of one kind about one letter; the limit keeps a long document linear
 _NEAR_IN_SECTION, _NEAR_ACROSS_SECTIONS = 150, 15  # sentences with formulas in them
+Asked = ParamSpec("Asked")
+Answer = TypeVar("Answer")
 Says = TypeVar("Says", HasShape, HasFact, HasRank, HasTrait, Holds, Independent, Ranges, Convention, Relation)
+
+
+def _remembered(method: Callable[Concatenate["Scope", Asked], Answer]) -> Callable[Concatenate["Scope", Asked], Answer]:
+    """A scope never changes, so each question is worked out once. Arguments are passed by position."""
+
+    @wraps(method)
+    def remembering(scope: "Scope", /, *args: Asked.args, **_: Asked.kwargs) -> Answer:
+        key = (method, args)
+        if key not in scope.known:
+            scope.known[key] = method(scope, *args, **_)
+        return scope.known[key]  # type: ignore[no-any-return]
+
+    return remembering
 
 
 @dataclass(frozen=True)
@@ -38,7 +54,7 @@ class Scope:
     store: Store
     time: int
     lenient: bool = False
-    _births: dict[Name, int] = field(default_factory=dict, compare=False, init=False)
+    known: dict[object, Any] = field(default_factory=dict, compare=False, init=False, repr=False)
 
     def leniently(self) -> "Scope":
         return replace(self, lenient=True)
@@ -56,6 +72,7 @@ class Scope:
     def _has_ended(self, ending: Region | Hypothesis) -> bool:
         return self.store.ended.get(ending, self.time + 1) <= self.time
 
+    @_remembered
     def is_near(self, hypothesis: Hypothesis) -> bool:
         """Whether it was said in this section or one that holds it, or just before in the same exercise."""
         distance = self.sentences_since(hypothesis)
@@ -76,17 +93,13 @@ class Scope:
         text = name.key if any(map(is_index_letter, name.indices)) else name.text
         return self.store.first_seen.get(text, self.time + 1) <= self.time
 
+    @_remembered
     def birth(self, name: Name) -> int:
         """When the symbol that the name now stands for was introduced. What was said before is of another symbol."""
-        if name not in self._births:
-            introductions = (
-                hypothesis.sentence
-                for says, hypothesis in self.said(HasTrait, name.stem)
-                if says.trait == "introduced" and says.name.covers(name)
-            )
-            self._births[name] = next(introductions, 0)
-        return self._births[name]
+        traits = self.said(HasTrait, name.stem)
+        return next((each.sentence for says, each in traits if says.trait == "introduced" and says.name.covers(name)), 0)
 
+    @_remembered
     def shape(self, name: Name) -> tuple[HasShape, Hypothesis] | None:
         """The latest declaration, completed by an earlier one that agrees with it. A guess comes last."""
         found = [pair for pair in self.said(HasShape, name.stem) if pair[0].name.covers(name)]
@@ -104,6 +117,7 @@ class Scope:
                 latest = replace(latest, rows=earlier.rows, columns=earlier.columns, square=latest.square or earlier.square)
         return latest, hypothesis
 
+    @_remembered
     def is_declared(self, name: Name) -> bool:
         """Whether the author has said what kind of value it is. No custom of its letter applies then."""
         found = self.shape(name)
@@ -120,6 +134,7 @@ class Scope:
         heads = (says.left for says, each in self.all_definitions() if self.is_near(each) and is_call(says.left))
         return name.stem in stems_in(*moments, *(head.args[1] for head in heads))
 
+    @_remembered
     def facts(self, name: Name) -> dict[Fact, Hypothesis]:
         """Those said of the name, and those that it keeps as a part of the array that has its letter."""
         found: dict[Fact, Hypothesis] = {}
@@ -142,6 +157,7 @@ class Scope:
                 found.update({part: hypothesis for part in facts.closure([fact]) & kept if part not in found})
         return found
 
+    @_remembered
     def trait(self, name: Name, trait: Trait) -> Hypothesis | None:
         """Said of the name, or of the family or array that has its stem."""
         for says, hypothesis in self.said(HasTrait, name.stem):
@@ -154,6 +170,7 @@ class Scope:
                 return None
         return None
 
+    @_remembered
     def convention(self, *topics: str) -> str | None:
         """The latest of these topics that the document has named."""
         return next((says.topic for says, _ in self.said(Convention, "") if says.topic in topics), None)
@@ -165,12 +182,18 @@ class Scope:
 
     def definitions(self, stem: str) -> Iterator[tuple[Relation, Hypothesis]]:
         """Those whose head has this stem, the latest first. A definition outlives its section."""
+        return iter(self._definitions(stem))
+
+    @_remembered
+    def _definitions(self, stem: str) -> list[tuple[Relation, Hypothesis]]:
+        found = []
         for hypothesis in self._latest(self.store.definitions.get(stem, [])):
             says = hypothesis.says
             if isinstance(says, Relation) and (self.lenient or not self._has_ended(hypothesis.region)):
                 head = head_name(says.left)
                 if head and hypothesis.time > self.birth(head):
-                    yield says, hypothesis
+                    found.append((says, hypothesis))
+        return found
 
     def all_definitions(self) -> Iterator[tuple[Relation, Hypothesis]]:
         """The latest few, of any name."""
@@ -180,11 +203,16 @@ class Scope:
 
     def relations(self, stem: str = "") -> Iterator[tuple[Relation, Hypothesis]]:
         """The claims and conditions that mention the stem, or all of them, while their symbols are the same ones."""
-        for says, hypothesis in self.said(Relation, stem):
-            if says.role != "definition" and all(
-                hypothesis.time > self.birth(name) for side in (says.left, says.right) for name in names_in(side)
-            ):
-                yield says, hypothesis
+        return iter(self._relations(stem))
+
+    @_remembered
+    def _relations(self, stem: str) -> list[tuple[Relation, Hypothesis]]:
+        return [
+            (says, hypothesis)
+            for says, hypothesis in self.said(Relation, stem)
+            if says.role != "definition" and not says.is_identity
+            and all(hypothesis.time > self.birth(name) for side in (says.left, says.right) for name in names_in(side))
+        ]
 
 
 _OF_EVERY_FORM = frozenset(("random", "fixed", "held", "independent", "identical", "gaussian", "complex", "ones", "described"))

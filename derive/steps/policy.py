@@ -30,7 +30,7 @@ _UNDECIDED = {
     "too much work": messages.TOO_MUCH_WORK,
     "witnesses differ": messages.WITNESSES_DIFFER,
 }
-_READINGS, _READINGS_INLINE, _READINGS_OF_A_CONDITION = 40, 16, 4
+_READINGS, _READINGS_ALONE, _READINGS_INLINE, _READINGS_OF_A_CONDITION = 24, 14, 8, 2
 
 
 def search_for(link: Link) -> Search:
@@ -42,14 +42,14 @@ def judge(link: Link) -> Finding:
     search, statement = search_for(link), link.statement
     imposed = roles.imposed(link)
     if imposed:
-        most = {"never": 0, "alone": _READINGS_OF_A_CONDITION, "fully": _READINGS}[imposed.tried]
+        most = {"never": 0, "alone": _READINGS_OF_A_CONDITION, "fully": _READINGS_ALONE}[imposed.tried]
         found = search.run(statement, link.premises if imposed.tried == "fully" else (), most=most)
         if found.holding and not found.holding.reading.slip and not (imposed.role == "condition" and _is_empty(found.holding)):
             return _holding(link, search, found.holding)
         if imposed.may_be_claim and (accused := _accusation(link, search, found)):
             return accused
         return _ill_shaped(link, search, imposed) or Finding(imposed.role, "given", imposed.reason, defines=imposed.defines, is_backwards=imposed.is_backwards, is_usable=imposed.is_usable)
-    found = search.run(statement, link.premises, most=_READINGS if link.passage.display or link.place else _READINGS_INLINE)
+    found = search.run(statement, link.premises, most=_READINGS if link.place else _READINGS_ALONE if link.passage.display else _READINGS_INLINE)
     if found.holding:
         return _holding(link, search, found.holding)
     return _rounded(link, search, found) or _accusation(link, search, found) or _unchecked(link, search, found)
@@ -142,11 +142,12 @@ def _accusation(link: Link, search: Search, found: Found) -> Finding | None:
     if roles.is_consequence(link):
         declared = [each for each in declared if each.statement.premises or isinstance(each.outcome, Clash)] if is_drawn or roles.follows_a_condition(link) else []
     constant = next((each for each in failures if evidence.is_constant(each)), None)
-    promising = [each for each in failures if each in declared or each is constant or evidence.is_closed(each) or isinstance(each.outcome, Clash) or (link.place and len(each.one_sided) < 2)]
+    promising = [each for each in failures if each in declared or each is constant or evidence.is_closed(each) or isinstance(each.outcome, Clash)]
     if not promising or not (declared or constant or link.place or link.passage.display or len(link.passage.chain.members) > 2):
         return None
     is_plain = bool(constant or (declared and evidence.is_asserted(link)))
-    fix = repair(search, promising, left_too=not (link.before and link.before.holds), larger=is_plain)
+    promising = promising if is_plain else [each for each in promising if not each.reading.folded or each is promising[0]][:2]
+    fix = repair(search, promising, firm_only=not is_plain and bool(promising[0].reading.gaps or promising[0].one_sided), left_too=not (link.before and link.before.holds), larger=is_plain)
     failure = next((each for each in promising if fix and each.reading.taken.items() <= fix.attempt.reading.taken.items() and each.statement.premises == fix.attempt.statement.premises), promising[0])
     found.lead = fix if fix and fix.edit.mistake != "other" else None
     if fix and evidence.is_firm(link, failure, fix):

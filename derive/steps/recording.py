@@ -1,7 +1,7 @@
 """Gives each finding its place in the document and its evidence, in the form that users see."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derive import messages
 from derive.algebra import facts
@@ -193,7 +193,7 @@ def symbols_of(scope: Scope) -> tuple[SymbolInfo, ...]:
     """How each declared or defined symbol is understood in a scope."""
     meanings: dict[str, list[str]] = {}
     declared: dict[Name, None] = {
-        says.name._replace(bold=False): None
+        replace(says.name, bold=False): None
         for kind, stem in scope.store.by_stem if kind is HasShape
         for says, hypothesis in scope.said(HasShape, stem) if hypothesis.origin == "stated"
     }

@@ -19,7 +19,7 @@ from derive.syntax.parser import parse_latex
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bare, is_zero, parts_of, walk
 
-_MOST_EDITS = 220  # of one side
+_MOST_EDITS = 150  # of one side
 _LARGEST_SIDE = 400  # nodes
 _LONGEST_TERM = 60  # characters of a term that is said to be missing
 
@@ -40,12 +40,13 @@ class Fix:
         return without_fonts(bare(statement.left)) == without_fonts(bare(statement.right))
 
 
-def repair(search: Search, failures: Sequence[Attempt], *, left_too: bool, larger: bool) -> Fix | None:
+def repair(search: Search, failures: Sequence[Attempt], *, left_too: bool, larger: bool, firm_only: bool = False) -> Fix | None:
     """The first edit that holds under the reading of one of the `failures`. Small ones are tried before `larger` ones."""
     for is_larger in (False, True)[: 1 + larger]:
         for failure in failures:
             for on_left in (False, True)[: 1 + left_too]:
-                if fix := _first(search, failure, _edits(failure, on_left, is_larger), on_left):
+                edits = (edit for edit in _edits(failure, on_left, is_larger) if edit.firm or not firm_only)
+                if fix := _first(search, failure, edits, on_left):
                     return fix
     return None
 

@@ -24,7 +24,9 @@ from derive.syntax.tree import ZERO, bare, is_zero
 if TYPE_CHECKING:
     from derive.steps.repairs import Fix
 
+_MAY_REMOVE = frozenset(("mean", "evaluate", "moments", "random", "slip", "entry", "range", "constant", "density", "probability", "expectation as sum", "pi", "identity", "basis", "fonts"))
 PREMISES = Choice("premises")
+_READINGS_IF_STRANDED = 6
 _ELABORATION_WORK = 1500  # what one reading counts for, in operations of the judge
 
 
@@ -145,6 +147,8 @@ class Search:
             identity = attempt.elaborated.claims if attempt.elaborated else (str(attempt.outcome), attempt.reading.unshared)
             is_repeat, tried = identity in results, tried + 1
             results.add(identity)
+            if not taken and _is_stranded(attempt):
+                most = min(most, _READINGS_IF_STRANDED)
             if is_repeat and attempt.elaborated:
                 continue
             found.failures.append(attempt)
@@ -186,6 +190,15 @@ def with_premises(statement: Statement, premises: Sequence[Premises], taken: Cho
         return statement
     chosen = premises[int(taken[PREMISES])]
     return replace(statement, premises=chosen.hypotheses, unknowns=chosen.unknowns)
+
+
+def _is_stranded(attempt: Attempt) -> bool:
+    """Whether one side has a symbol that no equation speaks of, and that nothing on its side can make vanish."""
+    reading, elaborated = attempt.reading, attempt.elaborated
+    if elaborated is None or not isinstance(attempt.outcome, Refuted) or any(choice.topic in _MAY_REMOVE for choice in reading.offers):
+        return False
+    names = [elaborated.variables[label] for label in attempt.one_sided if label in elaborated.variables]
+    return any(not next(reading.scope.said(Relation, name.stem), None) for name in names)
 
 
 def _restated(attempt: Attempt) -> Hypothesis | None:

@@ -3,7 +3,7 @@
 import re
 from typing import assert_never
 
-from derive.syntax.tree import EMPTY, Node
+from derive.syntax.tree import EMPTY, Node, once_a_node
 
 _CLOSER = {"(": ")", "[": "]", r"\{": r"\}"}
 _STANDARD = frozenset(
@@ -20,6 +20,7 @@ def relation_sign(sign: str) -> str:
     return _RELATIONS.get(sign, sign)
 
 
+@once_a_node
 def latex(node: Node) -> str:
     args, text = node.args, node.text
     match node.kind:

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import wraps
+from operator import is_
+from typing import Any, Literal, TypeVar
 
 from derive.read.document import Span
 
 NOWHERE = Span(0, 0)
+Found = TypeVar("Found")
 
 Kind = Literal[
     "number",  # text
@@ -48,7 +51,7 @@ Kind = Literal[
 ]
 
 
-@dataclass(slots=True, unsafe_hash=True)
+@dataclass(slots=True, eq=False)
 class Node:
     """Never changed once built. It is not declared frozen, which would make building it three times as slow."""
 
@@ -56,9 +59,30 @@ class Node:
     args: tuple["Node", ...] = ()
     text: str = ""
     font: str = ""
-    span: Span = field(default=NOWHERE, compare=False)
+    span: Span = NOWHERE  # it has no part in equality
+    _hash: int = field(default=0, init=False, repr=False)
+    _known: dict[object, Any] | None = field(default=None, init=False, repr=False)
+
+    def __hash__(self) -> int:
+        if not self._hash:
+            self._hash = hash((self.kind, self.args, self.text, self.font))
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Node)
+            and self.text == other.text
+            and self.kind == other.kind
+            and self.font == other.font
+            and self.args == other.args
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Node, (self.kind, self.args, self.text, self.font, self.span)  # hashes differ between processes
 
     def with_args(self, *args: "Node") -> "Node":
+        if len(args) == len(self.args) and all(map(is_, args, self.args)):
+            return self
         return Node(self.kind, args, self.text, self.font, self.span)
 
     def with_text(self, text: str) -> "Node":
@@ -70,6 +94,22 @@ ZERO = Node("number", text="0")
 ONE = Node("number", text="1")
 MINUS_ONE = Node("neg", (ONE,))
 POSTFIX = frozenset({"sub", "sample", "sup", "transpose", "prime", "pinv"})
+
+
+def once_a_node(function: Callable[[Node], Found]) -> Callable[[Node], Found]:
+    """Keeps a function's result with the node, since a step is read many times over."""
+
+    @wraps(function)
+    def remembering(node: Node) -> Found:
+        known = node._known
+        if known is None:
+            known = node._known = {}
+        elif function in known:
+            return known[function]  # type: ignore[no-any-return]
+        result = known[function] = function(node)
+        return result
+
+    return remembering
 
 
 def walk(node: Node) -> list[Node]:
