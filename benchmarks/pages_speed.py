@@ -18,9 +18,10 @@ from pathlib import Path
 
 import derive
 from derive.render import html
-from derive.render.report import FORMATS, render_report
+from derive.render.report import render_report
 
 DERIVE = [sys.executable, "-c", "from derive.cli import main; main()"]
+FORMATS = ("html", "md", "tex")
 STEPS_A_SECTION = 10
 SECTION = r"""
 ## Problem K

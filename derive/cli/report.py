@@ -19,13 +19,13 @@ from derive.optional import WITHOUT_JAX, has_jax
     required=True,
     type=click.Path(path_type=Path, readable=False),
     metavar="OUT",
-    help="Where to save it. The name ends in .html, .md or .tex.",
+    help="Where to save it. The name ends in .html, .pdf, .md or .tex.",
 )
 @click.option("--lang", type=click.Choice(["en", "fr"]), default="en", help="The language of what the report adds.")
 @click.option(
     "--root",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Follow LaTeX includes anywhere within this folder. Default: the document's own.",
+    help="Take includes, macros and pictures from anywhere within this folder. Default: the document's project.",
 )
 def command(file: str | None, output: Path, lang: str, root: Path | None) -> None:
     """Typeset FILE with each step's verdict and evidence. With no FILE, build the linear regression course.

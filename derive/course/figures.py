@@ -85,7 +85,9 @@ def _errors(axes: Axes, at: Any, errors: list[list[Any]], labels: Labels) -> Non
     axes.plot(at, test, color=_ORANGE, label=labels["test"])
     axes.plot(at, train, "--", color=_BLUE, label=labels["training"])
     axes.set(ylabel=labels["mse"], ylim=(0, None))
-    axes.legend()
+    # Above the plot, where no length of label can cover a curve.
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0, borderpad=0.1, labelspacing=0.2)
+    axes.figure.subplots_adjust(top=0.86)
 
 
 def _overfitting(canvas: Canvas, labels: Labels) -> None:

@@ -36,7 +36,7 @@ def generated(folder: Path) -> dict[str, bytes]:
     for source in sources:
         result = check_document(read_bytes(source.read_bytes(), source.name), autodiff=True, sympy=True)
         rendered |= {f"{source.stem}.{extension}": render_report(result, extension) for extension in ("html", "md")}
-    files = {name: text.encode() for name, (text, _) in rendered.items()}
+    files = {name: report for name, (report, _) in rendered.items()}
     return files | {name: content for _, side_files in rendered.values() for name, content in side_files.items()}
 
 

@@ -13,12 +13,12 @@ from derive.read.blocks import PARAGRAPH, Blocks
 from derive.read.borrowing import TEX_SUFFIXES, Borrower
 from derive.read.definitions import Macro, Table
 from derive.read.delimiters import holds_delimiter
-from derive.read.document import Document, Formula, Part, Span
+from derive.read.document import Document, Formula, Listing, Part, Span
 from derive.read.files import decode, load, with_plain_line_ends
 from derive.read.latex import LatexScanner
 from derive.read.macros import Macros
 from derive.read.markdown import MarkdownScanner
-from derive.read.notebook import markdown_cells
+from derive.read.notebook import TextCell, cells
 from derive.read.preamble import Request
 from derive.read.project import Project
 from derive.read.source import Source
@@ -58,19 +58,32 @@ class _Assembly:
     def read(self, text: str, syntax: Syntax) -> Document:
         for table in self._guessed.values():
             self._macros.adopt(table)
+        listings = []
         if syntax == "latex":
-            source = self._add_part(text, self._path, None, has_comments=True)
+            source = self._add_part(TextCell(None, text), self._path, has_comments=True)
             self._borrower.take_main_preamble(source.text)
             LatexScanner(source, self._macros, self._blocks, self._include).scan()
         else:
             self._borrower.take_site_settings()
-            for cell, markdown in markdown_cells(text) if syntax == "notebook" else [(None, text)]:
-                self._read_markdown(markdown, self._path, cell)
+            for cell in cells(text) if syntax == "notebook" else [TextCell(None, text)]:
+                if isinstance(cell, Listing):
+                    listings.append(cell)
+                else:
+                    self._read_markdown(cell, self._path)
         parts = tuple(self._parts) or (Part(0, self._path),)
         borrowed = tuple(map(self._shown, dict.fromkeys([*self._borrower.files, *self._guessed])))
         blocks = self._blocks.finish()
         return Document(
-            self._path, syntax, "\n".join(self._texts), parts, blocks, borrowed, tuple(self._macros.packages)
+            self._path,
+            syntax,
+            "\n".join(self._texts),
+            parts,
+            blocks,
+            borrowed,
+            tuple(self._macros.packages),
+            flow=tuple(self._blocks.flow),
+            listings=tuple(listings),
+            project=self._project,
         )
 
     def guess_macros(self, document: Document) -> Mapping[Path, Table]:
@@ -94,19 +107,19 @@ class _Assembly:
             files = [file for file in files if file.name in names]
         return guessing.find_macros(files, in_formulas | in_text, self._macros.table, accepts)
 
-    def _add_part(self, text: str, path: str, cell: int | None, *, has_comments: bool) -> Source:
-        if self._length + len(text) > limits.TEXT_CHARACTERS:
+    def _add_part(self, cell: TextCell, path: str, *, has_comments: bool) -> Source:
+        if self._length + len(cell.text) > limits.TEXT_CHARACTERS:
             raise InputError(f"the document is over the size limit of {limits.TEXT_CHARACTERS:,} characters")
-        text = unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", with_plain_line_ends(text)))
+        text = unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", with_plain_line_ends(cell.text)))
         # Scanning sees plain spaces for the non-breaking ones; the document keeps the author's.
         source = Source(text.replace("\xa0", " ").replace("\u202f", " "), self._length, has_comments=has_comments)
-        self._parts.append(Part(self._length, path, cell))
+        self._parts.append(Part(self._length, path, cell.number, cell.attachments))
         self._texts.append(text)
         self._length += len(text) + 1
         return source
 
-    def _read_markdown(self, text: str, path: str, cell: int | None) -> None:
-        source = self._add_part(text, path, cell, has_comments=False)
+    def _read_markdown(self, cell: TextCell, path: str) -> None:
+        source = self._add_part(cell, path, has_comments=False)
         self._blocks.write(PARAGRAPH if source.offset else "", Span(source.offset, source.offset))
         front_matter, _ = settings.split_front_matter(source.text)
         self._borrower.take_settings(front_matter, self._including[-1] if self._including else None)
@@ -133,10 +146,10 @@ class _Assembly:
             return f"{name} is not read: {error}"
         self._including.append(file)
         if request.suffix == ".tex" or file.suffix.lower() in TEX_SUFFIXES:
-            source = self._add_part(text, self._shown(file), None, has_comments=True)
+            source = self._add_part(TextCell(None, text), self._shown(file), has_comments=True)
             LatexScanner(source, self._macros, self._blocks, self._include).scan()
         else:
-            self._read_markdown(text, self._shown(file), None)
+            self._read_markdown(TextCell(None, text), self._shown(file))
         self._including.pop()
         return None
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from derive.read import limits, units
-from derive.read.document import Block, Boundary, Directive, Formula, Heading, Prose, Span, UnitKind
+from derive.read.document import Block, Boundary, Directive, Flowing, Formula, Heading, Prose, Span, UnitKind
 
 PARAGRAPH = "\n\n"
 _SPACE = re.compile(r"\s{2,}+|[^\S ]")
@@ -14,6 +14,7 @@ _TYPOGRAPHY = re.compile("[‘’“”‐‑–−]")  # editors swap these in,
 class Blocks:
     def __init__(self) -> None:
         self._blocks: list[Block] = []
+        self.flow: list[Flowing] = []
         self._scraps: list[str] = []
         self._start = self._end = 0
         self._open: list[tuple[str, UnitKind | None]] = []  # environments, divs and fences, outermost first

@@ -1,9 +1,11 @@
 """A document as the checker sees it: prose, headings and formulas, each with its place in the source."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
+
+from derive.read.project import Project
 
 
 class Span(NamedTuple):
@@ -80,6 +82,35 @@ class Boundary:
 Block = Prose | Heading | Formula | Directive | Boundary
 
 
+class Words(NamedTuple):
+    """A scrap of text, with the author's own quotes and spaces. Two newlines end a paragraph."""
+
+    text: str
+    span: Span
+
+
+class Mark(NamedTuple):
+    """A command, the edge of an environment, or a group. `meaning` is what an author's macro expands to."""
+
+    name: str
+    span: Span
+    arguments: tuple[Span, ...] = ()
+    meaning: str | None = None
+
+
+Flowing = Words | Mark | Formula | Directive | Heading
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A notebook's code cell. Each output has its text, or else a picture in base 64."""
+
+    cell: int
+    language: str
+    source: str
+    outputs: tuple[tuple[Literal["text", "picture"], str], ...]
+
+
 @dataclass(frozen=True)
 class Part:
     """A stretch of `Document.text` that is one file, or one notebook cell (counted from 1)."""
@@ -87,6 +118,7 @@ class Part:
     start: int
     path: str
     cell: int | None = None
+    attachments: tuple[tuple[str, str], ...] = ()  # a cell's pictures: each name, and its content in base 64
 
 
 class Place(NamedTuple):
@@ -109,6 +141,9 @@ class Document:
     blocks: tuple[Block, ...]
     borrowed: tuple[str, ...] = ()  # the files that were opened only for their macros
     packages: tuple[str, ...] = ()  # those for which derive's own definitions were used
+    flow: tuple[Flowing, ...] = field(default=(), repr=False, kw_only=True)  # see `derive.read.flow`
+    listings: tuple[Listing, ...] = field(default=(), repr=False, kw_only=True)
+    project: Project | None = field(default=None, repr=False, compare=False, kw_only=True)  # if it is a file
 
     @cached_property
     def _line_starts(self) -> list[int]:

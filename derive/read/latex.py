@@ -1,6 +1,7 @@
 """LaTeX files and fragments."""
 
 import re
+from types import MappingProxyType
 
 from derive.read.blocks import PARAGRAPH
 from derive.read.delimiters import Ending
@@ -9,12 +10,13 @@ from derive.read.scanner import Scanner
 
 _INNER_DIRECTIVE = re.compile(r"(?<!\\)%[ \t]*+derive[ \t]*+:[ \t]*+(resume)?[^\n]*+", re.IGNORECASE)
 _CHUNK_END = re.compile(r"^@", re.MULTILINE)
+_SHOWN = MappingProxyType({"\n": " ", "~": "\xa0", "&": "&", "``": "“", "''": "”"})
 
 
 class LatexScanner(Scanner):
     landmarks = re.compile(
         r"""
-          (?P<verbatim>\\(?:verb\*?|lstinline)(?P<fence>[^A-Za-z\s{\[])[^\n]{0,300}?(?P=fence))
+          (?P<verbatim>\\(?:verb\*?|lstinline)(?P<fence>[^A-Za-z\s{\[])(?P<code>[^\n]{0,300}?)(?P=fence))
         | (?P<command>\\(?:[A-Za-z]++|[^\n])?)
         | (?P<dollars>\$\$?)
         | (?P<comment>%[^\n]*+(?:\n[ \t]*+(?=[^\n]))?)
@@ -22,7 +24,7 @@ class LatexScanner(Scanner):
         | (?P<chunk>^<<[^\n]{0,300}>>=)
         | (?P<space>[\n~&])
         | (?P<quote>``|'')
-        | [{}]
+        | (?P<group>\{) | \}
         """,
         re.VERBOSE | re.MULTILINE,
     )
@@ -31,7 +33,7 @@ class LatexScanner(Scanner):
         start, end = found.span()
         match found.lastgroup:
             case "command":
-                return self.command(found[0], start, end)
+                return self.marked_command(found[0], start, end)
             case "dollars":
                 return self.open_formula(found[0], start, end)
             case "comment":
@@ -41,10 +43,14 @@ class LatexScanner(Scanner):
                 self.write(PARAGRAPH, start, end)
             case "chunk":
                 return self.skip_past(_CHUNK_END, end)
+            case "verbatim":
+                self.mark(r"\verb", start, end, found.span("code"))
+            case "group":
+                self.mark_group(start)
             case "space":
-                self.write(" ", start, end)
+                self.write(" ", start, end, _SHOWN[found[0]])
             case "quote":
-                self.write('"', start, end)
+                self.write('"', start, end, _SHOWN[found[0]])
         return end
 
     def command(self, name: str, start: int, end: int) -> int:

@@ -10,6 +10,7 @@ from derive.read.bare import SYMBOL_START
 from derive.read.blocks import PARAGRAPH, Blocks
 from derive.read.delimiters import is_literal_dollar
 from derive.read.document import Token
+from derive.read.flow import HIDDEN
 from derive.read.hidden import PARAGRAPH_END
 from derive.read.known import standard_commands
 from derive.read.macros import Macros
@@ -85,7 +86,7 @@ class MarkdownScanner(Scanner):
         | (?P<symbol>{SYMBOL_START})
         | \{{%[^{{}}\n]{{0,300}}%\}} | \{{[#:.][^{{}}\n]{{0,200}}+\}} | \{{(?:eq|ref|cite|numref|doc|math)\}}(?=`)
         | \[(?=[^\[\]\n]{{0,300}}+\]\() | \]\([^()\n$]{{0,2000}}+\) | \[\^\w{{1,40}}\]:?
-        | \*++(?!\ ) | (?<!\ )\*++ | (?<!\w)_++ | (?<!_)_++(?!\w) | [{{}}]
+        | \*++(?!\ ) | (?<!\ )\*++ | (?<!\w)_++ | (?<!_)_++(?!\w) | (?P<group>\{{) | \}}
         )
         """,
         re.VERBOSE,
@@ -114,7 +115,7 @@ class MarkdownScanner(Scanner):
             case "escape":
                 return self.write(found[0][1], start, end)
             case "command":
-                return self.command(found[0], start, end)
+                return self.marked_command(found[0], start, end)
             case "code":
                 return self._code_span(found[0], start, end)
             case "comment":
@@ -123,7 +124,9 @@ class MarkdownScanner(Scanner):
             case "raw":
                 return self._element(found["raw"].lower(), start, end)
             case "kramdown":
-                return self.skip_past(_KRAMDOWN_END, end)
+                return self.mark(HIDDEN, start, self.skip_past(_KRAMDOWN_END, end))
+            case "group":
+                self.mark_group(start)
             case "obsidian":
                 return self._obsidian_comment(start, end)
             case "struck":
@@ -170,8 +173,8 @@ class MarkdownScanner(Scanner):
         starts_line = self.text[start - 1 : start] in ("", "\n")
         end = hidden.obsidian_comment_end(self.source, content, self.limit, starts_line=starts_line)
         if end is None:
-            return min(self.source.line_end(start), self.limit) if starts_line else self.write("%%", start, content)
-        return end
+            end = min(self.source.line_end(start), self.limit) if starts_line else None
+        return self.write("%%", start, content) if end is None else self.mark(HIDDEN, start, end)
 
     def _tag(self, name: str, start: int, end: int) -> int:
         opens, span = self.text[start + 1] != "/", self.source.span(start, end)
@@ -231,7 +234,7 @@ class MarkdownScanner(Scanner):
             return self._plain_line(start, end, indented=len(found["indent"]) > 1) if after_blank else end
         if found["remark"]:
             self._after_blank = after_blank
-            return end
+            return self.mark(HIDDEN, found.start("remark"), end)
         if found["directive"]:
             return self.comment(found.span("directive"), *found.span("directive"))
         if found["item"] and found["item"][0].isdigit():

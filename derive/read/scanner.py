@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import ClassVar
 
-from derive.read import bare, commands, preamble, units
+from derive.read import bare, commands, flow, preamble, units
 from derive.read.blocks import PARAGRAPH, Blocks
-from derive.read.definitions import theorem_key
+from derive.read.definitions import DEFINERS, theorem_key
 from derive.read.delimiters import OPENER, Ending, closer_of, find_ending, is_display, split_at_formulas
-from derive.read.document import Boundary, Directive, Formula, Heading, Prose, Token, UnitKind
+from derive.read.document import Boundary, Directive, Formula, Heading, Mark, Prose, Token, UnitKind, Words
 from derive.read.macros import Macros
 from derive.read.pending import MacroError
 from derive.read.source import Source
@@ -37,6 +37,7 @@ class Scanner(ABC):
         self.text = source.text
         self.macros = macros
         self.blocks = blocks
+        self.flow = blocks.flow  # an aside has other blocks, but the same flow
         self.limit = len(self.text)
         self.in_aside = False  # within a title or a directive, where no other can start
         self._endings: list[tuple[int, str]] = []  # of the units whose extent is known from their start
@@ -57,9 +58,25 @@ class Scanner(ABC):
                 self.blocks.leave(name, self.source.span(end, end))
         self.blocks.end_prose()
 
-    def write(self, text: str, start: int, end: int) -> int:
-        self.blocks.write(text, self.source.span(start, end))
+    def write(self, text: str, start: int, end: int, shown: str | None = None) -> int:
+        """Add to the prose. A report has `shown` in its place, if that is given."""
+        span = self.source.span(start, end)
+        self.blocks.write(text, span)
+        self.flow.append(Words(text if shown is None else shown, span))
         return end
+
+    def add(self, block: Formula | Heading | Directive) -> None:
+        self.blocks.add(block)
+        self.flow.append(block)
+
+    def mark(self, name: str, start: int, end: int, *arguments: tuple[int, int]) -> int:
+        spans = tuple(self.source.span(*argument) for argument in arguments)
+        self.flow.append(Mark(name, self.source.span(start, end), spans))
+        return end
+
+    def mark_group(self, start: int) -> None:
+        if end := self.source.group_end(start):
+            self.mark(flow.GROUP, start, end, (start + 1, end - 1))
 
     def skip_past(self, closer: re.Pattern[str], start: int) -> int:
         """Skip to the end of `closer`. If there is none, skip nothing: hiding the rest could hide a mistake."""
@@ -92,7 +109,9 @@ class Scanner(ABC):
         except MacroError as error:
             problem = problem or str(error)
         if (tokens := trimmed(tokens)) or problem:
-            self.blocks.add(Formula(tokens, display, self.source.span(start, end), problem))
+            self.add(Formula(tokens, display, self.source.span(start, end), problem))
+        else:
+            self.mark(flow.HIDDEN, start, end)  # it only defines macros
         return end
 
     def symbol(self, start: int, head_end: int) -> int:
@@ -163,7 +182,7 @@ class Scanner(ABC):
             return title[0] if title[0] > start else end
         blocks = self.aside(*title)
         words = "".join(each.text if isinstance(each, Prose) else f"${joined(each.tokens)}$" for each in blocks)
-        self.blocks.add(Heading(" ".join(f"{label} {words}".split()), level, self.source.span(start, end)))
+        self.add(Heading(" ".join(f"{label} {words}".split()), level, self.source.span(start, end)))
         formulas = [block for block in blocks if isinstance(block, Formula)]
         if any(token.text in ("=", r"\in") for formula in formulas for token in formula.tokens):
             for block in blocks:  # a title that states something is also read as text
@@ -179,9 +198,12 @@ class Scanner(ABC):
         if found and not self.in_aside:
             span = self.source.span(start, end)
             if found.lastindex:
-                self.blocks.add(Directive("skip" if found[1] else "resume", (), span))
+                self.add(Directive("skip" if found[1] else "resume", (), span))
             else:
-                self.blocks.add(Directive("assume", self.aside(found.end(), content[1]), span))
+                length = len(self.flow)
+                blocks = self.aside(found.end(), content[1])
+                del self.flow[length:]
+                self.add(Directive("assume", blocks, span))
         return end
 
     # TeX in prose
@@ -189,7 +211,9 @@ class Scanner(ABC):
     def include_text(self, request: preamble.Request, start: int, end: int) -> int:
         self.blocks.end_prose()
         if not self.in_aside and (problem := self.include(request, False)):
-            self.blocks.add(Formula((), True, self.source.span(start, end), problem))
+            self.add(Formula((), True, self.source.span(start, end), problem))
+        else:
+            self.mark(flow.INCLUDED, start, end)
         return end
 
     def _load(self, command: str, start: int, end: int) -> int:
@@ -201,6 +225,39 @@ class Scanner(ABC):
             else:
                 self.include(request, True)
         return end
+
+    def marked_command(self, name: str, start: int, end: int) -> int:
+        """Handle a command, and put its mark in the flow before all that it gives."""
+        first = len(self.flow)
+        after = self.command(name, start, end)
+        if name in (r"\begin", r"\end"):
+            [(name_start, name_end)], end = self.source.arguments(end, "g")
+            name += "{" + self.text[name_start : min(name_end, name_start + 60)].strip() + "}"
+        last = self.flow[-1] if len(self.flow) == first + 1 else None
+        if isinstance(last, Formula | Mark) and last.span == self.source.span(start, after):
+            return after  # it opened a formula
+        signature, meaning = self._signature(name)
+        if signature is None and (name in DEFINERS or name in preamble.LOADERS or name == r"\iffalse"):
+            name = flow.HIDDEN
+        ranges, end = self.source.arguments(end, (signature or "").lower())
+        for kind, argument in zip(signature or "", ranges, strict=True):
+            if kind.isupper() and argument[0] < argument[1] < after and not self.in_aside:
+                self._read_for_show(*argument, since=first)
+        spans = tuple(self.source.span(*each) for each in ranges)
+        self.flow.insert(first, Mark(name, self.source.span(start, max(end, after)), spans, meaning))
+        return after
+
+    def _signature(self, name: str) -> tuple[str | None, str | None]:
+        """The arguments of a command, if they are known, and its meaning if it is the author's."""
+        if name in self.macros.table and (name not in flow.SIGNATURES or name in commands.EXAM_ITEMS):
+            return self.macros.table[name].signature, self.macros.preview(name)
+        return flow.SIGNATURES.get(name, flow.ENVIRONMENT_SIGNATURE if name.startswith(r"\begin{") else None), None
+
+    def _read_for_show(self, start: int, end: int, *, since: int) -> None:
+        """Add an argument to the flow, unless it is there. One that defines a macro is left, lest it sway a check."""
+        is_read = any(each.span.start >= self.source.offset + start for each in self.flow[since:])
+        if not is_read and not any(name in DEFINERS for name in _COMMAND.findall(self.text, start, end)):
+            self.aside(start, end)
 
     def command(self, name: str, start: int, end: int) -> int:
         if name in (r"\(", r"\["):
@@ -292,7 +349,7 @@ class Scanner(ABC):
             return self.formula((), start, end, display=True, problem=str(error))
         for opener, piece in split_at_formulas(tokens):
             if opener:
-                self.blocks.add(Formula(trimmed(piece), is_display(opener), self.source.span(start, end)))
+                self.add(Formula(trimmed(piece), is_display(opener), self.source.span(start, end)))
             else:
                 self.write("".join(token.text for token in piece if not _MARKUP.match(token.text)), start, end)
         return end

@@ -9,6 +9,7 @@ from pathlib import PurePath
 from derive.render.french import in_french
 from derive.render.outline import (
     FINDINGS,
+    MISTAKES,
     TONES,
     Assumed,
     Inline,
@@ -23,6 +24,8 @@ from derive.render.outline import (
 )
 from derive.render.words import Words
 from derive.results import Counterexample, Grid, Result, Step
+
+LISTED_FINDINGS = 12
 
 _CODE: frozenset[Style] = frozenset({"code"})
 # A dollar next to another, or before a space, is spoken of and opens nothing: "this $ is never closed by $".
@@ -59,9 +62,12 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Summary:
+    """The findings are `listed`, but for the unchecked steps that would make the list long, which are `folded`."""
+
     outcome: Outcome
     counts: tuple[tuple[Tone, str], ...]
-    findings: tuple[Account, ...]
+    listed: tuple[Account, ...]
+    folded: tuple[Account, ...]
     symbols: tuple[tuple[Maths, Line], ...]
 
 
@@ -89,10 +95,13 @@ def summarise(result: Result, words: Words, outcome: Outcome | None = None) -> S
         (Numbered(number, step) for number, step in enumerate(result.steps, 1) if step.verdict in FINDINGS),
         key=lambda each: TONES.index(each.step.verdict),
     )
+    accounts = tuple(account_of(each, result, words) for each in findings)
+    listed = max(LISTED_FINDINGS, sum(counts[tone] for tone in MISTAKES))
     return Summary(
         outcome or _outcome(result, words),
         tuple((each, words.counted(words.counts[each], counts[each])) for each in TONES if counts[each]),
-        tuple(account_of(each, result, words) for each in findings),
+        accounts[:listed],
+        accounts[listed:],
         tuple((Maths(symbol.latex), _message(symbol.meaning, words)) for symbol in result.symbols),
     )
 

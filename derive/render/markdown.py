@@ -6,7 +6,7 @@ All that the report adds stands between `skip` and `resume` directives.
 import re
 from collections.abc import Iterable, Mapping
 from html import escape
-from itertools import groupby
+from itertools import cycle, groupby
 from textwrap import indent
 from types import MappingProxyType
 from typing import assert_never
@@ -27,6 +27,8 @@ _SPECIAL = re.compile(r"[\\<~^$*_`|#>]|&(?=#?\w+;)|\](?=[(\[:]|$)|!$")
 _OPENS_BLOCK = re.compile(r"^(?:[-+=:]|\d+[.)](?=\s|$))")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _MARKERS = MappingProxyType({"struck": "~~", "strong": "**", "emphasis": "*"})
+_TAGS = MappingProxyType({"underlined": "ins", "superscript": "sup", "subscript": "sub"})
+_RULES = MappingProxyType({"left": "---", "center": ":-:", "right": "--:"})
 # What MathJax or KaTeX would act on, rather than typeset.
 _ACTIVE = commands(
     "class cssId data href htmlClass htmlData htmlId htmlStyle includegraphics require style unicode url"
@@ -46,10 +48,10 @@ def render(
     words = words_for(lang)
     report, writer = contents(result, words, inserts, assignment), _Writer(result, words, stem)
     heading = f"# {writer.line(report.title)}"
-    added = [writer.nodes(report.statement), writer.summary(report.summary)]
+    added = [*map(writer.line, report.byline), writer.nodes(report.statement), writer.summary(report.summary)]
     top = [heading, writer.aside(*added)] if report.title_is_heading else [writer.aside(heading, *added)]
     text = _paragraphs([*top, writer.nodes(report.body), writer.aside("---", f"<sub>{words.credit}</sub>")])
-    return _CONTROL.sub("", text) + "\n", writer.side_files
+    return _CONTROL.sub("", text) + "\n", writer.side_files | {image.name: image.content for image in report.images}
 
 
 def _paragraphs(parts: Iterable[str]) -> str:
@@ -66,7 +68,10 @@ def _ticks(text: str, least: int) -> str:
 
 def _latex(latex: str, changes: Mapping[str, str]) -> str:
     tokens = (r"\inert" + token[1:] if token in _ACTIVE else token for token in split_tokens(latex))
-    return join_tokens(changes.get(token) or SYNONYMS.get(token, token) for token in tokens)
+    brackets = cycle((r"\(", r"\)"))  # for a formula within `\text`, since the reader drops the dollars of a fence
+    return join_tokens(
+        next(brackets) if token == "$" else changes.get(token) or SYNONYMS.get(token, token) for token in tokens
+    )
 
 
 def _text(item: o.Text, in_table: bool) -> str:
@@ -80,13 +85,22 @@ def _text(item: o.Text, in_table: bool) -> str:
         written = _escaped(core)
     for marker in (marker for style, marker in _MARKERS.items() if style in item.styles):
         written = marker + written + marker
+    for tag in (tag for style, tag in _TAGS.items() if style in item.styles):
+        written = f"<{tag}>{written}</{tag}>"
     if item.link:
         written = f"[{written}]({item.link.replace('(', '%28').replace(')', '%29').replace('$', '%24')})"
     return " " * item.text[0].isspace() + written + " " * item.text[-1].isspace()
 
 
 def _merged(line: o.Line) -> Iterable[o.Inline]:
-    for look, items in groupby(line, lambda item: (item.styles, item.link) if isinstance(item, o.Text) else None):
+    """Without the links within the report, since it has no anchors."""
+
+    def look_of(item: o.Inline) -> tuple[frozenset[o.Style], str | None] | None:
+        if not isinstance(item, o.Text):
+            return None
+        return item.styles, None if (item.link or "").startswith("#") else item.link
+
+    for look, items in groupby(line, look_of):
         run = tuple(items)
         yield from [o.Text(o.plain_text(run), *look)] if look else run
 
@@ -113,6 +127,10 @@ class _Writer:
                 case o.Maths(latex):
                     changes = {"`": "'", "\\`": " ", **(_IN_TABLES if in_table else {})}
                     written += f"$`{_latex(latex, changes)}`$" if latex else ""
+                case o.Anchor():
+                    pass
+                case o.Picture(image, description):
+                    written += f"![{_escaped(description.replace('[', '(').replace(']', ')'))}]({image.name})"
                 case o.LineBreak():
                     written += "<br>"
                 case o.Switch(action):
@@ -128,8 +146,9 @@ class _Writer:
         words, outcome = self._words, overview.outcome
         findings = [
             f"- {self._verdict(each.tone)}, {_escaped(each.place)}{words.colon} {self.line(each.reason)}"
-            for each in overview.findings
+            for each in (*overview.listed, *overview.folded)
         ]
+        listed, folded = findings[: len(overview.listed)], findings[len(overview.listed) :]
         symbols = [f"- {self.line((name, o.Text(words.colon + ' '), *sense))}" for name, sense in overview.symbols]
         key = [f"- {self._verdict(each)}{words.colon} {words.meanings[each]}" for each in o.TONES]
         counts = " · ".join(f"{SIGNS[verdict]} {label}" for verdict, label in overview.counts)
@@ -137,7 +156,8 @@ class _Writer:
             [
                 f"> **{SIGNS[outcome.tone]} {_escaped(outcome.headline)}**" + (f"<br>{counts}" if counts else ""),
                 *(self.line(line_of(remark)) for remark in outcome.remarks),
-                "\n".join(findings),
+                "\n".join(listed),
+                _details(words.more.format(len(folded)), "\n".join(folded)) if folded else "",
                 _details(words.symbols, "\n".join(symbols)) if symbols else "",
                 _details(words.key, "\n".join(key)),
             ]
@@ -148,7 +168,9 @@ class _Writer:
 
     def _node(self, node: o.Node) -> str:
         match node:
-            case o.Paragraph(line):
+            case o.Caption(line) if any(isinstance(item, o.Maths) and not (item.span or item.steps) for item in line):
+                return self.aside(self.line(line))  # it stood where the checker does not read, as in a chunk's options
+            case o.Paragraph(line) | o.Caption(line):
                 return self._judged(self.line(line), o.steps_in(line))
             case o.Title(level, line):
                 return self._judged(f"{'#' * level} {self.line(line)}", o.steps_in(line))
@@ -169,10 +191,10 @@ class _Writer:
             case o.Code(text, language):
                 label = "" if language in ("math", "katex") else language
                 return f"{_ticks(text, 3)}{label}\n{text}\n{_ticks(text, 3)}"
-            case o.Table(rows):
-                lines = ["| " + " | ".join(self.line(cell, in_table=True) for cell in row) + " |" for row in rows]
-                lines.insert(1, "|---" * len(rows[0]) + "|")
-                return self._judged("\n".join(lines), o.steps_in(*(cell for row in rows for cell in row)))
+            case o.Table():
+                return self._judged(self._table(node), node.steps)
+            case o.Box():
+                return self._box(node)
             case o.Rule():
                 return "***"
             case o.Assumed(line):
@@ -187,6 +209,29 @@ class _Writer:
             case _:
                 assert_never(node)
 
+    def _table(self, table: o.Table) -> str:
+        """GitHub needs a header, and has no cell that spans columns."""
+        rows = [
+            [each for cell in row for each in (cell, *[o.Cell(())] * (cell.columns - 1))]
+            for row in ([] if table.has_header else [()]) + list(table.rows)
+        ]
+        rows = [row + [o.Cell(())] * (table.width - len(row)) for row in rows]
+        lines = [" | ".join(self.line(cell.line, in_table=True) for cell in row) for row in rows]
+        lines.insert(1, " | ".join(_RULES[cell.alignment] for cell in rows[-1]))
+        return "\n".join(f"| {line} |" for line in lines)
+
+    def _box(self, box: o.Box) -> str:
+        """The class, which a viewer ignores, and the heading make it the same unit for the checker."""
+        if box.is_heading:
+            nodes = self.nodes((o.Title(6, box.title), *box.nodes))
+        elif box.kind == "footnote" or not box.title or o.steps_in(box.title):
+            nodes = self.nodes(box.run_in())
+        else:  # the checker did not read this title, and a word such as "Definition" could sway it
+            nodes = _paragraphs([self.aside(self.line(box.title)), self.nodes(box.nodes)])
+        if box.kind in ("aside", "footnote"):
+            return _quoted(nodes)
+        return _paragraphs([f'<div class="{"theorem" if box.kind == "statement" else box.kind}">', nodes, "</div>"])
+
     def _verdict(self, verdict: o.Tone) -> str:
         return f"{SIGNS[verdict]} **{self._words.verdicts[verdict]}**"
 
@@ -197,9 +242,7 @@ class _Writer:
         words = self._words
         labels = (f"{SIGNS[o.tone_of(each.step)]} {label_of(each.step, words)}" for each in steps)
         accounts = (self._account(account_of(each, self._result, words)) for each in steps)
-        fold = _details(
-            escape(" · ".join(labels)), _paragraphs(accounts), is_open=o.gravest(steps) in ("wrong", "slip")
-        )
+        fold = _details(escape(" · ".join(labels)), _paragraphs(accounts), is_open=o.gravest(steps) in o.MISTAKES)
         return _paragraphs([text, self.aside(fold)])
 
     def _account(self, account: Account) -> str:
@@ -213,7 +256,7 @@ class _Writer:
 
     def _figure(self, name: str, figure: o.Figure) -> str:
         self._figures += 1
-        file_name, label = o.side_file(self._stem, name, "svg"), f"{self._words.figure} {self._figures}"
+        file_name, label = o.side_file(self._stem, name, "svg"), f"{self._words.names['figure']} {self._figures}"
         self.side_files[file_name] = figure.svg()
         return f"![{label}]({file_name})\n\n**{label}.** {self.line(line_of(figure.caption))}"
 

@@ -1,19 +1,24 @@
 """A checked document, laid out but in no format yet. The HTML, Markdown and LaTeX writers each walk this tree."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from derive.read.document import Span
+from derive.read.document import Span, UnitKind
 from derive.results import Step, Verdict
 
-Style = Literal["emphasis", "strong", "code", "struck"]
+# "absent" is for words that stand in for what the report cannot show, such as a picture that was not found.
+Style = Literal["emphasis", "strong", "code", "struck", "underlined", "superscript", "subscript", "absent"]
+Alignment = Literal["left", "center", "right"]
 # How a step is shown: as its verdict, or as "carried" if it holds only relative to an earlier mistake.
 Tone = Verdict | Literal["carried"]
 # The order in which tones are listed, and in which they claim a margin that several steps share.
 TONES: tuple[Tone, ...] = ("wrong", "slip", "unchecked", "carried", "tested", "proved", "given")
-FINDINGS = TONES[:3]
+MISTAKES, FINDINGS = TONES[:2], TONES[:3]
+
+_ROMAN = ((100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"))
 
 
 def tone_of(step: Step) -> Tone:
@@ -37,6 +42,8 @@ def gravest(steps: Iterable[Numbered]) -> Tone:
 
 @dataclass(frozen=True)
 class Text:
+    """`link` is a web address, or "#" and the name of an `Anchor`."""
+
     text: str
     styles: frozenset[Style] = frozenset()
     link: str | None = None
@@ -63,7 +70,37 @@ class Switch:
     action: Literal["skip", "resume"]
 
 
-Inline = Text | Maths | LineBreak | Switch
+@dataclass(frozen=True)
+class Anchor:
+    """What a reference leads to. Its name holds only letters, digits and hyphens."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Image:
+    """The content of a picture file. `points` is its natural width, if it has one."""
+
+    extension: Literal["png", "jpg", "svg"]
+    content: bytes = field(repr=False)
+    points: float | None = None
+
+    @property
+    def name(self) -> str:
+        """For a copy beside the report. No other content has it, so saving a report replaces no other picture."""
+        return f"picture-{hashlib.sha256(self.content).hexdigest()[:12]}.{self.extension}"
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An author's picture. `share` is the part of the text's width that it takes, if the author chose one."""
+
+    image: Image
+    description: str
+    share: float | None = None
+
+
+Inline = Text | Maths | LineBreak | Switch | Anchor | Picture
 Line = tuple[Inline, ...]
 
 
@@ -71,8 +108,16 @@ def steps_in(*lines: Line) -> Steps:
     return tuple(step for line in lines for item in line if isinstance(item, Maths) for step in item.steps)
 
 
+def is_pictures(line: Line) -> bool:
+    """Whether the line holds pictures, or the words that stand in for them, and nothing else."""
+    shown = [item for item in line if isinstance(item, Picture | Maths) or plain_text((item,)).strip()]
+    return bool(shown) and all(
+        isinstance(item, Picture) or (isinstance(item, Text) and "absent" in item.styles) for item in shown
+    )
+
+
 def plain_text(line: Line) -> str:
-    """For places that take no markup, such as a window's title."""
+    """The words, and the LaTeX of the formulas."""
     parts = (item.text if isinstance(item, Text) else item.latex if isinstance(item, Maths) else "" for item in line)
     return "".join(parts)
 
@@ -121,10 +166,24 @@ class Title:
 
 @dataclass(frozen=True)
 class Items:
-    """A list, numbered from `start` unless that is None."""
+    """A list, numbered from `start` unless that is None. `style` is as for `numeral`."""
 
     start: int | None
     items: tuple[tuple["Node", ...], ...]
+    style: str = "1"
+
+
+def numeral(number: int, style: str) -> str:
+    """`style` is the first numeral: "1", "a", "A", "i" or "I". Digits are used past the range of the others."""
+    written = str(number)
+    if style in "aA" and 0 < number <= 26:
+        written = chr(ord("a") + number - 1)
+    elif style in "iI" and 0 < number < 400:
+        written = ""
+        for value, letters in _ROMAN:
+            count, number = divmod(number, value)
+            written += letters * count
+    return written.upper() if style.isupper() else written
 
 
 @dataclass(frozen=True)
@@ -146,10 +205,50 @@ class Code:
 
 
 @dataclass(frozen=True)
-class Table:
-    """The first row is the header."""
+class Cell:
+    line: Line
+    alignment: Alignment = "left"
+    columns: int = 1
 
-    rows: tuple[tuple[Line, ...], ...]
+
+@dataclass(frozen=True)
+class Table:
+    """There is at least one row, and the rows may differ in length."""
+
+    rows: tuple[tuple[Cell, ...], ...]
+    has_header: bool = True
+
+    @property
+    def width(self) -> int:
+        return max(sum(cell.columns for cell in row) for row in self.rows)
+
+    @property
+    def steps(self) -> Steps:
+        return steps_in(*(cell.line for row in self.rows for cell in row))
+
+
+@dataclass(frozen=True)
+class Caption:
+    line: Line
+
+
+@dataclass(frozen=True)
+class Box:
+    """A theorem, a proof, a footnote or the like. `is_heading` says that the checker takes its title for a heading."""
+
+    kind: UnitKind | Literal["aside", "footnote"]
+    title: Line
+    nodes: tuple["Node", ...]
+    is_heading: bool = False
+
+    def run_in(self) -> tuple["Node", ...]:
+        """The nodes, with the title at the start of the first paragraph."""
+        if not self.title:
+            return self.nodes
+        match self.nodes:
+            case (Paragraph(line), *rest):
+                return (Paragraph((*self.title, Text(" "), *line)), *rest)
+        return (Paragraph(self.title), *self.nodes)
 
 
 @dataclass(frozen=True)
@@ -217,4 +316,19 @@ def side_file(stem: str, name: str, extension: str) -> str:
     return re.sub(r"[^A-Za-z0-9-]", "-", f"{stem}-{name}") + "." + extension
 
 
-Node = Paragraph | Title | Display | Items | Quote | Argument | Code | Table | Rule | Assumed | Unread | Placed
+Node = (
+    Paragraph
+    | Title
+    | Display
+    | Items
+    | Quote
+    | Argument
+    | Code
+    | Table
+    | Caption
+    | Box
+    | Rule
+    | Assumed
+    | Unread
+    | Placed
+)

@@ -11,7 +11,7 @@ Severity = Literal["error", "warning", "note", "ok"]
 
 # Control characters, line separators, direction marks and overrides, and the surrogates of undecodable file names.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_MATHS = re.compile(r"(?<![\\$])\$(?![\s$])((?:[^$\\]|\\.)++)\$", re.DOTALL)
+MATHS = re.compile(r"(?<![\\$])\$(?![\s$])((?:[^$\\]|\\.)++)\$", re.DOTALL)
 _WORST_FIRST: tuple[Verdict, ...] = ("wrong", "slip", "unchecked", "proved", "tested", "given")
 _LONGEST_QUOTE = 40
 
@@ -23,7 +23,7 @@ def printable(text: str) -> str:
 
 def unmarked(message: str, quote: str = "") -> str:
     """A message with `quote` in place of the dollars around its LaTeX. A dollar that stands alone is kept."""
-    return _MATHS.sub(lambda found: f"{quote}{found[1]}{quote}", message)
+    return MATHS.sub(lambda found: f"{quote}{found[1]}{quote}", message)
 
 
 def severity(step: Step) -> Severity:

@@ -6,18 +6,19 @@ from pathlib import Path
 from derive.errors import InputError
 from derive.files import check_writable, write_together
 from derive.render import html, latex, markdown
+from derive.render.latex.pdf import compile_pdf
 from derive.render.outline import Insert
 from derive.render.structure import Assignment
 from derive.results import Result
 
-FORMATS = ("html", "md", "tex")
+FORMATS = ("html", "md", "tex", "pdf")
 
 
 def format_of(output: Path) -> str:
     """Raises `InputError` unless a report can be saved at `output`."""
     extension = output.suffix.lower().removeprefix(".")
     if extension not in FORMATS:
-        raise InputError(f"cannot tell the format of {output}: end its name with .html, .md or .tex")
+        raise InputError(f"cannot tell the format of {output}: end its name with .html, .md, .tex or .pdf")
     check_writable(output)
     return extension
 
@@ -30,17 +31,18 @@ def render_report(
     inserts: Mapping[str, Insert] | None = None,
     stem: str = "report",
     assignment: Assignment | None = None,
-) -> tuple[str, dict[str, bytes]]:
+) -> tuple[bytes, dict[str, bytes]]:
     """The report in one of `FORMATS`, and the side files that it refers to, by name."""
     if extension == "html":
-        return html.render(result, lang=lang, inserts=inserts, assignment=assignment), {}
+        return html.render(result, lang=lang, inserts=inserts, assignment=assignment).encode(errors="replace"), {}
     render = markdown.render if extension == "md" else latex.render
-    return render(result, lang=lang, inserts=inserts, stem=stem, assignment=assignment)
+    text, side_files = render(result, lang=lang, inserts=inserts, stem=stem, assignment=assignment)
+    return (compile_pdf(text, side_files), {}) if extension == "pdf" else (text.encode(errors="replace"), side_files)
 
 
 def write_report(
     result: Result, output: Path, *, lang: str = "en", inserts: Mapping[str, Insert] | None = None
 ) -> None:
     """Save the report and its figures, all or none. See `derive.render.structure.outline` for `inserts`."""
-    text, side_files = render_report(result, format_of(output), lang=lang, inserts=inserts, stem=output.stem)
-    write_together({**{output.with_name(name): content for name, content in side_files.items()}, output: text})
+    report, side_files = render_report(result, format_of(output), lang=lang, inserts=inserts, stem=output.stem)
+    write_together({**{output.with_name(name): content for name, content in side_files.items()}, output: report})

@@ -12,6 +12,31 @@ SIGNS: Mapping[Tone, str] = MappingProxyType(
     {"proved": "✓", "tested": "≈", "given": "≔", "slip": "!", "wrong": "×", "unchecked": "?", "carried": "↳"}
 )
 
+_FRENCH_NAMES: Mapping[str, str] = MappingProxyType(
+    {
+        "abstract": "Résumé",
+        "algorithm": "Algorithme",
+        "chapter": "Chapitre",
+        "corollary": "Corollaire",
+        "definition": "Définition",
+        "drawing not shown": "Dessin non affiché",
+        "equation": "Équation",
+        "example": "Exemple",
+        "exercise": "Exercice",
+        "figure": "Figure",
+        "lemma": "Lemme",
+        "picture not shown": "Image non affichée",
+        "proof": "Démonstration",
+        "proposition": "Proposition",
+        "references": "Références",
+        "remark": "Remarque",
+        "section": "Section",
+        "solution": "Solution",
+        "table": "Tableau",
+        "theorem": "Théorème",
+    }
+)
+
 Counted = tuple[str, str]  # the singular and the plural, each with {} for the number
 
 
@@ -50,8 +75,7 @@ class Words:
     evidence: str
     assumed: str
     argument: str
-    figure: str
-    image: str
+    names: Mapping[str, str]  # of the parts of a document, by their English name
     credit: str
 
     def counted(self, forms: Counted, number: int) -> str:
@@ -118,8 +142,7 @@ ENGLISH = Words(
     evidence="Evidence",
     assumed="Assumed",
     argument="Argued in prose, not machine-proved",
-    figure="Figure",
-    image="image",
+    names={name: name.capitalize() for name in _FRENCH_NAMES},
     credit="Checked by derive. Only formulas are judged, never the prose around them.",
 )
 
@@ -194,8 +217,7 @@ FRENCH = Words(
     evidence="Justifications",
     assumed="Hypothèse",
     argument="Argument rédigé, non prouvé par la machine",
-    figure="Figure",
-    image="image",
+    names=_FRENCH_NAMES,
     credit="Vérifié par derive. Seules les formules sont jugées, jamais le texte qui les entoure.",
 )
 

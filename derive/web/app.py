@@ -48,7 +48,7 @@ def create_app(workers: Workers, *, check_seconds: float = CHECK_SECONDS) -> Fla
 
     @app.post("/api/open")
     def open_file() -> Response:
-        job = partial(jobs.open_file, request.args["name"], request.get_data())
+        job = partial(jobs.open_file, request.args["name"], request.get_data(), _language())
         return jsonify(workers.run(job, REPORT_SECONDS))
 
     @app.post("/api/check")
@@ -57,9 +57,9 @@ def create_app(workers: Workers, *, check_seconds: float = CHECK_SECONDS) -> Fla
 
     @app.post(f"/api/report.<any({', '.join(FORMATS)}):extension>")
     def report(extension: str) -> Response:
-        text = workers.run(partial(jobs.report, _draft(), extension), REPORT_SECONDS)
+        content = workers.run(partial(jobs.report, _draft(), extension), REPORT_SECONDS)
         disposition = {"Content-Disposition": f"attachment; filename=report.{extension}"}
-        return Response(text, mimetype="application/octet-stream", headers=disposition)
+        return Response(content, mimetype="application/octet-stream", headers=disposition)
 
     @app.errorhandler(Exception)
     def explain(error: Exception) -> tuple[Response, int]:
@@ -100,8 +100,12 @@ def _draft() -> jobs.Draft:
     return jobs.Draft(body["text"], syntax, lang, exercise, caret, frozenset(shown))
 
 
+def _language() -> str:
+    return request.accept_languages.best_match(LANGUAGES, "en")
+
+
 def _explanation(error: Exception) -> tuple[int, str]:
-    lang = request.accept_languages.best_match(LANGUAGES, "en")
+    lang = _language()
     words = page_words(lang)
     match error:
         case InputError():

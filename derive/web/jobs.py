@@ -8,8 +8,9 @@ from typing import Any
 from derive.errors import InputError
 from derive.grade import builtin_exercises
 from derive.optional import has_jax
-from derive.read import SUFFIXES, Syntax, read_bytes, read_text
+from derive.read import Syntax, read_bytes, read_text
 from derive.read.document import Document, Span
+from derive.read.transcript import Transcript
 from derive.render import html
 from derive.render.evidence import Outcome
 from derive.render.html.body import Locate
@@ -27,6 +28,7 @@ from derive.web.offsets import EditorOffsets
 from derive.web.texts import examples, page_words
 
 DRAFT_NAME = "draft"
+TEXT_SUFFIXES = (".md", ".markdown", ".rmd", ".qmd", ".txt", ".tex", ".latex", ".ltx")
 
 
 @dataclass(frozen=True)
@@ -81,15 +83,17 @@ def preview(draft: Draft) -> dict[str, Any]:
     }
 
 
-def report(draft: Draft, extension: str) -> str:
+def report(draft: Draft, extension: str) -> bytes:
     result, assignment = _check(draft, cross_check=True)
     return render_report(result, extension, lang=draft.lang, assignment=assignment)[0]
 
 
-def open_file(name: str, content: bytes) -> dict[str, str]:
+def open_file(name: str, content: bytes, lang: str) -> dict[str, str]:
     """A file's text, with its name. One that the editor cannot save back, as a notebook, is renamed."""
     document = read_bytes(content, name)
-    if SUFFIXES.get(PurePath(name).suffix.lower()) in ("markdown", "latex"):
+    if isinstance(document, Transcript):  # as bare text, it would lose the marks on what could not be read
+        raise InputError(page_words(lang)["not-text"])
+    if PurePath(name).suffix.lower() in TEXT_SUFFIXES:
         return {"name": name, "text": document.text}
     return {"name": name + (".tex" if document.syntax == "latex" else ".md"), "text": document.text}
 

@@ -47,7 +47,7 @@ def test_a_wrong_step_is_no_failure_of_the_report(folder):
     [
         (["absent.md", "-o", "r.html"], "absent.md"),
         ([".", "-o", "r.html"], "folder"),
-        (["notes.md", "-o", "r.pdf"], ".html, .md or .tex"),
+        (["notes.md", "-o", "r.docx"], ".html, .md, .tex or .pdf"),
         (["notes.md", "-o", "absent/r.html"], "no folder absent"),
         (["-o", "absent/r.html"], "no folder absent"),
         (["notes.md", "-o", "r" * 300 + ".html"], "cannot write"),

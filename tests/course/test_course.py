@@ -78,7 +78,7 @@ def test_the_languages_have_the_same_formulas_and_phrases():
     )
 
 
-@pytest.mark.parametrize(("name", "lang"), [("missing/course.html", "en"), ("course.pdf", "en"), ("course.md", "de")])
+@pytest.mark.parametrize(("name", "lang"), [("missing/course.html", "en"), ("course.docx", "en"), ("course.md", "de")])
 def test_bad_requests_leave_nothing(name, lang, tmp_path):
     with pytest.raises(derive.InputError):
         write_course(tmp_path / name, lang)

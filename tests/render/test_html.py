@@ -1,6 +1,7 @@
 import json
 import re
 from base64 import b64encode
+from dataclasses import replace
 from hashlib import sha256
 from html.parser import HTMLParser
 
@@ -43,10 +44,11 @@ def typeset(text, **how):
 def rows(text):
     """The visible text of each row's formula, and the word in its margin."""
     found = re.findall(
-        r'<div class=formula>(.*?)</div>(?:<details[^>]*><summary><span class="badge (\w+))?',
+        r"<div class=formula>(.*?)</div>(<span class=tag>.*?</span>)?"
+        r'(?:<details[^>]*><summary><span class="badge (\w+))?',
         html.typeset(derive.check(text)),
     )
-    return [(Elements(formula).text, verdict) for formula, verdict in found]
+    return [(Elements(formula + tag).text, verdict) for formula, tag, verdict in found]
 
 
 def test_each_row_has_the_verdict_of_its_own_step():
@@ -61,6 +63,15 @@ def test_a_chain_on_one_line_is_cut_into_a_row_a_step():
 def test_a_step_over_two_rows_is_judged_where_it_ends():
     chain = r"\begin{align} A(A+B) &= AA \\ &\quad + AB \tag{7} \end{align}"
     assert rows(SQUARE + chain) == [("A(A+B)=AA", ""), ("+AB(7)", "proved")]
+
+
+def test_a_step_that_carries_a_mistake_is_not_shown_as_proved():
+    result = derive.check(FAULTY)
+    carrying = replace(result.steps[-1], verdict="proved", follows=1)
+    page = html.render(replace(result, steps=(carrying,)))
+    assert '<span class="badge carried"><i aria-hidden=true>↳</i>carries line 1</span>' in page
+    assert '<div class="row proved"' not in page
+    assert "1 carries a mistake" in page
 
 
 def test_the_rows_of_a_matrix_stay_together():
@@ -120,7 +131,11 @@ def test_only_web_links_are_live_and_no_image_is_loaded():
     page = Elements(
         typeset("[a](javascript:alert(1)) [b](https://example.org/) ![c](https://example.org/c.png) [d](/x)")
     )
-    assert [value for name, value in page.attributes if name in ("href", "src")] == ["https://example.org/"]
+    assert [value for name, value in page.attributes if name == "href"] == [
+        "https://example.org/",
+        "https://example.org/c.png",
+    ]
+    assert "img" not in page.tags
 
 
 def test_markdown_structure_is_kept():
@@ -170,6 +185,8 @@ def test_included_files_and_notebook_cells_appear_in_reading_order(tmp_path):
         r"\textbf{\beta}",
         r"\sum_{\substack{i \\ j}}",
         r"\mathop{\rm argmin}\limits_w",
+        r"\bigl. f \bigr|_0 \Big x \rule[-1ex]{0.5pt}{2ex}",
+        r"\begin{array}{*{3}{c}} 1 \end{array}",
         r"x \label{eq:a} \nonumber",
     ],
 )
@@ -235,6 +252,17 @@ SCRAPS += [
     r"\end{align}",
     "%",
 ]
+SCRAPS += [
+    r"\footnote{",
+    r"\title{",
+    r"\label{",
+    r"\begin{tabular}{l}",
+    r"\end{tabular}",
+    r"\begin{proof}[",
+    "![",
+    "[^a]",
+]
+SCRAPS += [":::", "<table><tr><td>", "</table>", r"\begin{document}", r"\caption{", "]"]
 SCRAPS += [r"\left(", r"\right)", r"\tag", r"\section{", "derive: assume ", "\ue000", "1", " word "]
 
 

@@ -67,9 +67,9 @@ def test_text_is_escaped():
     )
 
 
-def test_findings_are_explained_on_the_spot_and_other_steps_in_the_appendix():
+def test_mistakes_are_explained_on_the_spot_and_other_steps_in_the_appendix():
     text, _ = latex.render(derive.check(examples()[0]["text"]))
-    body, appendix = text.split(r"\section*{Evidence}")
+    body, appendix = text.split(r"\hypertarget{evidence}")
     assert r"\entry{Counterexample}" in body
     assert r"\entry{Counterexample}" not in appendix
     assert r"\verdict{proved}" in appendix

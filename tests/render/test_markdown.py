@@ -26,6 +26,8 @@ DOCUMENTS = {
         SQUARE + "So $A + A = 2A$, not <!-- derive: skip -->$A + A = 3A$\n\nor $AB = BA$.<!-- derive: resume -->",
         "markdown",
     ),
+    "dollars within text": (SQUARE + r"\[ A + A = 2A \quad \text{where $B + B = 3B$} \]", "latex"),
+    "caption of a chunk": (SQUARE + '```{r, fig.cap="$A = 2A$"}\n```\n\n$$ A + A = 2A $$', "markdown"),
     "assumed": (SQUARE + "<!-- derive: assume $A$ is symmetric -->\n$$ (AB)^T = B^T A $$", "markdown"),
     "never closed": (SQUARE + "$$ A + A = 2A\n\nAnd then we have\n\n$$ B + B = 2B $$", "markdown"),
     "quoted and listed": (SQUARE + "> 1. So\n>    $$ A + A = 3A $$\n> 2. and $B + B = 2B$", "markdown"),

@@ -2,6 +2,8 @@
 
 import json
 import re
+import shutil
+import subprocess
 
 import pytest
 
@@ -102,7 +104,7 @@ def test_an_equation_without_dollars_is_pointed_out(text, line):
 @pytest.mark.parametrize("extension", ["html", "md", "tex"])
 def test_the_report_on_an_exercise_has_its_statement_and_outcome(extension):
     draft = Draft(r"$$ \nabla_\alpha J(\alpha) = X^T (X \alpha - y) $$", exercise="ols")
-    report = jobs.report(draft, extension)
+    report = jobs.report(draft, extension).decode()
     assert all(words in report for words in ("Ordinary least squares", "The targets are", "Not finished"))
     assert "Every step holds" not in report
 
@@ -115,7 +117,14 @@ def test_a_student_is_not_sent_to_a_teacher():
 
 def test_a_notebook_opens_as_markdown_under_another_name():
     notebook = json.dumps({"cells": [{"cell_type": "markdown", "source": "$a = a$"}]}).encode()
-    assert jobs.open_file("work.ipynb", notebook) == {"name": "work.ipynb.md", "text": "$a = a$"}
+    assert jobs.open_file("work.ipynb", notebook, "en") == {"name": "work.ipynb.md", "text": "$a = a$"}
+
+
+@pytest.mark.skipif(not shutil.which("pandoc"), reason="no pandoc")
+def test_a_word_file_is_not_opened_as_bare_text():
+    content = subprocess.check_output(["pandoc", "-t", "docx", "-o", "-"], input=b"$a = a$")
+    with pytest.raises(derive.InputError, match="cannot be edited here"):
+        jobs.open_file("work.docx", content, "en")
 
 
 def test_french_has_every_word_example_and_exercise():

@@ -1,9 +1,11 @@
 """The saved report, in a real browser."""
 
+import io
 import shutil
 import subprocess
 
 import pytest
+from PIL import Image
 
 import derive
 from derive.render import html
@@ -67,3 +69,38 @@ def test_a_shared_stylesheet_loads_from_disk(visit, result, tmp_path):
     page = visit((tmp_path / "feedback.html").as_uri())
     assert page.locator("p").first.evaluate("p => getComputedStyle(p).tabSize") == "3"
     assert page.evaluate(FONT_LOADED) == ["loaded"]
+
+
+def saved(tmp_path, text):
+    (tmp_path / "page.html").write_text(html.render(derive.check(text)), encoding="utf-8")
+    return (tmp_path / "page.html").as_uri()
+
+
+def test_on_a_phone_a_long_bracket_wraps_and_what_cannot_wrap_has_a_shadow(visit, tmp_path):
+    bracket = r"$$ z = \left( " + " + ".join(f"a_{at} b_{at}" for at in range(10)) + r" \right) $$"
+    page = visit(
+        saved(tmp_path, f"{bracket}\n\n{'| wide ' * 15}|\n{'|-' * 15}|"), viewport={"width": 390, "height": 700}
+    )
+    assert page.locator(".formula").evaluate("formula => formula.scrollWidth == formula.clientWidth")
+    table = page.locator(".table")
+
+    def edges():
+        """The lightness at the left edge and at the right, between the lines of text."""
+        shot = Image.open(io.BytesIO(table.screenshot())).convert("L")
+        return [
+            max(shot.getpixel((x, y)) for y in range(shot.height // 3, shot.height * 2 // 3))
+            for x in (1, shot.width - 2)
+        ]
+
+    left, right = edges()
+    assert right < 220 < left
+    table.evaluate("table => table.scrollLeft = table.scrollWidth")
+    left, right = edges()
+    assert left < 220 < right
+
+
+def test_the_rest_of_a_long_list_of_findings_opens(visit, tmp_path):
+    page = visit(saved(tmp_path, "\n\n".join(rf"$$ \nosuch{{{at}}} = 1 + 1 $$" for at in range(17))))
+    assert page.locator(".findings li:visible").count() == 12
+    page.get_by_text("and 5 more").click()
+    assert page.locator(".findings li:visible").count() == 17

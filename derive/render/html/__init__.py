@@ -14,14 +14,13 @@ from importlib.resources import files
 
 from derive.read.document import Document
 from derive.render.evidence import Account, Outcome, Summary, line_of, summarise
-from derive.render.html.body import BodyWriter, Locate, badge_html, line_html
-from derive.render.outline import TONES, Insert, Title, Tone, plain_text
+from derive.render.html.body import BodyWriter, Locate, badge_html, line_html, readable
+from derive.render.outline import TONES, Insert, Line, Maths, Text, Title, Tone
 from derive.render.structure import Assignment, contents, outline
 from derive.render.words import Words, words_for
 from derive.results import Result
 
 SECTIONS_WORTH_LISTING = 5
-LISTED_FINDINGS = 12  # the others are in a fold
 
 
 def render(
@@ -36,9 +35,11 @@ def render(
     report, writer = contents(result, words, inserts, assignment), BodyWriter(result, words)
     statement = f"<section class=statement>{writer.nodes(report.statement)}</section>" if report.statement else ""
     body = writer.nodes(report.body)
+    byline = "".join(f"<p class=byline>{line_html(line)}</p>" for line in report.byline)
     return page(
-        plain_text(report.title),
-        f"<header><h1>{line_html(report.title)}</h1></header>{statement}{_overview(report.summary, words, '')}"
+        readable(report.title),
+        f"<header><h1>{line_html(report.title)}</h1>{byline}</header>"
+        f"{statement}{_overview(report.summary, words, '')}"
         f"{_navigation(writer.titles, words.contents)}<article>{body}</article><footer>{words.credit}</footer>",
         lang=lang,
     )
@@ -126,8 +127,8 @@ def _overview(overview: Summary, words: Words, prefix: str) -> str:
     outcome = overview.outcome
     remarks = "".join(f"<p class=remark>{sentence(remark)}</p>" for remark in outcome.remarks)
     counts = "".join(badge(tone, label) for tone, label in overview.counts)
-    findings = _findings(overview.findings[:LISTED_FINDINGS], words, prefix)
-    if rest := overview.findings[LISTED_FINDINGS:]:
+    findings = _findings(overview.listed, words, prefix)
+    if rest := overview.folded:
         findings += (
             f"<details class=more><summary>{words.more.format(len(rest))}</summary>"
             f"{_findings(rest, words, prefix)}</details>"
@@ -156,10 +157,19 @@ def _findings(findings: Sequence[Account], words: Words, prefix: str) -> str:
     return f"<ul class=findings>{items}</ul>" if items else ""
 
 
+def _unlinked(line: Line) -> Line:
+    """Without links, anchors, pictures and verdicts."""
+    return tuple(
+        Maths(item.latex) if isinstance(item, Maths) else Text(item.text, item.styles)
+        for item in line
+        if isinstance(item, Maths | Text)
+    )
+
+
 def _navigation(titles: list[tuple[str, Title]], label: str) -> str:
     top = min((title.level for _, title in titles), default=0)
     links = [
-        f'<li><a href="#{at}">{escape(plain_text(title.line))}</a></li>' for at, title in titles if title.level == top
+        f'<li><a href="#{at}">{line_html(_unlinked(title.line))}</a></li>' for at, title in titles if title.level == top
     ]
     if len(links) < SECTIONS_WORTH_LISTING:
         return ""

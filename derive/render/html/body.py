@@ -10,7 +10,7 @@ from typing import assert_never
 from derive.read.document import Span
 from derive.render import outline as o
 from derive.render.evidence import Account, account_of, assumption, label_of, line_of
-from derive.render.maths.mathml import to_mathml
+from derive.render.maths.mathml import to_characters, to_mathml
 from derive.render.maths.rows import terms_of
 from derive.render.words import SIGNS, Words
 from derive.results import Result
@@ -18,7 +18,19 @@ from derive.results import Result
 Locate = Callable[[Span], tuple[int, int]]
 
 _LAST_TERM_AND_STOP = re.compile(r"<math>(?:[^<]++|<(?!/math>))*+</math>\xa0?[.,;:)]+")
-_TAGS = MappingProxyType({"code": "code", "emphasis": "em", "strong": "strong", "struck": "s"})
+_TAGS = MappingProxyType(
+    {
+        "code": "code",
+        "emphasis": "em",
+        "strong": "strong",
+        "struck": "s",
+        "underlined": "u",
+        "superscript": "sup",
+        "subscript": "sub",
+        "absent": "small",
+    }
+)
+_MEDIA_TYPES = MappingProxyType({"png": "image/png", "jpg": "image/jpeg", "svg": "image/svg+xml"})
 
 
 def badge_html(verdict: o.Tone, label: str) -> str:
@@ -41,7 +53,14 @@ def _inline(item: o.Inline, locate: Locate | None) -> str:
             html = escape(text)
             for tag in (tag for style, tag in _TAGS.items() if style in styles):
                 html = f"<{tag}>{html}</{tag}>"
-            return f'<a href="{escape(link)}" rel=noreferrer>{html}</a>' if link else html
+            if link is None:
+                return html
+            return f'<a href="{escape(link)}"{"" if link.startswith("#") else " rel=noreferrer"}>{html}</a>'
+        case o.Anchor(name):
+            return f'<a id="{name}"></a>'
+        case o.Picture(image, description, share):
+            width = f"{share:.0%}" if share else f"{image.points:.0f}pt" if image.points else "auto"
+            return f'<img class=picture alt="{escape(description)}" style="width:{width}" src="{_data_url(image)}">'
         case o.Maths(latex, steps, span):
             html = _terms(terms_of(latex), large=False)
             if attribute := _span_attribute(span, locate):
@@ -55,6 +74,16 @@ def _inline(item: o.Inline, locate: Locate | None) -> str:
             return ""
         case _:
             assert_never(item)
+
+
+def _data_url(image: o.Image) -> str:
+    return f"data:{_MEDIA_TYPES[image.extension]};base64,{b64encode(image.content).decode()}"
+
+
+def readable(line: o.Line) -> str:
+    """Plain text, for places that take no markup, such as a window's title."""
+    parts = (o.Text(to_characters(item.latex)) if isinstance(item, o.Maths) else item for item in line)
+    return o.plain_text(tuple(o.Text(" ") if isinstance(item, o.LineBreak) else item for item in parts))
 
 
 def _terms(terms: Iterable[o.Term], *, large: bool) -> str:
@@ -82,24 +111,40 @@ class BodyWriter:
         match node:
             case o.Paragraph(line):
                 html, steps = line_html(line, self._locate), o.steps_in(line)
-                return self._beside(f"<p>{html}</p>", steps) if html.strip() or steps else ""
+                if all(isinstance(item, o.Anchor) for item in line):
+                    return html
+                return (
+                    self._beside(f"<p{' class=pictures' * o.is_pictures(line)}>{html}</p>", steps)
+                    if html.strip() or steps
+                    else ""
+                )
             case o.Title(level, line):
                 anchor, tag = f"{self._prefix}section-{len(self.titles) + 1}", f"h{min(max(level, 2), 6)}"
                 self.titles.append((anchor, node))
-                return self._beside(f'<{tag} id="{anchor}">{line_html(line)}</{tag}>', o.steps_in(line))
+                return self._beside(
+                    f'<{tag} id="{anchor}"{" class=top" * (level == 1)}>{line_html(line)}</{tag}>', o.steps_in(line)
+                )
             case o.Display(_, rows):
                 return f"<div class=display>{''.join(map(self._row, rows))}</div>"
-            case o.Items(start, items):
+            case o.Items(start, items, style):
                 body = "".join(f"<li>{self.nodes(item)}</li>" for item in items)
-                return f"<ul>{body}</ul>" if start is None else f"<ol start={start}>{body}</ol>"
+                return (
+                    f"<ul>{body}</ul>"
+                    if start is None
+                    else f"<ol start={start}{f' type={style}' * (style != '1')}>{body}</ol>"
+                )
             case o.Quote(nodes):
                 return f"<blockquote>{self.nodes(nodes)}</blockquote>"
             case o.Argument(nodes):
                 return f"<div class=argument><p class=label>{self._words.argument}</p>{self.nodes(nodes)}</div>"
             case o.Code(text):
                 return f"<pre><code>{escape(text)}</code></pre>"
-            case o.Table(rows):
-                return self._beside(_table(node), o.steps_in(*(cell for row in rows for cell in row)))
+            case o.Table():
+                return self._beside(_table(node), node.steps)
+            case o.Caption(line):
+                return self._beside(f"<p class=caption>{line_html(line, self._locate)}</p>", o.steps_in(line))
+            case o.Box(kind):
+                return f'<div class="box box-{kind}">{self.nodes(node.run_in())}</div>'
             case o.Rule():
                 return "<hr>"
             case o.Assumed():
@@ -115,12 +160,12 @@ class BodyWriter:
         return f'<div class="prose {o.gravest(steps)}">{html}{self._verdicts(steps)}</div>' if steps else html
 
     def _row(self, row: o.Row) -> str:
-        tag = f"<span class=tag>{escape(row.tag)}</span>" if row.tag else ""
+        tag = f"<span class=tag>{line_html(line_of(row.tag))}</span>" if row.tag else ""
         return (
             f'<div class="row {o.gravest(row.steps) if row.steps else ""}"{_span_attribute(row.span, self._locate)}>'
             "<div class=formula>"
             f"<span class=left>{_terms(row.left, large=True)}</span>"
-            f"<span class=right>{_terms(row.right, large=True)}{tag}</span></div>{self._verdicts(row.steps)}</div>"
+            f"<span class=right>{_terms(row.right, large=True)}</span></div>{tag}{self._verdicts(row.steps)}</div>"
         )
 
     def _verdicts(self, steps: o.Steps) -> str:
@@ -132,7 +177,7 @@ class BodyWriter:
         label = label_of(shown, words) + (f" +{len(steps) - 1}" if len(steps) > 1 else "")
         accounts = "".join(self._account(account_of(each, self._result, words)) for each in steps)
         return (
-            f"<details class=verdicts{' open' if verdict in ('wrong', 'slip') else ''}>"
+            f"<details class=verdicts{' open' if verdict in o.MISTAKES else ''}>"
             f"<summary>{badge_html(verdict, label)}</summary>{accounts}</details>"
         )
 
@@ -150,20 +195,24 @@ class BodyWriter:
 
     def _figure(self, figure: o.Figure) -> str:
         self._figures += 1
-        caption = line_of(figure.caption)
+        caption, label = line_of(figure.caption), f"{self._words.names['figure']} {self._figures}."
         # As an image, a drawing keeps its ids and styles to itself.
         return (
-            f'<figure><img alt="{escape(o.plain_text(caption))}" '
-            f'src="data:image/svg+xml;base64,{b64encode(figure.svg()).decode()}">'
-            f"<figcaption><b>{self._words.figure} {self._figures}.</b> {line_html(caption)}</figcaption></figure>"
+            f'<figure><img alt="{escape(readable(caption))}" '
+            f'src="{_data_url(o.Image("svg", figure.svg()))}">'
+            f"<figcaption><b>{label}</b> {line_html(caption)}</figcaption></figure>"
         )
 
 
 def _table(table: o.Table) -> str:
+    def cell_html(cell: o.Cell, tag: str) -> str:
+        span = f" colspan={cell.columns}" * (cell.columns > 1)
+        alignment = f" class=to-{cell.alignment}" * (cell.alignment != "left")
+        return f"<{tag}{span}{alignment}>{line_html(cell.line)}</{tag}>"
+
     rows = (
-        "".join(f"<{tag}>{line_html(cell)}</{tag}>" for cell in row)
+        "".join(cell_html(cell, "th" if table.has_header and not at else "td") for cell in row)
         for at, row in enumerate(table.rows)
-        for tag in ["td" if at else "th"]
     )
     return f"<div class=table><table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table></div>"
 

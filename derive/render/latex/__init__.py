@@ -8,6 +8,7 @@ from typing import assert_never
 
 from derive.render import outline as o
 from derive.render.evidence import Account, Summary, account_of, assumption, label_of, line_of
+from derive.render.latex import tables
 from derive.render.latex.escaping import escape_text, safe_maths
 from derive.render.maths.rows import terms_of
 from derive.render.structure import Assignment, contents
@@ -27,7 +28,17 @@ _SIGNS = MappingProxyType(
         "carried": r"$\hookrightarrow$",
     }
 )
-_STYLES = MappingProxyType({"code": r"\texttt", "emphasis": r"\emph", "strong": r"\textbf"})
+_STYLES = MappingProxyType(
+    {
+        "code": r"\texttt",
+        "emphasis": r"\emph",
+        "strong": r"\textbf",
+        "underlined": r"\underline",
+        "superscript": r"\textsuperscript",
+        "subscript": r"\textsubscript",
+        "absent": r"\aside",
+    }
+)
 _HEADINGS = (r"\section*", r"\section*", r"\subsection*", r"\subsubsection*")
 _PLAIN_ADDRESS = re.compile(r"[A-Za-z0-9:/.?=&%#@_+-]+")
 
@@ -44,11 +55,13 @@ def render(
     words = words_for(lang)
     report = contents(result, words, inserts, assignment)
     writer = _Writer(result, words, stem)
+    pictures = {image.name: image.content for image in report.images if image.extension != "svg"}
     preamble = (files(__name__) / "preamble.tex").read_text(encoding="utf-8")
     parts = [
         preamble,
         r"\begin{document}",
         rf"{{\LARGE\bfseries\raggedright {_line(report.title)}\par}}\medskip",
+        *(rf"{{\raggedright {_line(line)}\par}}" for line in report.byline),
         writer.nodes(report.statement, 0),
         writer.summary(report.summary),
         writer.nodes(report.body, 0),
@@ -56,7 +69,7 @@ def render(
         rf"\bigskip\aside{{{words.credit}}}",
         r"\end{document}",
     ]
-    return "\n\n".join(filter(None, parts)) + "\n", writer.side_files
+    return "\n\n".join(filter(None, parts)) + "\n", writer.side_files | pictures
 
 
 def _verdict(verdict: o.Tone, label: str) -> str:
@@ -73,6 +86,8 @@ def _inline(item: o.Inline) -> str:
             latex = escape_text(text).replace(" :", "~:")
             for command in (command for style, command in _STYLES.items() if style in styles):
                 latex = f"{command}{{{latex}}}"
+            if link and link.startswith("#"):
+                return rf"\hyperlink{{{link[1:]}}}{{{latex}}}"
             if link and _PLAIN_ADDRESS.fullmatch(link):
                 return r"\href{" + re.sub("[%#&]", r"\\\g<0>", link) + "}{" + latex + "}"
             return latex
@@ -81,12 +96,23 @@ def _inline(item: o.Inline) -> str:
             marks = "".join(rf"\judged{{{each.number}}}{{{_verdict(o.tone_of(each.step), '')}}}" for each in shown)
             maths = _terms(terms_of(latex))
             return (rf"\({maths}\)" if maths else "") + (rf"\textsuperscript{{{marks}}}" if marks else "")
+        case o.Anchor(name):
+            return rf"\hypertarget{{{name}}}{{}}"
+        case o.Picture():
+            return _picture(item)
         case o.LineBreak():
             return r"\leavevmode\newline{}"
         case o.Switch():
             return ""
         case _:
             assert_never(item)
+
+
+def _picture(picture: o.Picture) -> str:
+    if picture.image.extension == "svg":  # pdflatex cannot read it
+        return rf"\aside{{[SVG: {escape_text(picture.description)}]}}"
+    width = rf"{picture.share:.2f}\linewidth" if picture.share else f"{min(picture.image.points or 300, 1000):.0f}pt"
+    return rf"\picturefile{{{width}}}{{{picture.image.name}}}"
 
 
 def _terms(terms: Iterable[o.Term]) -> str:
@@ -116,15 +142,16 @@ class _Writer:
         findings = [
             rf"\hangindent=1.5em\judged{{{each.number}}}{{{_verdict(each.tone, words.verdicts[each.tone])}}} "
             rf"\aside{{{escape_text(each.place)}}} {_line(each.reason)}\par"
-            for each in overview.findings
+            for each in overview.listed
         ]
         lines = [
-            r"\hrule\smallskip",
+            r"\medskip\hrule\smallskip",
             rf"{{\large\bfseries{_verdict(outcome.tone, outcome.headline)}}}\par",
             r"{\small\raggedright\setlength{\parskip}{0.3em}",
             *(_line(line_of(remark)) + r"\par" for remark in outcome.remarks),
             r"\quad ".join(_verdict(verdict, label) for verdict, label in overview.counts) + r"\par",
             *findings,
+            *[rf"\hyperlink{{evidence}}{{{words.more.format(len(overview.folded))}}}\par"] * bool(overview.folded),
             r"}\medskip\hrule\medskip",
         ]
         return "\n".join(lines)
@@ -135,7 +162,11 @@ class _Writer:
             rf"\hangindent=1.5em {_line((name,))}\quad {_line(meaning)}\par" for name, meaning in overview.symbols
         ]
         key = [rf"{_verdict(each, words.verdicts[each])}\quad {words.meanings[each]}\par" for each in o.TONES]
-        sections = ((words.evidence, self._deferred), (words.symbols, symbols), (words.key, key))
+        sections = (
+            (rf"\hypertarget{{evidence}}{{{words.evidence}}}", self._deferred),
+            (words.symbols, symbols),
+            (words.key, key),
+        )
         return "\n\n".join(
             "\n".join([rf"\section*{{{title}}}", r"{\small\setlength{\parskip}{0.2em}", *lines, "}"])
             for title, lines in sections
@@ -147,6 +178,8 @@ class _Writer:
 
     def _node(self, node: o.Node, depth: int) -> str:
         match node:
+            case o.Paragraph(line) if o.is_pictures(line):
+                return rf"{{\centering {_line(line)}\par}}"
             case o.Paragraph(line):
                 return _line(line) + self._evidence(o.steps_in(line))
             case o.Title(level, line):
@@ -155,8 +188,10 @@ class _Writer:
                 lefts = r" \\ ".join("{" + _terms(row.left) + "}" for row in rows if row.left)
                 lines = [rf"\begin{{rows}}{{{lefts}}}", *map(self._row, rows), r"\end{rows}"]
                 return "\n".join(lines) + self._evidence(node.steps)
-            case o.Items(start, items):
-                labels = (r"\textbullet" if start is None else f"{start + at}." for at in range(len(items)))
+            case o.Items(start, items, style):
+                labels = (
+                    r"\textbullet" if start is None else f"{o.numeral(start + at, style)}." for at in range(len(items))
+                )
                 return self._list(zip(labels, items, strict=True), depth)
             case o.Quote(nodes):
                 return self._list([("", nodes)], depth)
@@ -167,8 +202,13 @@ class _Writer:
             case o.Code(text):
                 lines = [r"\mbox{}" + escape_text(line).replace(" ", "\\ ") + r"\par" for line in text.splitlines()]
                 return "\n".join([r"\smallskip{\footnotesize\ttfamily\raggedright\parskip=0pt", *lines, "}"])
-            case o.Table(rows):
-                return _table(node) + self._evidence(o.steps_in(*(cell for row in rows for cell in row)))
+            case o.Table():
+                return tables.write(node, _line) + self._evidence(node.steps)
+            case o.Caption(line):
+                return rf"{{\small\centering {_line(line)}\par}}\smallskip" + self._evidence(o.steps_in(line))
+            case o.Box(kind):
+                size = r"\footnotesize" if kind == "footnote" else ""
+                return f"\\smallskip{{{size}\n{self.nodes(node.run_in(), depth)}\n\\par}}\\smallskip"
             case o.Rule():
                 return r"\medskip\hrule\medskip"
             case o.Assumed():
@@ -191,14 +231,14 @@ class _Writer:
         for each in row.steps:
             label = _verdict(o.tone_of(each.step), label_of(each.step, words))
             verdicts.append(rf"\judged{{{each.number}}}{{{label}}}")
-        tag = rf"\qquad\text{{{escape_text(row.tag)}}}" if row.tag else ""
-        return rf"\row{{{_terms(row.left)}}}{{{_terms(row.right)}{tag}}}" + "{" + r" \\ ".join(verdicts) + "}"
+        tag = rf"\quad\hspace*{{\fill}}\mbox{{{_line(line_of(row.tag))}}}" if row.tag else ""
+        return rf"\row{{{_terms(row.left)}}}{{{_terms(row.right)}}}{{{tag}}}" + "{" + r" \\ ".join(verdicts) + "}"
 
     def _evidence(self, steps: o.Steps) -> str:
-        """Findings are explained on the spot, and the other steps in the appendix."""
+        """Mistakes are explained on the spot, and the other steps in the appendix."""
         here: list[str] = []
         for each in steps:
-            target = here if each.step.verdict in o.FINDINGS else self._deferred
+            target = here if each.step.verdict in o.MISTAKES else self._deferred
             target.append(self._account(account_of(each, self._result, self._words)))
         return "".join("\n\n" + account for account in here)
 
@@ -216,19 +256,10 @@ class _Writer:
         file_name = o.side_file(self._stem, name, "pdf")
         self.side_files[file_name] = figure.pdf()
         return (
-            rf"\medskip\begin{{minipage}}{{\linewidth}}\sbox{{\measured}}{{\includegraphics{{{file_name}}}}}"
-            r"\centerline{\ifdim\wd\measured>\linewidth\resizebox{\linewidth}{!}{\usebox{\measured}}"
-            r"\else\usebox{\measured}\fi}"
-            rf"\small\textbf{{{self._words.figure} {self._figures}.}} {_line(line_of(figure.caption))}"
+            rf"\medskip\begin{{minipage}}{{\linewidth}}\fitted{{\includegraphics{{{file_name}}}}}"
+            rf"\small\textbf{{{self._words.names['figure']} {self._figures}.}} {_line(line_of(figure.caption))}"
             r"\end{minipage}\medskip"
         )
-
-
-def _table(table: o.Table) -> str:
-    header, *body = (" & ".join("{}" + _line(cell) for cell in row) + r" \\" for row in table.rows)
-    columns = r">{\raggedright\arraybackslash}X" * max(map(len, table.rows))
-    lines = [rf"{{\small\begin{{tabularx}}{{\linewidth}}{{{columns}}}", header, r"\hline", *body, r"\end{tabularx}}"]
-    return "\n".join(lines)
 
 
 def _note(note: o.Note) -> str:

@@ -91,6 +91,7 @@ def _commands_by_glyph() -> Mapping[str, str]:
         **found,
         "−": "-",
         "‖": r"\|",
+        "∎": r"\blacksquare",
         "·": r"\cdot",
         "ℝ": r"\mathbb{R}",
         **dict.fromkeys("▶►", r"\blacktriangleright"),

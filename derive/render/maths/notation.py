@@ -35,13 +35,18 @@ STYLES = commands("displaystyle scriptscriptstyle scriptstyle textstyle")
 TEXT = MappingProxyType(
     {r"\text": "", r"\textbf": r"\boldsymbol", r"\textit": "", r"\textrm": "", r"\textsf": "", r"\texttt": ""}
 )
+_SIZES = frozenset(rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "m", "r"))
+_NO_BRACKET = re.compile(r"\w|\\(?![lr](?:angle|brace|brack|ceil|floor|[vV]ert)|[vV]ert|backslash|\w*arrow)[A-Za-z]+")
+_REPEATED_COLUMN = re.compile(r"\*\{(\d{1,2})\}\{([lcr|]{1,4})\}")
+_POINTS = MappingProxyType({"mm": 2.8, "cm": 28, "in": 72, "em": 10, "ex": 4.3})
+_ACCENT_WITH_SCRIPT = re.compile(r" ?\\(?:(?:wide)?(?:hat|tilde)|bar|vec|d*dot|check|breve|acute|grave)\{.*['^_]")
 _OPTIONAL_FIRST = commands("sqrt xleftarrow xrightarrow")
 _DEFINITIONS = commands("def edef gdef xdef let newcommand providecommand renewcommand DeclareMathOperator")
 _DROPPED = commands(
     "allowbreak boldmath centering displaybreak footnotesize hfill large Large nobreak noindent nonumber normalsize "
-    "notag protect qedhere relax scriptsize small tiny"
+    "medskip notag null pause protect qedhere relax scriptsize small tiny"
 ) | {"\\/"}
-_DROPPED_WITH_ARGUMENT = commands("color label textcolor vspace")
+_DROPPED_WITH_ARGUMENT = commands("color label mspace textcolor vspace")
 _UNWRAPPED = commands("bbox ensuremath lefteqn mathclap mathllap mathrlap shoveleft shoveright smash")
 _TEXT_ESCAPES = frozenset("\\" + mark for mark in " ,;!&%#_${}")
 SYNONYMS = MappingProxyType(
@@ -65,6 +70,14 @@ _RENAMED = MappingProxyType(
         **dict.fromkeys(commands("dotsb dotsc"), r"\dots"),
         r"\mathnormal": r"\mathit",
         r"\space": "\\ ",
+        r"\widebar": r"\overline",
+        r"\nicefrac": r"\tfrac",
+        r"\centernot": r"\not",
+        r"\arrowvert": r"\vert",
+        r"\Arrowvert": r"\Vert",
+        r"\textbraceleft": r"\{",
+        r"\textbraceright": r"\}",
+        r"\xlongrightarrow": r"\xrightarrow",
         r"\cfrac": r"\dfrac",
         r"\cr": "\\\\",
         r"\newline": "\\\\",
@@ -109,10 +122,25 @@ def join_tokens(tokens: Iterable[str]) -> str:
 
 def plain_dialect(latex: str) -> str:
     """Raises `UnprintableError` if the formula is too long, too deep or unbalanced, or defines a command."""
-    tokens = split_tokens(latex)
+    tokens = split_tokens(_REPEATED_COLUMN.sub(lambda found: found[2] * int(found[1]), latex))
     if len(tokens) > MAX_TOKENS:
         raise UnprintableError
     return _Rewriter(tokens, 0).formula()
+
+
+def _points(length: str) -> float:
+    """Roughly. A length that is not a number and a unit is taken as 1 em."""
+    found = re.fullmatch(r" ?(-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)) ?([a-z]{2}) ?", length)
+    return float(found[1]) * _POINTS.get(found[2], 1) if found else _POINTS["em"]
+
+
+def _space(length: str) -> str:
+    return r"\quad" if _points(length) > 6 else r"\," if _points(length) > 0 else ""
+
+
+def _rule(width: float, height: float) -> str:
+    """Authors draw the columns and the rows of a matrix with thin rules."""
+    return "" if min(width, height) <= 0 else r"\vert" if height > width else r"\text{—}"
 
 
 class _Rewriter:
@@ -142,7 +170,9 @@ class _Rewriter:
         if token == "}" or token in _DEFINITIONS:
             raise UnprintableError
         if token == "{":
-            return "{" + self._nested(self._until("{", "}")) + "}"
+            group = self._nested(self._until("{", "}"))
+            # TeX takes the braces off an accent, so that its script would meet the script of the group.
+            return "{" + "{}" * bool(_ACCENT_WITH_SCRIPT.match(group)) + group + "}"
         if token in ("^", "_"):
             return token + self._argument()
         if token in ONE_ARGUMENT or token in TWO_ARGUMENTS:
@@ -158,8 +188,13 @@ class _Rewriter:
             return r"{\begin{subarray}{c}" + self._nested(self._raw_argument()) + r"\end{subarray}}"
         if token in _DROPPED_WITH_ARGUMENT or token in (r"\hspace", r"\tag"):
             self._take("*")
-            self._raw_argument()
-            return r"\quad" if token == r"\hspace" else ""
+            argument = "".join(self._raw_argument())
+            return _space(argument) if token == r"\hspace" else ""
+        if token == r"\rule":
+            self._optional()
+            return _rule(_points("".join(self._raw_argument())), _points("".join(self._raw_argument())))
+        if token in _SIZES and (self._take(".") or not self._unread or _NO_BRACKET.fullmatch(self._unread[-1])):
+            return ""
         if token == "\\\\":
             if self._unread[-1:] == ["["]:
                 self._optional()

@@ -13,6 +13,10 @@ from derive.render.outline import Display, Numbered, Row, Steps, Term
 
 Tokens = Sequence[Token]
 
+UNBROKEN_TOKENS = 14  # a stretch this short stays on one line, or one twice as long within brackets
+LEFT_SYMBOLS = 32  # a longer left side would squeeze the right sides of all rows, so it is not aligned
+STRETCHED_TOKENS = 40  # stretched brackets around more than this would not fit a phone
+
 _STACKS = re.compile(r"(?:(?:fl)?align|(?:IEEE)?eqnarray|gather|multline|equation|split|dmath|displaymath)[a-z]*\*?")
 _WITH_COLUMNS = frozenset({"alignat", "alignedat", "IEEEeqnarray"})
 _RELATIONS = frozenset("=<>≤≥≈∝≠≡") | commands(
@@ -23,7 +27,15 @@ _GAPS = commands("quad qquad")
 _SIGNS = frozenset("+-−")
 _TRAILING = frozenset({" ", ",", ".", ";", "~", "\\,", "\\;", "\\ "}) | _GAPS
 # After one of these, a sign or a relation is an argument or part of a longer symbol, and no place to break.
-_BINDS_NEXT = frozenset("^_:([,&") | commands("big Big bigg Bigg left middle not right") | ONE_ARGUMENT | _SIGNS
+_BINDS_NEXT = (
+    frozenset("^_:([,&")
+    | {r"\{"}
+    | commands("big Big bigg Bigg bigl biggl left middle not right")
+    | ONE_ARGUMENT
+    | _SIGNS
+)
+_TALL = commands("binom dfrac frac int prod sum")
+_TOO_TALL = commands("begin middle overbrace underbrace")
 # These act on all that follows them in their group.
 _SWITCHES = commands("atop bf cal choose it over rm sf")
 
@@ -62,7 +74,17 @@ def lay_out(formula: Formula, steps: Steps) -> Display:
 @lru_cache(maxsize=4096)
 def terms_of(latex: str) -> tuple[Term, ...]:
     """A formula within a line, cut where the line may break."""
-    return _terms([Token(text, 0, 0) for text in split_tokens(latex)], _Spans(()))
+    tokens = [Token(text, 0, 0) for text in split_tokens(latex)]
+    terms: list[Term] = []
+    for term in _terms(_unstretched(tokens), _Spans(())):
+        before = terms[-1].latex if terms else ""
+        is_open = before.count("(") + before.count("[") > before.count(")") + before.count("]")
+        joined = join_tokens([before, " ", term.latex.removeprefix("{}")])
+        if before and len(split_tokens(joined)) <= UNBROKEN_TOKENS * (1 + is_open):
+            terms[-1] = Term(joined)
+        else:
+            terms.append(term)
+    return tuple(terms)
 
 
 def source_of(tokens: Tokens) -> str:
@@ -74,7 +96,7 @@ def _nesting(token: Token) -> int:
     return (token.text in ("{", r"\begin", r"\left")) - (token.text in ("}", r"\end", r"\right"))
 
 
-def _outermost(tokens: Tokens) -> Iterator[int]:
+def outermost(tokens: Tokens) -> Iterator[int]:
     """The positions that no group, environment or pair of stretched brackets encloses."""
     depth = 0
     for at, token in enumerate(tokens):
@@ -83,7 +105,7 @@ def _outermost(tokens: Tokens) -> Iterator[int]:
         depth += _nesting(token)
 
 
-def _bracketed(tokens: Tokens, at: int, opener: str = "{", closer: str = "}") -> tuple[str, int]:
+def bracketed(tokens: Tokens, at: int, opener: str = "{", closer: str = "}") -> tuple[str, int]:
     """The text in the brackets that open at `at`, after any space, and the position after them."""
     start = at + (at < len(tokens) and tokens[at].text == " ")
     if start >= len(tokens) or tokens[start].text != opener:
@@ -102,13 +124,13 @@ def _unstacked(tokens: Tokens) -> list[Token]:
     depth = at = 0
     while at < len(tokens):
         token = tokens[at]
-        name, after = _bracketed(tokens, at + 1) if token.text in (r"\begin", r"\end") else ("", at)
+        name, after = bracketed(tokens, at + 1) if token.text in (r"\begin", r"\end") else ("", at)
         if depth == 0 and _STACKS.fullmatch(name):
             at = after
             if token.text == r"\begin":
-                position, after = _bracketed(tokens, at, "[", "]")
+                position, after = bracketed(tokens, at, "[", "]")
                 at = after if position in ("t", "b", "c") else at
-                at = _bracketed(tokens, at)[1] if name.rstrip("*") in _WITH_COLUMNS else at
+                at = bracketed(tokens, at)[1] if name.rstrip("*") in _WITH_COLUMNS else at
             continue
         depth += _nesting(token)
         kept.append(token)
@@ -118,19 +140,45 @@ def _unstacked(tokens: Tokens) -> list[Token]:
 
 def _written_rows(tokens: Tokens) -> Iterator[Tokens]:
     tokens = _unstacked(tokens)
-    ends = [at for at in _outermost(tokens) if tokens[at].text in ("\\\\", r"\cr", r"\newline")]
+    pending: Tokens = []
+    ends = [at for at in outermost(tokens) if tokens[at].text in ("\\\\", r"\cr", r"\newline")]
     for before, end in pairwise([-1, *ends, len(tokens)]):
         row = tokens[before + 1 : end]
-        gap, after = _bracketed(row, 0, "[", "]")
+        gap, after = bracketed(row, 0, "[", "]")
         if before >= 0 and gap.endswith(("pt", "em", "ex", "mm", "cm", "in", r"\jot", "skip")):
             row = row[after:]
-        if any(token.text not in " &" for token in row):
-            yield row
+        if any(token.text not in " &" for token in _without_tag(row)[0]):
+            yield from [pending] if pending else []
+            pending = _unstretched(row)
+        else:  # a number that follows the last row belongs to it
+            pending = [*pending, *(token for token in row if token.text not in " &")]
+    yield from [pending] if pending else []
+
+
+def _unstretched(tokens: Tokens) -> list[Token]:
+    """With brackets of a fixed size in place of long `\\left` and `\\right` pairs, within which no line can break."""
+    result, opened = list(tokens), list[int]()
+    for at, token in enumerate(tokens):
+        if _nesting(token) > 0:
+            opened.append(at)
+        elif _nesting(token) < 0 and opened:
+            start = opened.pop()
+            is_pair = (tokens[start].text, token.text) == (r"\left", r"\right")
+            if is_pair and len(opened) < 2 and all(tokens[each].text == r"\left" for each in opened):
+                inside = [each.text for each in tokens[start + 1 : at + 2] if each.text != " "]
+                if (
+                    len(inside) > STRETCHED_TOKENS
+                    and _TOO_TALL.isdisjoint(inside)
+                    and "." not in (inside[0], inside[-1])
+                ):
+                    size = r"\big" if _TALL.isdisjoint(inside) else r"\bigg"
+                    result[start], result[at] = tokens[start]._replace(text=size + "l"), token._replace(text=size + "r")
+    return result
 
 
 def _one_step_each(row: Tokens, spans: Sequence[Span]) -> Iterator[Tokens]:
     """Cut after each step that another follows in the same row."""
-    places = [at for at in _outermost(row) if row[at].text not in _TRAILING]
+    places = [at for at in outermost(row) if row[at].text not in _TRAILING]
     start = 0
     if not any(row[at].text in _SWITCHES for at in places):
         offsets = list(accumulate((row[at].start for at in places), max))
@@ -144,11 +192,15 @@ def _one_step_each(row: Tokens, spans: Sequence[Span]) -> Iterator[Tokens]:
 
 def _row(tokens: Tokens, steps: Steps, faults: _Spans, aligned: bool) -> Row:
     tokens, tag = _without_tag(tokens)
-    places = list(_outermost(tokens))
+    places = list(outermost(tokens))
     marks = [at for at in places if tokens[at].text == "&"]
     relations = [at for at in _breaks(tokens) if tokens[at].text in _RELATIONS]
     opens_with_relation = next((token.text for token in tokens if token.text != " "), "") in _RELATIONS | _SIGNS
     meet = 0 if not aligned or opens_with_relation else (marks or relations or [0])[0]
+    if marks and meet == marks[0] and relations and source_of(tokens[relations[0] : meet]) in _RELATIONS:
+        meet = relations[0]  # as in `a =& b`
+    if sum(token.text.isalnum() or token.text in _SIGNS for token in tokens[:meet]) > LEFT_SYMBOLS:
+        meet = 0
     # The second mark of `a & = & b` only centres the sign. Any other parts two columns.
     spaced = list(tokens)
     for previous, at in pairwise([-1, *marks]):
@@ -165,7 +217,9 @@ def _without_tag(tokens: Tokens) -> tuple[Tokens, str]:
     for at, token in enumerate(tokens):
         if token.text == r"\tag":
             starred = at + 1 < len(tokens) and tokens[at + 1].text == "*"
-            tag, after = _bracketed(tokens, at + 1 + starred)
+            tag, after = bracketed(tokens, at + 1 + starred)
+            tag = re.sub(r"\\text[a-z]{0,6} ?\{([^{}]*+)\}", r"\1", tag)
+            tag = f"${tag}$" if "\\" in tag and "$" not in tag else tag
             return [*tokens[:at], *tokens[after:]], tag if starred else f"({tag})"
     return tokens, ""
 
@@ -173,7 +227,7 @@ def _without_tag(tokens: Tokens) -> tuple[Tokens, str]:
 def _breaks(tokens: Tokens) -> list[int]:
     """Where a line may break: before a relation or a binary sign, and after a wide gap."""
     breaks, previous = [], ""
-    for at in _outermost(tokens):
+    for at in outermost(tokens):
         text = tokens[at].text
         if text in _SWITCHES:
             return []
