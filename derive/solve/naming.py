@@ -1,17 +1,18 @@
 """Letters for the sizes that were inferred and the matrices that are introduced, and the author's own spellings."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 
 from derive.algebra import terms as t
 from derive.algebra.facts import ENTRYWISE, strongest
 from derive.algebra.printing import MEMBER, is_family, member_name, shown, term_latex
 from derive.algebra.sizes import ONE, Size, Unifier, named, shape_latex
 from derive.algebra.terms import Term
-from derive.meaning.names import other_case
-from derive.meaning.scope import Scope
 from derive.syntax.printer import latex
-from derive.syntax.tree import Node, core
+from derive.syntax.spelling import BOLD
+from derive.syntax.tree import Node, walk
 
+_COUNTS = ("n", "N", "m")
 _BELOW, _ABOVE = f"_{{{MEMBER}}}", f"^{{({MEMBER})}}"
 
 
@@ -31,32 +32,37 @@ def split_family(name: str) -> tuple[str, str]:
     return name.removesuffix(script), script
 
 
-def with_named_sizes(term: Term, variable: Term, taken: frozenset[str]) -> list[Term]:
-    """The variable has d rows. The first other size is the number of samples, which a 1/N in the objective names."""
-    parts = list(t.subterms(term))
-    sizes = [part.data.size for part in parts if part.op == "sum"] + [size for part in parts for size in part.shape]
+def other_case(name: str) -> str:
+    at = name.startswith("\\")
+    return name[:at] + name[at].swapcase() + name[at + 1 :] if "{" not in name else name
+
+
+def with_named_sizes(roots: Sequence[Term], variables: Sequence[Term], taken: frozenset[str]) -> list[Term]:
+    """The first variable has d rows. The first other size is the number of samples, which a 1/N names."""
+    parts = list(t.subterms(*roots))
+    sizes = [part.data.size for part in parts if part.op in t.BINDERS] + [size for part in parts for size in part.shape]
     placed = {name for size in sizes for name in size.names}
-    counted = [name for part in parts if part.op == "size" for name in part.data.names if name not in placed]
+    counts = [part.data.name for part in parts if part.op == "symbol" and part.is_scalar and part.data.name in _COUNTS]
+    counted = [name for part in parts if part.op == "size" for name in part.data.names] + counts
+    counted = [name for name in counted if name not in placed and all(name not in each.symbols for each in variables)]
     free = (name for name in (*"dmpqrs", *(f"m_{{{at}}}" for at in range(1, len(sizes)))) if name not in taken)
     samples = iter(counted[:1] or ["n"] * ("n" not in taken))
     unifier = Unifier()
-    for at, size in enumerate((*variable.shape, *sizes)):
+    for at, size in enumerate((*variables[0].shape, *sizes)):
         for name in size.names:
             if name[0] == "?" and name not in unifier.bound:
                 unifier.bound[name] = named((next(samples, None) if at > 1 else None) or next(free))
-    return t.resized([term, variable], unifier.resolve)
+    placed |= {name for size in unifier.bound.values() for name in size.names}
+    as_sizes = {name: t.size(named(name)) for name in counts if name in placed}
+    return [t.substituted(each, as_sizes) for each in t.resized([*roots, *variables], unifier.resolve)]
 
 
-def spellings(scope: Scope, uses: Iterable[Node]) -> dict[str, str]:
-    """The symbols that were written in bold, and the vectors whose entries were only written as y^{(i)}."""
-    spelt = {}
-    for node in uses:
-        ref = scope.ref(node)
-        if ref and ref.bold and scope.key(ref) == ref.text and (not ref.form or ref.text == ref.base):
-            spelt[ref.text] = latex(core(node) if ref.form else node)
-        elif ref and ref.form == "^" and (ref.text, "") not in scope.survey.forms:
-            spelt[ref.text] = ref.text + _ABOVE
-    return spelt
+def spellings(nodes: Iterable[Node]) -> dict[str, str]:
+    """The symbols that were written in bold, and never plainly."""
+    names = [part for node in nodes for part in walk(node) if part.kind == "name"]
+    scripted = {id(part.args[0]) for node in nodes for part in walk(node) if part.kind in ("sub", "sample")}
+    plain = {part.text for part in names if not part.font and id(part) not in scripted}
+    return {part.text: latex(part) for part in names if part.font in BOLD and part.text not in plain}
 
 
 def respelt(term: Term, spelt: Mapping[str, str]) -> Term:
@@ -64,7 +70,7 @@ def respelt(term: Term, spelt: Mapping[str, str]) -> Term:
         if part.op != "symbol":
             return None
         text, script = split_family(part.data.name)
-        name = spelt.get(text, text)
+        name = spelt.get(text) or re.sub(r"_\{(\w)\}$", r"_\1", text)
         return t.symbol(name.removesuffix(script) + script, part.shape, part.data.facts, part.args)
 
     return t.rewritten(term, change)

@@ -21,7 +21,7 @@ def listed(clauses: Sequence[str]) -> str:
 def preamble(draft: Draft) -> str:
     """Everything that is said before the first line."""
     problem = draft.problem
-    sentences = [problem.given, f"Let {listed(problem.inferred)}." * bool(problem.inferred), *draft.notation]
+    sentences = [problem.given, f"Here {listed(problem.inferred)}." * bool(problem.inferred), *draft.notation]
     sentences += [f"Assume that {clause}." for clause in draft.assumed]
     if any(" e_" in f" {line.right}" for line in draft.lines) and "e" not in problem.taken:
         sentences.append("Each $e_i$ is a standard basis vector.")

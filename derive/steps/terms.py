@@ -16,8 +16,8 @@ from derive.elaborate.reading import Choice, Choices, Clash, Reading, Unreadable
 from derive.errors import InputError
 from derive.read import read_text
 from derive.read.document import Formula, Span
-from derive.resolve.hypotheses import Hypothesis, Kind, Region, Relation
-from derive.resolve.names import Name, names_in
+from derive.resolve.hypotheses import HasShape, Holds, Hypothesis, Kind, Region, Relation
+from derive.resolve.names import Name, head_name, name_of, names_in, stems_in
 from derive.resolve.scope import Scope
 from derive.resolve.shaping import shaped
 from derive.syntax.layout import Chain, split
@@ -132,3 +132,22 @@ def conditions_of(scope: Scope) -> list[Pair]:
         for says, hypothesis in scope.relations()
         if says.role == "condition" and says.sign == "=" and hypothesis.origin == "stated"
     ]
+
+
+def name_in(node: Node, *, as_head: bool = False) -> Name | None:
+    """The name that the node is. With `as_head`, the name that it could define, as `J(w)` does."""
+    return head_name(node) if as_head else name_of(node)
+
+
+def holder_of(scope: Scope, stem: str) -> tuple[Name, bool] | None:
+    """The array that is said to hold a family, and whether the members are its rows."""
+    held = (says for says, _ in scope.said(Holds, stem) if says.member.stem == stem)
+    return next(((says.name, says.way == "rows") for says in held), None)
+
+
+def stems_of(scope: Scope, *nodes: Node) -> frozenset[str]:
+    """Every letter that the nodes use, indices and limits included, or that the scope says anything of."""
+    said = frozenset(stem for _, stem in scope.store.by_stem if stem)
+    shapes = [says for stem in said for says, _ in scope.said(HasShape, stem)]
+    sizes = (name for says in shapes for size in (says.rows, says.columns) if size for name in size.names)
+    return stems_in(*nodes).union(said, sizes)
