@@ -45,7 +45,7 @@ from derive.syntax.printer import latex
 from derive.syntax.tree import EMPTY, Node, bare, bracketed, is_zero, joined, once_a_node, parts_of, walk
 
 INCREMENT = "#+"
-MOST_PARTS = 6000
+MOST_PARTS = 3000
 _EQUATIONS_A_LETTER = 8
 _DEEPEST = 100
 
@@ -76,7 +76,7 @@ class Library:
         return self._equations[stem]
 
     def bears_on(self, stem: str) -> bool:
-        return bool(self.definitions(stem) or self.equations(stem))
+        return bool(self.definitions(stem) or self.equations(stem) or (stem == "P" and self.definitions("p")))
 
     def _both_ways(self, says: Relation, hypothesis: Hypothesis) -> list[Rule]:
         if hypothesis not in self._rules:
@@ -202,11 +202,25 @@ class Rewriter:
                 binding = shorter.match(call(head, *main)) if not (given and arguments_of(rule.pattern)[1]) else None
                 if binding is not None and self._is_wanted(rule, name, place):
                     return self._unfolded(rule, binding, place)
+        if is_probability and (turned := self._by_bayes(node, place)) is not None:
+            return turned
         if is_probability or (name and name.stem in MOMENTS and given):
             # The variables of a probability are told apart by their names.
             written = {each.text for item in (*(main if is_probability and (given or len(main) > 1) else ()), *given) if (each := name_of(item))}
             place = replace(place, kept=place.kept | written - {each.text for item in main if not is_probability for each in names_in(item)})
         return node.with_args(head, group.with_args(*(self._visit(item, place) for item in group.args)))
+
+    def _by_bayes(self, node: Node, place: _Place) -> Node | None:
+        """p(a | b) by Bayes' rule, where it is p(b | a) that the document defines."""
+        main, given = arguments_of(node)
+        for stem in ("p", "P") if len(main) == len(given) == 1 else ():
+            reverse = call(letter(stem), Node("given", (Node("list", given), Node("list", main)), "|"))
+            rule = next((rule for rule in self.library.definitions(stem) if rule.match(reverse) is not None), None)
+            if rule and rule not in place.active and self.reading.opts("bayes", "", 0.6):
+                prior, evidence = (call(node.args[0], *items) for items in (main, given))
+                self.reading.assume(messages.PROBABILITY_RULES)
+                return Node("frac", (Node("product", (self._unfolded(rule, rule.match(reverse) or {}, place), self._visit(prior, place))), evidence))
+        return None
 
     def _is_kept(self, name: Name, place: _Place) -> bool:
         return name.text in place.kept or name.stem in place.kept or name.stem in self.unknowns
@@ -286,6 +300,8 @@ class Rewriter:
             value = rule.applied({key: self._visit(each, place) for key, each in moved.items()}, value)
         elif value is not None:
             value = self._visit(value, inner)
+        if value is not None and size_of(value) > MOST_PARTS:
+            raise Unreadable(messages.TOO_LARGE.format(MOST_PARTS))
         if value is None:
             raise Unreadable(messages.OTHER_ARGUMENTS.format(latex(rule.pattern)))
         return operand(value)

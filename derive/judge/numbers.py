@@ -166,15 +166,10 @@ def primitive(name: str, value: Value) -> Value:
     return fmpq(result.unique_fmpz()) if type(value) is fmpq and result.is_exact() and result.is_integer() else result
 
 
-def fingerprint(value: Value) -> str:
-    """The same text for equal values, whether they are exact or balls. It tells the arguments of a function apart."""
-    if type(value) is fmpq and value.q == 1:
-        return str(value)
-    if isinstance(value, _MATRICES):
-        return ",".join(map(fingerprint, value.entries()))
-    ball = arb(value)
-    whole = ball.unique_fmpz() if ball.rad() < 1e-30 else None
-    return str(whole) if whole is not None else str(ball.mid().str(30, radius=False))
+def fingerprint(value: Value) -> tuple[float, ...]:
+    """The same for equal values, whether they are exact or balls. It tells the arguments of a function apart."""
+    floats = (float(entry) if type(entry) is arb or entry.height_bits() < 1000 else float(arb(entry)) for entry in entries(value))
+    return tuple(0.0 if abs(each) < 1e-100 else each for each in floats)
 
 
 def written(value: Value) -> str:

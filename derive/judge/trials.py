@@ -23,6 +23,7 @@ from derive.judge.values import Point
 
 _PALETTES = (drawing.GENERIC, drawing.GENERIC, drawing.POSITIVE, drawing.WIDE, drawing.SMALL_POSITIVE)
 _MOST_POSITIONS = 30
+_FEW_PARTS = 60  # premises with more than these do not hold by chance
 _SMALL_SIZES_TRIED = 25
 _COUNTEREXAMPLES_COMPARED = 3
 
@@ -133,8 +134,8 @@ class Trials:
 
     def stumbled_on(self) -> Trial | None:
         """A counterexample among small integers, where premises that cannot be solved often hold by chance."""
-        for sizes in islice(self.sizing.smallest_first(), 3):
-            for palette in drawing.BY_HAND[2:4] * 30:
+        for sizes in islice(self.sizing.smallest_first(), 3 if len(self._everything) < _FEW_PARTS else 0):
+            for palette in drawing.BY_HAND[2:4] * (10 if sizes else 30):
                 trial = self.at(sizes, palette, ())
                 if trial and not trial.agrees and not any(map(numbers.is_zero, trial.point.values.values())):
                     return trial

@@ -15,7 +15,7 @@ from derive.budget import LARGEST_NUMBER_BITS, Budget, Exhausted
 from derive.judge import numbers
 from derive.judge.numbers import Undefined, Value
 
-Key = tuple[str, tuple[str, ...]]  # a symbol's name, and the arguments that it is taken at
+Key = tuple[str, tuple[tuple[float, ...], ...]]  # a symbol's name, and the arguments that it is taken at
 
 _GROWING = frozenset(("number", "mul", "hadamard", "kron", "inverse", "pinv", "det", "power", "prod"))
 _ENTRY_BY_ENTRY = frozenset(("symbol", "map", "hadamard", "kron", "vec", "block"))
@@ -92,7 +92,8 @@ class Point:
             case "transpose":
                 return value(args[0]).transpose()
             case "symbol":
-                key = (term.data.name + "'".join(map(str, ("", *term.data.by))), tuple(map(self._argument, args)))
+                name, _, by = term.data
+                key = (name + "".join(f"'{at}" for at in by) if by else name, tuple(map(self._argument, args)))
                 if key not in self.values:
                     self.values[key] = self.draw(term, *self.dimensions(term))
                 return self.values[key]
@@ -149,8 +150,9 @@ class Point:
             case _:
                 assert_never(term.op)
 
-    def _argument(self, term: Term) -> str:
-        return str(self.positions[term.data] + 1) if term.op == "basis" else numbers.fingerprint(self.value(term))
+    def _argument(self, term: Term) -> tuple[float, ...]:
+        pick = term.args[0] if term.op == "position" else term
+        return (self.positions[pick.data] + 1.0,) if pick.op == "basis" else numbers.fingerprint(self.value(term))
 
     def _each(self, term: Term) -> list[Value]:
         index, count = term.data, term.data.size.at(self.sizes)

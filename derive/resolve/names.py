@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from derive.resolve import customs
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, POSTFIX, Node, bare, bracketed, once_a_node, parts_of, walk
+from derive.syntax.tree import EMPTY, POSTFIX, Node, bare, bracketed, once_a_node, parts_of
 
 CONSTANT = r"\mathrm{const}"
 EXPECTATION, VARIANCE, COVARIANCE = r"\mathbb{E}", r"\mathrm{Var}", r"\mathrm{Cov}"
@@ -317,4 +317,4 @@ def innermost(node: Node) -> Node:
 
 @once_a_node
 def size_of(node: Node) -> int:
-    return len(walk(node))
+    return 1 + sum(map(size_of, node.args))

@@ -8,12 +8,12 @@ from derive.elaborate.claims import EQUALS, Statement
 from derive.read.document import Document, Formula, Span
 from derive.resolve import lexicon
 from derive.resolve.hypotheses import HasShape, Hypothesis, Origin, Relation
-from derive.resolve.names import head_name, is_call, letter, name_of, without_estimate
+from derive.resolve.names import stems_in
 from derive.resolve.resolver import Passage, Resolver, SizeRemark
 from derive.resolve.scope import Scope
 from derive.resolve.shaping import shaped
 from derive.results import Result
-from derive.steps import asides, policy, premises
+from derive.steps import asides, evidence, policy, premises
 from derive.steps.links import Finding, Link
 from derive.steps.premises import Gradient
 from derive.steps.recording import Entry, steps_of, symbols_of
@@ -168,8 +168,10 @@ class _Walker:
         earlier, at = chain.links[-1]
         if earlier.statement.right is not link.statement.left or link.statement.sign not in EQUALS:
             return finding
+        if not stems_in(link.statement.right) & stems_in(earlier.statement.left, earlier.statement.right) or not any(map(evidence.is_nearly_closed, link.before.failures or [link.before.attempt])):
+            return finding
         across = replace(earlier, statement=replace(earlier.statement, right=link.statement.right))
-        if not policy.search_for(across).run(across.statement, across.premises, most=16).holding:
+        if not policy.search_for(across).run(across.statement, most=8).holding:
             return finding
         blamed = link.before if link.before.verdict == "wrong" else policy.between_equals(earlier, link.before)
         if blamed is None:

@@ -54,6 +54,11 @@ def is_closed(failure: Attempt) -> bool:
     return not failure.one_sided or (not claim.premises and not claim.right.symbols - claim.left.symbols and claim.has_derivative)
 
 
+def is_nearly_closed(failure: Attempt | None) -> bool:
+    """Whether one edit could make it hold."""
+    return failure is not None and (isinstance(failure.outcome, Clash) or (isinstance(failure.outcome, Refuted) and len(failure.one_sided) < 3))
+
+
 def is_declared(link: Link, failure: Attempt) -> bool:
     """Whether every symbol is declared or defined nearby, and nothing was said of one that was not understood.
 

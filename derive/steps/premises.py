@@ -23,6 +23,7 @@ from derive.resolve.names import (
 )
 from derive.resolve.resolver import Passage
 from derive.resolve.scope import Scope
+from derive.steps.asides import names_a_value
 from derive.steps.search import Premises
 from derive.syntax.tree import EMPTY, ZERO, Node, bare, bracketed, walk
 
@@ -61,7 +62,7 @@ def for_link(scope: Scope, statement: Statement, excluded: frozenset[Hypothesis]
         if hypothesis not in excluded and _is_premise(says) and len(plain_stems(says.left, says.right) & stems) >= min(2, len(plain_stems(says.left, says.right)))
     ]
     orders = tuple(hypothesis for says, hypothesis in related if says.sign not in EQUALS)[:_RECENT]
-    equations = [hypothesis for says, hypothesis in related if says.sign in EQUALS and hypothesis.origin in ("stated", "derived", "written") and says.mistake is None][:3]
+    equations = [hypothesis for says, hypothesis in related if says.sign in EQUALS and hypothesis.origin in ("stated", "derived", "written") and says.mistake is None and not names_a_value(says.left)][:2]
     found = [Premises(orders, frozenset(), 0.5)] if orders and needs_order(statement) else []
     found += [Premises((hypothesis,), frozenset(), 2.4 + 0.2 * at) for at, hypothesis in enumerate(equations)]
     return found

@@ -176,8 +176,8 @@ def counterexample_of(refuted: Refuted) -> Counterexample:
     return Counterexample(values, _grid(trial.left), _grid(trial.right))
 
 
-def _at_arguments(name: str, arguments: Sequence[str]) -> str:
-    text, rest = shown(name) + "'" * name.partition("#")[2].count("'"), [each if "." not in each or "," in each else f"{float(each):.6g}" for each in arguments]
+def _at_arguments(name: str, arguments: Sequence[Sequence[float]]) -> str:
+    text, rest = shown(name) + "'" * name.partition("#")[2].count("'"), [", ".join(f"{entry:.6g}" for entry in each) for each in arguments]
     while r"\cdot" in text and rest:
         text = text.replace(r"\cdot", rest.pop(0), 1)
     return f"{text}({', '.join(rest)})" if rest else text

@@ -108,7 +108,7 @@ class Search:
         outcome = self._decided.get(elaborated.claims)
         if outcome is None:
             outcome = self._judged(elaborated.claims, quick=True)
-            needs_proof = outcome == Undecided("no point") and bool(elaborated.claims[0].premises)
+            needs_proof = outcome == Undecided("no point") and bool(elaborated.claims[0].premises) and not (screen_only and len(reading.unshared) > 0)
             if needs_proof or (not screen_only and (isinstance(outcome, Sampled) or (outcome == Undecided("too much work") and not taken))):
                 outcome = self._judged(elaborated.claims, quick=False)
             if not (screen_only and isinstance(outcome, Sampled)):
