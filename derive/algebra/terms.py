@@ -177,13 +177,21 @@ def select(offset: Size, part: Size, whole: Size) -> Term:
     return eye(whole) if part == whole else Term("select", (whole, part), data=offset)
 
 
+class IllShaped(Exception):
+    """The parts cannot fit, whatever their open sizes turn out to be."""
+
+
 def add(*terms: Term) -> Term:
     kept = tuple(term for term in terms if term.op != "zero")
+    if any(term.is_scalar != kept[0].is_scalar for term in kept):
+        raise IllShaped
     return Term("add", kept[0].shape, kept) if len(kept) > 1 else (kept or terms)[0]
 
 
 def mul(left: Term, *others: Term) -> Term:
     for right in others:
+        if not (left.is_scalar or right.is_scalar) and (left.shape[1] == ONE) != (right.shape[0] == ONE):
+            raise IllShaped
         shape = right.shape if left.is_scalar else left.shape if right.is_scalar else (left.shape[0], right.shape[1])
         if left.op == "zero" or right.op == "zero":
             left = zero(shape)

@@ -59,6 +59,8 @@ def over(ctx: Context, node: Node, variables: Sequence[Node], body: Callable[[],
         inner = over(ctx, node, others, body) if others else body()
         weight = t.UNIT if others else _conditions(ctx, node)
     if node.text == STACK:
+        if inner.is_matrix:
+            raise Unreadable(messages.UNKNOWN_PATTERN)
         return t.summed(index, t.mul(t.basis(index), t.transpose(inner) if inner.is_column else inner))
     if node.text == r"\sum":
         if node.args[1].text == INFINITY and weight is t.UNIT and (total := series(ctx, index, inner)) is not None:

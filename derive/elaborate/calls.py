@@ -111,7 +111,7 @@ def _customary(ctx: Context, name: Name) -> Callable[[Term], Term] | None:
     stated = scope.trait(name, "sigmoid")
     if stated:
         reading.cite(stated)
-    elif name.stem != r"\sigma" or not reading.opts("sigmoid", "", 1.5, usually=bool(scope.convention("sigmoid"))):
+    elif name.stem != r"\sigma" or not reading.opts("sigmoid", "", 1.5, usually=bool(scope.convention("sigmoid")) or any(part.text in ("e", r"\exp") for part in ctx.usage.parts)):
         return None
     reading.assume(messages.IS_SIGMOID.format(name.text))
     return lambda argument: t.apply("sigmoid", argument)

@@ -10,7 +10,7 @@ from derive.algebra import terms as t
 from derive.algebra.claims import Claim, Equation
 from derive.algebra.sizes import ONE, SCALAR, Size
 from derive.algebra.terms import Term
-from derive.elaborate import grammar, optima
+from derive.elaborate import dots, grammar, optima
 from derive.elaborate.context import Context, StatedMoment
 from derive.elaborate.expressions import term_of
 from derive.elaborate.grammar import Grammar
@@ -19,8 +19,9 @@ from derive.elaborate.products import alike
 from derive.elaborate.reading import Choice, Choices, Reading, Unreadable
 from derive.elaborate.rewriting import Library, Rewriter
 from derive.elaborate.usage import Usage
+from derive.resolve import customs
 from derive.resolve.declarations import size_in
-from derive.resolve.hypotheses import Hypothesis, Kind, Relation
+from derive.resolve.hypotheses import Holds, Hypothesis, Kind, Relation
 from derive.resolve.names import (
     CONSTANT,
     COVARIANCE,
@@ -39,7 +40,7 @@ from derive.resolve.names import (
 )
 from derive.resolve.scope import Scope
 from derive.syntax.printer import latex
-from derive.syntax.tree import Node, bare, joined, parts_of, walk
+from derive.syntax.tree import Node, bare, joined, parts_of, rewrite, walk
 
 EQUALS = ("=", ":=", "=:", "=!", r"\equiv")
 ORDERS = {"<": ("<", False), r"\le": ("<=", False), ">": ("<", True), r"\ge": ("<=", True)}
@@ -72,6 +73,7 @@ class Elaborated:
     guessed: dict[Name, Kind]
     variables: dict[str, Name]
     has_idle_derivative: bool
+    lines: Sequence[Holds]
 
 
 @dataclass
@@ -128,7 +130,7 @@ def _read(statement: Statement, reading: Reading, library: Library) -> Elaborate
     unknowns = frozenset(label for label, name in ctx.variables.items() if name.stem in statement.unknowns)
     bounds = tuple(_bounds(ctx))
     claims = [_finished(ctx, replace(claim, premises=tuple(equations), unknowns=unknowns, bounds=bounds)) for claim in claims]
-    return Elaborated(tuple(claims), (nodes[0], nodes[1]), ctx.guessed, ctx.variables, ctx.has_idle_derivative)
+    return Elaborated(tuple(claims), (nodes[0], nodes[1]), ctx.guessed, ctx.variables, ctx.has_idle_derivative, ctx.lines)
 
 
 def _fonts_apart(reading: Reading, nodes: Sequence[Node]) -> frozenset[str]:
@@ -237,8 +239,10 @@ def _variables(ctx: Context, statement: Statement, kept: Node, shared: frozenset
     named = stems_in(*(item.args[0] if item.kind == "relation" else item for item in arguments_of(head)[0])) & by_stem.keys() if is_call(head) else set()
     if named:
         return frozenset().union(*(by_stem[stem] for stem in named))
-    parts = [part for part in parts_of("product" if is_factor else "add", bare(kept)) if stems_in(part) & by_stem.keys()] if not is_call(kept) else [kept]
+    parts = [part for part in (dots.factors(kept) if is_factor else parts_of("add", bare(kept))) if stems_in(part) & by_stem.keys()]
     options = [stem for stem in sorted(by_stem, key=lambda stem: (stem not in optima.USUAL, stem)) if all(stem in stems_in(part) for part in parts)]
+    bases = stems_in(rewrite(kept, lambda part: part.args[0] if part.kind == "sup" else None))
+    options = [stem for stem in options if stem in bases or stem not in customs.letters("counts")]
     if not options:
         raise Unreadable(messages.NO_SHARED_VARIABLE)
     ctx.reading.leave_open(messages.GUESSED_VARIABLE)

@@ -11,7 +11,7 @@ from derive.algebra.terms import Index, Term
 from derive.elaborate.reading import Clash, Reading
 from derive.elaborate.rewriting import INCREMENT
 from derive.elaborate.usage import Usage
-from derive.resolve.hypotheses import Kind
+from derive.resolve.hypotheses import Holds, Kind
 from derive.resolve.names import Name, names_in, without_fonts
 from derive.resolve.scope import Scope
 from derive.syntax.printer import latex
@@ -42,6 +42,7 @@ class Context:
     shapes: dict[str, Shape] = field(default_factory=dict)
     variables: dict[str, Name] = field(default_factory=dict)  # the symbols that are no functions, by their own name
     guessed: dict[Name, Kind] = field(default_factory=dict)  # the symbols whose kind nobody stated here
+    lines: list[Holds] = field(default_factory=list)  # the families that were taken for rows or columns, unstated
     varying: tuple[str, ...] = ()  # the stems that the enclosing derivatives are by
     facts: dict[str, frozenset[Fact]] = field(default_factory=dict)
     roots: dict[str, Term] = field(default_factory=dict)  # by the name of the matrix

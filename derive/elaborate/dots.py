@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from derive.resolve.names import letter, stems_in, substituted, without_fonts
+from derive.resolve.names import is_call, letter, stems_in, substituted, without_fonts
 from derive.syntax.tree import EMPTY, Node, bare, joined, walk
 
 STACK = r"\stack"  # a "big" node whose body gives each row
@@ -36,6 +36,13 @@ def _factors(node: Node) -> tuple[Node, ...]:
     if node.kind == "binary" and node.text in (r"\cdot", r"\times"):
         return (*_factors(node.args[0]), *_factors(node.args[1]))
     return (node,)
+
+
+def factors(node: Node) -> list[Node]:
+    """Of a product, however its signs and brackets are written."""
+    node = bare(node)
+    is_product = (node.kind == "product" and not is_call(node)) or (node.kind == "binary" and node.text in (r"\cdot", r"\times"))
+    return [each for arg in node.args for each in factors(arg)] if is_product else [node]
 
 
 def _is_dots(node: Node) -> bool:

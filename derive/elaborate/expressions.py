@@ -62,7 +62,7 @@ def term_of(ctx: Context, node: Node) -> Term:
         case "norm":
             return _norm(ctx, node, "")
         case "inner" if len(args) == 2:
-            return t.inner(*products.paired(ctx, *((arg, ctx.term(arg)) for arg in args)))
+            return t.inner(*products.alike(ctx, [(arg, ctx.term(arg)) for arg in args], messages.NO_INNER_PRODUCT))
         case "factorial":
             return _factorial(ctx.scalar(args[0], messages.NOT_SCALAR))
         case "binomial":

@@ -40,8 +40,12 @@ class Grammar:
             name.key for part in everything if is_call(part) and _is_plain_argument(part) and (name := name_of(part.args[0]))
         }
         self.spells_transpose = any(part.kind == "transpose" for part in everything)
+        self.is_linear = self._own_primes = self._own_small_t = False
+        self._own: set[str] = set()
         self.primes_transpose = any(map(self._shows_transposing_prime, everything))
         self.is_linear = self.spells_transpose or self.primes_transpose
+        self.has_capitals = any(name.is_capital for node in evidence[:2] for name in names_in(node))
+        self.small_t_transposes = self._shows_small_t(everything)
         self.has_moments = any(part.text in MOMENTS for part in everything)
         self.differentials = sum(any(map(_is_differential, walk(node))) for node in evidence[:2]) == 2
         self._done: dict[Node, Node] = {}
@@ -51,13 +55,14 @@ class Grammar:
         if node not in self._done:
             self._own = set(_values(node))
             self._own_primes = any(map(self._shows_transposing_prime, walk(node)))
+            self._own_small_t = self._shows_small_t(walk(node))
             self._done[node] = self._visit(node)
         return self._done[node]
 
     def _visit(self, node: Node) -> Node:
         if not node.args or name_of(node):
             return node
-        if node.kind == "sup" and node.args[1].text == "t" and self._is_array(node.args[0]) and not self.spells_transpose:
+        if _has_small_t(node) and (self.small_t_transposes or self._own_small_t):
             return Node("transpose", (self._visit(node.args[0]),), "t", span=node.span)
         if node.kind == "product" or is_call(innermost(node)):
             factors = [part for factor in ([node] if node.text or node.kind != "product" else node.args) for part in self._factors(factor)]
@@ -148,9 +153,16 @@ class Grammar:
         if name is None:
             return node.kind == "matrix" or any(map(self._is_array, node.args[:1] if node.kind in POSTFIX else node.args))
         shape = self.scope.shape(name)
-        if shape:
+        if shape and not (name.bold and shape[1].origin == "guessed"):
             return shape[0].kind != "scalar"
-        return name.bold or (name.is_capital and (self.__dict__.get("is_linear", False) or getattr(self, "_own_primes", False)))
+        return name.bold or (name.is_capital and (self.is_linear or self._own_primes))
+
+    def _shows_small_t(self, parts: Sequence[Node]) -> bool:
+        """Whether a raised t transposes, as it does on an array where t is nothing else."""
+        raised = [part for part in parts if _has_small_t(part)]
+        if not raised or self.spells_transpose or sum(part.text == "t" for part in parts) > len(raised):
+            return False
+        return any(self._is_array(part.args[0]) or any(name.is_capital for name in names_in(part.args[0])) for part in raised)
 
     def _shows_transposing_prime(self, node: Node) -> bool:
         if node.kind == "prime":
@@ -178,6 +190,8 @@ class Grammar:
         usually = self.primes_transpose or self._own_primes or (name is None and not self.spells_transpose and self._is_array(base))
         if self.reading.opts("prime", str(usually), 1.5, usually=usually):
             return Node("transpose", (base,), "T", span=node.span)
+        if usually and self.has_capitals:
+            self.reading.doubt(messages.ONLY_FOR_NUMBERS)
         if name is None:
             return node
         return with_innermost(base, innermost(base).with_text(innermost(base).text + "'"))
@@ -242,6 +256,10 @@ class Grammar:
         if not self.reading.opts("reach", latex(node), 2):
             return node
         return joined("product", [bracketed(node.with_args(argument.args[0], *node.args[1:])), *argument.args[1:]])
+
+
+def _has_small_t(node: Node) -> bool:
+    return node.kind == "sup" and node.args[1].text == "t"
 
 
 def _flat(node: Node) -> tuple[Node, ...]:

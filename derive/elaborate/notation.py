@@ -10,6 +10,7 @@ from derive.resolve.names import (
     EXPECTATION,
     arguments_of,
     bound_variables,
+    call,
     innermost,
     is_call,
     letter,
@@ -51,7 +52,7 @@ def with_one_spelling(reading: Reading, library: Library, nodes: Sequence[Node],
 
 def as_written(reading: Reading, left: Node, right: Node) -> list[Node]:
     """The two sides, with each E as the sum or the integral that the other side has."""
-    sides = [left, right]
+    sides = _with_arguments(left, right)
     if EXPECTATION not in stems_in(left, right):
         return sides
     binder = next((part for side in sides for part in walk(side) if _density_in(part)), None)
@@ -77,6 +78,21 @@ def as_written(reading: Reading, left: Node, right: Node) -> list[Node]:
         return operand(binder.with_args(*binder.args[:2], Node("product", (own or weight, operand(body))), *binder.args[3:]))
 
     return [rewrite(side, summed) for side in sides]
+
+
+def _with_arguments(left: Node, right: Node) -> list[Node]:
+    """In `dC/dw = C'(y) dy/dw`, the C that is differentiated is C(y)."""
+    applied = {
+        (innermost(part.args[0]), part.args[1]) for side in (left, right) for part in walk(side)
+        if is_call(part) and innermost(part.args[0]).kind == "name" and part.args[0].kind in ("name", "prime")
+    }
+    heads = [head for head, _ in applied]
+    calls = {head: call(head, *group.args) for head, group in applied if heads.count(head) == 1}
+
+    def completed(part: Node) -> Node | None:
+        return part.with_args(calls[part.args[0]], *part.args[1:]) if part.kind == "derivative" and part.args[0] in calls else None
+
+    return [rewrite(side, completed) if calls else side for side in (left, right)]
 
 
 def _is_expectation(node: Node) -> bool:

@@ -5,6 +5,8 @@ of two joint ones, and a variable that the statement sums or integrates over can
 the product, sum and Bayes rules. Stated independence splits a joint probability into factors.
 """
 
+from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from dataclasses import replace
@@ -24,6 +26,7 @@ from derive.resolve.names import (
     Name,
     arguments_of,
     bound_variables,
+    call,
     is_call,
     letter,
     name_of,
@@ -33,10 +36,11 @@ from derive.resolve.names import (
 from derive.resolve.shaping import shaped
 from derive.syntax.parser import parse_latex
 from derive.syntax.printer import latex
-from derive.syntax.tree import Node, bare, parts_of
+from derive.syntax.tree import EMPTY, Node, bare, parts_of
 
 _POSITIVE = facts.closure(["positive"])
 _MOST_SUMMED = 4
+_OPPOSITE = {r"\ge": "<", r"\le": ">", r"\ne": "="}
 _LESS = {"<": False, r"\le": False, ">": True, r"\ge": True}
 
 
@@ -57,6 +61,8 @@ def is_probability(ctx: Context, name: Name, node: Node) -> bool:
 
 
 def probability(ctx: Context, name: Name, node: Node) -> Term:
+    if (opposite := _complement(node)) is not None:
+        return t.sub(t.UNIT, probability(ctx, name, opposite))
     main, given = ([event for item in items for event in _events(ctx, item)] for items in arguments_of(node))
     stem = "p" if name.stem == "P" and ctx.reading.opts("probability", "one letter", 2) else name.stem
     text, scripts = scripts_of(ctx, replace(name, stem=stem))
@@ -66,8 +72,49 @@ def probability(ctx: Context, name: Name, node: Node) -> Term:
     ctx.reading.assume(messages.PROBABILITY_RULES)
     if name.indices and len(name.indices) == len(main + given) and all(index.kind == "name" and index.text.isupper() for index in name.indices):
         text, scripts = stem, []  # f_{XY}(x, y) and f_X(x) belong to one joint density
-    summed = _summed_variables(ctx, name)
-    return t.divide(_joint(ctx, text, scripts, main + given, summed), _joint(ctx, text, scripts, given, summed))
+    summed, binary = _summed_variables(ctx, name), _binary_variables(ctx, name)
+    above, below = (t.add(*(_joint(ctx, text, scripts, each, summed) for each in _completed(ctx, events, binary))) for events in (main + given, given))
+    return t.divide(above, below)
+
+
+def _complement(node: Node) -> Node | None:
+    """The call for the opposite event, where this one is `a >= b`, `a != b` or `A^c`."""
+    main, given = arguments_of(node)
+    event = bare(main[0]) if len(main) == 1 else EMPTY
+    if event.kind == "relation" and event.text in _OPPOSITE and event.args[0].kind != "relation":
+        opposite = event.with_text(_OPPOSITE[event.text])
+    elif event.kind == "sup" and event.args[1].text in ("c", "C", r"\complement") and (name := name_of(event.args[0])) and name.is_capital:
+        opposite = event.args[0]
+    else:
+        return None
+    return call(node.args[0], Node("given", (Node("list", (opposite,)), Node("list", given)), "|") if given else opposite)
+
+
+def _binary_variables(ctx: Context, name: Name) -> list[list[Node]]:
+    """The two events of each variable that the statement has both at 1, and at 0 or -1."""
+    values: dict[Node, dict[str, Node]] = {}
+    items = _arguments(ctx, name)
+    for item in items:
+        is_alone = all(other.args[:1] == item.args[:1] for other in items)  # then it may well have more values
+        if item.text == "=" and name_of(item.args[0]) and not is_alone:
+            values.setdefault(without_fonts(item.args[0]), {})[latex(item.args[1])] = item
+    found = [list(events.values()) for events in values.values() if events.keys() in ({"0", "1"}, {"-1", "1"})][:_MOST_SUMMED]
+    for first, second in found:
+        ctx.reading.assume(messages.TWO_CLASSES.format(shown(first), shown(second)))
+    return found
+
+
+def _completed(ctx: Context, events: list[_Event], binary: list[list[Node]]) -> Iterator[list[_Event]]:
+    """The events with each value of the binary variables that they leave out."""
+    present = {_identity(event) for event in events}
+    options = [[_events(ctx, item)[0] for item in items] for items in binary]
+    return ([*events, *more] for more in product(*(each for each in options if _identity(each[0]) not in present)))
+
+
+def _arguments(ctx: Context, name: Name) -> list[Node]:
+    """Of all the statement's probabilities of this letter."""
+    calls = (part for part in ctx.usage.parts if is_call(part) and (head := name_of(part.args[0])) and head.stem == name.stem)
+    return [item for part in calls for items in arguments_of(part) for item in items]
 
 
 def _events(ctx: Context, item: Node) -> list[_Event]:
@@ -118,11 +165,7 @@ def _unknown(label: str, scripts: list[Term], events: list[_Event]) -> Term:
 
 def _summed_variables(ctx: Context, name: Name) -> dict[str, tuple[Node, Node]]:
     """The variables of this letter's probabilities that some sum or integral of the statement binds, with that binder."""
-    named = {
-        without_fonts(item.args[1] if item.kind == "relation" else item): item
-        for part in ctx.usage.parts if is_call(part) and (head := name_of(part.args[0])) and head.stem == name.stem
-        for item in sum(arguments_of(part), ())
-    }
+    named = {without_fonts(item.args[1] if item.kind == "relation" else item): item for item in _arguments(ctx, name)}
     found = {}
     for binder in ctx.usage.binders:
         for variable in bound_variables(binder) if binder.kind == "integral" or binder.text == r"\sum" else ():

@@ -48,6 +48,7 @@ INCREMENT = "#+"
 MOST_PARTS = 3000
 _EQUATIONS_A_LETTER = 8
 _DEEPEST = 100
+_RECENT = 3  # sentences
 
 
 class Library:
@@ -64,6 +65,10 @@ class Library:
         """The latest first."""
         if stem not in self._definitions:
             self._definitions[stem] = [self._both_ways(*pair)[0] for pair in self.scope.definitions(stem.rstrip("'"))]
+            for says, hypothesis in self.scope.definitions(stem.swapcase()) if stem in ("p", "P") else ():
+                rule = self._both_ways(says, hypothesis)[0]
+                if is_call(rule.pattern) and rule.pattern.args[0].kind == "name":  # p(x) and P(x) are one
+                    self._definitions[stem].append(replace(rule, pattern=rule.pattern.with_args(letter(stem), rule.pattern.args[1])))
         return self._definitions[stem]
 
     def equations(self, stem: str) -> list[Rule]:
@@ -76,7 +81,7 @@ class Library:
         return self._equations[stem]
 
     def bears_on(self, stem: str) -> bool:
-        return bool(self.definitions(stem) or self.equations(stem) or (stem == "P" and self.definitions("p")))
+        return bool(self.definitions(stem) or self.equations(stem))
 
     def _both_ways(self, says: Relation, hypothesis: Hypothesis) -> list[Rule]:
         if hypothesis not in self._rules:
@@ -113,6 +118,7 @@ class Rewriter:
         self.count = 0
         self.parts = 0
         self.shared = _parts(sides[0]) & _parts(sides[1])
+        self.on_both_sides = {name.key for name in names_in(sides[0])} & {name.key for name in names_in(sides[1])}
         self.dependence = self._dependence(sides)
 
     def rewritten(self, node: Node, *, is_premise: bool = False) -> Node:
@@ -173,7 +179,8 @@ class Rewriter:
             elif head.indices and not name.indices and set(head.indices) <= rule.variables and all(map(is_index_letter, head.indices)):
                 if len(set(head.indices)) < len(head.indices) and "diagonal" not in self.reading.scope.facts(name):
                     continue
-                if (name.bold or self.reading.scope.is_declared(name)) and not head.bold and self._is_wanted(rule, name, place, "whole"):
+                is_array = name.bold or self.reading.scope.is_declared(name)
+                if not head.bold and (self._is_wanted(rule, name, place, "whole") if is_array else self.reading.opts("use", rule.label + "whole", 1.2)):
                     whole = _array_of(list(dict.fromkeys(head.indices)), self._unfolded(rule, {}, place))
                     return Node("call", (whole,), r"\diag") if len(set(head.indices)) < len(head.indices) else whole
         return node
@@ -207,13 +214,14 @@ class Rewriter:
         if is_probability or (name and name.stem in MOMENTS and given):
             # The variables of a probability are told apart by their names.
             written = {each.text for item in (*(main if is_probability and (given or len(main) > 1) else ()), *given) if (each := name_of(item))}
+            written |= {each.text for item in (*main, *given) if item.text == "=" and (each := name_of(item.args[0]))}
             place = replace(place, kept=place.kept | written - {each.text for item in main if not is_probability for each in names_in(item)})
         return node.with_args(head, group.with_args(*(self._visit(item, place) for item in group.args)))
 
     def _by_bayes(self, node: Node, place: _Place) -> Node | None:
         """p(a | b) by Bayes' rule, where it is p(b | a) that the document defines."""
         main, given = arguments_of(node)
-        for stem in ("p", "P") if len(main) == len(given) == 1 else ():
+        for stem in [node.args[0].text] if len(main) == len(given) == 1 and node.args[0].kind == "name" else ():
             reverse = call(letter(stem), Node("given", (Node("list", given), Node("list", main)), "|"))
             rule = next((rule for rule in self.library.definitions(stem) if rule.match(reverse) is not None), None)
             if rule and rule not in place.active and self.reading.opts("bayes", "", 0.6):
@@ -251,6 +259,8 @@ class Rewriter:
                 return True
             return False
         is_number = not stems_in(rule.value) - {"I"} or _lists_data(rule.value)
+        if is_number and not _lists_data(rule.value) and name.key in self.on_both_sides and reading.scope.sentences_since(rule.hypothesis) > _RECENT:
+            return False  # the value of an example, which a line in symbols has left behind
         if not is_zero(rule.value):
             level = reading.choose("unfold", "", ("none", "all", "all, with numbers"), 1.3)
             if level != "none" and (not is_number or level != "all"):

@@ -63,7 +63,7 @@ def rule_from(left: Node, right: Node, hypothesis: Hypothesis, label: str, *, re
     if not restricted and all(part.kind != "unread" for part in walk(right)):
         bound = {variable for part in walk(pattern) for variable in bound_variables(part)}
         for index in _indices(pattern):
-            if index not in bound and (index.text in used or index.text in ("i", "j", "k", "t")):
+            if index not in bound and (index.text in used or (index.text in ("i", "j", "k", "t") and not (name_of(pattern) and used))):
                 variables.add(index)
         applied = pattern.args[0] if pattern.kind == "derivative" else pattern
         for part in [applied] if is_call(applied) and innermost(applied.args[0]).text not in MOMENTS else []:

@@ -1,7 +1,7 @@
 """The term that a name stands for: a constant, a size, a symbol, a member of a family or an entry of an array."""
 
 from collections.abc import Sequence
-from typing import cast
+from typing import Literal, cast
 
 from dataclasses import replace
 from derive import messages
@@ -106,18 +106,23 @@ def _size_below(ctx: Context, name: Name) -> Size:
 def kind_of(ctx: Context, name: Name, suffix: str = "") -> Kind:
     """The stated kind, or a guess that the reading may change. A suffix "()" asks for the value of a function."""
     stated = None if suffix else ctx.scope.shape(name)
-    if stated and ctx.scope.is_declared(name):
-        return stated[0].kind
     usage = ctx.usage
+    if stated and ctx.scope.is_declared(name):  # what holds for matrices holds for vectors, so it may be read more widely
+        is_loose = stated[0].kind == "vector" and stated[0].rows is None and name.is_capital
+        return cast(Kind, ctx.reading.choose("kind", f"{name.stem} {name.key}", (stated[0].kind, "matrix")[: 1 + is_loose]))
     key = (name.key if suffix else usage.key(name)) + suffix
     guess = usage.guess(name, key)
     if guess is None and name.is_capital and not suffix and not usage.is_plainly_scalar and name.letter not in customs.letters("scalars"):
         guess = "matrix"
     guess = guess or "scalar"
+    if guess != "scalar" and not usage.shows_arrays and not name.is_capital and ctx.reading.opts("all scalars", "", 2.5):
+        guess = "scalar"
     options = [guess, *(kind for kind in _OTHER_KINDS[guess] if usage.is_linear or guess == "matrix" or name.is_capital)]
     kind = cast(Kind, ctx.reading.choose("kind", f"{name.stem} {key}", options))
-    if kind == "scalar" != guess and (key in usage.transposed or (name.is_capital and not usage.is_plainly_scalar)):
+    if kind == "scalar" != guess and (key in usage.transposed or (name.is_capital and (usage.shows_arrays or not usage.is_plainly_scalar))):
         ctx.reading.doubt(messages.ONLY_FOR_NUMBERS)
+    if kind == "row" != guess and key in usage.transposed and (stated or any(each.origin != "guessed" for _, each in ctx.scope.said(Holds, name.stem))):
+        ctx.reading.doubt(messages.ONLY_FOR_ROWS.format(name.text))
     if not suffix:
         ctx.guessed[name] = kind
     return kind
@@ -332,14 +337,15 @@ def _entry(ctx: Context, name: Name, node: Node) -> Term | None:
         if not reading.opts("entry", f"{name.stem} {name.key} {whole.stem}", 1.5, usually=usually):
             continue
         array = _symbol(ctx, whole, whole.text, [], [name]) if array is None else array
-        if held and is_stated:
+        if held and is_stated and held[1].origin != "guessed":
             reading.cite(held[1])
         if is_diagonal:
             reading.assume(messages.IS_ON_DIAGONAL.format(name.text, whole.text))
             return entries(ctx, array, name.indices * 2, node)
         if is_line or (is_matrix and not is_own and (name.stem, 1) in usage.forms) or (is_matrix and "^" in name.form):
             way = held[0].way if held and is_stated else reading.choose("lines", whole.stem, ("rows", "columns"), 1)
-            if not is_stated:
+            if not (held and is_stated and held[1].origin != "guessed"):
+                ctx.lines += [Holds(whole, name, cast(Literal["rows", "columns"], way))] * (is_line and not is_stated)
                 reading.assume((messages.IS_ROW if way == "rows" else messages.IS_COLUMN).format(name.stem, whole.text))
             array = array if way == "rows" else t.transpose(array)
         part = entries(ctx, array, name.indices, node)

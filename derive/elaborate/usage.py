@@ -65,6 +65,7 @@ class Usage:
         evidence = [*nodes, *neighbours]
         around = [part for node in neighbours for part in walk(node)]
         self.is_linear = any(map(self._shows_arrays, (*self.parts, *around)))
+        self.shows_arrays = any(part.kind != "name" and self._shows_arrays(part) for part in self.parts) or any(name.bold for name in self.names)
         self.is_plainly_scalar = any(part.kind in ("frac", "integral", "sqrt", "big", "call", "factorial", "sub") or is_call(part) for part in (*self.parts, *around))
         for node in evidence:
             self._find_scalars(node)

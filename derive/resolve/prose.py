@@ -49,7 +49,7 @@ _MEASURE = {entry: re.compile(pattern, re.IGNORECASE) for entry, pattern in _MEA
 _WORDS = lexicon.Scanner("traits", "facts", "nouns")
 _TOKEN = re.compile(rf"{_ITEM}|[dl][’']|[\w’'-]+|[;:]|[^\w\s]")
 _CLAUSE_START = re.compile(rf"[;:]|{_grammar('clause')}", re.IGNORECASE)
-_PART_START = re.compile(rf"[;:]|(?<=[,\s]){lexicon.words('cues', 'define')}|{lexicon.words('cues', 'claim')}", re.IGNORECASE)
+_PART_START = re.compile(rf"[;:]|(?<=[,\s]){lexicon.words('cues', 'define')}(?<!ed)|{lexicon.words('cues', 'claim')}", re.IGNORECASE)
 _NEW_SUBJECT = re.compile(rf"(?:\s|{_AND})*(?:the|le|la|les|l[’']|that|its|their)\b", re.IGNORECASE)
 _FACT_WORDS = lexicon.Scanner("facts")
 _POSSESSED = frozenset(("positive determinant", "orthonormal columns", "orthonormal rows", "full column rank", "full row rank", "full rank", "unit norm", "sums to one"))
@@ -94,7 +94,8 @@ def assertions(sentence: Sentence) -> Iterator[Assertion]:
         own, phrase = _Phrase(placed=placed), _Phrase(placed=placed)
         _read_phrase(own, before, found.start() - len(_PHRASE_START.sub("", lead)), nodes, is_asserted=is_asserted)
         position = found.end()
-        if not _GOVERNED.search(lead) or lexicon.pattern("cues", "define").search(lead):
+        is_prefix = re.match(r"\s*-\s*\w", text[position:]) is not None  # "W-orthogonal"
+        if not is_prefix and (not _GOVERNED.search(lead) or lexicon.pattern("cues", "define").search(lead)):
             marks = _sharing_predicate(sentence, marks, text[position:])
             position = _read_phrase(phrase, text, position, nodes, is_asserted=is_asserted)
         if re.search(rf"{_grammar('general')}[\w\s]*$", lead, re.IGNORECASE):
@@ -184,6 +185,9 @@ def _read_phrase(phrase: _Phrase, text: str, position: int, nodes: list[Node | N
             if _is("alternative", text, start):
                 phrase.placed.update(at for *_, at in pending)
                 pending.clear()
+                if (following := _WORDS.pattern.match(text, token.end() + 1)) and _WORDS.entry(following)[0] == "nouns":
+                    phrase.kind = None  # "vectors or matrices"
+                    return following.end()
             keep()
             is_asserted = False
         elif _is("general", text, start):

@@ -217,6 +217,8 @@ class Resolver:
         return self._matter or self._supposed if cue == "suppose" else self._topic
 
     def _add(self, says: Statement, span: Span, region: Region, origin: Origin = "stated") -> Hypothesis:
+        if span.start < 0:  # the givens of an exercise stand throughout
+            return self.store.add(says, origin, span, self._sentence, self._document, self._document)
         hypothesis = self.store.add(says, origin, span, self._sentence, region, self._matter or self._section)
         if region is self._case:
             self._case_hypotheses.append(hypothesis)
@@ -241,7 +243,7 @@ class Resolver:
             return isinstance(says, HasTrait) or cue == "define"
         if earlier[0].kind != says.kind and earlier[0].name.bold == says.name.bold:
             return True
-        return cue == "define" and (says.rows is not None or not self.scope.is_near(earlier[1]))
+        return cue == "define" and earlier[1].span.start >= 0 and (says.rows is not None or not self.scope.is_near(earlier[1]))
 
     def restrict(self, relation: Relation, span: Span, cue: Cue) -> None:
         """Records an inequality that is assumed. One that is offered as a result may only explain a failure."""
@@ -295,7 +297,7 @@ class Resolver:
             for says, hypothesis in self.scope.leniently().definitions(head.stem)
         )
 
-    def remember(self, shapes: Iterable[HasShape], span: Span) -> None:
+    def remember(self, shapes: Iterable[HasShape | Holds], span: Span) -> None:
         """Keeps the guessed kinds under which a step held, as the first guesses for the steps after it."""
         for shape in shapes:
             self._add(shape, span, self._section, "guessed")

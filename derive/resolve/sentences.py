@@ -17,6 +17,7 @@ _STOP = re.compile(r"(?<!\b[a-zA-Z])(?<!\bi\.e)(?<!\be\.g)(?<!\b[eE]q)(?<!\bcf)(
 _CUES = lexicon.Scanner("cues")
 _CONTINUES_LIST = re.compile(rf"\s*(?:{lexicon.words('grammar', 'conjunction')}|{lexicon.words('cues', 'where')})", re.I)
 _TRAILING = re.compile(rf"[\s,(]*(?:{lexicon.words('cues', 'where')})", re.IGNORECASE)
+_MAIN_CLAUSE = re.compile(rf"§\d+[\s,]*{lexicon.words('grammar', 'subject')}", re.IGNORECASE)
 _LONGEST = 60  # formulas in one sentence, which keeps its reading linear
 
 
@@ -71,6 +72,8 @@ class Sentence:
         if passed and passed[-1].display:
             return passed[-1].formula == mention.formula and cue != "reason"
         if passed and mention.display and not re.search(r"\w", MARK.split(gap)[-1]):
+            return False
+        if cue == "case" and _MAIN_CLAUSE.search(gap):
             return False
         _, comma, rest = gap.replace(";", ",").rpartition(",")
         if cue in ("case", "reason") and passed and mention.display and not _CONTINUES_LIST.match(rest or gap):

@@ -1,43 +1,51 @@
 """Puts a parsed expression into the form that hypotheses and rewrites are matched in. The text it prints is the same."""
 
-from derive.resolve.names import CALL, EXPECTATION, VARIANCE, index_run, innermost, name_of
+from collections.abc import Sequence
+
+from derive.resolve import customs
+from derive.resolve.names import CALL, EXPECTATION, MOMENTS, VARIANCE, arguments_of, free_stems, index_run, innermost, is_call, name_of, stems_in
 from derive.syntax.derivatives import as_derivative
-from derive.syntax.tree import POSTFIX, Node, joined
+from derive.syntax.tree import EMPTY, POSTFIX, Node, bare, joined
 
 _SPELLINGS = {r"\mathbb{V}": VARIANCE, r"\mathbb{P}": "P", r"\mathcal{P}": "P", r"\mathrm{Prob}": "P"}
 
 
-def shaped(node: Node) -> Node:
-    """Braces are dropped, each name and the bracket after it are paired as a possible call, and E has one spelling."""
+def shaped(node: Node, *, e_is_function: bool = False) -> Node:
+    """Braces are dropped, each name and the bracket after it are paired as a possible call, and E has one spelling.
+
+    With `e_is_function`, E(w) is no expectation.
+    """
     if node.kind == "brace":
-        body = shaped(node.args[0])
+        body = shaped(node.args[0], e_is_function=e_is_function)
         return Node("group", (body,), "(", span=node.span) if body.kind in ("add", "neg") else body
     if node.kind == "name":
         return node.with_text(_SPELLINGS[node.text]) if node.text in _SPELLINGS else node
     if not node.args or node.text == CALL:
         return node
+    if node.kind == "pinv" and (name := name_of(node.args[0])) and not name.is_capital:  # x^+ is the next x
+        return with_innermost(node.args[0], innermost(node).with_text(f"{innermost(node).text}^{{{node.text}}}"))
     if node.text == "/" and any(part.text == r"\partial" for part in node.args[0].args[:1]):
         node = as_derivative(*node.args, node.span) or node
     if node.kind == "sub" and (name := name_of(node)) and name.stem == innermost(node).text:
         return node.with_args(node.args[0], *(index for script in node.args[1:] for index in index_run(script)))
-    args = [shaped(arg) for arg in node.args]
+    args = [shaped(arg, e_is_function=e_is_function) for arg in node.args]
     if node.kind != "product":
         return node.with_args(*args)
     factors = [part for arg in args for part in (arg.args if arg.kind == "product" and not arg.text else [arg])]
-    return joined("product", _paired(factors))
+    return joined("product", _paired(factors, e_is_function))
 
 
-def _paired(factors: list[Node]) -> list[Node]:
+def _paired(factors: list[Node], e_is_function: bool) -> list[Node]:
     paired: list[Node] = []
     for at, factor in enumerate(factors):
         before, bracket = paired[-1] if paired else None, innermost(factor)
         if before is not None and bracket.kind == "group" and _may_be_function(before):
-            if innermost(before).text == "E" and before.kind != "prime":
+            if innermost(before).text == "E" and before.kind != "prime" and not (e_is_function and bracket.text == "("):
                 before = with_innermost(before, innermost(before).with_text(EXPECTATION))
             pair = Node("product", (before, bracket), CALL, span=joined("product", [before, bracket]).span)
             paired[-1] = with_innermost(factor, pair)
         elif before is not None and _is_bare_operator(before):  # E x^2 reaches to the end of the product
-            rest = joined("product", _paired(factors[at:]))
+            rest = joined("product", _paired(factors[at:], e_is_function))
             head = with_innermost(before, innermost(before).with_text(EXPECTATION))
             bracket = Node("group", (rest,), "[", span=rest.span)
             return [*paired[:-1], Node("product", (head, bracket), CALL, span=joined("product", [before, rest]).span)]
@@ -56,6 +64,21 @@ def _may_be_function(node: Node) -> bool:
 def _is_bare_operator(node: Node) -> bool:
     base = innermost(node)
     return base.text == EXPECTATION or (base.text == "E" and base.font == r"\mathrm")
+
+
+def shows_e_as_function(nodes: Sequence[Node]) -> bool:
+    """E(w) is an error or an energy where w is free in its value, or where it is differentiated by w."""
+    first, *values = (shaped(node, e_is_function=True) for node in nodes)
+    applied = bare(first.args[0]) if first.kind == "derivative" else first
+    if not is_call(applied) or innermost(applied.args[0]).text != "E" or applied.args[1].text != "(" or arguments_of(applied)[1]:
+        return False
+    arguments = [name_of(item) for item in arguments_of(applied)[0]]
+    if not all(name and name.letter not in customs.letters("random") - {"W"} and not name.stem.startswith((r"\hat", r"\bar", r"\tilde")) for name in arguments):
+        return False
+    own = stems_in(applied.args[1])
+    if first.kind == "derivative":
+        return first.args[1] == EMPTY or not own.isdisjoint(stems_in(first.args[1]))
+    return len(values) > 0 and not own.isdisjoint(free_stems(values[0])) and stems_in(values[0]).isdisjoint(("E", *MOMENTS))
 
 
 def with_innermost(node: Node, new: Node) -> Node:

@@ -1,17 +1,18 @@
 """Follows each chain of a document link by link, has it judged, and records its equations for the steps after it."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from derive import messages
 from derive.elaborate.claims import EQUALS, Statement
 from derive.read.document import Document, Formula, Span
 from derive.resolve import lexicon
-from derive.resolve.hypotheses import HasShape, Hypothesis, Origin, Relation
-from derive.resolve.names import stems_in
+from derive.resolve.hypotheses import HasShape, HasTrait, Hypothesis, Origin, Relation
+from derive.resolve.names import Name, stems_in
 from derive.resolve.resolver import Passage, Resolver, SizeRemark
 from derive.resolve.scope import Scope
-from derive.resolve.shaping import shaped
+from derive.resolve.shaping import shaped, shows_e_as_function
 from derive.results import Result
 from derive.steps import asides, evidence, policy, premises
 from derive.steps.links import Finding, Link
@@ -96,12 +97,19 @@ class _Walker:
                 self.entries.append(Entry(passage.span, passage.formula, finding))
             return
         members = passage.chain.members
-        nodes = [shaped(member.node) if member.node else None for member in members]
+        written = [member.node for member in members if member.node]
+        if written and "E" in stems_in(written[0]) and shows_e_as_function(written[:2]):
+            self.resolver.state(HasTrait(Name("E"), "function"), passage.chain.span, "")
+        e_is_function = self.resolver.scope.trait(Name("E"), "function") is not None
+        nodes = [shaped(member.node, e_is_function=e_is_function) if member.node else None for member in members]
         if len(nodes) > 1 and nodes[0]:
             nodes[0] = asides.objective(nodes[0], nodes[1])
         for member in members:
             for says, span in asides.braces(self.resolver.scope, member.node):
                 self.resolver.record(says, "stated" if says.role == "definition" else "written", span, passage)
+        is_apart = not passage.display and re.search(r"[^\W\d]{2}", passage.lead) and members[0].sign not in EQUALS  # "is $> 15$"
+        if members[0].sign and is_apart:
+            return
         chain = self.open if members[0].sign and self.open else None
         if chain is None:
             chain = _Chain([])
@@ -151,15 +159,15 @@ class _Walker:
         offered = premises.for_link(scope, statement, excluded)
         recent = [each for each in reversed(self.recent[-8:]) if scope.is_in_force(each) and scope.is_near(each) and each not in excluded]
         previous = recent[0] if recent and recent[0] is self.recent[-1] else None
+        unknowns = frozenset().union(*(stems for stems, each in self.unknowns[-4:] if scope.is_in_force(each)))
         if not place:
-            unknowns = frozenset().union(*(stems for stems, each in self.unknowns[-4:] if scope.is_in_force(each)))
             statement = asides.with_implied_sides(scope, statement, passage, unknowns)
             gradients = [each for each in reversed(self.gradients[-3:]) if scope.is_in_force(each.hypothesis) and scope.time - each.hypothesis.time < 120]
             offered = [*premises.for_equation(scope, statement, passage, recent, gradients, unknowns), *offered]
         elif chain.is_condition and chain.own and is_zero(statement.left):
             offered.insert(0, premises.Premises((chain.own[-1],), frozenset(), 0.3))
         before = self.entries[chain.links[-1][1]].finding if chain.links else None
-        return Link(statement, passage, scope, span, place, before, tuple(offered), previous, excluded, ends_in_zero)
+        return Link(statement, passage, scope, span, place, before, tuple(offered), previous, excluded, ends_in_zero, unknowns)
 
     def _with_neighbour(self, chain: _Chain, link: Link, finding: Finding) -> Finding:
         """In `a = b = c`, where both links fail and `a = c` holds, the slip is in b."""
@@ -197,6 +205,7 @@ class _Walker:
             chain.rests_on += attempt.reading.cited
             guessed = attempt.elaborated.guessed.items()
             self.resolver.remember((HasShape(name, kind) for name, kind in guessed if kind != "scalar" or name.is_capital), link.span)
+            self.resolver.remember(dict.fromkeys(attempt.elaborated.lines), link.span)
         chain.mistake = at if finding.verdict == "wrong" else self.entries[at].carries if finding.holds else chain.mistake
         if finding.verdict in ("wrong", "unchecked") and finding.is_usable:
             chain.origin = "refuted" if finding.verdict == "wrong" else "suspect" if finding.fix else "written"

@@ -4,12 +4,12 @@ An edit is *firm* if no fact that the author left unsaid would have the same eff
 2 right, but symmetry makes a lost transpose right, and a zero makes a lost term right.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import combinations, islice
 from typing import NamedTuple
 
 from derive import messages
-from derive.resolve.names import MOMENTS, bound_variables, innermost, is_call, is_index_letter, name_of, stems_in
+from derive.resolve.names import MOMENTS, bound_variables, innermost, is_call, is_index_letter, name_of, size_of, stems_in, without_fonts
 from derive.results import Mistake
 from derive.syntax.printer import latex
 from derive.syntax.tree import EMPTY, MINUS_ONE, POSTFIX, Node, bare, bracketed, is_zero, joined, parts_of, walk
@@ -17,6 +17,7 @@ from derive.syntax.tree import EMPTY, MINUS_ONE, POSTFIX, Node, bare, bracketed,
 _ONE, _TWO = Node("number", text="1"), Node("number", text="2")
 _HALF = Node("frac", (_ONE, _TWO))
 _MOST_DOUBLED = 8
+_LEAST_COPIED = 4  # nodes; a larger part that both sides have was copied, and holds no slip
 
 
 class Edit(NamedTuple):
@@ -39,18 +40,20 @@ class Site(NamedTuple):
         return Edit(self.put(new), at or self.node, mistake, reason, firm, self.in_call)
 
 
-def _sites(node: Node, parent: Node | None = None, put: Callable[[Node], Node] = lambda new: new, in_call: bool = False) -> Iterator[Site]:
-    """Every part that has a value: no subscripts, limits, labels or variables of derivatives."""
+def _sites(node: Node, copied: Container[Node] = (), parent: Node | None = None, put: Callable[[Node], Node] = lambda new: new, in_call: bool = False) -> Iterator[Site]:
+    """Every part that has a value: no subscripts, limits, labels or variables of derivatives, nor the inside of what is `copied`."""
     yield Site(node, parent, put, in_call)
     places: Sequence[int] = range(len(node.args))
-    if node.kind in ("sub", "sample") or name_of(node):
+    if parent and size_of(node) > _LEAST_COPIED and without_fonts(node) in copied:
+        places = []
+    elif node.kind in ("sub", "sample") or name_of(node):
         places = [] if name_of(node) else [0]
     elif node.kind in ("big", "integral", "derivative", "evaluated"):
         places = [2 if node.kind in ("big", "integral") else 0]
     elif is_call(node):
         in_call |= innermost(node.args[0]).text not in MOMENTS
     for at in places:
-        yield from _sites(node.args[at], node, lambda new, at=at: put(_with(node, at, new)), in_call and (at > 0 or not is_call(node)))  # type: ignore[misc]
+        yield from _sites(node.args[at], copied, node, lambda new, at=at: put(_with(node, at, new)), in_call and (at > 0 or not is_call(node)))  # type: ignore[misc]
 
 
 def _is_product(node: Node) -> bool:
@@ -315,7 +318,7 @@ def _other_symbols(sites: list[Site], source: Sequence[Node]) -> Iterator[Edit]:
 
 def small_edits(side: Node, source: Sequence[Node], *, arrays: bool) -> Iterator[Edit]:
     """Slips of the pen, the commonest first. `source` is what the side was derived from; `arrays`, whether it has any."""
-    sites = list(_sites(side))
+    sites = list(_sites(side, set(map(without_fonts, walk(source[0])))))
     everything = [part for node in (side, *source) for part in walk(node)]
     spelt = next((part.text for part in everything if part.kind == "transpose"), None)
     has_primes = spelt is None and any(part.kind == "prime" for part in everything)

@@ -12,7 +12,7 @@ from derive.elaborate.reading import Choice, Clash
 from derive.judge.decide import Refuted
 from derive.resolve import lexicon
 from derive.resolve.hypotheses import Relation
-from derive.resolve.names import Name, head_name, is_call, names_in, size_of, stems_in, without_fonts
+from derive.resolve.names import Name, head_name, innermost, is_call, name_of, names_in, size_of, stems_in, without_fonts
 from derive.resolve.sentences import MARK
 from derive.steps.links import Link
 from derive.steps.premises import plain_stems
@@ -65,12 +65,13 @@ def is_declared(link: Link, failure: Attempt) -> bool:
     A vector whose size the declared matrices fix counts as declared, if a definition nearby uses it.
     """
     scope, elaborated = link.scope, failure.elaborated
-    if any(not scope.is_near(hypothesis) for _, hypothesis in failure.relations):
+    if any(not scope.is_near(hypothesis) or (says.role == "claim" and hypothesis.origin == "written") for says, hypothesis in failure.relations):
         return False
     if elaborated is None:
         stems = failure.outcome.stems if isinstance(failure.outcome, Clash) else frozenset()
         names = [name for side in (link.statement.left, link.statement.right) for name in names_in(side) if name.stem in stems and name.stem not in ("I", "e")]
-        return bool(names) and all(scope.is_declared(name) or scope.is_declared(Name(name.stem)) or _is_defined(link, name) or name.text in failure.reading.sizes for name in names)
+        has_sizes = any((shape := scope.shape(name)) and (shape[0].rows or shape[0].columns) for name in names)
+        return has_sizes and all(scope.is_declared(name) or scope.facts(name) or scope.is_declared(Name(name.stem)) or _is_defined(link, name) or name.text in failure.reading.sizes for name in names)
     symbols = _outer_symbols(*elaborated.claims[0].terms)
     in_definitions = stems_in(*(says.right for says, hypothesis in scope.all_definitions() if scope.is_near(hypothesis)))
     declared = 0
@@ -105,6 +106,28 @@ def _is_defined(link: Link, name: Name) -> bool:
     return any((head := head_name(says.left)) and head.covers(name) and not is_call(says.left) and link.scope.is_near(each) for says, each in link.scope.definitions(name.stem))
 
 
+def may_give_a_value(link: Link) -> bool:
+    """`x = 2` may be a case or an example, unless it is drawn from an equation in x alone."""
+    statement = link.statement
+    if link.place or stems_in(statement.right) or head_name(statement.left) is None:
+        return False
+    says = link.previous.says if link.previous else None
+    return not (isinstance(says, Relation) and link.passage.cue == "claim" and says.role == "condition" and says.sign in EQUALS and stems_in(says.left, says.right) == stems_in(statement.left))
+
+
+def may_carry_a_mistake(link: Link) -> bool:
+    """Whether it takes up a function that an earlier chain worked on and got wrong. It may well follow from that."""
+    left = bare(link.statement.left)
+    body = bare(left.args[0]) if left.kind == "derivative" else left
+    name = name_of(innermost(body.args[0]) if is_call(body) else body)
+    if name is None or not (left.kind == "derivative" or is_call(left)):
+        return False
+    return any(
+        hypothesis.origin in ("refuted", "suspect") and hypothesis not in link.excluded and link.scope.is_near(hypothesis) and name.stem in stems_in(says.left)
+        for says, hypothesis in link.scope.relations(name.stem)
+    )
+
+
 def is_asserted(link: Link) -> bool:
     """Whether the words around it offer it as a result, and give no reason for it that was not understood."""
     passage = link.passage
@@ -120,7 +143,7 @@ def is_asserted(link: Link) -> bool:
 def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
     """Whether a repair is evidence in itself: nothing unsaid would have its effect, and the step is plainly a claim."""
     edit, statement = fix.edit, link.statement
-    is_shape = isinstance(failure.outcome, Clash) and edit.mistake == "transpose" and failure.outcome.is_internal
+    is_shape = isinstance(failure.outcome, Clash) and edit.mistake in ("transpose", "order") and failure.outcome.is_internal
     is_index = edit.mistake == "index" and not fix.attempt.reading.gaps and _has_sums(statement.left, statement.right) and not is_closed_by_numbers(edit.at)
     if not (edit.firm or is_shape or is_index) or fix.attempt.reading.slip:
         return False
@@ -132,6 +155,8 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
         return False
     if is_zero(statement.right) and not fix.attempt.statement.premises:
         return False
+    if is_shape and not fix.is_trivial and size_of(statement.right) > _LEAST_PARTS // 3:
+        return True
     if link.place:
         return not fix.is_trivial or size_of(statement.right) > _LEAST_PARTS
     has_derivative = any(part.kind == "derivative" or (part.kind == "prime" and fix.attempt.claim is not None and fix.attempt.claim.has_derivative) for part in walk(statement.left))

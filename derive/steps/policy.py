@@ -130,12 +130,15 @@ def _accusation(link: Link, search: Search, found: Found) -> Finding | None:
     failures = evidence.representatives(found.failures)
     if found.restated or not failures or not isinstance(failures[0].outcome, Refuted | Clash) or link.statement.sign == r"\approx":
         return None
+    if evidence.may_give_a_value(link) or evidence.may_carry_a_mistake(link):
+        return None
     if link.before and link.before.verdict == "wrong" and link.before.attempt and isinstance(link.before.attempt.outcome, Clash):
         return None
     if found.hint and messages.ONLY_FOR_NUMBERS not in found.hint.reading.doubts and not evidence.is_declared(link, failures[0]):
         return None
     is_drawn = bool(link.premises) and not link.place and link.passage.cue == "claim" and link.previous is not None
     with_premises = [each for each in found.failures if each.statement.premises and isinstance(each.outcome, Refuted)]
+    with_premises = with_premises or [each for each in found.failures if each.statement.premises and isinstance(each.outcome, Clash) and each.outcome.is_product][:1]
     if roles.is_consequence(link) and with_premises:
         failures = [*evidence.representatives(with_premises)[:2], *failures[:1]]
     declared = [each for each in failures if evidence.is_declared(link, each) and not (isinstance(each.outcome, Clash) and any(isinstance(other.outcome, Refuted) and not other.reading.doubts and other.cost < 2.9 for other in found.failures))]
@@ -186,7 +189,11 @@ def between_equals(link: Link, finding: Finding) -> Finding | None:
     search = search_for(link)
     failures = [each for each in evidence.representatives(finding.failures) if isinstance(each.outcome, Refuted | Clash)]
     fix = finding.fix if finding.fix and not finding.fix.on_left else repair(search, failures, left_too=False, larger=True)
-    if fix is None or fix.edit.mistake == "other" or (fix.edit.in_call and not fix.edit.firm) or (fix.edit.scales_side and link.ends_in_zero):
+    if fix is None:
+        first = failures[0] if failures else None
+        is_plain = first and isinstance(first.outcome, Refuted) and not (first.one_sided or first.reading.gaps or first.reading.folded)
+        return wrong(link, search, first, None) if first and is_plain and not evidence.guessed_fact(search, first) else None
+    if fix.edit.mistake == "other" or (fix.edit.in_call and not fix.edit.firm) or (fix.edit.scales_side and link.ends_in_zero):
         return None
     if not fix.edit.firm and evidence.guessed_fact(search, failures[0]):
         return None

@@ -19,7 +19,7 @@ from derive.syntax.parser import parse_latex
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bare, is_zero, parts_of, walk
 
-_MOST_EDITS = 150  # of one side
+_MOST_EDITS, _MOST_EDITS_IN_DOUBT = 150, 48  # of one side; in doubt, the step may well be true
 _LARGEST_SIDE = 400  # nodes
 _LONGEST_TERM = 60  # characters of a term that is said to be missing
 
@@ -43,10 +43,12 @@ class Fix:
 def repair(search: Search, failures: Sequence[Attempt], *, left_too: bool, larger: bool, firm_only: bool = False) -> Fix | None:
     """The first edit that holds under the reading of one of the `failures`. Small ones are tried before `larger` ones."""
     for is_larger in (False, True)[: 1 + larger]:
-        for failure in failures:
+        for rank, failure in enumerate(failures):
             for on_left in (False, True)[: 1 + left_too]:
                 edits = (edit for edit in _edits(failure, on_left, is_larger) if edit.firm or not firm_only)
-                if fix := _first(search, failure, edits, on_left):
+                is_close = not rank and not failure.reading.gaps and not failure.reading.folded and not failure.one_sided
+                most = _MOST_EDITS if larger or is_close else _MOST_EDITS_IN_DOUBT // (1 + rank + on_left)
+                if fix := _first(search, failure, islice(edits, most), on_left):
                     return fix
     return None
 
@@ -63,12 +65,12 @@ def _edits(failure: Attempt, on_left: bool, is_larger: bool) -> Iterator[Edit]:
         edits = small_edits(side, source, arrays=arrays)
         if isinstance(failure.outcome, Clash):
             edits = (edit for edit in edits if edit.mistake in ("transpose", "order", "shape", "index"))
-        yield from islice(edits, _MOST_EDITS)
+        yield from edits
         return
     written = {part.text for node in (side, *source) for part in walk(node)}
     scalars = [part.data.name for part in parts if part.op == "symbol" and part.is_scalar and part.data.name in written]
     sizes = [name for part in parts for size in part.shape for name in size.names if name[0] != "?"]
-    yield from islice(larger_edits(side, source, [letter(text) for text in dict.fromkeys(scalars + sizes)][:4]), _MOST_EDITS)
+    yield from islice(larger_edits(side, source, [letter(text) for text in dict.fromkeys(scalars + sizes)][:4]), _MOST_EDITS - 3)
     if not on_left:
         yield from _computed(failure)
 
@@ -105,14 +107,16 @@ def _parsed(text: str) -> Node | None:
 
 def _first(search: Search, failure: Attempt, edits: Iterator[Edit], on_left: bool) -> Fix | None:
     statement = failure.statement
-    taken = failure.reading.taken
-    if isinstance(failure.outcome, Clash):
-        taken = {**taken, Choice("unfold"): taken.get(Choice("unfold"), "all")}
     for edit in edits:
         if search.is_exhausted:
             return None
         edited = replace(statement, left=edit.side) if on_left else replace(statement, right=edit.side)
-        if not search.attempt(edited, taken, screen_only=True).holds:
+        taken = failure.reading.taken
+        screened = search.attempt(edited, taken, screen_only=True)
+        if isinstance(failure.outcome, Clash) and screened.elaborated and not screened.holds and screened.reading.folded:
+            taken = {Choice("unfold"): "all", **taken}
+            screened = search.attempt(edited, taken, screen_only=True)
+        if not screened.holds:
             continue
         printed = _parsed(latex(edit.side))  # what the author would be told to write is what must hold
         if printed is None:

@@ -127,7 +127,8 @@ def _definition(link: Link, head: Name, is_setting: bool) -> Imposed | None:
         return Imposed("definition", reason, "fully" if solves_a_condition(link) else "never", defines=is_equal, is_usable=is_equal)
     if solves_a_condition(link) or definition_of(link) or _is_slope(link, head) or _is_law_of_probability(statement.left, statement.right):
         return None
-    is_known = link.scope.has_seen(head) or (without_estimate(head.stem) != head.stem and is_consequence(link))
+    plain = without_estimate(head.stem)
+    is_known = link.scope.has_seen(head) or (plain != head.stem and (plain in link.unknowns or not link.unknowns) and is_consequence(link))
     if is_known and passage.cue == "claim":
         return None
     if not is_known and not is_call(bare(statement.left)) and bare(statement.left).kind in ("transpose", "prime", "sup") and head.stem in stems_in(statement.right):
@@ -167,6 +168,8 @@ def solves_a_condition(link: Link) -> bool:
     if head is None or is_call(bare(link.statement.left)):
         return False
     plain = without_estimate(head.stem)
+    if link.unknowns and plain != head.stem and plain not in link.unknowns:
+        return False  # the fitted values are no estimate of the data
     return any(
         isinstance(each.says, Relation) and plain in {without_estimate(stem) for stem in stems_in(each.says.left, each.says.right)}
         and (each.says.is_stationarity or link.passage.cue == "claim" or each is link.previous)

@@ -8,10 +8,12 @@ import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
+from itertools import count, product
 from typing import TYPE_CHECKING
 
+from derive import messages
 from derive.algebra.claims import Claim
+from derive.algebra.terms import IllShaped
 from derive.budget import EVALUATION_WORK, SCREENING_WORK, STEP_WORK, Budget
 from derive.elaborate.claims import Elaborated, Elaborator, Statement
 from derive.elaborate.reading import Choice, Choices, Clash, Reading, Unreadable
@@ -19,7 +21,7 @@ from derive.judge.decide import Outcome, Proved, Refuted, Sampled, Undecided, de
 from derive.resolve.hypotheses import Hypothesis, Relation
 from derive.resolve.names import without_fonts
 from derive.steps.edits import doubled_terms
-from derive.syntax.tree import ZERO, bare, is_zero
+from derive.syntax.tree import ZERO, Node, bare, is_zero
 
 if TYPE_CHECKING:
     from derive.steps.repairs import Fix
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 _MAY_REMOVE = frozenset(("mean", "evaluate", "moments", "random", "slip", "entry", "range", "constant", "density", "probability", "expectation as sum", "pi", "identity", "basis", "fonts"))
 PREMISES = Choice("premises")
 _READINGS_IF_STRANDED = 6
+_MOST_SLIPS = 4
 _ELABORATION_WORK = 1500  # what one reading counts for, in operations of the judge
 
 
@@ -105,6 +108,8 @@ class Search:
             elaborated = self.elaborator.read(statement, reading)
         except (Clash, Unreadable) as error:
             return Attempt(statement, reading, None, error.with_traceback(None))
+        except IllShaped:
+            return Attempt(statement, reading, None, Unreadable(messages.SHAPES_UNKNOWN))
         outcome = self._decided.get(elaborated.claims)
         if outcome is None:
             outcome = self._judged(elaborated.claims, quick=True)
@@ -158,6 +163,7 @@ class Search:
                 if (key := frozenset(further.items())) not in seen:
                     seen.add(key)
                     heapq.heappush(frontier, (cost + price + distance, next(order), cost + price, further))
+        found.holding = self._as_slip(statement, found.failures) if most > _READINGS_IF_STRANDED + 2 else None
         return found
 
     def can_fail(self, attempt: Attempt) -> bool:
@@ -167,14 +173,34 @@ class Search:
         has_zero_side = is_zero(statement.left) or is_zero(statement.right)
         if outcome.both_zero and attempt.elaborated.has_idle_derivative and not has_zero_side:
             return False
-        may_wipe_out = any(says.role != "definition" or is_zero(says.right) or says.right.kind == "number" for says, _ in attempt.relations)
+        may_wipe_out = any(
+            says.role == "condition" or (says.right.kind == "number" if says.role == "definition" else hypothesis.origin not in ("stated", "derived"))
+            for says, hypothesis in attempt.relations
+        )
         if not may_wipe_out or attempt.elaborated.claims[0].relation != "=":
             return True
         return not any(
-            self.attempt(replace(statement, right=side), attempt.reading.taken, screen_only=True).holds
+            self._is_wiped_out(attempt, term, side)
             and not self.attempt(Statement(term, "=", ZERO, statement.neighbours), {}, screen_only=True).holds
             for term, side in doubled_terms(statement.right)
         )
+
+    def _is_wiped_out(self, attempt: Attempt, term: Node, doubled: Node) -> bool:
+        statement, taken = attempt.statement, attempt.reading.taken
+        screened = self.attempt(replace(statement, right=doubled), taken, screen_only=True)
+        if screened.outcome == Undecided("no point"):
+            return self.attempt(replace(statement, left=term, right=ZERO), taken).holds
+        return screened.holds
+
+    def _as_slip(self, statement: Statement, failures: Sequence[Attempt]) -> Attempt | None:
+        """One of the closest readings again, with one name taken for another that looks like it."""
+        refuted = [each for each in failures if isinstance(each.outcome, Refuted) and not each.reading.doubts and not each.statement.premises]
+        slips = [(choice, option) for each in refuted[:1] for choice, offer in each.reading.offers.items() if choice.topic == "slip" for option in offer.options[1:]]
+        for failure, (choice, option) in product(sorted(refuted, key=lambda each: len(each.one_sided))[:_MOST_SLIPS], slips[:_MOST_SLIPS]):
+            taken = {**failure.reading.taken, choice: option}
+            if self.attempt(statement, taken, screen_only=True).holds and (attempt := self.attempt(statement, taken)).holds:
+                return attempt if not attempt.reading.doubts and self.can_fail(attempt) else None
+        return None
 
     def _pruned(self, attempt: Attempt) -> Attempt:
         """Without the doubtful definitions that unfolding everything has drawn in needlessly."""
@@ -217,14 +243,16 @@ def _moves(attempt: Attempt, premises: Sequence[Premises]) -> Iterator[tuple[Cho
         yield dict.fromkeys(unshared, "yes"), 0.4
         yield from (({choice: "yes"}, 0.9) for choice in unshared)
     for choice, offer in attempt.reading.offers.items():
-        if choice in taken:
+        if choice in taken or choice.topic == "slip":
             continue
         options, cost = offer.options[1:], offer.cost
         if isinstance(outcome, Clash):
             is_named = not outcome.stems.isdisjoint(choice.subject.split()[:-1] or [choice.subject])
             if choice.topic in ("kind", "resize", "entry"):
                 options, cost = (options, 0.4) if is_named else (options[:1], 2.5)
-            elif choice.topic in ("use", "keep", "custom", "slip", "moments", "random", "probability"):
+            elif choice.topic == "all scalars":
+                cost = 0.3
+            elif choice.topic in ("use", "keep", "custom", "moments", "random", "probability"):
                 cost += 1.5
         elif choice.topic == "kind" and not isinstance(outcome, Unreadable):
             options, cost = [option for option in options[:2] if option == "scalar" or (option == "matrix" and "|" in str(attempt.reading.gaps))], 2.5
