@@ -12,7 +12,7 @@ from derive.grade.words import phrase
 from derive.grade.work import Member
 from derive.judge.decide import Refuted, decide
 from derive.results import Repair, Result, Step
-from derive.steps.recording import counterexample_of
+from derive.steps.terms import counterexample_of
 
 
 def amended(survey: Survey, progress: Sequence[Progress], lang: str) -> Result:

@@ -1,16 +1,15 @@
 """Finds the steps that hold only by something that the student assumed, and the exercise did not give."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from derive.algebra import terms as t
 from derive.algebra.claims import Claim, Equation
 from derive.algebra.facts import GENERIC, Fact, closure
 from derive.algebra.terms import Term
+from derive.grade.arrays import as_arrays, stem
 from derive.grade.forms import free_symbols
 from derive.grade.roles import Roles, is_own
 from derive.grade.work import Member, Work
-from derive.meaning.names import stem
 
 _TRIANGULAR = closure(["upper triangular", "lower triangular", "positive determinant"]) | GENERIC
 _ROOT = closure(["positive definite"]) | _TRIANGULAR
@@ -45,7 +44,7 @@ def learn_factorisations(work: Work, roles: Roles) -> set[int]:
     """Returns the steps that put a special case for a given symbol, as `W = diag(w)` does."""
     special = set()
     for link, role, other in list(_substitutions(work, roles)):
-        value = replace(other, scope=work.scope, judged=None).term  # by the end, the factors have all their facts
+        value = Member(other.node, "", work.scope, other.start).term  # by the end, the factors have all their facts
         if value is not None and _is_general(role, value, roles):
             roles.factorise(role, value)
         elif link.index is not None:
@@ -77,9 +76,10 @@ def assuming(work: Work, roles: Roles, special: set[int], solutions: Sequence[di
 
 
 def _needs_more(claim: Claim, roles: Roles, solutions: Sequence[dict[str, Term]]) -> bool:
-    symbols = claim.symbols()
+    written = as_arrays(claim.terms)
+    symbols = free_symbols(*written)
     given = {name: role for name in symbols if (role := roles.role_of(name))}
-    terms = roles.plainly(claim.terms)
+    terms = roles.plainly(written)
     if terms is None:  # sizes that the exercise keeps apart have been made one
         return len(given) == len(symbols) and any(symbol.is_matrix for symbol in symbols.values())
     premises = [Equation(*pair) for pair in zip(terms[2::2], terms[3::2], strict=True)]

@@ -88,7 +88,7 @@ def parse_exercise(text: str) -> Exercise:
     if not entries:
         raise InputError("there is no `[[goal]]`")
     written = [_formulas(entry) for entry in entries]
-    posing = Posing(given, [formula for _, formulas, answers in written for formula in (*formulas, *answers.values())])
+    posing = Posing(given)
     goals = []
     for entry, (kind, formulas, answers) in zip(entries, written, strict=True):
         points = entry.number("points")

@@ -78,6 +78,6 @@ def formal(terms: Iterable[Term]) -> list[Term]:
     def change(term: Term) -> Term | None:
         if term.op in ("inverse", "pinv") and not term.is_scalar and not term.indices:
             return inverses.setdefault(skeleton(term), t.symbol(f"inverse {len(inverses)}", term.shape))
-        return t.symbol(term.data.name, term.shape, indices=term.args) if term.op == "symbol" else None
+        return t.symbol(term.data.name, term.shape, args=term.args) if term.op == "symbol" else None
 
     return [t.rewritten(term, change) for term in terms]

@@ -8,15 +8,14 @@ from derive.algebra.facts import SQUARE
 from derive.algebra.sizes import ONE, Size, named
 from derive.grade.notation import Notation
 from derive.grade.sizes import size_values
-from derive.meaning.notes import Bound, Note
-from derive.meaning.scope import Declaration, Slot, is_probability
-from derive.meaning.script import Passage
+from derive.grade.work import Member
 from derive.read import read_text
-from derive.read.document import Directive, Formula, Prose, Span, Token
+from derive.read.document import Formula, Prose, Span, Token
+from derive.steps.terms import Declaration
 
 OUTSIDE = Span(-1, -1)  # before the student's first character, so that no line of theirs moves
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?=\s|$)|(?=\n\n)")
-_TRANSPOSES = ("^T", r"^\top", "^{T}", r"^{\top}")
+_ORDERS = frozenset(("<", ">", r"\le", r"\leq", r"\ge", r"\geq"))
 _COUNTS = "nNmM"  # the usual letters for the number of examples
 _SPARE_SIZES = "qmNMKD"
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S")
@@ -41,21 +40,21 @@ class Dialect:
 @dataclass(frozen=True)
 class Givens:
     sentences: tuple[Sentence, ...]
-    declarations: Mapping[Slot, Declaration]
+    declarations: Mapping[str, Declaration]
     subjects: frozenset[str]  # the symbols of which something is stated
     sizes: frozenset[str]
 
 
 def read_givens(text: str) -> Givens:
     document = read_text(text, syntax="markdown")
-    sentences = []
-    for blocks in _sentences(block for block in document.blocks if isinstance(block, Prose | Formula)):
-        own = Notation(replace(document, blocks=blocks))
-        defines = frozenset(name for name in own.definitions if not is_probability(name))  # p(x) and p(y) can coexist
-        sentences.append(Sentence(blocks, own.names, defines, any(isinstance(note, Bound) for note in own.notes)))
-    scope = Notation(document).scope
-    subjects = frozenset([*(name for name, _ in scope.declarations), *scope.survey.ever])
-    return Givens(tuple(sentences), scope.declarations, subjects, frozenset(scope.survey.sizes))
+    written = [block for block in document.blocks if isinstance(block, Prose | Formula)]
+    whole, sentences = Notation(written), []
+    for blocks in _sentences(written):
+        own = Notation(blocks)
+        texts = {token.text for block in blocks if isinstance(block, Formula) for token in block.tokens}
+        bounds_sizes = bool(texts & _ORDERS and texts & whole.sizes) and own.names <= whole.sizes
+        sentences.append(Sentence(blocks, own.names, frozenset(own.definitions), bounds_sizes))
+    return Givens(tuple(sentences), whole.declarations, frozenset([*whole.declarations, *whole.facts]), whole.sizes)
 
 
 def _sentences(blocks: Iterable[Prose | Formula]) -> Iterator[tuple[Prose | Formula, ...]]:
@@ -71,7 +70,7 @@ def _sentences(blocks: Iterable[Prose | Formula]) -> Iterator[tuple[Prose | Form
             if at < len(pieces) - 1 or (isinstance(piece, Formula) and piece.display):
                 yield (*sentence, Prose(". ", OUTSIDE))
                 sentence = []
-    yield tuple(sentence)
+    yield (*sentence, Prose(".\n\n", OUTSIDE))
 
 
 def may_differ(givens: Givens, notation: Notation) -> bool:
@@ -79,13 +78,13 @@ def may_differ(givens: Givens, notation: Notation) -> bool:
     return notation.has_sums or bool(givens.subjects - notation.names or _reused(givens, notation, {}))
 
 
-def restated(givens: Givens, notation: Notation) -> dict[str, Passage]:
+def restated(givens: Givens, notation: Notation) -> dict[str, Member]:
     """The student's own definitions of names that the exercise defines."""
     defined = frozenset().union(*(sentence.defines for sentence in givens.sentences))
-    return {name: passage for name, passage in notation.definitions.items() if name in defined}
+    return {name: value for name, value in notation.definitions.items() if name in defined}
 
 
-def prelude(givens: Givens, notation: Notation, dialect: Dialect, restating: Collection[str]) -> Directive:
+def prelude(givens: Givens, notation: Notation, dialect: Dialect, restating: Collection[str]) -> list[Prose | Formula]:
     """`restating` has the given names that the student defines for themselves."""
     letters = dialect.letters
     pairs = [pair for ours, theirs in _declared(givens, notation, letters).values() for pair in _sizes(ours, theirs)]
@@ -94,30 +93,27 @@ def prelude(givens: Givens, notation: Notation, dialect: Dialect, restating: Col
     sizes = size_values([*pairs, *_counts(givens, notation, pairs)], strict=False) or {}
     spelling = {name: f"({size})" if len(size.terms) > 1 else str(size) for name, size in sizes.items()} | dict(letters)
     spelling = _freed_sizes(givens, notation) | {old: new for old, new in spelling.items() if old != new}
-    if notation.primes_transpose:  # one ^T in the givens would make every prime a derivative
-        spelling |= dict.fromkeys(_TRANSPOSES, "'")
     taken = _reused(givens, notation, letters) | (set(letters.values()) - set(letters))
-    blocks = [
+    return [
         _respelt(block, spelling) if isinstance(block, Formula) else block
         for sentence in givens.sentences
         if not (sentence.names & taken or sentence.defines & set(restating) or (merged and sentence.bounds_sizes))
         for block in sentence.blocks
     ]
-    return Directive("assume", tuple(blocks), OUTSIDE)
 
 
 def _counts(givens: Givens, notation: Notation, pairs: list[tuple[Size, Size]]) -> list[tuple[Size, Size]]:
     """With nothing else to go by, a sum up to N is over the n examples."""
     placed = {name for _, size in pairs for name in size.names} | givens.sizes
-    ours = (name for name in _COUNTS if name in givens.sizes - notation.scope.survey.sizes)
-    theirs = (name for name in _COUNTS if name in notation.scope.survey.sizes - placed)
+    ours = (name for name in _COUNTS if name in givens.sizes - notation.sizes)
+    theirs = (name for name in _COUNTS if name in notation.sizes - placed)
     return [(named(old), named(new)) for old, new in zip(ours, theirs, strict=False)]
 
 
 def _freed_sizes(givens: Givens, notation: Notation) -> dict[str, str]:
     """Other letters for the sizes whose own the student has used for something else, as in `d = a - b`."""
-    arrays = {name for (name, _), declared in notation.scope.declarations.items() if declared.kind != "scalar"}
-    clashing = sorted(givens.sizes & (arrays | notation.definitions.keys()) - notation.scope.survey.sizes)
+    arrays = {name for name, declared in notation.declarations.items() if declared.kind != "scalar"}
+    clashing = sorted(givens.sizes & (arrays | notation.definitions.keys()) - notation.sizes)
     used = notation.names.union(*(sentence.names for sentence in givens.sentences))
     return dict(zip(clashing, (letter for letter in _SPARE_SIZES if letter not in used), strict=False))
 
@@ -127,17 +123,11 @@ def _declared(
 ) -> dict[str, tuple[Declaration, Declaration]]:
     """Each symbol that both declare. One that the student calls invertible, they take to be square."""
     found = {}
-    for (name, form), ours in givens.declarations.items():
+    for name, ours in givens.declarations.items():
         own = letters.get(name, name)
-        theirs = notation.scope.declarations.get((own, form))
-        facts = {
-            fact
-            for note in notation.notes
-            if isinstance(note, Note) and note.subject.text == own
-            for fact in note.facts
-        }
+        theirs, facts = notation.declarations.get(own), notation.facts.get(own, frozenset())
         if ours.kind == "matrix" and (facts & SQUARE or (theirs and theirs.square)) and not (theirs and theirs.rows):
-            theirs = Declaration(ours.rows, ours.rows)
+            theirs = Declaration("matrix", ours.rows, ours.rows, facts)
         if theirs:
             found[name] = ours, theirs
     return found
@@ -151,7 +141,7 @@ def _is_flipped(ours: Declaration, theirs: Declaration) -> bool:
 
 def _sizes(ours: Declaration, theirs: Declaration) -> list[tuple[Size, Size]]:
     stated = (theirs.columns, theirs.rows) if _is_flipped(ours, theirs) else (theirs.rows, theirs.columns)
-    pairs = zip((ours.rows, ours.columns, ours.count), (*stated, theirs.count), strict=True)
+    pairs = zip((ours.rows, ours.columns), stated, strict=True)
     return [(old, new) for old, new in pairs if old and new and old != ONE and ours.kind == theirs.kind]
 
 

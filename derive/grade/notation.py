@@ -1,48 +1,36 @@
 """What a document declares and defines for itself, found without judging any of it."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
-from derive.grade.work import Member, snapshot
-from derive.meaning.definitions import Head, define, head_of, is_defined
-from derive.meaning.notes import record
-from derive.meaning.script import Passage, Script
-from derive.meaning.survey import declare_ahead, nodes_of, opening_scope
-from derive.read.document import Document
-from derive.steps.support import written_names
-from derive.syntax.tree import Node, walk
+from derive.grade.work import EQUALS, Member, linked, names_in
+from derive.read.document import Block
+from derive.steps import terms
+from derive.syntax.tree import walk
 
 
 class Notation:
-    def __init__(self, document: Document) -> None:
-        script = Script(document)
-        self._units = script.units
-        self.scope = opening_scope(script)
-        declare_ahead(self.scope, script.units)
-        self.notes = [note for unit in script.units for note in unit.notes]
-        nodes = [node for unit in script.units for chain in unit.chains for node in nodes_of(chain)]
-        self.names = written_names(self.scope, *nodes)
-        has_primes = any(part.kind == "prime" for node in nodes for part in walk(node))
-        self.primes_transpose = has_primes and not script.survey.spells_transpose
-        self.has_sums = any(part.text == r"\sum" for node in nodes for part in walk(node))
-        self.definitions: dict[str, Passage] = {}
-        for passage in (passage for unit in script.units for passage in unit.passages):
-            if defined := self._defined(passage):
-                self.definitions.setdefault(defined[0].ref.text, passage)
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        chains, self.scope = terms.outline(blocks)
+        self.members = [member for chain in chains for member in linked(chain)]
+        self.declarations = {terms.symbol_name(name): each for name, each in terms.declarations_of(self.scope).items()}
+        self.facts = {terms.symbol_name(name): each for name, each in terms.facts_of(self.scope).items()}
+        nodes = [*(member.node for member in self.members if member.node), *terms.lone_expressions(blocks)]
+        self.names = names_in(*nodes).union(self.declarations, self.facts)
+        sums = [part for node in nodes for part in walk(node) if part.text == r"\sum"]
+        self.has_sums = bool(sums)
+        sides = (side for each in self.declarations.values() for side in (each.rows, each.columns) if side)
+        self.sizes = names_in(*(each.args[1] for each in sums)).union(*(side.names for side in sides))
+        self.definitions: dict[str, Member] = {}  # the first value that each name is given
+        for member in self.members:
+            if (name := _defined_by(member)) is not None:
+                self.definitions.setdefault(name, member)
 
-    def _defined(self, passage: Passage) -> tuple[Head, Node] | None:
-        first, second, *_ = (*passage.chain.members, None)
-        head = head_of(self.scope, first.node) if first and first.node and not first.sign else None
-        if head and second and second.node and head.ref.text not in written_names(self.scope, second.node):
-            return head, second.node
+
+def _defined_by(value: Member) -> str | None:
+    left = value.before
+    if left is None or left.node is None or left.before or left.sign or value.node is None or value.sign not in EQUALS:
         return None
-
-    def members(self) -> Iterator[Member]:
-        """Each expression, with what has been declared and defined by then, or just after "where"."""
-        scope = snapshot(self.scope)
-        for unit in self._units:
-            for note in unit.notes:
-                record(scope, note)
-            for passage in sorted(unit.passages, key=lambda passage: passage.cue != "where"):
-                if (defined := self._defined(passage)) and not is_defined(scope, defined[0]):
-                    define(scope, *defined, None)
-                yield from (Member(each.node, each.sign, scope, each.span.start) for each in passage.chain.members)
+    head = terms.head_of(left.node)
+    if head is None or left.has("transpose", "prime") or terms.is_probability(left.node):
+        return None
+    return None if terms.symbol_name(head) in value.names else terms.symbol_name(head)

@@ -1,28 +1,23 @@
 """What an exercise poses, as terms. The judge confirms every goal as it is read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from derive.algebra import terms as t
-from derive.algebra.claims import Claim
+from derive.algebra.claims import Claim, Equation
 from derive.algebra.facts import closure
 from derive.algebra.sizes import Size
 from derive.algebra.terms import Term
 from derive.errors import InputError
+from derive.grade.arrays import as_arrays
 from derive.grade.forms import free_symbols, holds, slope
 from derive.grade.givens import Givens, read_givens
+from derive.grade.work import names_in
 from derive.judge.decide import Refuted, decide
-from derive.meaning.context import Clash, Stance, Unreadable
-from derive.meaning.definitions import define, head_of
-from derive.meaning.scope import Scope
-from derive.meaning.statements import Pair, Statement
 from derive.read import read_text
-from derive.read.document import Formula
 from derive.render.plain import unmarked
-from derive.steps.loop import Checker
-from derive.steps.readings import attempt
-from derive.steps.support import written_names
-from derive.syntax.layout import Chain, split
+from derive.steps import analyse, terms
+from derive.steps.terms import NoTerm, Pair
 from derive.syntax.tree import Node
 
 
@@ -70,26 +65,22 @@ class Problem:
 
 
 class Posing:
-    """Reads the goals in the scope of the givens. `formulas` are all of theirs, which that scope must have seen."""
+    """Reads the goals in the scope of the givens."""
 
-    def __init__(self, given: str, formulas: Sequence[str]) -> None:
+    def __init__(self, given: str) -> None:
         self._givens = read_givens(given)
-        listed = ". ".join(f"${side}$" for formula in formulas for side in formula.split("="))
-        checker = Checker(read_text(f"{given}\n\n. {listed}.", syntax="markdown"))
-        checker.run()
-        for step in checker.steps:
-            if step.verdict in ("wrong", "unchecked") and step.span.start < len(given):
+        analysis = analyse(read_text(given, syntax="markdown"))
+        for step in analysis.result.steps:
+            if step.verdict in ("wrong", "unchecked"):
                 raise InputError(f"`given`, line {step.line}: {unmarked(step.reason, '`')}")
-        self._scope = checker.scope
+        self._scope = analysis.scope
         self._symbols: dict[str, Term] = {}
         self._variables: set[str] = set()
         self._bounds: tuple[Size, ...] = ()
-        stated = [known for known in checker.state.ledger.known if known.state in ("stated", "live")]
-        self._stated = tuple(known.pair for known in stated)
+        self._stated = terms.conditions_of(self._scope)
 
     def problem(self) -> Problem:
-        claims = [self._read(Statement(left, left, premises=((left, right),))) for left, right in self._stated]
-        conditions = tuple(t.sub(*claim.premises[0]) for claim in claims)
+        conditions = tuple(t.sub(*self._read(*pair)[:2]) for pair in self._stated)
         return Problem(self._givens, self._symbols, frozenset(self._variables), self._bounds, conditions)
 
     def target(self, kind: str, formulas: Sequence[str], answers: Mapping[str, str]) -> Target:
@@ -98,8 +89,7 @@ class Posing:
         nodes = [_sides(formula, 1)[0] for formula in formulas]
         if kind == "quantities":
             return self._quantities(nodes[0], nodes[1], {name: _sides(text, 1)[0] for name, text in answers.items()})
-        claim = self._read(Statement(nodes[0], nodes[0], premises=((nodes[1], nodes[2]),)))
-        objective, (variable, answer) = claim.left, claim.premises[0]
+        objective, _, variable, answer = self._read(nodes[0], nodes[0], (nodes[1], nodes[2]))
         if not objective.is_scalar:
             raise InputError("`of` must be a scalar")
         if variable.op != "symbol" or variable.data.name not in objective.symbols:
@@ -127,63 +117,54 @@ class Posing:
         return Minimiser(objective, variable, answer)
 
     def _identity(self, left: Node, right: Node) -> Identity:
-        self._confirm(self._read(Statement(left, right)), "the two sides of `show` differ")
-        scope = self._scope
-        names = [name for name in sorted(written_names(scope, left, right)) if (name, "") in scope.definitions]
-        folded = attempt(scope, Statement(left, right), Stance(unknowns=frozenset(names))).claim
-        if folded is None:
-            raise InputError("`show` cannot be read: state the shape of each symbol in `given`")
-        values = {name: self._term(scope.definitions[name, ""].body) for name in names}
-        pairs = [(symbol, values[name]) for name, symbol in folded.symbols().items() if name in values]
-        sizes = {
-            ours: theirs for symbol, value in pairs for ours, theirs in zip(symbol.shape, value.shape, strict=True)
+        self._confirm(Claim(*self._read(left, right)), "the two sides of `show` differ")
+        defined = {
+            name: found for name in sorted(names_in(left, right)) if (found := terms.definition_of(self._scope, name))
         }
-        sides = t.resized([folded.left, folded.right], lambda size: sizes.get(size, size))
-        return Identity(sides[0], sides[1], values)
+        named = {name: sides for name, sides in defined.items() if terms.name_in(sides[0])}
+        one, other, *values = self._read(left, right, *named.values(), folded=named)
+        return Identity(one, other, {name: self._read(sides[1], sides[1])[0] for name, sides in named.items()})
 
     def _quantities(self, expression: Node, form: Node, answers: Mapping[str, Node]) -> Quantities:
-        scope, named = self._scope.fork(), set()
-        for name, answer in answers.items():
-            head = head_of(scope, _sides(name, 1)[0])
-            if head is None or head.ref.text not in written_names(scope, form):
+        named = {_sides(name, 1)[0]: answer for name, answer in answers.items()}
+        for name, node in zip(answers, named, strict=True):
+            if not terms.name_in(node) or not names_in(node) <= names_in(form):
                 raise InputError(f"`as` does not contain the quantity `{name}`")
-            define(scope, head, answer, None)
-            named.add(head.ref.text)
-        claim = self._read(Statement(expression, form), scope)
-        self._confirm(claim, "with these answers, `as` differs from `write`")
-        values = {name: self._term(answer, scope) for name, answer in answers.items()}
-        return Quantities(claim.left, written_names(scope, form) - named, claim.right, values)
+        for _ in named:  # one answer may use another
+            named = {name: terms.substituted(answer, named) for name, answer in named.items()}
+        written, filled = self._read(expression, terms.substituted(form, named))
+        self._confirm(Claim(written, filled), "with these answers, `as` differs from `write`")
+        values = {min(names_in(name)): self._read(answer, answer)[0] for name, answer in named.items()}
+        return Quantities(written, names_in(form) - names_in(*named), filled, values)
 
-    def _term(self, node: Node, scope: Scope | None = None) -> Term:
-        return self._read(Statement(node, node), scope).left
-
-    def _read(self, statement: Statement, scope: Scope | None = None) -> Claim:
-        found = attempt(scope or self._scope, statement)
-        if isinstance(found.outcome, Clash | Unreadable) or found.claim is None:
-            raise InputError(unmarked(str(found.outcome), "`"))
-        for name, symbol in found.claim.symbols().items():
+    def _read(self, left: Node, right: Node, *others: Pair, folded: Collection[str] = ()) -> list[Term]:
+        """The sides of each pair in turn."""
+        try:
+            claim = terms.claim_of(self._scope, left, right, premises=others, folded=folded)
+        except NoTerm as error:
+            raise InputError(unmarked(str(error), "`")) from None
+        found = as_arrays(claim.terms)
+        for name, symbol in free_symbols(*found).items():
+            if name in folded:
+                continue
             if any(size.is_open for size in symbol.shape):
                 raise InputError(
                     f"state the shape of `{name}` in `given`, as in `$X \\in \\mathbb{{R}}^{{n \\times d}}$`"
                 )
             self._symbols.setdefault(name, symbol)
-        self._bounds = found.claim.bounds
-        return found.claim
+        self._bounds = tuple(dict.fromkeys((*self._bounds, *claim.bounds)))
+        return found
 
     def _confirm(self, claim: Claim, otherwise: str) -> None:
-        premises = tuple(self._read(Statement(*pair, premises=(pair,))).premises[0] for pair in self._stated)
+        premises = tuple(Equation(*self._read(*pair)) for pair in self._stated)
         claim = replace(claim, premises=premises, bounds=self._bounds)
         if not holds(claim):
             is_false = isinstance(decide(claim), Refuted)
             raise InputError(f"the goal is false: {otherwise}" if is_false else "the goal could not be confirmed")
 
 
-def _sides(formula: str, count: int) -> Sequence[Node] | Pair:
-    blocks = [block for block in read_text(f"$${formula}$$", syntax="markdown").blocks if isinstance(block, Formula)]
-    chains = [item for block in blocks for item in split(block.tokens) if isinstance(item, Chain)]
-    members = [member for chain in chains for member in chain.members]
-    if problem := next(filter(None, (each.problem for each in (*blocks, *members))), None):  # type: ignore[attr-defined]
-        raise InputError(f"`{formula}` cannot be read: {unmarked(problem, '`')}")
-    if [member.sign for member in members] != ["", "="][:count]:
+def _sides(formula: str, count: int) -> list[Node]:
+    members = terms.parsed(formula)
+    if [sign for sign, _ in members] != ["", "="][:count]:
         raise InputError(f"`{formula}` must be one {'expression' if count == 1 else 'equation'}")
-    return [member.node for member in members if member.node]
+    return [node for _, node in members]

@@ -1,6 +1,6 @@
 """Checks a submission with the exercise's givens in force, and settles the roles of its symbols."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from derive.grade import givens
@@ -13,7 +13,6 @@ from derive.grade.notation import Notation
 from derive.grade.problem import Minimiser
 from derive.grade.roles import Roles
 from derive.grade.work import Member, checked
-from derive.meaning.script import Passage
 from derive.read.document import Block, Directive, Document, Formula
 from derive.syntax.tree import walk
 
@@ -24,12 +23,12 @@ class Reading:
         # A student's `derive:` comments are invisible on paper, so they must neither hide a step nor excuse one.
         visible = tuple(block for block in document.blocks if not isinstance(block, Directive))
         self._document = replace(document, blocks=visible)
-        self._notation = Notation(self._document)
+        self._notation = Notation(visible)
         fixed = self._given.subjects - exercise.problem.variables
-        self.suppositions = [passage for name, passage in self._notation.definitions.items() if name in fixed]
-        self._models = [passage for passage in self.suppositions if _is_model(passage, self._given.subjects)]
+        self.suppositions = [value for name, value in self._notation.definitions.items() if name in fixed]
+        self._models = [value for value in self.suppositions if _is_model(value, self._given.subjects)]
         if self._models:
-            self._notation = Notation(_without(self._document, self._models))
+            self._notation = Notation(_without(self._document, self._models).blocks)
         self._dialect = Dialect()
         if givens.may_differ(self._given, self._notation):
             roles = _roles(exercise, self._notation.members)
@@ -47,44 +46,44 @@ class Reading:
         """
         prelude = givens.prelude(self._given, self._notation, self._dialect, self.restated if restating else ())
         read = _without(self._document, self._models if supposing else self.suppositions)
-        work = checked(self._document, (prelude, *read.blocks))
-        roles = _roles(self._exercise, lambda: work.members)
+        work = checked(self._document, (*prelude, *read.blocks))
+        roles = _roles(self._exercise, work.members)
         special = learn_factorisations(work, roles)
         targets = (goal.target for goal in self._exercise.goals)
         solutions = [{each.variable.data.name: each.answer} for each in targets if isinstance(each, Minimiser)]
         return Survey(work, roles, frozenset(assuming(work, roles, special, solutions)))
 
 
-def _is_model(passage: Passage, given: Collection[str]) -> bool:
+def _is_model(value: Member, given: Collection[str]) -> bool:
     """`y = X a + e` is true of every y for some e, so it says nothing of y."""
-    node = passage.chain.members[1].node
+    node = value.node
     terms = node.args if node and node.kind == "add" else ()
     return any(term.kind == "name" and term.text not in given and term.text != "I" for term in terms)
 
 
-def _without(document: Document, passages: Sequence[Passage]) -> Document:
+def _without(document: Document, values: Sequence[Member]) -> Document:
     """Without the formulas that are nothing but one of these equations."""
 
     def is_passed_over(block: Block) -> bool:
-        is_among = any(block.span.start <= each.chain.span.start < block.span.end for each in passages)
+        is_among = any(block.span.start <= each.start < block.span.end for each in values)
         return is_among and isinstance(block, Formula) and [token.text for token in block.tokens].count("=") == 1
 
     return replace(document, blocks=tuple(block for block in document.blocks if not is_passed_over(block)))
 
 
-def _looks_derived(passage: Passage) -> bool:
+def _looks_derived(value: Member) -> bool:
     """Nobody poses a problem with its brackets multiplied out, so such a J is a claim about the one that was set."""
-    node = passage.chain.members[1].node
+    node = value.node
     return node is not None and any(part.kind == "add" and len(part.args) > 2 for part in walk(node))
 
 
-def _roles(exercise: Exercise, members: Callable[[], Iterable[Member]]) -> Roles:
+def _roles(exercise: Exercise, members: Sequence[Member]) -> Roles:
     """The roles are those under which some member is what the exercise starts from."""
     roles = Roles(exercise.problem)
     for test in (test for goal in exercise.goals for test in starts(goal.target, roles)):
         if exercise.problem.symbols.keys() <= {name for role in roles.known.values() for name in role.symbols}:
             break
-        for member in members():
+        for member in members:
             if not (member.is_label or member.has_conditional) and roles.learn(member.term, test):
                 break
     return roles

@@ -8,10 +8,10 @@ from derive.algebra import terms as t
 from derive.algebra.claims import Claim, Equation
 from derive.algebra.sizes import ONE, Size, named
 from derive.algebra.terms import Term
+from derive.grade.arrays import is_stacked, letter, stem
 from derive.grade.forms import free_symbols, holds
 from derive.grade.problem import Problem
 from derive.grade.sizes import size_values, with_values
-from derive.meaning.names import stem
 
 _MOST_CASTS = 150
 _OWN = "own "  # starts the name of a symbol that plays no role
@@ -101,7 +101,7 @@ class Roles:
     def plainly(self, terms: Sequence[Term]) -> list[Term] | None:
         """With the roles that are settled or spelt out. Any other symbol stays the student's own."""
         for reading, cast in self.readings(terms):
-            if all(is_own(role) or self.role_of(name) is not None or _is_stacked(name) for name, role in cast.items()):
+            if all(is_own(role) or self.role_of(name) is not None or is_stacked(name) for name, role in cast.items()):
                 return reading
         return None
 
@@ -110,9 +110,12 @@ class Roles:
         if role := self.known.get(name) or self.known.get(stem(name)):
             return role
         symbol = self.problem.symbols.get(name) or self.problem.symbols.get(stem(name))
-        if symbol is None or (symbol.is_matrix and _is_stacked(name)):
+        symbol = symbol or next(
+            (each for other, each in self.problem.symbols.items() if _is_same_array(name, other, each)), None
+        )
+        if symbol is None or (symbol.is_matrix and is_stacked(name)):
             return symbol
-        return symbol if all(map(_is_stacked, self._players(symbol))) else None
+        return symbol if all(map(is_stacked, self._players(symbol))) else None
 
     def _players(self, symbol: Term) -> list[str]:
         return [name for name, role in self.known.items() if role.symbols == symbol.symbols]
@@ -121,9 +124,9 @@ class Roles:
         """The student's name for each given symbol that has another, and is not transposed."""
         pairs = ((role.data.name, stem(name)) for name, role in self.known.items() if role.op == "symbol")
         written = {
-            _written(old): _written(new)
+            letter(old): letter(new)
             for old, new in pairs
-            if old in self.problem.symbols and _is_stacked(old) == _is_stacked(new)
+            if old in self.problem.symbols and is_stacked(old) == is_stacked(new)
         }
         return {old: new for old, new in written.items() if old != new and "(" not in old + new}
 
@@ -168,8 +171,8 @@ class Roles:
 
     def _is_vacant(self, role: Term, name: str, symbol: Term) -> bool:
         """Two names may share a role if one is the stack of the other's rows, or if it is that of a variable."""
-        is_shared = role.data.name in self.problem.variables or _is_stacked(name)
-        return _is_like(symbol, role) and (is_shared or all(map(_is_stacked, self._players(role))))
+        is_shared = role.data.name in self.problem.variables or is_stacked(name)
+        return _is_like(symbol, role) and (is_shared or all(map(is_stacked, self._players(role))))
 
 
 def is_own(term: Term) -> bool:
@@ -177,17 +180,16 @@ def is_own(term: Term) -> bool:
     return any(name.startswith(_OWN) for name in term.symbols)
 
 
+def _is_same_array(name: str, given: str, symbol: Term) -> bool:
+    """y holds the y_i, and X the x_i."""
+    if not (is_stacked(name) or is_stacked(given)):
+        return False
+    ours, theirs = stem(letter(name)), letter(given)
+    return ours == theirs or (symbol.is_matrix and ours.lower() == theirs.lower())
+
+
 def _is_like(symbol: Term, role: Term) -> bool:
     return [size == ONE for size in symbol.shape] == [size == ONE for size in role.shape]
-
-
-def _is_stacked(name: str) -> bool:
-    """The checker's name for the array that holds the members of a family, such as the x_i."""
-    return r"\cdot" in name
-
-
-def _written(name: str) -> str:
-    return name.removesuffix(r"_{\cdot}")
 
 
 def _recast(terms: Sequence[Term], cast: Cast, sizes: Mapping[str, Size]) -> list[Term]:

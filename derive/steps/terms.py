@@ -4,28 +4,53 @@ Nothing here makes a verdict. Nodes come from `Expression.node` or from `parsed`
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derive.algebra import facts
 from derive.algebra.claims import Claim
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import Size
 from derive.algebra.terms import Term
-from derive.elaborate.claims import Elaborator, Statement
+from derive.elaborate.claims import EQUALS, Elaborator, Statement
 from derive.elaborate.reading import Choice, Choices, Clash, Reading, Unreadable
 from derive.errors import InputError
+from derive.judge.decide import Refuted
 from derive.read import read_text
-from derive.read.document import Formula, Span
-from derive.resolve.hypotheses import Hypothesis, Kind, Region, Relation
-from derive.resolve.names import Name, names_in
+from derive.read.document import Block, Formula, Span
+from derive.resolve import customs, lexicon
+from derive.resolve.hypotheses import HasFact, HasShape, Hypothesis, Kind, Region, Relation
+from derive.resolve.names import (
+    CONSTANT,
+    MOMENTS,
+    Name,
+    arguments_of,
+    call,
+    head_name,
+    innermost,
+    is_call,
+    is_index_letter,
+    name_of,
+    names_in,
+    stems_in,
+    substituted,
+    without_fonts,
+)
+from derive.resolve.resolver import Passage, Resolver
 from derive.resolve.scope import Scope
+from derive.resolve.sentences import Sentence, events
 from derive.resolve.shaping import shaped
+from derive.results import Counterexample
+from derive.steps.chains import Expression
+from derive.steps.recording import counterexample_of
+from derive.steps.search import Search
 from derive.syntax.layout import Chain, split
-from derive.syntax.tree import Node
+from derive.syntax.tree import Node, bare, bracketed, joined, parts_of, rewrite, walk
+
+__all__ = ["Name", "Passage", "Scope", "counterexample_of", "substituted"]
 
 Pair = tuple[Node, Node]
 
-_UNFOLDED: Choices = {Choice("unfold"): "all, with numbers"}
+_UNFOLDED: Choices = {Choice("unfold"): "all, with numbers", Choice("density"): "yes"}
 _MOST_READINGS = 12
 _NOWHERE = Region()
 
@@ -42,6 +67,7 @@ class Declaration:
     rows: Size | None
     columns: Size | None
     facts: frozenset[Fact]
+    square: bool = False
 
 
 def parsed(formula: str) -> list[tuple[str, Node]]:
@@ -70,6 +96,7 @@ def claim_of(
     Definitions are unfolded, but for those of the `folded` stems. `neighbours` only help to guess shapes.
     """
     stated = tuple(map(supposed, premises))
+    left, right = _by_bayes(scope, left), _by_bayes(scope, right)
     statement = Statement(left, sign, right, tuple(neighbours), premises=stated, unknowns=frozenset(folded))
     elaborator = Elaborator(scope, (left, right, *neighbours, *(side for pair in premises for side in pair)))
     waiting, problems = [_UNFOLDED], []
@@ -95,6 +122,28 @@ def _other_readings(failed: Reading, stems: frozenset[str]) -> list[Choices]:
     return [{**failed.taken, choice: option} for *_, choice, option in sorted(offers)]
 
 
+def _by_bayes(scope: Scope, node: Node) -> Node:
+    """With each posterior turned round, where it is the reverse conditional that has been defined."""
+
+    def turned(part: Node) -> Node | None:
+        if not is_probability(part) or [len(side) for side in arguments_of(part)] != [1, 1]:
+            return None
+        (event,), (evidence,) = arguments_of(part)
+        for says, _ in scope.all_definitions():
+            main, given = arguments_of(says.left) if is_probability(says.left) else ((), ())
+            if (
+                len(main) == len(given) == 1
+                and without_fonts(main[0]) == without_fonts(evidence)
+                and stems_in(given[0]) & stems_in(event)
+            ):
+                likelihood = substituted(says.left, {given[0]: event, main[0]: evidence})
+                joint = joined("product", [bracketed(likelihood), bracketed(call(part.args[0], event))])
+                return bracketed(Node("frac", (joint, call(part.args[0], evidence))))
+        return None
+
+    return rewrite(node, turned) if any(part.kind == "given" for part in walk(node)) else node
+
+
 def terms_of(scope: Scope, nodes: Sequence[Node], *, folded: Iterable[str] = ()) -> list[Term]:
     """One term a node. They share their symbols and sizes, though not their shapes. Raises NoTerm."""
     first, *others = nodes
@@ -117,7 +166,9 @@ def declaration_of(scope: Scope, name: Name) -> Declaration | None:
     found = scope.shape(name)
     if found is None or found[1].origin == "guessed":
         return None
-    return Declaration(found[0].kind, found[0].rows, found[0].columns, facts.closure(scope.facts(name)))
+    return Declaration(
+        found[0].kind, found[0].rows, found[0].columns, facts.closure(scope.facts(name)), found[0].square
+    )
 
 
 def definition_of(scope: Scope, stem: str) -> Pair | None:
@@ -132,3 +183,111 @@ def conditions_of(scope: Scope) -> list[Pair]:
         for says, hypothesis in scope.relations()
         if says.role == "condition" and says.sign == "=" and hypothesis.origin == "stated"
     ]
+
+
+def declarations_of(scope: Scope) -> dict[Name, Declaration]:
+    """Every name whose kind the author has stated."""
+    stems = [stem for kind, stem in scope.store.by_stem if kind is HasShape]
+    names = dict.fromkeys(replace(says.name, bold=False) for stem in stems for says, _ in scope.said(HasShape, stem))
+    return {name: found for name in names if (found := declaration_of(scope, name))}
+
+
+def facts_of(scope: Scope) -> dict[Name, frozenset[Fact]]:
+    """Every fact that has been stated so far, though its case may have ended."""
+    found: dict[Name, frozenset[Fact]] = {}
+    for stem in [stem for kind, stem in scope.store.by_stem if kind is HasFact]:
+        for says, _ in scope.leniently().said(HasFact, stem):
+            if not says.denied:
+                name = replace(says.name, bold=False)
+                found[name] = facts.closure([says.fact, *found.get(name, ())])
+    return found
+
+
+def outline(blocks: Sequence[Block]) -> tuple[list[list[Expression]], Scope]:
+    """The chains and the final scope, with nothing judged: the first equation for a name is taken to define it."""
+    resolver, chains = Resolver(), []
+    for passage in resolver.passages(blocks):
+        if not isinstance(passage, Passage):
+            continue
+        members = passage.chain.members
+        nodes = [shaped(member.node) if member.node else None for member in members]
+        left, right = (*nodes, None)[:2]
+        if left and right and not members[0].sign and members[1].sign in EQUALS and (head := head_name(left)):
+            is_new = is_probability(left) or definition_of(resolver.scope, head.stem) is None
+            if is_new and (is_call(left) or head.key not in {name.key for name in names_in(right)}):
+                resolver.record(Relation(left, "=", right, "definition"), "stated", passage.chain.span, passage)
+        scope = resolver.scope
+        chains.append(
+            [Expression(node, each.sign, each.span, scope, passage) for node, each in zip(nodes, members, strict=True)]
+        )
+    return chains, resolver.scope
+
+
+def lone_expressions(blocks: Sequence[Block]) -> list[Node]:
+    """The formulas that have no relation in them, and so are in no chain."""
+    mentions = (each for event in events(blocks) if isinstance(event, Sentence) for each in event.mentions)
+    members = (each.chain.members[0] for each in mentions if len(each.chain.members) == 1)
+    return [shaped(member.node) for member in members if member.node and not member.sign]
+
+
+def braces_in(passage: Passage) -> list[Pair]:
+    """The label of each brace, and what it spans."""
+    parts = (part for member in passage.chain.members if member.node for part in walk(member.node))
+    return [(shaped(part.args[1]), shaped(part.args[0])) for part in parts if part.kind == "brace"]
+
+
+def name_in(node: Node) -> Name | None:
+    """The name that the node is, if it is no more than one, or the transpose of one."""
+    node = bare(node)
+    return name_of(node.args[0] if node.kind in ("transpose", "prime") else node)
+
+
+def head_of(node: Node) -> Name | None:
+    """The name of a symbol, or of a function that is taken at names."""
+    return name_in(node) or (head_name(node) if is_call(bare(node)) else None)
+
+
+def symbol_name(name: Name) -> str:
+    """What terms call it. All the members of a family x_i are `x_{\\cdot}`."""
+    return name.key if any(map(is_index_letter, name.indices)) else name.text
+
+
+def is_probability(node: Node) -> bool:
+    head = name_of(node.args[0]) if is_call(node) else None
+    return head is not None and head.stem in customs.letters("probabilities")
+
+
+def is_moment(node: Node) -> bool:
+    """Whether it is an expectation, a variance or a covariance."""
+    return is_call(node) and innermost(node.args[0]).text in MOMENTS
+
+
+def without_constant(node: Node) -> Node:
+    """Without its "+ const"."""
+    return joined("add", [part for part in parts_of("add", node) if part.text != CONSTANT] or [node])
+
+
+def speaks_of(text: str, topic: str) -> bool:
+    """Whether prose mentions a topic of the language files, such as "optimum"."""
+    return lexicon.mentions(text, topic)
+
+
+def tried(
+    scope: Scope, left: Node, right: Node, *, premises: Sequence[Pair] = (), most: int = 24
+) -> bool | Counterexample | str:
+    """True if the checker's search verifies `left = right`; else a counterexample, or why there is none."""
+    statement = Statement(_by_bayes(scope, left), "=", _by_bayes(scope, right), premises=tuple(map(supposed, premises)))
+    search = Search(Elaborator(scope, (left, right)))
+    found = search.run(statement, most=most)
+    if found.holding and not found.holding.reading.slip:
+        return True
+    fullest = search.attempt(statement, {**_UNFOLDED, Choice("moments"): "yes"})
+    if fullest.holds:
+        return True
+    if isinstance(fullest.outcome, Refuted) and not fullest.reading.gaps:
+        return counterexample_of(fullest.outcome)
+    return (
+        str(fullest.outcome)
+        if isinstance(fullest.outcome, Clash | Unreadable)
+        else next(iter(fullest.reading.gaps), "")
+    )

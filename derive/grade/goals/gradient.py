@@ -8,8 +8,7 @@ from derive.algebra.terms import Term
 from derive.grade.forms import length, skeleton, slope
 from derive.grade.goals.progress import Progress, Stage, Survey, first
 from derive.grade.problem import Gradient
-from derive.grade.work import Member
-from derive.meaning.derivatives import is_derivative
+from derive.grade.work import Member, is_derivative
 from derive.syntax.tree import walk
 
 

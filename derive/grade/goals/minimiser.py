@@ -14,9 +14,8 @@ from derive.grade.forms import slope, summands
 from derive.grade.goals.progress import Progress, Survey, first
 from derive.grade.problem import Minimiser
 from derive.grade.roles import Roles, is_own
-from derive.grade.work import Member
-from derive.meaning.derivatives import is_derivative
-from derive.meaning.relations import is_optimiser
+from derive.grade.work import Member, is_optimiser
+from derive.steps import terms
 
 _NAMES_THE_METHOD = re.compile(
     r"gradient|d[ée]riv(?:ative|ée|ant|e |ons)|diff[ée]renti|orthogon|\\nabla|\\partial", re.IGNORECASE
@@ -113,7 +112,7 @@ class _Search:
         last = self.written[-1] if self.written else None
         if not (last and last.step and last.passage and (head := self.survey.chain_of(last)[0]).name):
             return {}
-        is_named = self._is_unknown(head) or "optimum" in last.passage.cues
+        is_named = self._is_unknown(head) or terms.speaks_of(last.passage.lead, "optimum")
         is_judged = last.step.verdict != "unchecked" and last.step.role != "definition"
         term = self.survey.reading(last) if is_named and not is_judged and not self.rival else None
         if term is None or is_own(term) or term.shape != self.goal.answer.shape or self._supposes():
@@ -126,7 +125,7 @@ class _Search:
         return bool(self.survey.assuming or self._has_more_facts() or any(not link.is_zero for link in conditions))
 
     def _has_more_facts(self) -> bool:
-        stated = ((self.roles.role_of(name), facts) for name, facts in self.work.scope.facts.items())
+        stated = ((self.roles.role_of(name.text), facts) for name, facts in terms.facts_of(self.work.scope).items())
         return any(role and role.op == "symbol" and facts - GENERIC - role.data.facts for role, facts in stated)
 
     def _is_unknown(self, member: Member) -> bool:
@@ -139,7 +138,7 @@ class _Search:
 
     def _term(self, member: Member) -> Term | None:
         """In the unknown, even where that has been defined as the answer."""
-        is_defined = any((name, "") in member.scope.definitions for name in self.guesses)
+        is_defined = any(map(member.is_defined, self.guesses))
         return member.folded(self.guesses) if is_defined else member.term
 
     def _is_gradient(self, term: Term | None) -> bool:
@@ -220,7 +219,7 @@ class _Search:
         return link.is_zero and is_verified and self._is_about_gradient(self.survey.chain_of(link))
 
     def _is_about_gradient(self, chain: list[Member]) -> bool:
-        if any(each.node and is_derivative(each.node) for each in chain):
+        if any(each.is_derivative for each in chain):
             return True
         is_defined = chain[0].step is not None and chain[0].step.role == "definition"
         return is_defined and self._is_argued(chain[0])
@@ -251,7 +250,7 @@ class _Search:
     def _by_substitution(self) -> tuple[Member, ...]:
         """The objective rewritten in new symbols, as a problem whose known solution the answer then quotes."""
         for answer in self.answers:
-            new = {name for name in answer.names if (name, "") in answer.scope.definitions} - self.guesses
+            new = {name for name in answer.names if answer.is_defined(name)} - self.guesses
             for member in (each for each in self.objectives if each.start < answer.start):
                 is_factored = all(each.term and self.roles.has_factors(each.term) for each in (answer, member))
                 is_verified = member.step is not None and member.step.verdict != "given"
