@@ -62,6 +62,8 @@ class Problem:
     variables: frozenset[str]  # the symbols that a goal differentiates by
     bounds: tuple[Size, ...]
     conditions: tuple[Term, ...]  # each is given to be zero
+    answers: Mapping[str, Term]  # of each unknown, and of each quantity that is asked for
+    estimates: Mapping[Node, Node]  # each name that stands for a minimiser, and its value as the teacher wrote it
 
 
 class Posing:
@@ -75,13 +77,23 @@ class Posing:
                 raise InputError(f"`given`, line {step.line}: {unmarked(step.reason, '`')}")
         self._scope = analysis.scope
         self._symbols: dict[str, Term] = {}
+        self._answers: dict[str, Term] = {}
+        self._estimates: dict[Node, Node] = {}
         self._variables: set[str] = set()
         self._bounds: tuple[Size, ...] = ()
         self._stated = terms.conditions_of(self._scope)
 
     def problem(self) -> Problem:
         conditions = tuple(t.sub(*self._read(*pair)[:2]) for pair in self._stated)
-        return Problem(self._givens, self._symbols, frozenset(self._variables), self._bounds, conditions)
+        return Problem(
+            self._givens,
+            self._symbols,
+            frozenset(self._variables),
+            self._bounds,
+            conditions,
+            self._answers,
+            self._estimates,
+        )
 
     def target(self, kind: str, formulas: Sequence[str], answers: Mapping[str, str]) -> Target:
         if kind == "identity":
@@ -114,6 +126,7 @@ class Posing:
         least = Claim(t.substituted(objective, {variable.data.name: answer}), objective, "<=", bounds=self._bounds)
         if isinstance(decide(least.mapped(lambda term: t.substituted(term, definite)), quick=True), Refuted):
             raise InputError("the goal is false: `answer` is a stationary point, but not a minimum")
+        self._answers[variable.data.name] = answer
         return Minimiser(objective, variable, answer)
 
     def _identity(self, left: Node, right: Node) -> Identity:
@@ -135,6 +148,7 @@ class Posing:
         written, filled = self._read(expression, terms.substituted(form, named))
         self._confirm(Claim(written, filled), "with these answers, `as` differs from `write`")
         values = {min(names_in(name)): self._read(answer, answer)[0] for name, answer in named.items()}
+        self._answers |= values
         return Quantities(written, names_in(form) - names_in(*named), filled, values)
 
     def _read(self, left: Node, right: Node, *others: Pair, folded: Collection[str] = ()) -> list[Term]:

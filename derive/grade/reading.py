@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from derive.grade import givens
+from derive.grade import givens, second_look
 from derive.grade.assumptions import assuming, learn_factorisations
 from derive.grade.exercise import Exercise
 from derive.grade.givens import Dialect
@@ -13,7 +13,7 @@ from derive.grade.notation import Notation
 from derive.grade.problem import Minimiser
 from derive.grade.roles import Roles
 from derive.grade.work import Member, checked
-from derive.read.document import Block, Directive, Document, Formula
+from derive.read.document import Block, Directive, Document, Formula, Token
 from derive.syntax.tree import walk
 
 
@@ -46,9 +46,14 @@ class Reading:
         """
         prelude = givens.prelude(self._given, self._notation, self._dialect, self.restated if restating else ())
         read = _without(self._document, self._models if supposing else self.suppositions)
-        work = checked(self._document, (*prelude, *read.blocks))
+        letters = self._dialect.letters
+        kept = frozenset(letters.get(name, name) for name in self._exercise.problem.symbols)
+        work = checked(
+            self._document, (*prelude, *(_imposing(block, self.suppositions) for block in read.blocks)), kept
+        )
         roles = _roles(self._exercise, work.members)
         special = learn_factorisations(work, roles)
+        second_look.settle(work, roles)
         targets = (goal.target for goal in self._exercise.goals)
         solutions = [{each.variable.data.name: each.answer} for each in targets if isinstance(each, Minimiser)]
         return Survey(work, roles, frozenset(assuming(work, roles, special, solutions)))
@@ -69,6 +74,18 @@ def _without(document: Document, values: Sequence[Member]) -> Document:
         return is_among and isinstance(block, Formula) and [token.text for token in block.tokens].count("=") == 1
 
     return replace(document, blocks=tuple(block for block in document.blocks if not is_passed_over(block)))
+
+
+def _imposing(block: Block, values: Sequence[Member]) -> Block:
+    """With `:=` before each of these values, since `X = QR` is the student's to say, and no claim."""
+    if not isinstance(block, Formula):
+        return block
+    tokens = list(block.tokens)
+    for value in (each for each in values if each.sign == "=" and block.span.start <= each.start < block.span.end):
+        signs = [at for at, token in enumerate(tokens) if token.text == "=" and token.start < value.start]
+        if signs:
+            tokens.insert(signs[-1], Token(":", tokens[signs[-1]].start, tokens[signs[-1]].start))
+    return replace(block, tokens=tuple(tokens))
 
 
 def _looks_derived(value: Member) -> bool:

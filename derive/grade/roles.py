@@ -12,6 +12,9 @@ from derive.grade.arrays import is_stacked, letter, stem
 from derive.grade.forms import free_symbols, holds
 from derive.grade.problem import Problem
 from derive.grade.sizes import size_values, with_values
+from derive.judge.decide import Refuted, decide
+from derive.results import Counterexample
+from derive.steps.terms import counterexample_of
 
 _MOST_CASTS = 150
 _OWN = "own "  # starts the name of a symbol that plays no role
@@ -100,15 +103,62 @@ class Roles:
 
     def plainly(self, terms: Sequence[Term]) -> list[Term] | None:
         """With the roles that are settled or spelt out. Any other symbol stays the student's own."""
+        return next(self.plain_readings(terms), None)
+
+    def plain_readings(self, terms: Sequence[Term]) -> Iterator[list[Term]]:
+        """As `plainly`, in each way that the families can be cast."""
+        settled = {name: self.role_of(name) for name in free_symbols(*terms)}
+        is_first = True
         for reading, cast in self.readings(terms):
-            if all(is_own(role) or self.role_of(name) is not None or is_stacked(name) for name, role in cast.items()):
-                return reading
-        return None
+            if all(is_own(role) or settled[name] is not None or is_stacked(name) for name, role in cast.items()):
+                if is_first or all(settled[name] in (None, role) for name, role in cast.items()):
+                    yield reading
+                is_first = False
+                if all(role is not None or not is_stacked(name) for name, role in settled.items()):
+                    return
+
+    def plain(self, term: Term | None) -> Term | None:
+        return None if term is None else next(iter(self.plainly([term]) or ()), None)
+
+    def knows(self, *terms: Term) -> bool:
+        """Whether there are terms, and every symbol and size in them is one of the exercise's."""
+        cast = self.plainly(terms) if terms and all(map(self.role_of, free_symbols(*terms))) else None
+        if cast is None or any(map(is_own, cast)):
+            return False
+        sizes = {name for part in t.subterms(*cast) for size in part.shape for name in size.names}
+        sizes.update(name for part in t.subterms(*cast) if part.op == "size" for name in part.data.names)
+        return sizes <= {name for each in self.problem.symbols.values() for size in each.shape for name in size.names}
+
+    def at_solution(self, terms: Sequence[Term]) -> list[Term]:
+        """With its right value for each unknown, and for each quantity that was asked for."""
+        answers, values = self.problem.answers, {}
+        for name, symbol in free_symbols(*terms).items():
+            answer = answers.get(name.removeprefix(_OWN))
+            if answer is not None and answer.shape == symbol.shape:
+                values[name] = answer
+        return [t.substituted(term, values) for term in terms]
+
+    def counterexample(self, claim: Claim) -> Counterexample | None:
+        """Values that meet what is given, and at which the claim fails."""
+        if claim.left.shape != claim.right.shape:
+            return None
+        given = (
+            Equation(each, t.zero(each.shape))
+            for each in self.problem.conditions
+            if each.symbols & claim.symbols().keys()
+        )
+        outcome = decide(replace(claim, premises=tuple(given), bounds=self.problem.bounds))
+        return counterexample_of(outcome) if isinstance(outcome, Refuted) else None
 
     def role_of(self, name: str) -> Term | None:
         """A given symbol keeps its own name, unless another has taken its role."""
-        if role := self.known.get(name) or self.known.get(stem(name)):
+        if role := self.known.get(name):
             return role
+        estimated = self.known.get(stem(name)) or self.problem.symbols.get(stem(name))
+        if name != stem(name) and name not in self.problem.symbols and estimated is not None:
+            is_variable = bool(estimated.symbols & self.problem.variables)
+            if not is_variable or stem(name) in self.known:
+                return estimated if is_variable else None
         symbol = self.problem.symbols.get(name) or self.problem.symbols.get(stem(name))
         symbol = symbol or next(
             (each for other, each in self.problem.symbols.items() if _is_same_array(name, other, each)), None

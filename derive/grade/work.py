@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from derive.algebra import terms as t
 from derive.algebra.terms import Term
 from derive.grade.arrays import as_arrays
 from derive.read.document import Block, Document
@@ -28,6 +29,7 @@ class Member:
     after: "Member | None" = None
     index: int | None = None  # of the step that it ends; for the head of a chain, of the step that it starts
     step: Step | None = None
+    kept: frozenset[str] = frozenset()  # the exercise's own symbols, which no definition of the student's replaces
     _equations: dict[frozenset[str], tuple[Term, Term] | None] = field(default_factory=dict)
 
     @cached_property
@@ -39,6 +41,17 @@ class Member:
         """The symbol that it is, if it is nothing more than one, or its transpose."""
         name = self.node and terms.name_in(self.node)
         return terms.symbol_name(name) if name else None
+
+    @property
+    def head(self) -> "Member":
+        member = self
+        while member.before:
+            member = member.before
+        return member
+
+    @property
+    def has_moment(self) -> bool:
+        return self.node is not None and any(map(terms.is_moment, walk(self.node)))
 
     @property
     def is_zero(self) -> bool:
@@ -88,6 +101,7 @@ class Member:
     def _read(self, left: "Member", names: frozenset[str]) -> tuple[Term, Term] | None:
         if left.node is None or self.node is None:
             return None
+        names = names | self.kept | {name for name in self.names | left.names if terms.is_optimum(self.scope, name)}
         around = [each.node for each in (left.before, self.after) if each and each.node]
         try:
             claim = terms.claim_of(
@@ -96,7 +110,17 @@ class Member:
         except NoTerm:
             return None
         one, other = as_arrays([claim.left, claim.right])
-        return one, other
+        return None if _has_unknown_function(one, other) else (one, other)
+
+
+def _has_unknown_function(*sides: Term) -> bool:
+    """As the derivative of a cost that was never defined has."""
+    derivatives = (part for side in sides if side.has_derivative for part in t.subterms(side) if part.op == "gradient")
+    return any(
+        each.op == "symbol" and each.args and not each.indices
+        for part in derivatives
+        for each in t.subterms(part.args[0])
+    )
 
 
 def names_in(*nodes: Node) -> frozenset[str]:
@@ -132,11 +156,15 @@ class Work:
         """The members that end a step."""
         return (member for member in self.members if member.before and member.step)
 
-    def line(self, member: Member) -> int:
-        return self.result.document.place(member.start).line
+    def set_step(self, link: Member, step: Step) -> None:
+        steps = list(self.result.steps)
+        for member in (link, link.head):
+            if member.index is not None and member.index == link.index:
+                member.step = steps[member.index] = step
+        self.result = replace(self.result, steps=tuple(steps))
 
 
-def checked(document: Document, blocks: tuple[Block, ...]) -> Work:
+def checked(document: Document, blocks: tuple[Block, ...], kept: frozenset[str]) -> Work:
     """The checker reads `blocks`, and the result is shown against the document as it was written."""
     analysis = analyse(replace(document, blocks=blocks))
     own = [at for at, step in enumerate(analysis.result.steps) if step.span.start >= 0]
@@ -156,6 +184,8 @@ def checked(document: Document, blocks: tuple[Block, ...]) -> Work:
     for node in (node for node in terms.lone_expressions(blocks) if node.span.start >= 0):
         scope = next((each.scope for each in later if each.start > node.span.start), analysis.scope)
         chains.append([Member(node, "", scope, node.span.start)])
+    for member in (member for chain in chains for member in chain):
+        member.kept = kept
     chains.sort(key=lambda chain: chain[0].start)
     return Work(Result(document, steps, analysis.result.symbols), analysis.scope, chains)
 

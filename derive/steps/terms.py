@@ -39,11 +39,13 @@ from derive.resolve.resolver import Passage, Resolver
 from derive.resolve.scope import Scope
 from derive.resolve.sentences import Sentence, events
 from derive.resolve.shaping import shaped
-from derive.results import Counterexample
+from derive.results import Counterexample, Mistake, Repair
 from derive.steps.chains import Expression
 from derive.steps.recording import counterexample_of
+from derive.steps.repairs import repair
 from derive.steps.search import Search
 from derive.syntax.layout import Chain, split
+from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bare, bracketed, joined, parts_of, rewrite, walk
 
 __all__ = ["Name", "Passage", "Scope", "counterexample_of", "substituted"]
@@ -68,6 +70,15 @@ class Declaration:
     columns: Size | None
     facts: frozenset[Fact]
     square: bool = False
+
+
+@dataclass(frozen=True)
+class Mending:
+    """One small edit after which an equation holds."""
+
+    mistake: Mistake
+    reason: str
+    repair: Repair
 
 
 def parsed(formula: str) -> list[tuple[str, Node]]:
@@ -291,3 +302,30 @@ def tried(
         if isinstance(fullest.outcome, Clash | Unreadable)
         else next(iter(fullest.reading.gaps), "")
     )
+
+
+def mended(scope: Scope, left: Node, right: Node) -> Mending | None:
+    """An edit of the right side, if one makes a false equation hold."""
+    search = Search(Elaborator(scope, (left, right)))
+    failure = search.attempt(Statement(_by_bayes(scope, left), "=", right), _UNFOLDED)
+    fix = (
+        repair(search, [failure], left_too=False, larger=True) if isinstance(failure.outcome, Refuted | Clash) else None
+    )
+    return Mending(fix.edit.mistake, fix.edit.reason, Repair(right.span, latex(fix.edit.side))) if fix else None
+
+
+def stated_clash(scope: Scope, left: Node, right: Node) -> str | None:
+    """Why the shapes in an equation do not fit, if no reading mends that and the symbols to blame are all declared."""
+    found = Search(Elaborator(scope, (left, right))).run(Statement(left, "=", right), most=8)
+    clashes = [each.outcome for each in found.failures if isinstance(each.outcome, Clash)]
+    if found.holding or not clashes or len(clashes) < len(found.failures):
+        return None
+    blamed = [name for name in names_of(left, right) if name.stem in clashes[0].stems and name.stem != "I"]
+    is_known = all(scope.is_stated(name) or definition_of(scope, name.stem) for name in blamed)
+    return str(clashes[0]) if blamed and is_known else None
+
+
+def is_optimum(scope: Scope, stem: str) -> bool:
+    """Whether the stem is defined as an argmin or an argmax, and so has no value that can be unfolded."""
+    found = definition_of(scope, stem)
+    return found is not None and bare(found[1]).text in (r"\argmin", r"\argmax")

@@ -1,0 +1,276 @@
+"""Settles the steps that the checker could not, or got wrong, with what only the exercise knows.
+
+An exercise is a closed world: its symbols are all declared, nothing else is given, and its answers are known. So a step
+in its symbols that holds there is sound, and one that fails there is wrong, unless it carries an earlier mistake.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive import messages
+from derive.algebra import terms as t
+from derive.algebra.claims import Claim
+from derive.algebra.facts import GENERIC
+from derive.algebra.terms import Term
+from derive.grade.arrays import stem
+from derive.grade.forms import shaped_like, slope
+from derive.grade.roles import Roles, is_own
+from derive.grade.work import EQUALS, Member, Work
+from derive.results import Step
+from derive.steps import terms
+
+_NOT_CLAIMED = ("suppose", "case", "goal", "where", "reason", "define")
+
+
+def settle(work: Work, roles: Roles) -> None:
+    """Changes the verdicts in `work`, in reading order."""
+    look = _Look(work, roles)
+    for link in sorted(work.links, key=lambda link: link.start):
+        if link.step and (step := look.settled(link, link.step)) is not link.step:
+            work.set_step(link, step)
+
+
+class _Look:
+    def __init__(self, work: Work, roles: Roles) -> None:
+        self.work, self.roles, self.problem = work, roles, roles.problem
+        self.cleared: set[int] = set()  # the lines of the steps that were wrongly accused
+        self.spoilt: list[Member] = []  # the links that are wrong, or carry a mistake
+
+    def settled(self, link: Member, step: Step) -> Step:
+        if step.follows in self.cleared and not any(
+            each.step and each.step.line == step.follows for each in self.spoilt
+        ):
+            step = replace(step, follows=None, reason=messages.PROVED)
+        if step.verdict in ("wrong", "unchecked") and link.sign in EQUALS:
+            step = self._rejudged(link, step)
+        if step.verdict in ("proved", "tested") and step.follows is None and (line := self._inherited(link, step)):
+            step = _carrying(step, line)
+        if step.verdict == "wrong" or step.follows is not None:
+            self.spoilt.append(link)
+        return step
+
+    def _inherited(self, link: Member, step: Step) -> int | None:
+        """The line of a mistake in a step that this one continues or uses. A true equation carries none."""
+        used = [each for each in self.spoilt if each.index in step.rests_on]
+        return _origin(used[-1]) if used and (link.before in used or not self._is_true(link)) else None
+
+    def _rejudged(self, link: Member, step: Step) -> Step:
+        if self._names_something(link):
+            self.cleared.add(step.line)
+            return _cleared(step, "given", messages.DEFINES.format(link.head.name), role="definition")
+        if self._is_true(link) or (not (self.spoilt and step.verdict == "wrong") and self._is_true_at_solution(link)):
+            self.cleared.add(step.line)
+            return _cleared(step, "tested", messages.FOLLOWS_FROM.format(0))
+        if source := next(self._carried_from(link), None):
+            return _carrying(_cleared(step, "tested", ""), _origin(source))
+        if self.spoilt and step.verdict == "wrong" and self._may_carry(link):
+            return _cleared(
+                step, "unchecked", messages.MAY_BE_TIED.format(min(link.names - self.roles.known.keys(), default=""))
+            )
+        if step.verdict == "unchecked" and not self.spoilt and self._is_claimed(link):
+            return self._accused(link, step)
+        return step
+
+    def _names_something(self, link: Member) -> bool:
+        """As `\\hat y = X w` does: the name is none of the exercise's, and has had no value."""
+        head = link.head
+        if link.before is not head or head.name is None or head.is_defined(head.name) or head.has("transpose", "prime"):
+            return False
+        is_new = not any(head.name in each.names for each in self.work.members if each.start < head.start)
+        is_estimate = stem(head.name) != head.name and stem(head.name) not in self.problem.variables
+        return is_new and is_estimate and self.roles.role_of(head.name) is None and head.name not in link.names
+
+    def _sides(self, link: Member) -> Iterator[list[Term]]:
+        """In each way that the stacked families can be cast."""
+        sides = link.equation()
+        return self.roles.plain_readings(sides) if sides else iter(())
+
+    def _is_true(self, link: Member) -> bool:
+        return any(self.roles.equal(left, right) for left, right in self._sides(link))
+
+    def _is_true_at_solution(self, link: Member) -> bool:
+        """Once the unknowns, and the quantities that were asked for, have their right values."""
+        if not self.problem.answers or (_is_worked_out(link) and not link.is_zero):
+            return False
+        solved = (self.roles.at_solution(sides) for sides in self._sides(link))
+        return any(self.roles.equal(left, right) for left, right in solved) or self._follows_from_answers(link)
+
+    def _follows_from_answers(self, link: Member) -> bool:
+        """A moment of an estimate, which has no term that could be given a value."""
+        if not (link.before and link.before.node and link.node and link.before.has_moment):
+            return False
+        values = {name: node for name, node in self.problem.estimates.items() if not self.roles.letters()}
+        left, right = (terms.substituted(node, values) for node in (link.before.node, link.node))
+        return left != link.before.node and terms.tried(link.scope, left, right, most=8) is True
+
+    def _carried_from(self, link: Member) -> Iterator[Member]:
+        """The spoilt links from which this one follows."""
+        for source in reversed(self.spoilt):
+            true, false = (self.roles.plain(each.term) for each in (source.head, source))
+            if true is None or false is None or source.head is link.head or source.is_zero:
+                continue
+            for left, right in self._sides(link):
+                if self._follows(left, right, true, false):
+                    yield source
+
+    def _follows(self, left: Term, right: Term, true: Term, false: Term) -> bool:
+        """Whether `left = right` holds once `false` is taken for `true`, or is set to zero."""
+        for variable in (self.problem.symbols[name] for name in sorted(self.problem.variables)):
+            wrong_slope = (
+                shaped_like(false, variable)
+                if true.has_derivative
+                else slope(false, variable)
+                if false.is_scalar and not false.indices
+                else None
+            )
+            true_slope = (
+                shaped_like(true, variable)
+                if true.has_derivative
+                else slope(true, variable)
+                if true.is_scalar and not true.indices
+                else None
+            )
+            if wrong_slope is None or true_slope is None:
+                continue
+            if left.has_derivative and self.roles.equal(
+                self._with_slope(left, variable, true_slope, wrong_slope), right
+            ):
+                return True
+            if (
+                left == variable
+                and variable.symbols.isdisjoint(right.symbols)
+                and self.roles.is_zero(t.substituted(wrong_slope, {variable.data.name: right}))
+            ):
+                return True
+        changed = t.rewritten(
+            left,
+            lambda part: (
+                false
+                if part.shape == true.shape == false.shape
+                and part.symbols == true.symbols
+                and self.roles.equal(part, true)
+                else None
+            ),
+        )
+        return changed != left and self.roles.equal(changed, right)
+
+    def _with_slope(self, term: Term, variable: Term, true: Term, false: Term) -> Term:
+        """With the student's gradient wherever the true one is taken."""
+        name = variable.data.name
+
+        def change(part: Term) -> Term | None:
+            if (
+                part.op != "gradient"
+                or not part.args[0].is_scalar
+                or part.args[0].has_derivative
+                or part.shape != true.shape
+            ):
+                return None
+            body, bound, point = part.args
+            is_it = self.roles.equal(slope(t.substituted(body, {bound.data.name: variable}), variable), true)
+            return t.substituted(false, {name: point}) if is_it else None
+
+        return t.rewritten(term, change)
+
+    def _may_carry(self, link: Member) -> bool:
+        """It gives a value again to something that was got wrong, in symbols that cannot be traced to the exercise."""
+        term = self.roles.plain(link.term)
+        is_again = any(each.head.is_derivative for each in self.spoilt) and link.head.is_derivative
+        return link.before is link.head and is_again and term is not None and is_own(term)
+
+    def _is_claimed(self, link: Member) -> bool:
+        """Whether it is offered as true of the exercise as set."""
+        passage = link.passage
+        if passage is None or passage.aside or link.head.passage is None or link.head.passage.cue in _NOT_CLAIMED:
+            return False
+        if (
+            link.head.name
+            and (role := self.roles.role_of(link.head.name))
+            and not role.symbols & self.problem.variables
+        ):
+            return False  # it supposes something of a given symbol
+        if not (passage.display or passage.cue == "claim" or link.before is not link.head):
+            return False
+        return not (link.is_zero and link.head.is_derivative) and not supposes(self.work, self.roles, link)
+
+    def _accused(self, link: Member, step: Step) -> Step:
+        assert link.before and link.before.node and link.node
+        sides, reason = link.equation(), messages.CHANGES_VALUE
+        if sides is None:
+            return self._ill_shaped(link, step)
+        cast = self.roles.plainly(sides) if self.roles.knows(*sides) else None
+        if cast is None or self.roles.has_factors(t.sub(*sides)):
+            return step
+        if not _is_worked_out(link) and (variables := self.problem.variables & t.sub(*cast).symbols):
+            if not variables <= self.problem.answers.keys():
+                return step
+            cast, reason = self.roles.at_solution(cast), messages.DOES_NOT_FOLLOW.format(0)
+        elif (
+            link.before is link.head
+            and not (link.head.is_label or link.head.is_derivative or link.head.has_conditional)
+            and cast[0].symbols != cast[1].symbols
+        ):
+            return step  # as the equation of a boundary, it may be a condition
+        counterexample = self.roles.counterexample(Claim(*cast))
+        if counterexample is None:
+            return step
+        found = terms.mended(link.scope, link.before.node, link.node) if reason == messages.CHANGES_VALUE else None
+        step = replace(step, verdict="wrong", reason=reason, hint=None, counterexample=counterexample, repair=None)
+        return replace(step, reason=found.reason, mistake=found.mistake, repair=found.repair) if found else step
+
+    def _ill_shaped(self, link: Member, step: Step) -> Step:
+        """Shapes that clash, where every symbol has one that was stated."""
+        assert link.before and link.before.node and link.node
+        clash = terms.stated_clash(link.scope, link.before.node, link.node)
+        if clash is None:
+            return step
+        found = terms.mended(link.scope, link.before.node, link.node)
+        step = replace(step, verdict="wrong", reason=clash, hint=None, mistake="shape", repair=None)
+        return replace(step, mistake=found.mistake, repair=found.repair) if found else step
+
+
+def supposes(work: Work, roles: Roles, link: Member) -> bool:
+    """Whether the student has by then assumed something of the given symbols. Another formula may be right under it."""
+    facts = ((roles.role_of(terms.symbol_name(name)), each) for name, each in terms.facts_of(link.scope).items())
+    if any(role and role.op == "symbol" and each - GENERIC - role.data.facts for role, each in facts):
+        return True
+    imposed = (each for each in work.links if each.start < link.start and each.step and each.step.verdict == "given")
+    for each in imposed:
+        role = roles.role_of(each.head.name) if each.head.name else None
+        if role is not None and not role.symbols & roles.problem.variables:
+            return True
+        if each.step and each.step.role == "condition" and not each.is_zero and roles.knows(*(each.equation() or ())):
+            return True
+    return False
+
+
+def _is_worked_out(link: Member) -> bool:
+    """Whether its chain gives the value of a function or a derivative, which must then hold at every point."""
+    head, member = link.head, link.before
+    while member and not member.is_zero:
+        member = member.before
+    return member is None and (head.is_derivative or (head.is_label and head.name is None))
+
+
+def _origin(link: Member) -> int:
+    assert link.step
+    return link.step.follows or link.step.line
+
+
+def _carrying(step: Step, line: int) -> Step:
+    return replace(step, follows=line, reason=messages.CARRIES.format(line))
+
+
+def _cleared(step: Step, verdict: str, reason: str, **others: str) -> Step:
+    return replace(
+        step,
+        verdict=verdict,
+        reason=reason,
+        hint=None,
+        mistake=None,
+        fault=None,
+        repair=None,
+        counterexample=None,
+        claim=None,
+        **others,
+    )  # type: ignore[arg-type]
