@@ -134,14 +134,14 @@ class Posing:
         defined = {
             name: found for name in sorted(names_in(left, right)) if (found := terms.definition_of(self._scope, name))
         }
-        named = {name: sides for name, sides in defined.items() if terms.name_in(sides[0])}
+        named = {name: sides for name, sides in defined.items() if terms.symbol_in(sides[0])}
         one, other, *values = self._read(left, right, *named.values(), folded=named)
         return Identity(one, other, {name: self._read(sides[1], sides[1])[0] for name, sides in named.items()})
 
     def _quantities(self, expression: Node, form: Node, answers: Mapping[str, Node]) -> Quantities:
         named = {_sides(name, 1)[0]: answer for name, answer in answers.items()}
         for name, node in zip(answers, named, strict=True):
-            if not terms.name_in(node) or not names_in(node) <= names_in(form):
+            if not terms.symbol_in(node) or not names_in(node) <= names_in(form):
                 raise InputError(f"`as` does not contain the quantity `{name}`")
         for _ in named:  # one answer may use another
             named = {name: terms.substituted(answer, named) for name, answer in named.items()}

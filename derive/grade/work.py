@@ -39,7 +39,7 @@ class Member:
     @cached_property
     def name(self) -> str | None:
         """The symbol that it is, if it is nothing more than one, or its transpose."""
-        name = self.node and terms.name_in(self.node)
+        name = self.node and terms.symbol_in(self.node)
         return terms.symbol_name(name) if name else None
 
     @property
@@ -214,6 +214,6 @@ def _braces(chain: Sequence[Member]) -> Iterator[list[Member]]:
     """What a brace labels with a symbol is stated as well as if it stood alone."""
     for member in {id(each.passage): each for each in chain}.values():
         for name, body in terms.braces_in(member.passage) if member.passage else ():
-            if terms.name_in(name):
+            if terms.symbol_in(name):
                 label = Member(name, "", member.scope, body.span.start)
                 yield [label, Member(body, ":=", member.scope, body.span.start, before=label)]

@@ -18,7 +18,7 @@ from derive.judge.decide import Refuted
 from derive.read import read_text
 from derive.read.document import Block, Formula, Span
 from derive.resolve import customs, lexicon
-from derive.resolve.hypotheses import HasFact, HasShape, Hypothesis, Kind, Region, Relation
+from derive.resolve.hypotheses import HasFact, HasShape, Holds, Hypothesis, Kind, Region, Relation
 from derive.resolve.names import (
     CONSTANT,
     MOMENTS,
@@ -247,7 +247,7 @@ def braces_in(passage: Passage) -> list[Pair]:
     return [(shaped(part.args[1]), shaped(part.args[0])) for part in parts if part.kind == "brace"]
 
 
-def name_in(node: Node) -> Name | None:
+def symbol_in(node: Node) -> Name | None:
     """The name that the node is, if it is no more than one, or the transpose of one."""
     node = bare(node)
     return name_of(node.args[0] if node.kind in ("transpose", "prime") else node)
@@ -255,7 +255,7 @@ def name_in(node: Node) -> Name | None:
 
 def head_of(node: Node) -> Name | None:
     """The name of a symbol, or of a function that is taken at names."""
-    return name_in(node) or (head_name(node) if is_call(bare(node)) else None)
+    return symbol_in(node) or (head_name(node) if is_call(bare(node)) else None)
 
 
 def symbol_name(name: Name) -> str:
@@ -329,3 +329,22 @@ def is_optimum(scope: Scope, stem: str) -> bool:
     """Whether the stem is defined as an argmin or an argmax, and so has no value that can be unfolded."""
     found = definition_of(scope, stem)
     return found is not None and bare(found[1]).text in (r"\argmin", r"\argmax")
+
+
+def name_in(node: Node, *, as_head: bool = False) -> Name | None:
+    """The name that the node is. With `as_head`, the name that it could define, as `J(w)` does."""
+    return head_name(node) if as_head else name_of(node)
+
+
+def holder_of(scope: Scope, stem: str) -> tuple[Name, bool] | None:
+    """The array that is said to hold a family, and whether the members are its rows."""
+    held = (says for says, _ in scope.said(Holds, stem) if says.member.stem == stem)
+    return next(((says.name, says.way == "rows") for says in held), None)
+
+
+def stems_of(scope: Scope, *nodes: Node) -> frozenset[str]:
+    """Every letter that the nodes use, indices and limits included, or that the scope says anything of."""
+    said = frozenset(stem for _, stem in scope.store.by_stem if stem)
+    shapes = [says for stem in said for says, _ in scope.said(HasShape, stem)]
+    sizes = (name for says in shapes for size in (says.rows, says.columns) if size for name in size.names)
+    return stems_in(*nodes).union(said, sizes)
