@@ -10,7 +10,7 @@ from derive.grade.exercise import Exercise, Goal, Rubric
 from derive.grade.goals import progress_towards
 from derive.grade.goals.progress import Progress, Survey
 from derive.grade.reading import Reading
-from derive.grade.roles import is_own
+from derive.grade.second_look import supposes
 from derive.grade.words import phrase
 from derive.grade.work import EQUALS, Member
 from derive.read.document import Document
@@ -61,14 +61,13 @@ def check_work(
     def assessed(survey: Survey) -> Assessment:
         return _Marking(exercise, survey, lang, unread).assessment(reveal)
 
-    first = assessed(reading.survey())
+    survey = reading.survey(restating=False)
+    is_restating = reading.poses_another_problem(survey)
+    first = assessed(reading.survey(restating=True) if is_restating else survey)
     if first.outcome != "correct" and reading.suppositions:
-        unaided = assessed(reading.survey(supposing=False))
-        first = unaided if unaided.outcome == "correct" else first
-    if first.outcome in ("correct", "mistake") or not reading.restated:
-        return first
-    second = assessed(reading.survey(restating=False))
-    return second if second.outcome == "correct" or (second.outcome == "mistake" and reading.looks_derived) else first
+        unaided = assessed(reading.survey(restating=is_restating, supposing=False))
+        return unaided if unaided.outcome == "correct" else first
+    return first
 
 
 class _Marking:
@@ -158,21 +157,27 @@ class _Marking:
             may_carry = bool(self.wrong) and at > self.wrong[0] and (is_done or len(goals) == 1)
             if step.verdict != "unchecked" or at in settled or may_carry:
                 continue
-            if at in relied or at not in links or not (is_done and self._is_aside(links[at])):
+            if (
+                at in relied
+                or at not in links
+                or not ((is_done or links[at].sign not in EQUALS) and self._is_aside(links[at]))
+            ):
                 yield phrase("unchecked step", self.lang, self._place(step.span.start))
 
     def _is_aside(self, link: Member) -> bool:
         """An inequality, or an equation about other things than the problem's."""
         if link.node is None:
             return False
-        if link.sign not in EQUALS:
+        if link.sign not in EQUALS or supposes(self.survey.work, self.survey.roles, link):
             return True
         sides = link.equation()
         if sides is None:  # as a rank or a limit is
             return not any(link in found.answering for found in self.progress) and bool(
                 link.before and link.before.node
             )
-        return any(map(is_own, self.survey.roles.plainly(sides) or ()))
+        if link.is_zero and link.before and link.before.before is None and not self.survey.roles.problem.variables:
+            return True  # the equation of a boundary
+        return not self.survey.roles.knows(*sides)
 
 
 def _share(stage: str, rubric: Rubric) -> float | None:

@@ -68,10 +68,18 @@ def _is_general(role: Term, value: Term, roles: Roles) -> bool:
 def assuming(work: Work, roles: Roles, special: set[int], solutions: Sequence[dict[str, Term]]) -> set[int]:
     """`solutions` give the variables their optimal values, at which a condition on them must hold."""
     found = set()
-    for at, step in enumerate(work.result.steps):
-        claim = step.claim if step.verdict in ("proved", "tested") and step.follows is None else None
-        if claim and claim.relation == "=" and (special & {*step.rests_on} or _needs_more(claim, roles, solutions)):
-            found.add(at)
+    for link in work.links:
+        step = link.step
+        if not step or link.index is None or step.verdict not in ("proved", "tested") or step.follows or not step.claim:
+            continue
+        is_special = not special.isdisjoint(step.rests_on)
+        if step.claim.relation != "=" or not (is_special or _needs_more(step.claim, roles, solutions)):
+            continue
+        sides = roles.plainly(link.equation() or ())
+        if is_special and step.claim.premises and sides:  # the special case may have been drawn in needlessly
+            sides = roles.at_solution(sides)
+        if not (sides and roles.equal(*sides)):
+            found.add(link.index)
     return found
 
 
@@ -81,7 +89,8 @@ def _needs_more(claim: Claim, roles: Roles, solutions: Sequence[dict[str, Term]]
     given = {name: role for name in symbols if (role := roles.role_of(name))}
     terms = roles.plainly(written)
     if terms is None:  # sizes that the exercise keeps apart have been made one
-        return len(given) == len(symbols) and any(symbol.is_matrix for symbol in symbols.values())
+        is_settled = not any(size.is_open for symbol in symbols.values() for size in symbol.shape)
+        return is_settled and len(given) == len(symbols) and any(symbol.is_matrix for symbol in symbols.values())
     premises = [Equation(*pair) for pair in zip(terms[2::2], terms[3::2], strict=True)]
     fair = tuple(premise for premise in premises if _is_fair(t.sub(*premise), roles, solutions))
     has_more_facts = any(

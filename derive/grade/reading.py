@@ -35,11 +35,13 @@ class Reading:
             self._dialect = Dialect(roles.letters(), tuple(roles.sizes))
         self.restated = givens.restated(self._given, self._notation)
 
-    @property
-    def looks_derived(self) -> bool:
-        return any(map(_looks_derived, self.restated.values()))
+    def poses_another_problem(self, survey: Survey) -> bool:
+        """Whether the student's `J = ...` was not found to be the J that was set, and is no attempt to expand that."""
+        starts = {value.start for value in self.restated.values() if not _looks_derived(value)}
+        links = (link for link in survey.work.links if link.start in starts)
+        return any(link.step and link.step.verdict not in ("proved", "tested", "given") for link in links)
 
-    def survey(self, *, restating: bool = True, supposing: bool = True) -> Survey:
+    def survey(self, *, restating: bool, supposing: bool = True) -> Survey:
         """With `restating`, the student's own `J = ...` stands. Without, it is a claim about the J that was set.
 
         Without `supposing`, lines such as `W = diag(w)` are passed over, to see whether the work needs them.

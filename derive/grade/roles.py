@@ -193,7 +193,9 @@ class Roles:
         self._factorisations.append((value.symbols, {name: value if whole.op == "symbol" else t.transpose(value)}))
 
     def _note_root(self, name: str, symbol: Term) -> None:
-        whole = self.role_of(name.removesuffix(_ROOT)) if name.endswith(_ROOT) and name not in self.known else None
+        whole = (
+            self.role_of(name.removesuffix(_ROOT)[1:-1]) if name.endswith(_ROOT) and name not in self.known else None
+        )
         if whole and all("positive semi-definite" in each.data.facts for each in free_symbols(whole).values()):
             self.factorise(whole, t.mul(symbol, symbol))
 

@@ -43,6 +43,8 @@ class _Look:
             step = replace(step, follows=None, reason=messages.PROVED)
         if step.verdict in ("wrong", "unchecked") and link.sign in EQUALS:
             step = self._rejudged(link, step)
+        elif step.verdict == "given" and link.head.is_derivative and not link.is_zero and self._is_true(link):
+            step = _cleared(step, "tested", messages.FOLLOWS_FROM.format(0), role="link")
         if step.verdict in ("proved", "tested") and step.follows is None and (line := self._inherited(link, step)):
             step = _carrying(step, line)
         if step.verdict == "wrong" or step.follows is not None:
@@ -67,6 +69,8 @@ class _Look:
             return _cleared(
                 step, "unchecked", messages.MAY_BE_TIED.format(min(link.names - self.roles.known.keys(), default=""))
             )
+        if step.verdict == "wrong" and step.counterexample is None and self._is_redeclared(link):
+            return _cleared(step, "unchecked", messages.GUESSED_SHAPES.format(step.reason))
         if step.verdict == "unchecked" and not self.spoilt and self._is_claimed(link):
             return self._accused(link, step)
         return step
@@ -172,6 +176,13 @@ class _Look:
 
         return t.rewritten(term, change)
 
+    def _is_redeclared(self, link: Member) -> bool:
+        """Whether a given symbol has been read as another kind of value, which may be a misreading of prose."""
+        given = self.problem.givens.declarations
+        names = link.names | (link.before.names if link.before else frozenset())
+        declared = ((terms.symbol_name(name), each) for name, each in terms.declarations_of(link.scope).items())
+        return any(name in names and name in given and given[name].kind != each.kind for name, each in declared)
+
     def _may_carry(self, link: Member) -> bool:
         """It gives a value again to something that was got wrong, in symbols that cannot be traced to the exercise."""
         term = self.roles.plain(link.term)
@@ -239,7 +250,8 @@ def supposes(work: Work, roles: Roles, link: Member) -> bool:
         role = roles.role_of(each.head.name) if each.head.name else None
         if role is not None and not role.symbols & roles.problem.variables:
             return True
-        if each.step and each.step.role == "condition" and not each.is_zero and roles.knows(*(each.equation() or ())):
+        is_supposed = each.passage is not None and each.passage.cue in ("suppose", "case")
+        if is_supposed and not each.is_zero and (each.head.has_probability or roles.knows(*(each.equation() or ()))):
             return True
     return False
 

@@ -11,7 +11,7 @@ from derive.read.document import Block, Document
 from derive.results import Result, Step
 from derive.steps import Expression, analyse, terms
 from derive.steps.terms import NoTerm, Passage, Scope
-from derive.syntax.tree import Node, bare, is_zero, walk
+from derive.syntax.tree import MINUS_ONE, Node, bare, is_zero, walk
 
 EQUALS = ("=", ":=", "=:", "=!", r"\equiv")
 
@@ -69,7 +69,11 @@ class Member:
     @cached_property
     def has_conditional(self) -> bool:
         """It names a density or a posterior, which is then not written out."""
-        return self.node is not None and self.has("given") and any(map(terms.is_probability, walk(self.node)))
+        return self.has("given") and self.has_probability
+
+    @property
+    def has_probability(self) -> bool:
+        return self.node is not None and any(map(terms.is_probability, walk(self.node)))
 
     def has(self, *kinds: str) -> bool:
         return self.node is not None and any(part.kind in kinds for part in walk(self.node))
@@ -132,6 +136,10 @@ def is_derivative(node: Node) -> bool:
     return node.kind == "derivative" or (node.kind == "transpose" and is_derivative(node.args[0]))
 
 
+def is_inverse(node: Node) -> bool:
+    return node.kind == "sup" and bare(node.args[1]) == MINUS_ONE
+
+
 def is_optimiser(node: Node) -> bool:
     return node.kind == "big" and node.text in (r"\min", r"\max", r"\argmin", r"\argmax")
 
@@ -181,13 +189,26 @@ def checked(document: Document, blocks: tuple[Block, ...], kept: frozenset[str])
         if chain[0].step is None or chain[0].step.role != "remark":  # a formula that is quoted as wrong is no work
             chains += [chain, *_braces(chain)]
     later = sorted((chain[0] for chain in chains), key=lambda member: member.start)
-    for node in (node for node in terms.lone_expressions(blocks) if node.span.start >= 0):
+    for node in (node for node in terms.lone_expressions(blocks) if node.span.start >= 0 and not terms.head_of(node)):
         scope = next((each.scope for each in later if each.start > node.span.start), analysis.scope)
         chains.append([Member(node, "", scope, node.span.start)])
+    _share_where_clauses([member for chain in chains for member in chain])
     for member in (member for chain in chains for member in chain):
         member.kept = kept
     chains.sort(key=lambda chain: chain[0].start)
     return Work(Result(document, steps, analysis.result.symbols), analysis.scope, chains)
+
+
+def _share_where_clauses(members: Sequence[Member]) -> None:
+    """In "where w = ... and b = ...", each value may use the other names, in whichever order they were defined."""
+    values = [
+        (each, each.passage.sentence)
+        for each in members
+        if each.passage and each.passage.cue == "where" and each.before
+    ]
+    for value, sentence in values:
+        scopes = (each.scope for each in members if each.passage and each.passage.sentence is sentence)
+        value.scope = max(scopes, key=lambda scope: scope.time)
 
 
 def linked(expressions: Iterable[Expression]) -> list[Member]:

@@ -23,8 +23,6 @@ from derive.resolve.names import (
     CONSTANT,
     MOMENTS,
     Name,
-    arguments_of,
-    call,
     head_name,
     innermost,
     is_call,
@@ -33,7 +31,6 @@ from derive.resolve.names import (
     names_in,
     stems_in,
     substituted,
-    without_fonts,
 )
 from derive.resolve.resolver import Passage, Resolver
 from derive.resolve.scope import Scope
@@ -46,13 +43,13 @@ from derive.steps.repairs import repair
 from derive.steps.search import Search
 from derive.syntax.layout import Chain, split
 from derive.syntax.printer import latex
-from derive.syntax.tree import Node, bare, bracketed, joined, parts_of, rewrite, walk
+from derive.syntax.tree import Node, bare, joined, parts_of, walk
 
 __all__ = ["Name", "Passage", "Scope", "counterexample_of", "substituted"]
 
 Pair = tuple[Node, Node]
 
-_UNFOLDED: Choices = {Choice("unfold"): "all, with numbers", Choice("density"): "yes"}
+_UNFOLDED: Choices = {Choice("unfold"): "all, with numbers", Choice("density"): "yes", Choice("bayes"): "yes"}
 _MOST_READINGS = 12
 _NOWHERE = Region()
 
@@ -107,10 +104,9 @@ def claim_of(
     Definitions are unfolded, but for those of the `folded` stems. `neighbours` only help to guess shapes.
     """
     stated = tuple(map(supposed, premises))
-    left, right = _by_bayes(scope, left), _by_bayes(scope, right)
     statement = Statement(left, sign, right, tuple(neighbours), premises=stated, unknowns=frozenset(folded))
     elaborator = Elaborator(scope, (left, right, *neighbours, *(side for pair in premises for side in pair)))
-    waiting, problems = [_UNFOLDED], []
+    waiting, problems = [_fullest(left, right)], []
     for taken in waiting:
         reading = Reading(scope, taken)
         try:
@@ -122,6 +118,13 @@ def claim_of(
     raise NoTerm(problems[0])
 
 
+def _fullest(*nodes: Node) -> Choices:
+    """Everything unfolded. A bold letter is the plain one of a definition, unless the nodes have both."""
+    names = names_of(*nodes)
+    only_bold = {name.key for name in names if name.bold} - {name.key for name in names if not name.bold}
+    return {**_UNFOLDED, **{Choice("fonts", key): "no" for key in only_bold}}
+
+
 def _other_readings(failed: Reading, stems: frozenset[str]) -> list[Choices]:
     """Each changes one guess about a shape or about notation, those on the `stems` first."""
     offers = [
@@ -131,28 +134,6 @@ def _other_readings(failed: Reading, stems: frozenset[str]) -> list[Choices]:
         for at, option in enumerate(offer.options[1:3])
     ]
     return [{**failed.taken, choice: option} for *_, choice, option in sorted(offers)]
-
-
-def _by_bayes(scope: Scope, node: Node) -> Node:
-    """With each posterior turned round, where it is the reverse conditional that has been defined."""
-
-    def turned(part: Node) -> Node | None:
-        if not is_probability(part) or [len(side) for side in arguments_of(part)] != [1, 1]:
-            return None
-        (event,), (evidence,) = arguments_of(part)
-        for says, _ in scope.all_definitions():
-            main, given = arguments_of(says.left) if is_probability(says.left) else ((), ())
-            if (
-                len(main) == len(given) == 1
-                and without_fonts(main[0]) == without_fonts(evidence)
-                and stems_in(given[0]) & stems_in(event)
-            ):
-                likelihood = substituted(says.left, {given[0]: event, main[0]: evidence})
-                joint = joined("product", [bracketed(likelihood), bracketed(call(part.args[0], event))])
-                return bracketed(Node("frac", (joint, call(part.args[0], evidence))))
-        return None
-
-    return rewrite(node, turned) if any(part.kind == "given" for part in walk(node)) else node
 
 
 def terms_of(scope: Scope, nodes: Sequence[Node], *, folded: Iterable[str] = ()) -> list[Term]:
@@ -287,12 +268,12 @@ def tried(
     scope: Scope, left: Node, right: Node, *, premises: Sequence[Pair] = (), most: int = 24
 ) -> bool | Counterexample | str:
     """True if the checker's search verifies `left = right`; else a counterexample, or why there is none."""
-    statement = Statement(_by_bayes(scope, left), "=", _by_bayes(scope, right), premises=tuple(map(supposed, premises)))
+    statement = Statement(left, "=", right, premises=tuple(map(supposed, premises)))
     search = Search(Elaborator(scope, (left, right)))
     found = search.run(statement, most=most)
     if found.holding and not found.holding.reading.slip:
         return True
-    fullest = search.attempt(statement, {**_UNFOLDED, Choice("moments"): "yes"})
+    fullest = search.attempt(statement, {**_fullest(left, right), Choice("moments"): "yes"})
     if fullest.holds:
         return True
     if isinstance(fullest.outcome, Refuted) and not fullest.reading.gaps:
@@ -307,7 +288,7 @@ def tried(
 def mended(scope: Scope, left: Node, right: Node) -> Mending | None:
     """An edit of the right side, if one makes a false equation hold."""
     search = Search(Elaborator(scope, (left, right)))
-    failure = search.attempt(Statement(_by_bayes(scope, left), "=", right), _UNFOLDED)
+    failure = search.attempt(Statement(left, "=", right), _fullest(left, right))
     fix = (
         repair(search, [failure], left_too=False, larger=True) if isinstance(failure.outcome, Refuted | Clash) else None
     )

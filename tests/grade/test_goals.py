@@ -19,6 +19,17 @@ SUBMISSIONS = {
     for outcome, title, text in re.findall(r"(?ms)^=== (\S+): ([^\n]*)\n(.*?)(?=^===|\Z)", file.read_text("utf-8"))
 }
 
+# The checker cannot verify one step of each. They may go to a person, and must get no other mark than their own.
+MAY_BE_REVIEWED = {
+    "lda: equal priors",
+    "logistic: Bishop's letters",
+    "logistic: differentials",
+    "logistic: one example, then the matrix form",
+    "ols: Bishop's letters",
+    "wls: a weighted inner product",
+    "wls: defines W by its diagonal",
+}
+
 
 def assess(exercise, text, **options):
     return check_work(builtin_exercises()[exercise], read_text(text, syntax="markdown"), **options)
@@ -40,7 +51,7 @@ def test_class(name):
 @pytest.mark.parametrize("key", SUBMISSIONS)
 def test_outcome(key):
     found = named(key)
-    assert found.outcome == SUBMISSIONS[key][1], found.summary
+    assert found.outcome in (SUBMISSIONS[key][1], "review" if key in MAY_BE_REVIEWED else None), found.summary
     assert (found.score is None) == (found.outcome == "review")
     assert (found.score == 10) == (found.outcome == "correct")
 

@@ -11,6 +11,7 @@ from derive.grade.forms import shaped_like, slope
 from derive.grade.goals.progress import Progress, Stage, Survey, first
 from derive.grade.problem import Quantities
 from derive.grade.roles import is_own
+from derive.grade.second_look import supposes
 from derive.grade.work import Member
 from derive.syntax.tree import bare, parts_of
 
@@ -54,7 +55,7 @@ def _is_opaque(member: Member) -> bool:
 
 def _is_unsimplified(goal: Quantities, survey: Survey, member: Member) -> bool:
     """It is written with a higher power of the variable than the form has."""
-    if member.has_conditional and not member.has("transpose", "prime"):
+    if member.has_conditional and not member.has("transpose", "prime") and r"\mathcal{N}" not in member.names:
         return False
     term = survey.reading(member)
     return term is not None and degree(term, goal.variables) > degree(goal.form, goal.variables)
@@ -84,7 +85,8 @@ def _false_values(
 ) -> Iterator[tuple[Member, tuple[Term, Term]]]:
     """The last value that each quantity is given, if it is not the answer."""
     names = set(goal.answers).union(*(form.names for form in forms))
-    last = {head: member for member in named if (head := survey.chain_of(member)[0].name) in names}
+    claimed = (member for member in named if not supposes(survey.work, survey.roles, member))
+    last = {head: member for member in claimed if (head := survey.chain_of(member)[0].name) in names}
     for member in last.values():
         term = survey.reading(member)
         if term is None or is_own(term) or term.symbols & goal.variables:
