@@ -1,16 +1,15 @@
 """Finds the steps that hold only by something that the student assumed, and the exercise did not give."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from derive.algebra import terms as t
 from derive.algebra.claims import Claim, Equation
 from derive.algebra.facts import GENERIC, Fact, closure
 from derive.algebra.terms import Term
+from derive.grade.arrays import as_arrays, stem
 from derive.grade.forms import free_symbols
 from derive.grade.roles import Roles, is_own
 from derive.grade.work import Member, Work
-from derive.meaning.names import stem
 
 _TRIANGULAR = closure(["upper triangular", "lower triangular", "positive determinant"]) | GENERIC
 _ROOT = closure(["positive definite"]) | _TRIANGULAR
@@ -45,7 +44,7 @@ def learn_factorisations(work: Work, roles: Roles) -> set[int]:
     """Returns the steps that put a special case for a given symbol, as `W = diag(w)` does."""
     special = set()
     for link, role, other in list(_substitutions(work, roles)):
-        value = replace(other, scope=work.scope, judged=None).term  # by the end, the factors have all their facts
+        value = Member(other.node, "", work.scope, other.start).term  # by the end, the factors have all their facts
         if value is not None and _is_general(role, value, roles):
             roles.factorise(role, value)
         elif link.index is not None:
@@ -69,19 +68,29 @@ def _is_general(role: Term, value: Term, roles: Roles) -> bool:
 def assuming(work: Work, roles: Roles, special: set[int], solutions: Sequence[dict[str, Term]]) -> set[int]:
     """`solutions` give the variables their optimal values, at which a condition on them must hold."""
     found = set()
-    for at, step in enumerate(work.result.steps):
-        claim = step.claim if step.verdict in ("proved", "tested") and step.follows is None else None
-        if claim and claim.relation == "=" and (special & {*step.rests_on} or _needs_more(claim, roles, solutions)):
-            found.add(at)
+    for link in work.links:
+        step = link.step
+        if not step or link.index is None or step.verdict not in ("proved", "tested") or step.follows or not step.claim:
+            continue
+        is_special = not special.isdisjoint(step.rests_on)
+        if step.claim.relation != "=" or not (is_special or _needs_more(step.claim, roles, solutions)):
+            continue
+        sides = roles.plainly(link.equation() or ())
+        if is_special and step.claim.premises and sides:  # the special case may have been drawn in needlessly
+            sides = roles.at_solution(sides)
+        if not (sides and roles.equal(*sides)):
+            found.add(link.index)
     return found
 
 
 def _needs_more(claim: Claim, roles: Roles, solutions: Sequence[dict[str, Term]]) -> bool:
-    symbols = claim.symbols()
+    written = as_arrays(claim.terms)
+    symbols = free_symbols(*written)
     given = {name: role for name in symbols if (role := roles.role_of(name))}
-    terms = roles.plainly(claim.terms)
+    terms = roles.plainly(written)
     if terms is None:  # sizes that the exercise keeps apart have been made one
-        return len(given) == len(symbols) and any(symbol.is_matrix for symbol in symbols.values())
+        is_settled = not any(size.is_open for symbol in symbols.values() for size in symbol.shape)
+        return is_settled and len(given) == len(symbols) and any(symbol.is_matrix for symbol in symbols.values())
     premises = [Equation(*pair) for pair in zip(terms[2::2], terms[3::2], strict=True)]
     fair = tuple(premise for premise in premises if _is_fair(t.sub(*premise), roles, solutions))
     has_more_facts = any(
