@@ -39,6 +39,7 @@ class Outcome:
     error: str | None = None
     status: int = 2
     counts: Counter[Verdict] = field(default_factory=Counter)
+    summary: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Job:
     autodiff: bool = False
     root: Path | None = None
     lists_sources: bool = field(default=False, kw_only=True)
+    summarise: Callable[[Result], str] | None = field(default=None, kw_only=True)
 
     def run(self, name: str, on_progress: Callable[[int, int], None] | None = None) -> Outcome:
         shown = _STDIN_NAME if name == STDIN else name
@@ -66,7 +68,10 @@ class Job:
         from derive.steps import check_document  # with a pool, only the workers need the checker
 
         result = check_document(document, autodiff=self.autodiff, on_progress=on_progress)
-        return Outcome(shown, self.render(result), None, result.status, result.counts)
+        return Outcome(shown, self.render(result), None, result.status, result.counts, self.summary_of(result))
+
+    def summary_of(self, result: Result) -> str:
+        return self.summarise(result) if self.summarise else ""
 
     def read(self, name: str) -> Document:
         if name == STDIN:

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     help="Diagnostics for people (the default), JSON, or annotations for GitHub Actions.",
 )
 @click.option(
-    "-v", "--verbose", is_flag=True, help="Show which files were read, and how each symbol and step was understood."
+    "-v", "--verbose", is_flag=True, help="Show every step, how it was understood, and the lines that it used."
 )
 @click.option("--autodiff", is_flag=True, help="Have JAX recompute each derivative step.")
 @click.option("--allow-unchecked", is_flag=True, help="Exit with 0 in place of 3.")
@@ -73,11 +73,19 @@ def command(
         sys.stdout.reconfigure(errors="backslashreplace")
     style = _style(verbose=verbose)
     renderers = {"json": json_format.render, "github": github.render}
-    render = renderers.get(output_format) or partial(terminal.render, style=style)
-    job = Job(render, autodiff, root, lists_sources=verbose and output_format == "text")
+    job = Job(
+        renderers.get(output_format) or partial(terminal.render, style=style),
+        autodiff,
+        root,
+        lists_sources=verbose and output_format == "text",
+        summarise=partial(terminal.render, style=terminal.Style(verbose=verbose))
+        if output_format == "github"
+        else None,
+    )
     names = find_documents(files, job)
     checked = check_all(names, job) if exercise is None else _against(exercise, names, job, output_format)
-    outcomes = _print(checked, output_format, style)
+    printers = {"json": _print_json, "github": _print_github}
+    outcomes = printers[output_format](checked) if output_format in printers else _print_text(checked, style)
     status = _status(outcomes) if exercise is None else min((each.status for each in outcomes), key=(2, 1, 3, 0).index)
     sys.exit(0 if status == 3 and allow_unchecked else status)
 
@@ -90,12 +98,7 @@ def _against(exercise: str, names: Sequence[str], job: "Job", output_format: str
 
     try:
         loaded = load_exercise(exercise)
-        return check_all(
-            names,
-            ExerciseJob(
-                job.render, job.autodiff, job.root, output_format, exercise=loaded, lists_sources=job.lists_sources
-            ),
-        )
+        return check_all(names, ExerciseJob(**vars(job), output_format=output_format, exercise=loaded))
     except InputError as error:
         click.echo(f"error: {printable(str(error))}", err=True)
         sys.exit(2)
@@ -110,32 +113,60 @@ def _style(*, verbose: bool) -> "Style":
     return Style(colour, verbose, shutil.get_terminal_size().columns)
 
 
-def _print(outcomes: Iterable["Outcome"], output_format: str, style: "Style") -> list["Outcome"]:
+def _print_text(outcomes: Iterable["Outcome"], style: "Style") -> list["Outcome"]:
     """Print each outcome as it comes, and return them all."""
-    from derive.render import github, json_format, plain, terminal
+    from derive.render import terminal
 
-    if output_format == "json":
-        seen = list(outcomes)
-        entries = (json_format.render_error(each.path, each.error) if each.error else each.output for each in seen)
-        click.echo(json_format.combine(entries))
-        return seen
-    seen = []
+    seen: list[Outcome] = []
     for outcome in outcomes:
-        if output_format == "text" and seen and "\n" in seen[-1].output + outcome.output:
+        if seen and "\n" in seen[-1].output + outcome.output:
             click.echo()
         if outcome.error is None:
             click.echo(outcome.output)
-        elif output_format == "github":
-            click.echo(github.render_error(outcome.path, outcome.error))
         else:
             click.echo(terminal.render_error(outcome.path, outcome.error, style), err=True)
         seen.append(outcome)
     if len(seen) > 1:
-        unread = sum(outcome.error is not None for outcome in seen)
-        files = f"{len(seen)} files ({unread} not read)" if unread else f"{len(seen)} files"
-        total = f"{files}: {plain.summary(sum((outcome.counts for outcome in seen), Counter()))}"
-        click.echo(github.log_line(total) if output_format == "github" else f"\n{style.paint(total)}")
+        click.echo(f"\n{style.paint(_total(seen))}")
     return seen
+
+
+def _print_json(outcomes: Iterable["Outcome"]) -> list["Outcome"]:
+    from derive.render import json_format
+
+    seen = list(outcomes)
+    entries = (json_format.render_error(each.path, each.error) if each.error else each.output for each in seen)
+    click.echo(json_format.combine(entries))
+    return seen
+
+
+def _print_github(outcomes: Iterable["Outcome"]) -> list["Outcome"]:
+    """Also adds to the job summary, in the file that the runner names."""
+    from derive.render import github, terminal
+
+    seen = list(outcomes)
+    worst_first = sorted(seen, key=lambda each: (1, 2, 3, 0).index(each.status))
+    outputs = [github.render_error(each.path, each.error) if each.error else each.output for each in worst_first]
+    click.echo(github.combine([*outputs, github.log_line(_total(seen))] if len(seen) > 1 else outputs))
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        style = terminal.Style()
+        texts = (
+            terminal.render_error(each.path, each.error, style) if each.error else each.summary for each in worst_first
+        )
+        try:
+            with Path(path).open("a", encoding="utf-8") as file:
+                file.write(github.job_summary(_total(seen), texts))
+        except OSError as error:
+            click.echo(terminal.render_error(path, f"cannot write the job summary: {error.strerror}", style), err=True)
+    return seen
+
+
+def _total(outcomes: Sequence["Outcome"]) -> str:
+    from derive.render import plain
+
+    unread = sum(outcome.error is not None for outcome in outcomes)
+    files = f"{len(outcomes)} file{'s' * (len(outcomes) > 1)}" + (f" ({unread} not read)" if unread else "")
+    return f"{files}: {plain.summary(sum((outcome.counts for outcome in outcomes), Counter()))}"
 
 
 def _status(outcomes: Sequence["Outcome"]) -> int:

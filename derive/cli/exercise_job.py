@@ -28,7 +28,8 @@ class ExerciseJob(Job):
                 result, steps=tuple(cross_checked(step, autodiff=True, sympy=False) for step in result.steps)
             )
         status = 1 if result.counts["wrong"] else _STATUSES.get(found.outcome, 3)
-        return Outcome(shown, self._with_outcome(self.render(result), found), None, status, result.counts)
+        output = self._with_outcome(self.render(result), found)
+        return Outcome(shown, output, None, status, result.counts, self.summary_of(result))
 
     def _with_outcome(self, rendered: str, found: Assessment) -> str:
         if self.output_format == "json":

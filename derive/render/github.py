@@ -1,15 +1,41 @@
-"""Findings as workflow commands, which GitHub Actions shows beside the lines of a pull request."""
+"""Findings as workflow commands, which GitHub Actions shows beside the lines of a pull request.
 
+It shows only ten annotations of a level. So mistakes come first, unchecked steps that have no repair get none, and the
+job summary holds everything.
+"""
+
+import re
+from collections.abc import Iterable
 from pathlib import PurePath
 
 from derive.read.document import Document
-from derive.render import plain
+from derive.render import causes, plain, terminal
 from derive.results import Result, Step
+
+_LEVELS = ("::error ", "::warning ", "::notice ")
+_SUMMARY_BYTES = 1_000_000  # GitHub refuses a summary of more than 1 MiB
 
 
 def render(result: Result) -> str:
-    lines = [_annotation(step, result.document) for step in result.steps if plain.severity(step) != "ok"]
-    return "\n".join([*lines, log_line(plain.summary_line(result))])
+    shown = (step for step in result.steps if plain.severity(step) != "ok" and not causes.is_grouped(step))
+    log = [*terminal.unchecked_by_cause(result, terminal.Style()), plain.summary_line(result)]
+    return "\n".join([*(_annotation(step, result.document) for step in shown), *map(log_line, log)])
+
+
+def combine(outputs: Iterable[str]) -> str:
+    """The output for several documents: errors, warnings and notices, then the log of each."""
+    lines = [line for output in outputs for line in output.split("\n")]
+    annotations = [line for level in _LEVELS for line in lines if line.startswith(level)]
+    return "\n".join([*annotations, *(line for line in lines if not line.startswith(_LEVELS))])
+
+
+def job_summary(total: str, texts: Iterable[str]) -> str:
+    """Markdown that quotes the text output of each document, as far as GitHub's limit allows."""
+    whole = "\n\n".join(texts).encode()
+    body = whole[:_SUMMARY_BYTES].decode(errors="ignore")
+    fence = "`" * (1 + max(map(len, re.findall("`+", f"``\n{body}"))))
+    ending = "The rest is left out: run `derive check` to see it.\n" if len(whole) > _SUMMARY_BYTES else ""
+    return f"### derive: {total}\n\n{fence}text\n{body}\n{fence}\n{ending}"
 
 
 def render_error(path: str, message: str) -> str:

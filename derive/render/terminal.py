@@ -8,7 +8,7 @@ from types import MappingProxyType
 import click
 
 from derive.read.document import Document, Span
-from derive.render import plain
+from derive.render import causes, plain
 from derive.results import CrossCheck, Result, Step
 
 _COLOURS: Mapping[str, str] = MappingProxyType(
@@ -31,19 +31,48 @@ class Style:
 
 
 def render(result: Result, style: Style) -> str:
-    """Every finding of one document, then its summary. True steps are shown only if `style` is verbose."""
+    """The findings of one document, then its summary.
+
+    Unless `style` is verbose, true steps are left out, and unchecked steps that have no repair are grouped by cause.
+    """
     paragraphs = []
     if style.verbose and result.symbols:
         paragraphs.append("\n".join(_symbols(result, style)))
     for step in result.steps:
-        if style.verbose or plain.severity(step) != "ok":
+        if style.verbose or not (plain.severity(step) == "ok" or causes.is_grouped(step)):
             paragraphs.append("\n".join(_diagnostic(step, result.document, style)))
+    if not style.verbose and (lines := list(unchecked_by_cause(result, style))):
+        paragraphs.append("\n".join(lines))
     paragraphs.append(style.paint(plain.summary_line(result), {0: "ok", 1: "error"}.get(result.status, "warning")))
     return "\n\n".join(paragraphs)
 
 
 def render_error(path: str, message: str, style: Style) -> str:
     return f"{style.paint('error', 'error')}: {plain.printable(f'{path}: {message}')}"
+
+
+def unchecked_by_cause(result: Result, style: Style) -> Iterator[str]:
+    """The lines that sum up the unchecked steps that have no repair. There are none if there is no such step."""
+    steps = list(filter(causes.is_grouped, result.steps))
+    if not steps:
+        return
+    others = "other " if len(steps) < result.counts["unchecked"] else ""
+    headline = f"{_steps(len(steps), others)} of {plain.printable(result.path)} could not be checked"
+    yield f"{style.paint('warning[unchecked]', 'warning')}: {style.paint(headline)}"
+    margin = " " * len(str(len(steps)))
+    for cause in causes.causes(steps):
+        count = style.paint(f"{len(cause.steps):>{len(margin)}}")
+        yield f"  {count}  {plain.printable(plain.unmarked(cause.title, '`'))}"
+        yield f"  {margin}    {plain.printable(causes.places(cause.steps, result.path))}"
+    for change in causes.changes(steps):
+        effect = "makes {} hold" if change.is_verified else "concerns {}"
+        text = f"{plain.unmarked(change.text, '`')} (this {effect.format(_steps(change.steps))})"
+        yield f"  {style.paint('=', 'margin')} {style.paint('help')}: {plain.printable(text)}"
+    yield f"  {style.paint('=', 'margin')} {style.paint('note')}: --verbose shows each step"
+
+
+def _steps(count: int, adjective: str = "") -> str:
+    return f"{count} {adjective}step{'s' * (count > 1)}"
 
 
 def _symbols(result: Result, style: Style) -> Iterator[str]:
@@ -78,6 +107,8 @@ def _understanding(step: Step, *, verbose: bool) -> Iterator[tuple[str, str]]:
     for name, items in (("assuming", step.assumes), ("rules", step.rules)):
         if verbose and items:
             yield name, "; ".join(plain.unmarked(item, "`") for item in items)
+    if verbose and step.cites:
+        yield "using", causes.listed_lines(((each.path, each.cell, each.line) for each in step.cites), step.path)
     for check in step.cross_checks:
         if verbose or check.agrees is not None:
             yield check.system, _cross_check(check)

@@ -19,6 +19,7 @@ NO_STEPS = "Only words.\n"
 def check(tmp_path, monkeypatch):
     """Writes some files to the working folder, and runs `derive check` there."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
 
     def run(files, *arguments, **options):
         for name, text in files.items():
@@ -131,3 +132,18 @@ def test_a_plain_check_stays_light_and_survives_a_narrow_encoding(tmp_path, monk
     assert run.returncode == 1 and "\\u4e2d.md: 1 proved" in run.stdout
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert imported.isdisjoint({"jax", "scipy", "rich", "multiprocessing"})
+
+
+def test_github_job_summary_holds_every_finding_with_the_mistakes_first(check, tmp_path):
+    summary = tmp_path / "summary"
+    summary.write_text("earlier\n")
+    run = check({"a.md": UNCLOSED, "b.md": WRONG}, ".", "--format", "github", env={"GITHUB_STEP_SUMMARY": str(summary)})
+    assert run.stdout.startswith("::error file=b.md") and "::warning" not in run.stdout
+    text = summary.read_text()
+    assert text.startswith("earlier\n### derive: 2 files: 1 wrong, 1 unchecked")
+    assert text.index("--> b.md:3") < text.index("1 step of a.md could not be checked")
+
+
+def test_a_job_summary_that_cannot_be_written_costs_no_verdict(check, tmp_path):
+    run = check({"a.md": WRONG}, "a.md", "--format", "github", env={"GITHUB_STEP_SUMMARY": str(tmp_path)})
+    assert run.exit_code == 1 and "cannot write the job summary" in run.stderr

@@ -72,9 +72,9 @@ def test_a_carried_mistake_is_one_line():
 
 def test_an_unchecked_step_keeps_its_hint_and_its_lone_dollars():
     result = result_of("$a = b", "$a", verdict="unchecked", reason="this $ is never closed by $", hint="say $a$")
-    output = terminal.render(result, Style())
-    assert output.startswith("warning[unchecked]: this $ is never closed by $\n")
-    assert "= help: say `a`" in output
+    for style in (Style(), Style(verbose=True)):
+        output = terminal.render(result, style)
+        assert " this $ is never closed by $\n" in output and "= help: say `a`" in output
 
 
 def test_a_long_line_is_windowed_on_the_fault():
@@ -138,6 +138,7 @@ def test_json():
             "hint": None,
             "reading": "",
             "assumes": [],
+            "cites": [],
             "rules": [],
             "follows": None,
             "mistake": "sign",
