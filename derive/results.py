@@ -28,10 +28,14 @@ class Counterexample:
 
 @dataclass(frozen=True)
 class Repair:
-    """Verified LaTeX to put in place of `span`."""
+    """Verified LaTeX to put in place of `span`, which is one side of a step. Only the text at `changed` differs."""
 
     span: Span
     latex: str
+    changed: Span | None = None  # None if all of it does
+    standard: str | None = None  # the same side without the author's macros, if it is not `latex` itself
+    fits: bool = True  # false if no edit of the source was found to give this side, so that none may be made
+    is_certain: bool = False  # it mends one named slip, and neither replaces the side nor copies the other
 
 
 @dataclass(frozen=True)
@@ -81,7 +85,7 @@ class Step:
 
     @property
     def fix(self) -> str | None:
-        return self.repair.latex if self.repair else None
+        return (self.repair.standard or self.repair.latex) if self.repair else None
 
     @property
     def sympy(self) -> tuple[Any, Any] | None:

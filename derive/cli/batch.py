@@ -20,7 +20,7 @@ from derive.read.files import load
 from derive.results import Result, Verdict
 
 STDIN = "-"
-_STDIN_NAME = "<stdin>"
+STDIN_NAME = "<stdin>"
 _INCLUDE_HINT = re.compile(
     rb"\\(?:sub)?(?:in(?:put|clude(?!graphics))|file|import)|[<{] *include|child *=|\0"
 )  # UTF-16 has zeros
@@ -42,6 +42,12 @@ class Outcome:
     summary: str = ""
 
 
+def failure(path: str, error: Exception) -> Outcome:
+    """The outcome of a document that raised `error`."""
+    bug = f"derive failed on this file, which is a bug ({type(error).__name__}: {error})"
+    return Outcome(path, error=str(error) if isinstance(error, InputError) else bug)
+
+
 @dataclass(frozen=True)
 class Job:
     """What to do with each document. It is sent to the workers, so its functions must be picklable."""
@@ -53,16 +59,14 @@ class Job:
     summarise: Callable[[Result], str] | None = field(default=None, kw_only=True)
 
     def run(self, name: str, on_progress: Callable[[int, int], None] | None = None) -> Outcome:
-        shown = _STDIN_NAME if name == STDIN else name
+        shown = STDIN_NAME if name == STDIN else name
         try:
             document = self.read(name)
             outcome = self.outcome_of(document, shown, on_progress)
             sources = _sources(document) if self.lists_sources else ""
             return replace(outcome, output=sources + outcome.output)
-        except InputError as error:
-            return Outcome(shown, error=str(error))
         except Exception as error:  # a fault of ours in one document must not cost the others their verdicts
-            return Outcome(shown, error=f"derive failed on this file, which is a bug ({type(error).__name__}: {error})")
+            return failure(shown, error)
 
     def outcome_of(self, document: Document, shown: str, on_progress: Callable[[int, int], None] | None) -> Outcome:
         from derive.steps import check_document  # with a pool, only the workers need the checker
@@ -75,7 +79,7 @@ class Job:
 
     def read(self, name: str) -> Document:
         if name == STDIN:
-            return read_bytes(sys.stdin.buffer.read(limits.FILE_BYTES + 1), _STDIN_NAME)
+            return read_bytes(sys.stdin.buffer.read(limits.FILE_BYTES + 1), STDIN_NAME)
         if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
             raise InputError("this folder holds no Markdown, LaTeX or notebook file")
         return read_file(Path(name), root=self.root)

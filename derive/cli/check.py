@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     "-v", "--verbose", is_flag=True, help="Show every step, how it was understood, and the lines that it used."
 )
 @click.option("--autodiff", is_flag=True, help="Have JAX recompute each derivative step.")
+@click.option("--fix", is_flag=True, help="Save the repairs that are certain, then check what results.")
+@click.option("--diff", is_flag=True, help="Print those repairs as a diff, and change nothing.")
 @click.option("--allow-unchecked", is_flag=True, help="Exit with 0 in place of 3.")
 @click.option(
     "--root",
@@ -45,6 +47,8 @@ def command(
     output_format: str,
     verbose: bool,
     autodiff: bool,
+    fix: bool,
+    diff: bool,
     allow_unchecked: bool,
     root: Path | None,
     exercise: str | None,
@@ -61,7 +65,7 @@ def command(
       3  nothing is wrong, but a step is unchecked or no step was found
     With --exercise, 0 means that every goal is reached, and 3 that one is not.
     """
-    from derive.cli.batch import Job, check_all, find_documents
+    from derive.cli.batch import STDIN, Job, check_all, find_documents
     from derive.render import github, json_format, terminal
 
     try:
@@ -69,6 +73,14 @@ def command(
             require_jax("--autodiff")
     except InputError as error:
         raise click.UsageError(str(error)) from None
+    for is_clash, message in (
+        (fix and diff, "--fix and --diff cannot be used together"),
+        ((fix or diff) and exercise is not None, "--exercise gives no answers, so it takes neither --fix nor --diff"),
+        (diff and output_format != "text", "--diff prints only the diff, so it takes no --format"),
+        (fix and STDIN in files, "--fix cannot save standard input: use --diff"),
+    ):
+        if is_clash:
+            raise click.UsageError(message)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Greek letters must not be fatal on a narrow encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     style = _style(verbose=verbose)
@@ -83,11 +95,21 @@ def command(
         else None,
     )
     names = find_documents(files, job)
-    checked = check_all(names, job) if exercise is None else _against(exercise, names, job, output_format)
-    printers = {"json": _print_json, "github": _print_github}
-    outcomes = printers[output_format](checked) if output_format in printers else _print_text(checked, style)
+    outcomes = _repair(names, root, saves=fix) if fix or diff else []
+    if not diff:
+        checked = check_all(names, job) if exercise is None else _against(exercise, names, job, output_format)
+        printers = {"json": _print_json, "github": _print_github}
+        printed = printers[output_format](checked) if output_format in printers else _print_text(checked, style)
+        outcomes = [*(each for each in outcomes if each.error), *printed]
     status = _status(outcomes) if exercise is None else min((each.status for each in outcomes), key=(2, 1, 3, 0).index)
     sys.exit(0 if status == 3 and allow_unchecked else status)
+
+
+def _repair(names: Sequence[str], root: Path | None, *, saves: bool) -> list["Outcome"]:
+    """One document at a time, since two may include the same file."""
+    from derive.cli.repairing import repair
+
+    return [repair(name, root, saves=saves) for name in names]
 
 
 def _against(exercise: str, names: Sequence[str], job: "Job", output_format: str) -> Iterable["Outcome"]:

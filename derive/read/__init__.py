@@ -44,10 +44,13 @@ def read_bytes(data: bytes, path: str) -> Document:
     return _transcribe(data, path) or read_text(decode(data), path=path)
 
 
-def read_file(path: Path, *, root: Path | None = None) -> Document:
-    """Read a file, with its includes and macros from within `root`, which is by default the top of its project."""
-    data = load(path)
-    return _transcribe(data, str(path)) or _read(decode(data), str(path), None, Project(path, root))
+def read_file(path: Path, *, root: Path | None = None, drafts: Mapping[Path, bytes] | None = None) -> Document:
+    """Read a file, with its includes and macros from within `root`, which is by default the top of its project.
+
+    `drafts` are read in place of the files at their paths, which are resolved ones.
+    """
+    data = (drafts and drafts.get(path.resolve())) or load(path)
+    return _transcribe(data, str(path)) or _read(decode(data), str(path), None, Project(path, root, drafts))
 
 
 def _transcribe(data: bytes, path: str) -> Document | None:

@@ -45,6 +45,7 @@ class _Assembly:
     def __init__(self, path: str, project: Project | None, guessed: Mapping[Path, Table]) -> None:
         self._path = path
         self._project = project
+        self._drafts = project.drafts if project else {}
         self._guessed = guessed
         self._texts: list[str] = []
         self._parts: list[Part] = []
@@ -84,6 +85,7 @@ class _Assembly:
             flow=tuple(self._blocks.flow),
             listings=tuple(listings),
             project=self._project,
+            macros=self._macros.table,
         )
 
     def guess_macros(self, document: Document) -> Mapping[Path, Table]:
@@ -141,7 +143,7 @@ class _Assembly:
         if self._files_opened > limits.INCLUDED_FILES:
             raise InputError(f"the document includes more than the limit of {limits.INCLUDED_FILES:,} files")
         try:
-            text = decode(load(file))
+            text = decode(self._drafts.get(file) or load(file))
         except InputError as error:
             return f"{name} is not read: {error}"
         self._including.append(file)

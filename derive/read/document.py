@@ -3,9 +3,12 @@
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from derive.read.project import Project
+
+if TYPE_CHECKING:
+    from derive.read.definitions import Table
 
 
 class Span(NamedTuple):
@@ -144,6 +147,7 @@ class Document:
     flow: tuple[Flowing, ...] = field(default=(), repr=False, kw_only=True)  # see `derive.read.flow`
     listings: tuple[Listing, ...] = field(default=(), repr=False, kw_only=True)
     project: Project | None = field(default=None, repr=False, compare=False, kw_only=True)  # if it is a file
+    macros: "Table" = field(default_factory=dict, repr=False, compare=False, kw_only=True)  # as they stand at the end
 
     @cached_property
     def _line_starts(self) -> list[int]:

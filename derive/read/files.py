@@ -46,6 +46,10 @@ def with_plain_line_ends(text: str) -> str:
 
 
 def decode(data: bytes) -> str:
+    return data.decode(encoding_of(data), errors="replace")
+
+
+def encoding_of(data: bytes) -> str:
     import chardet  # not needed for text that is already decoded
 
     if len(data) > limits.FILE_BYTES:
@@ -54,4 +58,4 @@ def decode(data: bytes) -> str:
     encoding = chardet.detect(data, include_encodings=encodings, max_bytes=limits.FILE_BYTES)["encoding"]
     if encoding is None:
         raise InputError("this is a binary file, not Markdown, LaTeX or a notebook")
-    return data.decode(encoding, errors="replace")
+    return encoding

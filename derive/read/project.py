@@ -4,7 +4,7 @@ import os
 import stat
 import tempfile
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice, takewhile
@@ -30,7 +30,8 @@ class Project:
     With neither, it is the document's own folder, `is_marked` is false, and only that one folder is ever listed.
     """
 
-    def __init__(self, document: Path, root: Path | None = None) -> None:
+    def __init__(self, document: Path, root: Path | None = None, drafts: Mapping[Path, bytes] | None = None) -> None:
+        self.drafts = drafts or {}  # what to read in place of some files, by their resolved paths
         self.document = document.resolve()
         marked = root.resolve() if root else _marked_root(self.document)
         self.is_marked = marked is not None

@@ -144,7 +144,7 @@ def _entries(step: Step, replaced: str, words: Words) -> Iterator[Entry]:
     if step.repair and not step.repair.latex.strip():
         yield Entry(words.repair, ((Text(words.remove + " "), Text(replaced, _CODE)),))
     elif step.repair:
-        yield Entry(words.repair, ((Maths(step.repair.latex),), (Text(step.repair.latex, _CODE),)))
+        yield Entry(words.repair, ((Maths(step.fix or ""),), (Text(step.repair.latex, _CODE),)))
     if step.hint:
         yield Entry(words.hint, (_sentence(step.hint, words),))
     yield Entry(words.rules, _listed(step.rules, words))

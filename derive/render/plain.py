@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Literal
 
 from derive.read.document import Document, Place, Span
-from derive.results import Counterexample, Grid, Result, Step, Verdict
+from derive.results import Counterexample, Grid, Repair, Result, Step, Verdict
 
 Severity = Literal["error", "warning", "note", "ok"]
 
@@ -60,20 +60,25 @@ def advice(step: Step, document: Document) -> list[tuple[str, str]]:
     """The evidence against a step and the remedy, as labelled lines."""
     lines = _counterexample(step.counterexample) if step.counterexample else []
     if step.repair:
-        old = " ".join(document.excerpt(step.repair.span).split())
-        new = f"`{step.repair.latex}`"
-        quoted = f"`{old}`" if len(old) <= _LONGEST_QUOTE else "it"
-        if not step.repair.latex.strip():
-            lines.append(("fix", f"remove {quoted}"))
-        else:
-            lines.append(
-                ("fix", f"write {new} in place of {quoted}" if 0 < len(old) <= _LONGEST_QUOTE else f"write {new}")
-            )
+        lines.append(("fix", _edit(step.repair, document)))
     if step.follows is not None and severity(step) != "note":
         lines.append(("note", f"this step carries the mistake of line {step.follows}"))
     if step.hint:
         lines.append(("help", unmarked(step.hint, "`")))
     return lines
+
+
+def _edit(repair: Repair, document: Document) -> str:
+    """The least edit, in words."""
+    span, changed = repair.span, repair.changed or repair.span
+    written = repair.latex[changed.start - span.start : len(repair.latex) - (span.end - changed.end)]
+    old, new = (" ".join(text.split()) for text in (document.excerpt(changed), written))
+    is_quoted = repair.fits and 0 < len(old) <= _LONGEST_QUOTE
+    if not new:
+        return f"remove `{old}`"
+    if is_quoted:
+        return f"write `{new}` in place of `{old}`"
+    return f"make the side `{repair.standard or repair.latex}`"
 
 
 def summary(counts: Counter[Verdict]) -> str:

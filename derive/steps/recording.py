@@ -19,9 +19,10 @@ from derive.read.document import Document, Span
 from derive.resolve.hypotheses import HasShape, Relation
 from derive.resolve.names import Name
 from derive.resolve.scope import Scope
-from derive.results import Citation, Counterexample, Grid, Repair, Step, SymbolInfo
+from derive.results import Citation, Counterexample, Grid, Step, SymbolInfo
 from derive.steps.links import Finding
 from derive.steps.search import Attempt
+from derive.steps.source_edits import repair_of
 from derive.syntax.printer import latex, relation_sign
 
 _LONGEST_ASSUMPTION = 80
@@ -72,7 +73,7 @@ def _step(document: Document, entry: Entry, entries: Sequence[Entry], position: 
         follows=follows,
         mistake=finding.mistake,
         fault=fault if fault and span.start - _NEAR <= fault.start < fault.end <= span.end else None,
-        repair=Repair(fix.of.span, latex(fix.edit.side)) if fix else None,
+        repair=repair_of(document, fix) if fix else None,
         counterexample=counterexample_of(attempt.outcome) if is_wrong and attempt and isinstance(attempt.outcome, Refuted) else None,
         rests_on=tuple(dict.fromkeys(position[at] for at in (entry.continues, *used) if at is not None)),
         cites=_citations(document, settled) if settled else (),

@@ -104,7 +104,9 @@ def _for_editor(step: Step, locate: Locate) -> dict[str, Any]:
         "tone": tone_of(step),
         "sign": SIGNS[tone_of(step)],
         "span": locate(focus(step)),
-        "repair": {"span": locate(step.repair.span), "latex": step.repair.latex} if step.repair else None,
+        "repair": {"span": locate(step.repair.span), "latex": step.repair.latex}
+        if step.repair and step.repair.fits
+        else None,
     }
 
 
