@@ -1,14 +1,19 @@
 """Checks the matrix calculus in lecture notes and homework, step by step."""
 
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from derive.errors import InputError
 from derive.optional import require_jax
 from derive.results import Counterexample, Result, Step
 
-__all__ = ["Counterexample", "InputError", "Result", "Step", "check", "check_file"]
+if TYPE_CHECKING:
+    from derive.code.comparison import CodeCheck
+    from derive.code.functions import Function
+
+__all__ = ["Counterexample", "InputError", "Result", "Step", "check", "check_code", "check_file", "function"]
 
 
 def check(
@@ -35,3 +40,27 @@ def check_file(path: str | PathLike[str], *, autodiff: bool = False) -> Result:
     if autodiff:
         require_jax("autodiff=True")
     return check_document(read_file(Path(path)), autodiff=autodiff)
+
+
+def function(formula: str, *, given: str = "") -> "Function":
+    r"""A LaTeX expression as a function of NumPy or JAX arrays, called by keyword: `\alpha` is `alpha`.
+
+    `given` is prose that states shapes, facts and definitions. Derivatives are carried out. Raises InputError if the
+    formula has no value that can be computed.
+    """
+    from derive.code.formulas import read_formula
+    from derive.code.functions import Function
+
+    return Function(read_formula(formula, given))
+
+
+def check_code(formula: str, code: Callable[..., Any], *, given: str = "") -> "CodeCheck":
+    r"""Call `code` on NumPy inputs that meet what is `given`, and compare it with a LaTeX expression.
+
+    Its parameters are named as the symbols are, `\alpha` being `alpha`, and vectors are 1-D. Raises InputError if the
+    formula cannot be computed, if the names do not match, or if too few inputs are found that meet the hypotheses.
+    """
+    from derive.code.comparison import compare
+    from derive.code.formulas import read_formula
+
+    return compare(read_formula(formula, given), code)

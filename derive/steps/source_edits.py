@@ -44,8 +44,8 @@ def repair_of(document: Document, fix: Fix) -> Repair:
     side, at = latex(fix.edit.side), fix.of.span.start
     formulas = (each for each in document.blocks if isinstance(each, Formula) and each.span.start <= at < each.span.end)
     formula = next(formulas, None)
-    source = formula and _Source(document, formula)
-    patch = source and source.least_patch(fix.of, fix.edit.side)
+    source = _Source(document, formula) if formula else None
+    patch = source.least_patch(fix.of, fix.edit.side) if source else None
     if source is None or patch is None:
         return Repair(fix.of.span, side, fits=False)
     (start, end), whole = patch.span, source.extent(fix.of)
