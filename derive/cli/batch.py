@@ -48,6 +48,7 @@ class Job:
     render: Callable[[Result], str]
     autodiff: bool = False
     root: Path | None = None
+    sympy: bool = field(default=False, kw_only=True)
     lists_sources: bool = field(default=False, kw_only=True)
 
     def run(self, name: str, on_progress: Callable[[int, int], None] | None = None) -> Outcome:
@@ -65,7 +66,7 @@ class Job:
     def outcome_of(self, document: Document, shown: str, on_progress: Callable[[int, int], None] | None) -> Outcome:
         from derive.steps import check_document  # with a pool, only the workers need the checker
 
-        result = check_document(document, autodiff=self.autodiff, on_progress=on_progress)
+        result = check_document(document, autodiff=self.autodiff, sympy=self.sympy, on_progress=on_progress)
         return Outcome(shown, self.render(result), None, result.status, result.counts)
 
     def read(self, name: str) -> Document:
@@ -119,7 +120,7 @@ def check_all(names: Sequence[str], job: Job) -> Iterator[Outcome]:
     """The outcomes, in the order of `names`."""
     progress = Progress(len(names))
     workers = min(usable_cores(), len(names))
-    worthwhile = sum(map(_size, names)) > (_POOL_BYTES_WITH_AUTODIFF if job.autodiff else _POOL_BYTES)
+    worthwhile = sum(map(_size, names)) > (_POOL_BYTES_WITH_AUTODIFF if job.autodiff or job.sympy else _POOL_BYTES)
     if workers > 1 and worthwhile and STDIN not in names:
         outcomes = _in_pool(names, job, workers, progress)
     else:

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     "-v", "--verbose", is_flag=True, help="Show which files were read, and how each symbol and step was understood."
 )
 @click.option("--autodiff", is_flag=True, help="Have JAX recompute each derivative step.")
+@click.option("--sympy", is_flag=True, help="Have SymPy repeat each step.")
 @click.option("--allow-unchecked", is_flag=True, help="Exit with 0 in place of 3.")
 @click.option(
     "--root",
@@ -45,6 +46,7 @@ def command(
     output_format: str,
     verbose: bool,
     autodiff: bool,
+    sympy: bool,
     allow_unchecked: bool,
     root: Path | None,
     exercise: str | None,
@@ -74,7 +76,7 @@ def command(
     style = _style(verbose=verbose)
     renderers = {"json": json_format.render, "github": github.render}
     render = renderers.get(output_format) or partial(terminal.render, style=style)
-    job = Job(render, autodiff, root, lists_sources=verbose and output_format == "text")
+    job = Job(render, autodiff, root, sympy=sympy, lists_sources=verbose and output_format == "text")
     names = find_documents(files, job)
     checked = check_all(names, job) if exercise is None else _against(exercise, names, job, output_format)
     outcomes = _print(checked, output_format, style)
@@ -93,7 +95,13 @@ def _against(exercise: str, names: Sequence[str], job: "Job", output_format: str
         return check_all(
             names,
             ExerciseJob(
-                job.render, job.autodiff, job.root, output_format, exercise=loaded, lists_sources=job.lists_sources
+                job.render,
+                job.autodiff,
+                job.root,
+                output_format,
+                exercise=loaded,
+                sympy=job.sympy,
+                lists_sources=job.lists_sources,
             ),
         )
     except InputError as error:

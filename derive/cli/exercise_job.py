@@ -21,11 +21,12 @@ class ExerciseJob(Job):
     def outcome_of(self, document: Document, shown: str, on_progress: Callable[[int, int], None] | None) -> Outcome:
         found = allowing_for_misreading(check_work(self.exercise, document), document)
         result = found.result
-        if self.autodiff:
+        if self.autodiff or self.sympy:
             from derive.steps.cross_checks import cross_checked  # JAX is slow to import
 
             result = replace(
-                result, steps=tuple(cross_checked(step, autodiff=True, sympy=False) for step in result.steps)
+                result,
+                steps=tuple(cross_checked(step, autodiff=self.autodiff, sympy=self.sympy) for step in result.steps),
             )
         status = 1 if result.counts["wrong"] else _STATUSES.get(found.outcome, 3)
         return Outcome(shown, self._with_outcome(self.render(result), found), None, status, result.counts)

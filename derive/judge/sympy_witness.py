@@ -1,211 +1,42 @@
-"""Terms as SymPy expressions with symbolic sizes, and SymPy's own attempt at a claim.
+"""What SymPy makes of a claim, by the most general means that work. Nothing here decides a verdict.
 
-SymPy is sometimes silently wrong on matrix derivatives, so nothing here decides a verdict.
+It tries matrix symbols of symbolic sizes, then explicit matrices of symbols at small sizes, then numbers.
 """
 
-import re
-from functools import reduce
-from operator import add, mul
-from typing import Any, assert_never
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
 
+import numpy as np
 import sympy
+from flint import ctx
 
+from derive import messages
 from derive.algebra import terms as t
 from derive.algebra.claims import Claim
-from derive.algebra.functions import FUNCTIONS
-from derive.algebra.printing import shown
-from derive.algebra.sizes import Size
+from derive.algebra.facts import GENERIC, closure
+from derive.algebra.printing import member_name, shown
 from derive.algebra.terms import Term
-from derive.judge.proof.readback import are_equal, expanded
+from derive.budget import EVALUATION_WORK, Budget, Exhausted
+from derive.judge import drawing, numbers
+from derive.judge.decide import prepared
+from derive.judge.numbers import Undefined
+from derive.judge.sizing import NoSizes
+from derive.judge.sympy_entries import DIGITS, Entries, filled, inverse
+from derive.judge.sympy_matrices import reproduces
+from derive.judge.sympy_terms import SYMPY_FAILURES, Inexpressible, expressed
+from derive.judge.sympy_zero import is_zero
+from derive.judge.trials import Trial, Trials
 
-_MOST_TERMS = 400
-_SYMPY_FAILURES = (TypeError, ValueError, AttributeError, NotImplementedError, IndexError, RecursionError)
-_OTHER_NAMES = {
-    "abs": sympy.Abs,
-    "reciprocal": lambda value: 1 / value,
-    "is_zero": lambda value: sympy.KroneckerDelta(value, 0),
-    "is_positive": lambda value: sympy.Heaviside(value, 0),
-}
-
-
-class Inexpressible(Exception):
-    pass
-
-
-def _name(latex: str) -> str:
-    """`\\hat{\\alpha}` is alphahat, which SymPy prints with its hat again."""
-    name = re.sub(r"\\(hat|tilde|bar)\{(.*?)\}", r"\2\1", shown(latex).replace(r"_{\cdot}", "s"))
-    return re.sub(r"\\(?:math\w+|boldsymbol)|[\\{} ]", "", name)
-
-
-def _size(size: Size) -> Any:
-    def symbol(name: str) -> Any:
-        return sympy.Symbol(_name(name.replace("?", "m_")), integer=True, positive=True)
-
-    return sympy.Add(*(count * sympy.Mul(*map(symbol, names)) for names, count in size.terms))
-
-
-def _index(term: Term) -> Any:
-    return sympy.Symbol(shown(term.data.name), integer=True)
-
-
-def _as_matrix(value: Any) -> Any:
-    return value if isinstance(value, sympy.MatrixExpr) else value * sympy.Identity(1)
-
-
-def _as_scalar(value: Any) -> Any:
-    return sympy.Trace(value) if isinstance(value, sympy.MatrixExpr) else value
-
-
-def _pick(term: Term) -> Any | None:
-    """The position, from 0, that a basis vector picks out."""
-    if term.op == "mul" and term.args[0].op == "select" and term.args[1].op == "basis":
-        return _size(term.args[0].data) + _index(term.args[1])
-    return _index(term) if term.op == "basis" else None
-
-
-def _product(term: Term) -> Any:
-    left, right = term.args
-    if left.is_scalar or right.is_scalar:
-        return expression(left) * expression(right)
-    chain = _chain(term)
-    row = _pick(chain[0].args[0]) if chain[0].op == "transpose" else None
-    column = _pick(chain[-1])
-    middle = chain[row is not None : len(chain) - (column is not None)]
-    if row is not None and column is not None and not middle:
-        return sympy.KroneckerDelta(row, column)
-    value = reduce(mul, map(expression, middle))
-    if term.is_scalar:
-        return _as_scalar(value) if row is None and column is None else value[row or 0, column or 0]
-    if row is None and column is None:
-        return value
-    return value[tuple(slice(None) if at is None else slice(at, at + 1) for at in (row, column))]
-
-
-def _chain(term: Term) -> list[Term]:
-    splits = term.op == "mul" and not any(arg.is_scalar for arg in term.args) and _pick(term) is None
-    return [factor for arg in term.args for factor in _chain(arg)] if splits else [term]
-
-
-def expression(term: Term) -> Any:
-    """A scalar term gives a scalar expression, in which a 1 x 1 product appears as its trace."""
-    args = term.args
-    rows, columns = map(_size, term.shape)
-    match term.op:
-        case "number":
-            return sympy.Rational(term.data.numerator, term.data.denominator)
-        case "pi":
-            return sympy.pi
-        case "size":
-            return _size(term.data)
-        case "symbol":
-            name = _name(term.data.name)
-            if args:
-                return _applied(term, name)
-            positive = {"positive": True} if "positive" in term.data.facts else {}
-            return (
-                sympy.Symbol(name, real=True, **positive) if term.is_scalar else sympy.MatrixSymbol(name, rows, columns)
-            )
-        case "zero":
-            return sympy.S.Zero if term.is_scalar else sympy.ZeroMatrix(rows, columns)
-        case "eye":
-            return sympy.Identity(rows)
-        case "ones":
-            return sympy.OneMatrix(rows, columns)
-        case "basis" | "select":
-            start = _index(term) if term.op == "basis" else _size(term.data)
-            return sympy.Identity(rows)[:, start : start + columns]
-        case "position":
-            return _index(args[0]) + 1
-        case "prod":
-            return sympy.Product(expression(args[0]), (_index(term), 0, _size(term.data.size) - 1))
-        case "add":
-            return reduce(add, map(expression, args))
-        case "mul":
-            return _product(term)
-        case "transpose":
-            return expression(args[0]).T
-        case "inverse":
-            return 1 / expression(args[0]) if term.is_scalar else sympy.Inverse(expression(args[0]))
-        case "power":
-            return expression(args[0]) ** expression(args[1])
-        case "trace" | "det":
-            return (sympy.Trace if term.op == "trace" else sympy.Determinant)(expression(args[0]))
-        case "map":
-            if formula := FUNCTIONS[term.data].formula:
-                return expression(formula(args[0]))
-            scalar = _OTHER_NAMES.get(term.data) or getattr(sympy, term.data)
-            return scalar(expression(args[0])) if term.is_scalar else expression(args[0]).applyfunc(scalar)
-        case "hadamard" | "kron":
-            return (sympy.HadamardProduct if term.op == "hadamard" else sympy.KroneckerProduct)(*map(expression, args))
-        case "block":
-            return sympy.BlockMatrix([[_as_matrix(expression(cell)) for cell in row] for row in t.block_rows(term)])
-        case "sum":
-            return _sum(term)
-        case "gradient" | "derivative":
-            return _derivative(term)
-        case "pinv" | "vec":
-            raise Inexpressible
-        case _:
-            assert_never(term.op)
-
-
-def _applied(term: Term, name: str) -> Any:
-    """An unknown function of scalars. A family of columns is the matrix that holds them."""
-    if term.data.by or not all(arg.is_scalar for arg in term.args):
-        raise Inexpressible
-    if term.is_scalar:
-        return sympy.Function(name, real=True)(*map(expression, term.args))
-    if not term.is_column or len(term.args) > 1 or term.args[0].op != "position":
-        raise Inexpressible
-    pick = term.args[0].args[0]
-    at = _index(pick)
-    return sympy.MatrixSymbol(f"{name}s", _size(term.shape[0]), _size(pick.shape[0]))[:, at : at + 1]
-
-
-def _sum(term: Term) -> Any:
-    """SymPy has no sum of matrices, so that is given entry by entry."""
-    body, limits = expression(term.args[0]), (_index(term), 0, _size(term.data.size) - 1)
-    if term.is_scalar:
-        return sympy.Sum(body, limits)
-    row, column = sympy.symbols("row column", integer=True)
-    return sympy.FunctionMatrix(*body.shape, sympy.Lambda((row, column), sympy.Sum(body[row, column], limits)))
-
-
-def _derivative(term: Term) -> Any:
-    """Taken by SymPy's own rules."""
-    body, variable, point = map(expression, term.args[:3])
-    if term.op == "derivative":
-        position = _pick(term.args[3])
-        if position is None or variable != point:
-            raise Inexpressible
-        return sympy.Derivative(body, variable[position, 0])
-    if term.args[1].is_scalar:
-        return (
-            sympy.Derivative(body, variable)
-            if variable == point
-            else sympy.Subs(sympy.Derivative(body, variable), variable, point)
-        )
-    if term.args[0].is_scalar:
-        return _slope(body, variable).subs(variable, point)
-    probe = sympy.MatrixSymbol("probe", *body.shape)  # the gradient of u^T f is J^T u, for the Jacobian J
-    rows = [_slope(sympy.Trace(probe.T * part), variable) for part in sympy.Add.make_args(sympy.expand(body))]
-    moving = [row.xreplace({probe: sympy.Identity(body.rows)}).doit().T for row in rows if not row.is_ZeroMatrix]
-    return reduce(add, moving, sympy.ZeroMatrix(body.rows, variable.rows)).subs(variable, point)
-
-
-def _slope(body: Any, variable: Any) -> Any:
-    parts = sympy.Add.make_args(sympy.expand(body))  # SymPy differentiates a sum of traces to 0
-    slopes = [sympy.diff(part, variable) for part in parts if part.has(variable)]
-    return reduce(add, slopes, sympy.ZeroMatrix(*variable.shape))
-
-
-def expressed(term: Term) -> Any | None:
-    """With any derivative taken by our own, checked, rules. None where SymPy cannot express the term."""
-    try:
-        return expression(_plain(term))
-    except (Inexpressible, *_SYMPY_FAILURES):
-        return None
+_WORK = 1_500_000  # products of two monomials
+_SIZES_TRIED = 6
+_PALETTES = (drawing.GENERIC, drawing.POSITIVE, drawing.SMALL_POSITIVE)
+_TOLERANCE = sympy.Float(10) ** (-DIGITS // 2)
+# A symbol with any other fact, such as orthogonality, is given numbers that have it.
+_SYMBOLIC = GENERIC | closure(["positive definite", "diagonal", "between 0 and 1", "negative"])
+_SYMBOLIC |= {"skew-symmetric", "upper triangular", "lower triangular"}
+_FAILURES = (Inexpressible, Undefined, ZeroDivisionError, *SYMPY_FAILURES)
 
 
 def sides(claim: Claim) -> tuple[Any, Any] | None:
@@ -213,93 +44,123 @@ def sides(claim: Claim) -> tuple[Any, Any] | None:
     return None if left is None or right is None else (left, right)
 
 
-def _plain(term: Term) -> Term:
-    def change(part: Term) -> Term | None:
-        if part.op not in ("gradient", "derivative"):
-            return None
-        if (taken := expanded(part)) is None:
+def opinion(claim: Claim, *, holds: bool = True) -> tuple[bool | None, str]:
+    """Whether SymPy agrees that the claim holds, or that it fails, and how it knows. None if it was not tried."""
+    if holds and not claim.premises and reproduces(claim):
+        return True, messages.SYMPY_AGREES
+    with ctx.workprec(numbers.PRECISION):
+        try:
+            agrees, detail = _at_small_sizes(claim, holds)
+        except (Exhausted, RecursionError):
+            agrees, detail = None, messages.SYMPY_TOO_LARGE
+        except NoSizes:
+            agrees, detail = None, messages.SYMPY_NO_POINT
+        except _FAILURES:
+            agrees, detail = None, messages.SYMPY_NO_FORM
+    if agrees is None and holds and claim.premises and reproduces(claim):
+        return True, messages.SYMPY_AGREES
+    return agrees, messages.SYMPY_NOT_TRIED.format(detail) if agrees is None else detail
+
+
+def _at_small_sizes(claim: Claim, holds: bool) -> tuple[bool | None, str]:
+    if claim.relation == "parallel":
+        raise Inexpressible
+    ready, solved = prepared(claim)
+    trials = Trials(ready, Budget(EVALUATION_WORK), also=claim.terms)
+    assumptions = {"real": True} if trials.is_piecewise or trials.is_inequality else {}
+    found = (each for each in _trials(trials) if each and each.agrees == holds)
+    entries = None
+    for trial in islice(found, _SIZES_TRIED):
+        failing = dict(trial.point.positions)
+        entries = Entries(trial.point, lambda each: each.data.facts <= _SYMBOLIC, Budget(_WORK), solved, assumptions)
+        try:
+            if holds and (detail := _on_symbols(claim, entries, trials.unknowns[0])):
+                return True, detail
+        except ZeroDivisionError:
+            continue  # at these sizes the premises have many solutions
+        except (Exhausted, *_FAILURES):
+            pass
+        break
+    if entries is None:
+        return None, messages.SYMPY_NO_POINT
+    entries = replace(entries, is_symbolic=lambda _: False, budget=Budget(_WORK))
+    positions = entries.positions(claim.left.indices | claim.right.indices) if holds else [failing]
+    values = ([entries.value(side, at).flat for side in (claim.left, claim.right)] for at in positions)
+    if all(_numbers_hold(claim, *pair) for both in values for pair in zip(*both, strict=True)) != holds:
+        return False, messages.SYMPY_DISAGREES
+    return True, messages.SYMPY_AT_A_POINT if holds else messages.SYMPY_REFUTES
+
+
+def _trials(trials: Trials) -> Iterator[Trial | None]:
+    """First at the smallest sizes above 1 at which no oblong matrix is square."""
+    oblong = {term.shape for term in t.subterms(*trials.claim.terms) if term.shape[0] != term.shape[1]}
+    wanted = (
+        sizes
+        for sizes in trials.sizing.smallest_first()
+        if 1 not in sizes.values() and all(rows.at(sizes) != columns.at(sizes) for rows, columns in oblong)
+    )
+    for sizes in islice(wanted, _SIZES_TRIED if trials.unknowns else 0):
+        yield next(filter(None, (trials.at(sizes, palette, trials.unknowns[0]) for palette in _PALETTES)), None)
+    for largest in (3, 4, 3) if trials.unknowns else ():
+        yield trials.generic(largest)
+
+
+def _on_symbols(claim: Claim, entries: Entries, unknowns: tuple[Term, ...]) -> str | None:
+    """The evidence, if SymPy shows the claim for all values of the entries."""
+    symbols = [each for name, each in claim.symbols().items() if name not in entries.solved]
+    fixed = [each for each in symbols if not entries.is_symbolic(each)]
+    if symbols and fixed == symbols:
+        return None
+    is_solved = bool(unknowns)
+    solution = _solution(claim, entries, unknowns) if is_solved else {}
+    for at in entries.positions(claim.left.indices | claim.right.indices):
+        for gap in (entries.value(claim.right, at) - entries.value(claim.left, at)).flat:
+            gap = gap.xreplace(solution)
+            has_sign = claim.relation != "=" and (gap.is_positive if claim.relation == "<" else gap.is_nonnegative)
+            if not (has_sign or (claim.relation != "<" and is_zero(gap, entries.budget))):
+                return None
+    sizes = ", ".join(f"{_size_name(name)} = {size}" for name, size in entries.point.sizes.items())
+    if sizes:
+        detail = (messages.SYMPY_SOLVES if is_solved else messages.SYMPY_ON_ENTRIES).format(sizes)
+    else:
+        detail = messages.SYMPY_SOLVES_ON_SYMBOLS if is_solved else messages.SYMPY_ON_SYMBOLS
+    names = ", ".join(member_name(shown(each.data.name), "i") for each in fixed)
+    return messages.SYMPY_SOME_VALUES.format(detail, names) if fixed else detail
+
+
+def _size_name(name: str) -> str:
+    return f"m_{{{name[1:]}}}" if name[0] == "?" else name
+
+
+def _solution(claim: Claim, entries: Entries, unknowns: tuple[Term, ...]) -> dict[Any, Any]:
+    """Solves the premises, which are affine in the unknowns, for as many of their entries as there are equations."""
+    gaps = [
+        t.sub(*each) for each in claim.premises if each.left.op != "symbol" or each.left.data.name not in entries.solved
+    ]
+    residuals = [each for gap in gaps for at in entries.positions(gap.indices) for each in entries.value(gap, at).flat]
+    cells = (
+        cell for each in unknowns for at in entries.positions(each.indices) for cell in entries.value(each, at).flat
+    )
+    variables = [cell for cell in dict.fromkeys(cells) if cell.is_Symbol][: len(residuals)]
+    if not variables:
+        raise Inexpressible
+    residuals = residuals[: len(variables)]
+    origin = dict.fromkeys(variables, sympy.S.Zero)
+    slopes = entries.slopes(residuals, variables)
+    matrix = filled(slopes.shape, lambda *cell: slopes[cell].xreplace(origin))
+    roots = inverse(matrix) @ np.array([-each.xreplace(origin) for each in residuals], dtype=object)
+    return dict(zip(variables, roots, strict=True))
+
+
+def _numbers_hold(claim: Claim, left: Any, right: Any) -> bool:
+    """Exactly for rationals, and otherwise to half of the digits that are computed."""
+    if left.is_Rational and right.is_Rational:
+        gap = right - left
+    else:
+        left, right = (side.evalf(DIGITS) for side in (left, right))
+        if not (left.is_Number and right.is_Number and left.is_finite and right.is_finite):
             raise Inexpressible
-        return taken
-
-    return t.rewritten(term, change)
-
-
-def _expanded(value: Any, symmetric: list[Any]) -> Any:
-    """Multiplied out, with one spelling for a trace and its transpose."""
-    unturned = {matrix.T: matrix for matrix in symmetric}
-
-    def opened(inner: Any) -> Any:
-        return sympy.expand(inner.doit()).xreplace(unturned).doit()
-
-    def oriented(inner: Any) -> Any:
-        scalar, matrix = inner.as_coeff_mmul()
-        factors = matrix.args if matrix.is_MatMul else (matrix,)
-        turns = [sympy.MatMul(*factors[at:], *factors[:at]).doit() for at in range(len(factors))]
-        spellings = [*turns, *(turn.T.doit().xreplace(unturned) for turn in turns)]
-        return scalar * sympy.Trace(min(spellings, key=lambda spelling: (len(str(spelling)), str(spelling))))
-
-    value = opened(value).replace(sympy.Trace, lambda inner: sympy.Trace(opened(inner)).doit())
-    return sympy.expand(value.replace(sympy.Trace, oriented).doit())
-
-
-def _multiplied_through(left: Term, right: Term) -> tuple[Term, Term]:
-    """x = A^{-1} b as A x = b, since SymPy cannot cancel the inverse of a sum."""
-    chain = t.factors(right)
-    if right.op != "mul" or len(chain) < 2 or not are_equal(t.mul(*chain), right):
-        return left, right
-    if chain[0].op == "inverse":
-        left, chain = t.mul(chain[0].args[0], left), chain[1:]
-    if chain[-1].op == "inverse" and len(chain) > 1:
-        left, chain = t.mul(left, chain[-1].args[0]), chain[:-1]
-    return left, t.mul(*chain)
-
-
-def _is_beyond(term: Term) -> bool:
-    """SymPy can spend minutes in search of a closed form for a sum, or on a function of a matrix, and finds none."""
-    return term.op in ("sum", "basis") or (term.op == "map" and any(not part.is_scalar for part in t.subterms(term)))
-
-
-def reproduces(claim: Claim) -> bool:
-    """Whether SymPy, on its own, finds the two sides equal, or their difference a multiple of a premise's."""
-    parts = list(t.subterms(*claim.terms))
-    if claim.relation != "=" or len(parts) > _MOST_TERMS or any(map(_is_beyond, parts)):
-        return False
-    solved = {left.data.name: right for left, right in claim.premises if left.op == "symbol"}
-    claim = claim.mapped(lambda term: t.substituted(term, solved)) if solved else claim
-    try:
-        symbols = claim.symbols().values()
-        symmetric = [expression(symbol) for symbol in symbols if "symmetric" in symbol.data.facts]
-
-        def gap(left: Term, right: Term) -> Any:
-            return _expanded(expression(left) - expression(right), symmetric)
-
-        if _is_zero(gap(claim.left, claim.right)):
-            return True
-        if solved or not claim.premises:
-            return False
-        goal = gap(*_multiplied_through(claim.left, claim.right))
-        return any(_is_multiple(goal, gap(*premise)) for premise in claim.premises)
-    except (Inexpressible, *_SYMPY_FAILURES):
-        return False
-
-
-def _is_zero(value: Any) -> bool:
-    if value.is_Matrix:
-        return not any(_coefficients(value).values())
-    return bool(value == 0 or (not value.has(sympy.Sum) and sympy.cancel(value) == 0))
-
-
-def _coefficients(matrix: Any) -> dict[Any, Any]:
-    """The scalar before each product of matrices."""
-    found: dict[Any, Any] = {}
-    for part in () if matrix.is_ZeroMatrix else matrix.args if matrix.is_MatAdd else (matrix,):
-        scalar, product = part.as_coeff_mmul()
-        found[product.doit()] = sympy.cancel(found.get(product.doit(), 0) + scalar)
-    return found
-
-
-def _is_multiple(goal: Any, zero: Any) -> bool:
-    if not (goal.is_Matrix and zero.is_Matrix):
-        return False
-    ours, theirs = _coefficients(goal), _coefficients(zero)
-    return ours.keys() == theirs.keys() and len({sympy.cancel(ours[key] / theirs[key]) for key in ours}) == 1
+        gap = 0 if abs(right - left) <= _TOLERANCE * (1 + abs(left)) else right - left
+        if gap == 0 and claim.relation == "<":
+            raise Inexpressible
+    return bool(gap == 0 if claim.relation == "=" else gap > 0 if claim.relation == "<" else gap >= 0)

@@ -27,7 +27,7 @@ class SolvedStep:
     @property
     def sympy(self) -> Any | None:
         """The right side with symbolic sizes, or None where SymPy cannot express it."""
-        from derive.judge.sympy_witness import expressed  # SymPy is slow to import
+        from derive.judge.sympy_terms import expressed  # SymPy is slow to import
 
         return expressed(self.term) if self.term else None
 

@@ -10,15 +10,14 @@ _ROUNDING = 1e-6
 
 def cross_checked(step: Step, *, autodiff: bool, sympy: bool) -> Step:
     claim, holds = step.claim, step.verdict in ("proved", "tested", "slip")
-    if claim is None or claim.relation != "=" or not (holds or step.verdict == "wrong"):
+    if claim is None or not (holds or step.verdict == "wrong"):
         return step
     checks = []
-    if sympy and holds:
-        from derive.judge.sympy_witness import reproduces
+    if sympy:
+        from derive.judge.sympy_witness import opinion
 
-        agrees = reproduces(claim)
-        checks.append(CrossCheck("SymPy", agrees or None, messages.SYMPY_AGREES if agrees else messages.SYMPY_CANNOT))
-    if autodiff and claim.has_derivative:
+        checks.append(CrossCheck("SymPy", *opinion(claim, holds=holds)))
+    if autodiff and claim.has_derivative and claim.relation == "=":
         from derive.judge.jax_witness import largest_error
 
         error = largest_error(claim)

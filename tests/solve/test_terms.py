@@ -8,7 +8,8 @@ from derive.algebra.claims import Claim, Equation
 from derive.algebra.printing import term_latex
 from derive.algebra.sizes import ONE, SCALAR, named
 from derive.judge.proof.readback import are_equal, expanded
-from derive.judge.sympy_witness import expressed, reproduces
+from derive.judge.sympy_matrices import reproduces
+from derive.judge.sympy_terms import expressed
 
 n, d = named("n"), named("d")
 X, y, w = t.symbol("X", (n, d)), t.symbol("y", (n, ONE)), t.symbol("w", (d, ONE))
