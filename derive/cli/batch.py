@@ -55,6 +55,7 @@ class Job:
     render: Callable[[Result], str]
     autodiff: bool = False
     root: Path | None = None
+    sympy: bool = field(default=False, kw_only=True)
     lists_sources: bool = field(default=False, kw_only=True)
     summarise: Callable[[Result], str] | None = field(default=None, kw_only=True)
 
@@ -71,11 +72,16 @@ class Job:
     def outcome_of(self, document: Document, shown: str, on_progress: Callable[[int, int], None] | None) -> Outcome:
         from derive.steps import check_document  # with a pool, only the workers need the checker
 
+<<<<<<< HEAD
         result = check_document(document, autodiff=self.autodiff, on_progress=on_progress)
         return Outcome(shown, self.render(result), None, result.status, result.counts, self.summary_of(result))
 
     def summary_of(self, result: Result) -> str:
         return self.summarise(result) if self.summarise else ""
+=======
+        result = check_document(document, autodiff=self.autodiff, sympy=self.sympy, on_progress=on_progress)
+        return Outcome(shown, self.render(result), None, result.status, result.counts)
+>>>>>>> solve
 
     def read(self, name: str) -> Document:
         if name == STDIN:
@@ -128,7 +134,7 @@ def check_all(names: Sequence[str], job: Job) -> Iterator[Outcome]:
     """The outcomes, in the order of `names`."""
     progress = Progress(len(names))
     workers = min(usable_cores(), len(names))
-    worthwhile = sum(map(_size, names)) > (_POOL_BYTES_WITH_AUTODIFF if job.autodiff else _POOL_BYTES)
+    worthwhile = sum(map(_size, names)) > (_POOL_BYTES_WITH_AUTODIFF if job.autodiff or job.sympy else _POOL_BYTES)
     if workers > 1 and worthwhile and STDIN not in names:
         outcomes = _in_pool(names, job, workers, progress)
     else:

@@ -241,7 +241,7 @@ def _variables(ctx: Context, statement: Statement, kept: Node, shared: frozenset
         return frozenset().union(*(by_stem[stem] for stem in named))
     parts = [part for part in (dots.factors(kept) if is_factor else parts_of("add", bare(kept))) if stems_in(part) & by_stem.keys()]
     options = [stem for stem in sorted(by_stem, key=lambda stem: (stem not in optima.USUAL, stem)) if all(stem in stems_in(part) for part in parts)]
-    bases = stems_in(rewrite(kept, lambda part: part.args[0] if part.kind == "sup" else None))
+    bases = stems_in(rewrite(statement.right, lambda part: part.args[0] if part.kind == "sup" else None))
     options = [stem for stem in options if stem in bases or stem not in customs.letters("counts")]
     if not options:
         raise Unreadable(messages.NO_SHARED_VARIABLE)

@@ -143,7 +143,7 @@ def is_asserted(link: Link) -> bool:
 def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
     """Whether a repair is evidence in itself: nothing unsaid would have its effect, and the step is plainly a claim."""
     edit, statement = fix.edit, link.statement
-    is_shape = isinstance(failure.outcome, Clash) and edit.mistake in ("transpose", "order") and failure.outcome.is_internal
+    is_shape = isinstance(failure.outcome, Clash) and edit.mistake in ("transpose", "order", "shape") and failure.outcome.is_internal
     is_index = edit.mistake == "index" and not fix.attempt.reading.gaps and _has_sums(statement.left, statement.right) and not is_closed_by_numbers(edit.at)
     if not (edit.firm or is_shape or is_index) or fix.attempt.reading.slip:
         return False

@@ -148,7 +148,7 @@ def _accusation(link: Link, search: Search, found: Found) -> Finding | None:
     promising = [each for each in failures if each in declared or each is constant or evidence.is_closed(each) or isinstance(each.outcome, Clash)]
     if not promising or not (declared or constant or link.place or link.passage.display or len(link.passage.chain.members) > 2):
         return None
-    is_plain = bool(constant or (declared and evidence.is_asserted(link)))
+    is_plain = bool(constant or (declared and (evidence.is_asserted(link) or (isinstance(declared[0].outcome, Clash) and declared[0].outcome.is_product))))
     promising = promising if is_plain else [each for each in promising if not each.reading.folded or each is promising[0]][:2]
     fix = repair(search, promising, firm_only=not is_plain and bool(promising[0].reading.gaps or promising[0].one_sided), left_too=not (link.before and link.before.holds), larger=is_plain)
     failure = next((each for each in promising if fix and each.reading.taken.items() <= fix.attempt.reading.taken.items() and each.statement.premises == fix.attempt.statement.premises), promising[0])
