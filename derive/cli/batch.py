@@ -72,16 +72,11 @@ class Job:
     def outcome_of(self, document: Document, shown: str, on_progress: Callable[[int, int], None] | None) -> Outcome:
         from derive.steps import check_document  # with a pool, only the workers need the checker
 
-<<<<<<< HEAD
-        result = check_document(document, autodiff=self.autodiff, on_progress=on_progress)
+        result = check_document(document, autodiff=self.autodiff, sympy=self.sympy, on_progress=on_progress)
         return Outcome(shown, self.render(result), None, result.status, result.counts, self.summary_of(result))
 
     def summary_of(self, result: Result) -> str:
         return self.summarise(result) if self.summarise else ""
-=======
-        result = check_document(document, autodiff=self.autodiff, sympy=self.sympy, on_progress=on_progress)
-        return Outcome(shown, self.render(result), None, result.status, result.counts)
->>>>>>> solve
 
     def read(self, name: str) -> Document:
         if name == STDIN:

@@ -33,12 +33,9 @@ if TYPE_CHECKING:
     "-v", "--verbose", is_flag=True, help="Show every step, how it was understood, and the lines that it used."
 )
 @click.option("--autodiff", is_flag=True, help="Have JAX recompute each derivative step.")
-<<<<<<< HEAD
+@click.option("--sympy", is_flag=True, help="Have SymPy repeat each step.")
 @click.option("--fix", is_flag=True, help="Save the repairs that are certain, then check what results.")
 @click.option("--diff", is_flag=True, help="Print those repairs as a diff, and change nothing.")
-=======
-@click.option("--sympy", is_flag=True, help="Have SymPy repeat each step.")
->>>>>>> solve
 @click.option("--allow-unchecked", is_flag=True, help="Exit with 0 in place of 3.")
 @click.option(
     "--root",
@@ -51,12 +48,9 @@ def command(
     output_format: str,
     verbose: bool,
     autodiff: bool,
-<<<<<<< HEAD
+    sympy: bool,
     fix: bool,
     diff: bool,
-=======
-    sympy: bool,
->>>>>>> solve
     allow_unchecked: bool,
     root: Path | None,
     exercise: str | None,
@@ -93,20 +87,16 @@ def command(
         sys.stdout.reconfigure(errors="backslashreplace")
     style = _style(verbose=verbose)
     renderers = {"json": json_format.render, "github": github.render}
-<<<<<<< HEAD
     job = Job(
         renderers.get(output_format) or partial(terminal.render, style=style),
         autodiff,
         root,
+        sympy=sympy,
         lists_sources=verbose and output_format == "text",
         summarise=partial(terminal.render, style=terminal.Style(verbose=verbose))
         if output_format == "github"
         else None,
     )
-=======
-    render = renderers.get(output_format) or partial(terminal.render, style=style)
-    job = Job(render, autodiff, root, sympy=sympy, lists_sources=verbose and output_format == "text")
->>>>>>> solve
     names = find_documents(files, job)
     outcomes = _repair(names, root, saves=fix) if fix or diff else []
     if not diff:
@@ -133,22 +123,7 @@ def _against(exercise: str, names: Sequence[str], job: "Job", output_format: str
 
     try:
         loaded = load_exercise(exercise)
-<<<<<<< HEAD
         return check_all(names, ExerciseJob(**vars(job), output_format=output_format, exercise=loaded))
-=======
-        return check_all(
-            names,
-            ExerciseJob(
-                job.render,
-                job.autodiff,
-                job.root,
-                output_format,
-                exercise=loaded,
-                sympy=job.sympy,
-                lists_sources=job.lists_sources,
-            ),
-        )
->>>>>>> solve
     except InputError as error:
         click.echo(f"error: {printable(str(error))}", err=True)
         sys.exit(2)
