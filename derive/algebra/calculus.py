@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import assert_never
 
 from derive.algebra import terms as t
-from derive.algebra.functions import FUNCTIONS
 from derive.algebra.facts import Fact
+from derive.algebra.functions import FUNCTIONS
 from derive.algebra.terms import Symbol, Term
 
 _PRODUCTS: dict[str, Callable[[Term, Term], Term]] = {"mul": t.mul, "hadamard": t.hadamard, "kron": t.kron}

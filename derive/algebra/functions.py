@@ -49,7 +49,8 @@ FUNCTIONS: dict[str, Function] = {
     ),
     "atan": Function(r"\arctan", lambda u: t.apply("reciprocal", t.add(_one(u), _square(u)))),
     "erf": Function(
-        r"\operatorname{erf}", lambda u: t.mul(t.number(2), t.power(t.PI, t.neg(t.HALF)), t.apply("exp", t.neg(_square(u))))
+        r"\operatorname{erf}",
+        lambda u: t.mul(t.number(2), t.power(t.PI, t.neg(t.HALF)), t.apply("exp", t.neg(_square(u)))),
     ),
     "gamma": Function(r"\Gamma", lambda u: t.hadamard(t.apply("gamma", u), t.apply("digamma", u))),
     "digamma": Function(r"\psi", _no_slope),

@@ -20,7 +20,16 @@ from derive.elaborate.symbols import index_value, kind_of, named_term, opaque, s
 from derive.resolve import customs
 from derive.resolve.declarations import size_in
 from derive.resolve.hypotheses import Ranges
-from derive.resolve.names import Name, bound_variables, innermost, is_index_letter, letter, name_of, stems_in, without_fonts
+from derive.resolve.names import (
+    Name,
+    bound_variables,
+    innermost,
+    is_index_letter,
+    letter,
+    name_of,
+    stems_in,
+    without_fonts,
+)
 from derive.syntax.printer import latex
 from derive.syntax.tree import EMPTY, Node, bare, parts_of, walk
 
@@ -76,7 +85,12 @@ def _start(node: Node, variable: Node) -> Node | None:
     items = parts_of("list", node.args[0])
     at = next((at for at, item in enumerate(items) if variable in walk(item)), 0)
     found = next((item for item in items[at:] if item.kind == "relation"), None)
-    if found and found.text == "=" and found.args[0].kind != "relation" and bound_variables(node.with_args(found, EMPTY, EMPTY)):
+    if (
+        found
+        and found.text == "="
+        and found.args[0].kind != "relation"
+        and bound_variables(node.with_args(found, EMPTY, EMPTY))
+    ):
         return found.args[1] if found.args[0] in bound_variables(node) or found.args[0].kind == "product" else None
     return None
 
@@ -84,13 +98,19 @@ def _start(node: Node, variable: Node) -> Node | None:
 def _is_fixed(ctx: Context, limit: Node) -> bool:
     """Whether a limit is a size, rather than something that moves with an enclosing sum."""
     size = size_in(limit)
-    return size is not None and not any(letter(stem) in ctx.bound or (stem in ctx.indices and stem not in ctx.usage.sizes) for stem in stems_in(limit))
+    return size is not None and not any(
+        letter(stem) in ctx.bound or (stem in ctx.indices and stem not in ctx.usage.sizes) for stem in stems_in(limit)
+    )
 
 
 def _range(ctx: Context, node: Node, variable: Node, name: Name) -> tuple[Size, Callable[[Index], Term]]:
     """How many values the variable takes, and each of them."""
     first, last = _start(node, variable), node.args[1]
-    if last == EMPTY and first is None and not (variable.kind == "name" and (variable.text in ctx.usage.subscripts or is_index_letter(variable))):
+    if (
+        last == EMPTY
+        and first is None
+        and not (variable.kind == "name" and (variable.text in ctx.usage.subscripts or is_index_letter(variable)))
+    ):
         label = "sum " + name.letter.rstrip("'")
         shape = ctx.shapes.setdefault(label, ctx.shape_for(kind_of(ctx, name)))
         ctx.reading.leave_open(messages.UNKNOWN_VALUES.format(name.text))
@@ -115,17 +135,32 @@ def _range(ctx: Context, node: Node, variable: Node, name: Name) -> tuple[Size, 
 
 def _usual_range(ctx: Context, variable: Node, last: Node) -> Size:
     """The range of an index that has no upper limit of its own: that of the sums beside it, or an unknown one."""
-    outer = next((ctx.indices[stem].size for stem in sorted(stems_in(last)) if stem in ctx.indices and last.kind in ("name", "add")), None)
+    outer = next(
+        (
+            ctx.indices[stem].size
+            for stem in sorted(stems_in(last))
+            if stem in ctx.indices and last.kind in ("name", "add")
+        ),
+        None,
+    )
     if outer:
         return outer
     _, limit = ctx.usage.limits.get(variable.text, (None, EMPTY))
     if last == EMPTY and limit != EMPTY and _is_fixed(ctx, limit) and limit.text != INFINITY:
         return size_in(limit) or ONE
     stem = variable.text.rstrip("'")
-    counts = [text for text in customs.in_order("counts") if text in ctx.usage.bare and text not in ctx.usage.subscripts and text not in ctx.variables]
+    counts = [
+        text
+        for text in customs.in_order("counts")
+        if text in ctx.usage.bare and text not in ctx.usage.subscripts and text not in ctx.variables
+    ]
     stated = next((says.size for says, _ in ctx.scope.said(Ranges, stem)), None)
     counts.sort(key=lambda text: stated != named(text))
-    options = [*counts[:1], "open", *counts[1:2]] if counts and (stated == named(counts[0]) or counts[0] in ("n", "N")) and stem in ("i", "n", "t") else ["open", *counts[:2]]
+    options = (
+        [*counts[:1], "open", *counts[1:2]]
+        if counts and (stated == named(counts[0]) or counts[0] in ("n", "N")) and stem in ("i", "n", "t")
+        else ["open", *counts[:2]]
+    )
     chosen = ctx.reading.choose("range", stem, options, 1)
     if chosen == "open":
         if counts:
@@ -151,7 +186,9 @@ def _conditions(ctx: Context, node: Node) -> Term:
             weights.append(truth(ctx, item))
     if upper != EMPTY and upper.text != INFINITY and not _is_fixed(ctx, upper):
         is_index = upper.kind in ("name", "add") and not stems_in(upper).isdisjoint(ctx.indices)
-        weights += [truth(ctx, Node("relation", (variable, upper), r"\le" if is_index else r"\in")) for variable in variables]
+        weights += [
+            truth(ctx, Node("relation", (variable, upper), r"\le" if is_index else r"\in")) for variable in variables
+        ]
     return t.mul(t.UNIT, *weights)
 
 
@@ -173,7 +210,9 @@ def truth(ctx: Context, node: Node) -> Term:
     if left.text == ":":
         left = left.args[1]
     if node.text in (r"\in", r"\notin"):
-        inside = _unknown_truth(ctx, right, [_operand(ctx, part) for part in (left.args if left.kind == "group" else [left])])
+        inside = _unknown_truth(
+            ctx, right, [_operand(ctx, part) for part in (left.args if left.kind == "group" else [left])]
+        )
         return t.mul(earlier, inside if node.text == r"\in" else t.sub(t.UNIT, inside))
     if node.text not in ("=", r"\ne", "<", ">", r"\le", r"\ge"):
         return _unknown_truth(ctx, node, [])
@@ -188,7 +227,11 @@ def truth(ctx: Context, node: Node) -> Term:
 
 
 def _operand(ctx: Context, node: Node) -> Term:
-    is_index = node.kind == "name" and (is_index_letter(node) or node.text in ctx.usage.subscripts) and not ctx.scope.is_declared(Name(node.text))
+    is_index = (
+        node.kind == "name"
+        and (is_index_letter(node) or node.text in ctx.usage.subscripts)
+        and not ctx.scope.is_declared(Name(node.text))
+    )
     return index_value(ctx, node) if is_index else ctx.term(node)
 
 
@@ -217,7 +260,9 @@ def _complement(ctx: Context, node: Node, name: Name) -> Node | None:
 
 def class_size(ctx: Context, group: Node) -> Term:
     """How many members a set has, where the statement sums over it."""
-    binder = next(each for each in ctx.usage.binders if not stems_in(innermost(group)).isdisjoint(stems_in(each.args[0])))
+    binder = next(
+        each for each in ctx.usage.binders if not stems_in(innermost(group)).isdisjoint(stems_in(each.args[0]))
+    )
     variable = bound_variables(binder)[0]
     counted = binder.with_args(Node("relation", (variable, group), r"\in"), EMPTY, EMPTY)
     return over(ctx, counted, [variable], lambda: t.UNIT)
@@ -238,18 +283,43 @@ def _integral(ctx: Context, node: Node, body: Callable[[], Term]) -> Term:
     lower = lower.args[1] if lower.kind == "relation" and lower.text == "=" else lower
     kind = kind_of(ctx, name)
     has_limits = upper != EMPTY and lower != EMPTY
-    limits = [None if INFINITY in stems_in(limit) else ctx.scalar(limit, messages.NOT_SCALAR) for limit in (lower, upper)] if has_limits else []
+    limits = (
+        [None if INFINITY in stems_in(limit) else ctx.scalar(limit, messages.NOT_SCALAR) for limit in (lower, upper)]
+        if has_limits
+        else []
+    )
     if kind == "scalar" and has_limits and not measure and ctx.reading.opts("evaluate", "", 0.9):
         point = t.symbol(ctx.fresh_name(name.text), SCALAR)
         with ctx.binding({variable: point}):
-            value = closed_form(ctx, body(), point, *limits) if (lower.kind == "neg") == (limits[0] is None) or limits[0] is not None else None
+            value = (
+                closed_form(ctx, body(), point, *limits)
+                if (lower.kind == "neg") == (limits[0] is None) or limits[0] is not None
+                else None
+            )
         if value is not None:
             return value
     if has_limits:
-        domain = "" if limits == [None, None] and lower.kind == "neg" and upper.kind != "neg" else ",".join(latex(limit) if term is None else "." for limit, term in zip((lower, upper), limits, strict=True))
+        domain = (
+            ""
+            if limits == [None, None] and lower.kind == "neg" and upper.kind != "neg"
+            else ",".join(
+                latex(limit) if term is None else "." for limit, term in zip((lower, upper), limits, strict=True)
+            )
+        )
     else:
-        domain = "" if lower == EMPTY or without_fonts(lower) == without_fonts(variable) or r"\mathbb{R}" in stems_in(lower) or lower.text == variable.text.upper() else latex(without_fonts(lower))
-    args = [term for term in limits if term is not None] if has_limits else [ctx.bound[letter(stem)] for stem in sorted(stems_in(lower) - {name.stem}) if letter(stem) in ctx.bound]
+        domain = (
+            ""
+            if lower == EMPTY
+            or without_fonts(lower) == without_fonts(variable)
+            or r"\mathbb{R}" in stems_in(lower)
+            or lower.text == variable.text.upper()
+            else latex(without_fonts(lower))
+        )
+    args = (
+        [term for term in limits if term is not None]
+        if has_limits
+        else [ctx.bound[letter(stem)] for stem in sorted(stems_in(lower) - {name.stem}) if letter(stem) in ctx.bound]
+    )
     label = f"integral {measure} {domain} {kind} {name.stem if kind != 'scalar' else ''}"
     shape = ctx.shapes.setdefault(label, ctx.shape_for(kind))
     index = Index(ctx.fresh_name("q"), ctx.range_of("integral"))

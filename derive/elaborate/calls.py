@@ -1,8 +1,8 @@
 """Functions at their arguments: those that have a fixed meaning, and those that are unknown."""
 
 from collections.abc import Callable
-
 from dataclasses import replace
+
 from derive import messages
 from derive.algebra import terms as t
 from derive.algebra.functions import FUNCTIONS
@@ -96,7 +96,12 @@ def applied(ctx: Context, node: Node) -> Term:
     main, given = arguments_of(node)
     if any(item.kind in ("dots", "words") for item in main + given):
         items = [item for item in main + given if item.kind not in ("dots", "words")]
-        return _unknown(ctx, replace(name, stem=name.stem + "".join(item.text or "." for item in main + given if item not in items)), items, len(main))
+        return _unknown(
+            ctx,
+            replace(name, stem=name.stem + "".join(item.text or "." for item in main + given if item not in items)),
+            items,
+            len(main),
+        )
     if len(main) == 1 and not given and not name.indices and (known := _customary(ctx, name)):
         return known(ctx.term(main[0]))
     return _unknown(ctx, name, [*main, *given], len(main))
@@ -111,7 +116,12 @@ def _customary(ctx: Context, name: Name) -> Callable[[Term], Term] | None:
     stated = scope.trait(name, "sigmoid")
     if stated:
         reading.cite(stated)
-    elif name.stem != r"\sigma" or not reading.opts("sigmoid", "", 1.5, usually=bool(scope.convention("sigmoid")) or any(part.text in ("e", r"\exp") for part in ctx.usage.parts)):
+    elif name.stem != r"\sigma" or not reading.opts(
+        "sigmoid",
+        "",
+        1.5,
+        usually=bool(scope.convention("sigmoid")) or any(part.text in ("e", r"\exp") for part in ctx.usage.parts),
+    ):
         return None
     reading.assume(messages.IS_SIGMOID.format(name.text))
     return lambda argument: t.apply("sigmoid", argument)
@@ -124,9 +134,19 @@ def _unknown(ctx: Context, name: Name, items: list[Node], count: int) -> Term:
         reading.leave_open(messages.ORDER_OF_GROWTH)
     text, scripts = scripts_of(ctx, name)
     for at, index in enumerate(name.indices):  # the theta of h_theta(x) is an argument, where the statement has it too
-        if index.kind == "name" and index.text in ctx.usage.bare and r"\cdot" not in text and index.text not in ctx.usage.sizes:
+        if (
+            index.kind == "name"
+            and index.text in ctx.usage.bare
+            and r"\cdot" not in text
+            and index.text not in ctx.usage.sizes
+        ):
             scripts.append(ctx.term(name.indices[at]))
-    args = [truth(ctx, item) if item.kind == "relation" and item.text != "=" else ctx.term(item.args[1] if item.kind == "relation" else item) for item in items]
+    args = [
+        truth(ctx, item)
+        if item.kind == "relation" and item.text != "="
+        else ctx.term(item.args[1] if item.kind == "relation" else item)
+        for item in items
+    ]
     label = f"{text}#{count},{len(args)}" + "".join(shown(item.args[0]) for item in items if item.kind == "relation")
     if len(args) == 1 and not args[0].is_scalar and name.letter in customs.letters("activations") | {r"\Phi"}:
         is_stated = bool(ctx.scope.trait(name, "entrywise")) or name.letter == r"\sigma" or ctx.usage.has_entrywise

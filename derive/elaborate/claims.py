@@ -91,8 +91,15 @@ class Elaborator:
         try:
             return _read(statement, reading, library)
         finally:
-            relevant = stems_in(statement.left, statement.right, *(each.says.left for each in reading.cited if isinstance(each.says, Relation)), *(each.says.right for each in reading.cited if isinstance(each.says, Relation)))
-            reading.offers.update({choice: offer for choice, offer in own.offers.items() if _concerns(choice, relevant)})
+            relevant = stems_in(
+                statement.left,
+                statement.right,
+                *(each.says.left for each in reading.cited if isinstance(each.says, Relation)),
+                *(each.says.right for each in reading.cited if isinstance(each.says, Relation)),
+            )
+            reading.offers.update(
+                {choice: offer for choice, offer in own.offers.items() if _concerns(choice, relevant)}
+            )
             reading.doubts.update(own.doubts)
 
     def _library(self, taken: Choices) -> tuple[Library, Reading]:
@@ -110,7 +117,10 @@ def _concerns(choice: Choice, stems: frozenset[str]) -> bool:
 def _read(statement: Statement, reading: Reading, library: Library) -> Elaborated:
     settled = library.grammar.settled
     premises = [hypothesis.says for hypothesis in statement.premises if isinstance(hypothesis.says, Relation)]
-    written = [settled(node) for node in (statement.left, statement.right, *(side for each in premises for side in (each.left, each.right)))]
+    written = [
+        settled(node)
+        for node in (statement.left, statement.right, *(side for each in premises for side in (each.left, each.right)))
+    ]
     written = with_one_spelling(reading, library, written, statement.unknowns)
     written[:2] = as_written(reading, *written[:2])
     rewriter = Rewriter(reading, library, written, statement.unknowns)
@@ -120,17 +130,27 @@ def _read(statement: Statement, reading: Reading, library: Library) -> Elaborate
     moments = list(_stated_moments(reading, library, rewriter, nodes))
     is_used = reading.taken.get(Choice("moments")) == "yes"
     stated = [each.value for each in moments] if is_used else []
-    usage = Usage(reading.scope, [*nodes, *stated], [settled(node) for node in statement.neighbours], _fonts_apart(reading, nodes))
+    usage = Usage(
+        reading.scope, [*nodes, *stated], [settled(node) for node in statement.neighbours], _fonts_apart(reading, nodes)
+    )
     reading.sizes = usage.sizes
     ctx = Context(reading, usage, term_of, moments)
     for hypothesis in statement.premises:
         reading.cite(hypothesis)
     claims = _claims(ctx, statement, nodes[0], nodes[1])
-    equations = [each for says, left, right in zip(premises, nodes[2::2], nodes[3::2], strict=True) for each in _premise(ctx, says.sign, left, right)]
+    equations = [
+        each
+        for says, left, right in zip(premises, nodes[2::2], nodes[3::2], strict=True)
+        for each in _premise(ctx, says.sign, left, right)
+    ]
     unknowns = frozenset(label for label, name in ctx.variables.items() if name.stem in statement.unknowns)
     bounds = tuple(_bounds(ctx))
-    claims = [_finished(ctx, replace(claim, premises=tuple(equations), unknowns=unknowns, bounds=bounds)) for claim in claims]
-    return Elaborated(tuple(claims), (nodes[0], nodes[1]), ctx.guessed, ctx.variables, ctx.has_idle_derivative, ctx.lines)
+    claims = [
+        _finished(ctx, replace(claim, premises=tuple(equations), unknowns=unknowns, bounds=bounds)) for claim in claims
+    ]
+    return Elaborated(
+        tuple(claims), (nodes[0], nodes[1]), ctx.guessed, ctx.variables, ctx.has_idle_derivative, ctx.lines
+    )
 
 
 def _fonts_apart(reading: Reading, nodes: Sequence[Node]) -> frozenset[str]:
@@ -139,36 +159,71 @@ def _fonts_apart(reading: Reading, nodes: Sequence[Node]) -> frozenset[str]:
     everywhere = set().union(*fonts)
     both = sorted({key for key, bold in everywhere if bold and (key, False) in everywhere})
     return frozenset(
-        key for key in both
-        if reading.opts("fonts", key, 1.2, usually=r"\cdot" in key or any({(key, True), (key, False)} <= side for side in fonts))
+        key
+        for key in both
+        if reading.opts(
+            "fonts", key, 1.2, usually=r"\cdot" in key or any({(key, True), (key, False)} <= side for side in fonts)
+        )
     )
 
 
-def _stated_moments(reading: Reading, library: Library, rewriter: Rewriter, nodes: Sequence[Node]) -> Iterator[StatedMoment]:
+def _stated_moments(
+    reading: Reading, library: Library, rewriter: Rewriter, nodes: Sequence[Node]
+) -> Iterator[StatedMoment]:
     """The means, variances and mean squares that the document gives for the symbols under an expectation."""
-    inside = [part.args[1] for node in nodes for part in walk(node) if is_call(part) and innermost(part.args[0]).text in MOMENTS]
+    inside = [
+        part.args[1]
+        for node in nodes
+        for part in walk(node)
+        if is_call(part) and innermost(part.args[0]).text in MOMENTS
+    ]
     for stem in sorted({name.stem for node in inside for name in names_in(node)}):
         for rule in library.equations(stem):
             says = rule.hypothesis.says
-            if not is_call(rule.pattern) or innermost(rule.pattern.args[0]).text not in MOMENTS or not isinstance(says, Relation):
+            if (
+                not is_call(rule.pattern)
+                or innermost(rule.pattern.args[0]).text not in MOMENTS
+                or not isinstance(says, Relation)
+            ):
                 continue
             operator, (main, given) = innermost(rule.pattern.args[0]).text, arguments_of(rule.pattern)
             subject = bare(main[0])
             if operator == EXPECTATION and (root := _squared(subject)):
                 operator, subject = "square", root
             name = name_of(subject)
-            if len(main) > 1 or name is None or name.stem != stem or says.restricted or not stems_in(rule.value).isdisjoint(MOMENTS):
+            if (
+                len(main) > 1
+                or name is None
+                or name.stem != stem
+                or says.restricted
+                or not stems_in(rule.value).isdisjoint(MOMENTS)
+            ):
                 continue
             condition = frozenset(latex(without_fonts(item)) for item in given)
-            value = rewriter.rewritten(rule.value, is_premise=True) if reading.taken.get(Choice("moments")) == "yes" else rule.value
-            yield StatedMoment(VARIANCE if operator == COVARIANCE else operator, subject, condition, value, partial(reading.cite, rule.hypothesis))
+            value = (
+                rewriter.rewritten(rule.value, is_premise=True)
+                if reading.taken.get(Choice("moments")) == "yes"
+                else rule.value
+            )
+            yield StatedMoment(
+                VARIANCE if operator == COVARIANCE else operator,
+                subject,
+                condition,
+                value,
+                partial(reading.cite, rule.hypothesis),
+            )
 
 
 def _squared(node: Node) -> Node | None:
     """The x of x^2 or x x^T."""
     if node.kind == "sup" and node.args[1].text == "2":
         return node.args[0]
-    if node.kind == "product" and len(node.args) == 2 and node.args[1].kind == "transpose" and node.args[1].args[0] == node.args[0]:
+    if (
+        node.kind == "product"
+        and len(node.args) == 2
+        and node.args[1].kind == "transpose"
+        and node.args[1].args[0] == node.args[0]
+    ):
         return node.args[0]
     return None
 
@@ -185,7 +240,16 @@ def _claims(ctx: Context, statement: Statement, left: Node, right: Node) -> list
         raise Unreadable(messages.UNKNOWN_SIGN.format(sign))
     one, other = alike(ctx, parts, messages.SIDES_DIFFER)
     if sign == r"\propto" or sign == "=+" or left_constant or right_constant:
-        return [_up_to_a_constant(ctx, statement, one, other, is_factor=sign == r"\propto", kept=right if right_constant or not left_constant else left)]
+        return [
+            _up_to_a_constant(
+                ctx,
+                statement,
+                one,
+                other,
+                is_factor=sign == r"\propto",
+                kept=right if right_constant or not left_constant else left,
+            )
+        ]
     one, other = _where_indices_differ(ctx, one, other) if sign in EQUALS else (one, other)
     if sign in (r"\succeq", r"\succ", r"\preceq", r"\prec"):
         if not one.is_scalar and not ctx.sizes.unify(*one.shape):
@@ -210,25 +274,39 @@ def _without_constant(ctx: Context, node: Node) -> tuple[Node, bool]:
         if name is None or name.stem.rstrip("'") == CONSTANT:
             return name is not None
         is_lone = sum(each.stem == name.stem for each in ctx.usage.names) <= 2 and term is terms[-1] and len(terms) > 1
-        return name.letter in ("C", "c") and is_lone and not ctx.scope.is_declared(name) and not next(ctx.scope.definitions(name.stem), None) and ctx.reading.opts("constant", "", 1.5)
+        return (
+            name.letter in ("C", "c")
+            and is_lone
+            and not ctx.scope.is_declared(name)
+            and not next(ctx.scope.definitions(name.stem), None)
+            and ctx.reading.opts("constant", "", 1.5)
+        )
 
     kept = [term for term in terms if not is_constant(term)]
     return joined("add", kept) if kept else Node("number", text="0"), len(kept) < len(terms)
 
 
-def _up_to_a_constant(ctx: Context, statement: Statement, one: Term, other: Term, *, is_factor: bool, kept: Node) -> Claim:
+def _up_to_a_constant(
+    ctx: Context, statement: Statement, one: Term, other: Term, *, is_factor: bool, kept: Node
+) -> Claim:
     """The ratio or the difference of the sides is the same at two values of the variable."""
     if is_factor and not one.is_scalar:
         return Claim(one, other, "parallel")
     labels = _variables(ctx, statement, kept, one.symbols & other.symbols, is_factor)
-    ctx.reading.assume((messages.UP_TO_FACTOR if is_factor else messages.UP_TO_CONSTANT).format(", ".join(sorted({ctx.variables[label].stem for label in labels}))))
+    ctx.reading.assume(
+        (messages.UP_TO_FACTOR if is_factor else messages.UP_TO_CONSTANT).format(
+            ", ".join(sorted({ctx.variables[label].stem for label in labels}))
+        )
+    )
     moved = partial(optima.at_another_value, labels=labels, mark="'")
     if is_factor:
         return Claim(t.mul(one, moved(other)), t.mul(moved(one), other))
     return Claim(t.sub(one, moved(one)), t.sub(other, moved(other)))
 
 
-def _variables(ctx: Context, statement: Statement, kept: Node, shared: frozenset[str], is_factor: bool) -> frozenset[str]:
+def _variables(
+    ctx: Context, statement: Statement, kept: Node, shared: frozenset[str], is_factor: bool
+) -> frozenset[str]:
     """The symbols that a constant is free of: the arguments of the chain's head, or one that every part has."""
     by_stem: dict[str, set[str]] = {}
     for label in shared & ctx.variables.keys():
@@ -236,11 +314,24 @@ def _variables(ctx: Context, statement: Statement, kept: Node, shared: frozenset
     head = bare(statement.head or statement.left)
     while head.kind == "call" and head.text == r"\log":
         head = bare(head.args[0])
-    named = stems_in(*(item.args[0] if item.kind == "relation" else item for item in arguments_of(head)[0])) & by_stem.keys() if is_call(head) else set()
+    named = (
+        stems_in(*(item.args[0] if item.kind == "relation" else item for item in arguments_of(head)[0]))
+        & by_stem.keys()
+        if is_call(head)
+        else set()
+    )
     if named:
         return frozenset().union(*(by_stem[stem] for stem in named))
-    parts = [part for part in (dots.factors(kept) if is_factor else parts_of("add", bare(kept))) if stems_in(part) & by_stem.keys()]
-    options = [stem for stem in sorted(by_stem, key=lambda stem: (stem not in optima.USUAL, stem)) if all(stem in stems_in(part) for part in parts)]
+    parts = [
+        part
+        for part in (dots.factors(kept) if is_factor else parts_of("add", bare(kept)))
+        if stems_in(part) & by_stem.keys()
+    ]
+    options = [
+        stem
+        for stem in sorted(by_stem, key=lambda stem: (stem not in optima.USUAL, stem))
+        if all(stem in stems_in(part) for part in parts)
+    ]
     bases = stems_in(rewrite(statement.right, lambda part: part.args[0] if part.kind == "sup" else None))
     options = [stem for stem in options if stem in bases or stem not in customs.letters("counts")]
     if not options:
@@ -273,7 +364,12 @@ def _premise(ctx: Context, sign: str, left: Node, right: Node) -> list[Equation]
     allowed = frozenset(["nonzero"]) if sign == r"\ne" else _POSITIVE if ORDERS[sign][0] == "<" else _NON_NEGATIVE
     larger, smaller = (other, one) if sign in ORDERS and not ORDERS[sign][1] else (one, other)
     indices = sorted(one.indices | other.indices)
-    margin = t.symbol(ctx.fresh_name("#margin"), one.shape if sign == r"\ne" else SCALAR, allowed, [t.position(index) for index in indices])  # type: ignore[arg-type]
+    margin = t.symbol(
+        ctx.fresh_name("#margin"),
+        one.shape if sign == r"\ne" else SCALAR,
+        allowed,
+        [t.position(index) for index in indices],
+    )  # type: ignore[arg-type]
     if larger.op != "symbol" and smaller.op == "symbol":
         return [Equation(smaller, t.sub(larger, margin))]
     return [Equation(larger, t.add(smaller, margin))]
@@ -285,7 +381,13 @@ def _bounds(ctx: Context) -> Iterator[Size]:
     for text in sorted(ctx.usage.sizes):
         for says, hypothesis in ctx.scope.relations(text):
             left, right = size_in(says.left), size_in(says.right)
-            if says.sign in ORDERS and left and right and hypothesis not in seen and {*left.names, *right.names} <= ctx.usage.sizes:
+            if (
+                says.sign in ORDERS
+                and left
+                and right
+                and hypothesis not in seen
+                and {*left.names, *right.names} <= ctx.usage.sizes
+            ):
                 seen.add(hypothesis)
                 relation, is_turned = ORDERS[says.sign]
                 gap = left.minus(right) if is_turned else right.minus(left)
@@ -305,5 +407,3 @@ def _finished(ctx: Context, claim: Claim) -> Claim:
     left, right = next(sized), next(sized)
     premises = tuple(Equation(next(sized), next(sized)) for _ in claim.premises)
     return replace(claim, left=left, right=right, premises=premises, bounds=tuple(map(ctx.sizes.resolve, claim.bounds)))
-
-

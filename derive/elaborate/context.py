@@ -72,7 +72,11 @@ class Context:
         self.bound = {**self.bound, **{without_fonts(variable): value for variable, value in values.items()}}
         own = {variable.text: value.args[0].data for variable, value in values.items() if value.op == "position"}
         hidden = {variable.text for variable in values}
-        self.indices = {**{text: index for text, index in self.indices.items() if text not in hidden}, **own, **(indices or {})}
+        self.indices = {
+            **{text: index for text, index in self.indices.items() if text not in hidden},
+            **own,
+            **(indices or {}),
+        }
         try:
             yield
         finally:

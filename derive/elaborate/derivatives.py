@@ -11,7 +11,11 @@ from derive.elaborate.rewriting import INCREMENT
 from derive.resolve.names import arguments_of, is_call, name_of, names_in, stems_in
 from derive.syntax.tree import Node, bare
 
-_LAYOUTS = {None: ("mixed", "denominator", "numerator"), "numerator layout": ("mixed", "numerator"), "denominator layout": ("denominator",)}
+_LAYOUTS = {
+    None: ("mixed", "denominator", "numerator"),
+    "numerator layout": ("mixed", "numerator"),
+    "denominator layout": ("denominator",),
+}
 
 
 def derivative(ctx: Context, node: Node) -> Term:
@@ -34,7 +38,16 @@ def derivative(ctx: Context, node: Node) -> Term:
             result = _by(ctx, result, each, variable)
         result = _laid_out(ctx, result, body, by, written)
     increments = {symbol for each in by for symbol in each.symbols if INCREMENT in symbol}
-    return t.rewritten(result, lambda term: t.zero(term.shape) if term.op == "symbol" and term.data.name in increments else None if term.symbols & increments else term)
+    return t.rewritten(
+        result,
+        lambda term: (
+            t.zero(term.shape)
+            if term.op == "symbol" and term.data.name in increments
+            else None
+            if term.symbols & increments
+            else term
+        ),
+    )
 
 
 def _entrywise_slope(ctx: Context, body: Term, by: list[Term]) -> Term:
@@ -53,8 +66,15 @@ def _laid_out(ctx: Context, result: Term, body: Term, by: list[Term], written: l
     if written[0].kind == "transpose":
         return t.transpose(result) if body.is_scalar else result
     if body.is_scalar and by[0].is_matrix:
-        return t.transpose(result) if stated == "numerator layout" and ctx.reading.opts("layout", "matrix", 1) else result
-    layout = ctx.reading.choose("layout", "", _LAYOUTS[stated] + (("numerator",) if body.is_scalar and stated == "denominator layout" else ()), 1)
+        return (
+            t.transpose(result) if stated == "numerator layout" and ctx.reading.opts("layout", "matrix", 1) else result
+        )
+    layout = ctx.reading.choose(
+        "layout",
+        "",
+        _LAYOUTS[stated] + (("numerator",) if body.is_scalar and stated == "denominator layout" else ()),
+        1,
+    )
     return t.transpose(result) if layout == ("numerator" if body.is_scalar else "denominator") else result
 
 
@@ -84,7 +104,11 @@ def _by(ctx: Context, body: Term, variable: Term, node: Node) -> Term:
     if name_of(node):  # an entry, a row or a column: `variable` is linear in the array, and picks it out
         probe = t.symbol(ctx.fresh_name("a"), array.shape)
         picked = t.rewritten(variable, lambda term: probe if term == array else None)
-        step = t.gradient(t.inner(own, picked), probe, t.zero(array.shape)) if not variable.is_scalar else t.mul(own, t.gradient(picked, probe, t.zero(array.shape)))
+        step = (
+            t.gradient(t.inner(own, picked), probe, t.zero(array.shape))
+            if not variable.is_scalar
+            else t.mul(own, t.gradient(picked, probe, t.zero(array.shape)))
+        )
         step = without_derivatives(step)
 
         def shifted(term: Term) -> Term | None:
@@ -104,8 +128,11 @@ def differential(ctx: Context, node: Node) -> Term:
     """`d(...)`: the change in an expression as each symbol that has a differential of its own moves."""
     body = ctx.term(node.args[1])
     moving = {
-        name.text: item for part in ctx.usage.parts if is_call(part) and part.args[0].text == DIFFERENTIAL
-        for item in arguments_of(part)[0] if (name := name_of(item)) and name.stem in stems_in(node.args[1])
+        name.text: item
+        for part in ctx.usage.parts
+        if is_call(part) and part.args[0].text == DIFFERENTIAL
+        for item in arguments_of(part)[0]
+        if (name := name_of(item)) and name.stem in stems_in(node.args[1])
     }
     total = t.zero(body.shape)
     for text, item in moving.items():

@@ -41,7 +41,9 @@ def _factors(node: Node) -> tuple[Node, ...]:
 def factors(node: Node) -> list[Node]:
     """Of a product, however its signs and brackets are written."""
     node = bare(node)
-    is_product = (node.kind == "product" and not is_call(node)) or (node.kind == "binary" and node.text in (r"\cdot", r"\times"))
+    is_product = (node.kind == "product" and not is_call(node)) or (
+        node.kind == "binary" and node.text in (r"\cdot", r"\times")
+    )
     return [each for arg in node.args for each in factors(arg)] if is_product else [node]
 
 
@@ -65,7 +67,9 @@ def _joined(operator: str, parts: Sequence[Node]) -> list[Node] | None:
     if found is None:
         return None
     body, first, last = found
-    while before and first.text.isdigit() and (earlier := _pattern(before[-1], substituted(body, {index: last}), index)):
+    while (
+        before and first.text.isdigit() and (earlier := _pattern(before[-1], substituted(body, {index: last}), index))
+    ):
         if without_fonts(earlier[0]) != without_fonts(body):
             break
         if earlier[1].text != str(int(first.text) - 1):

@@ -32,7 +32,11 @@ def term_of(ctx: Context, node: Node) -> Term:
         case "neg":
             return t.neg(ctx.term(args[0]))
         case "product":
-            return calls.applied(ctx, node) if is_call(node) else products.product(ctx, [(arg, ctx.term(arg)) for arg in args])
+            return (
+                calls.applied(ctx, node)
+                if is_call(node)
+                else products.product(ctx, [(arg, ctx.term(arg)) for arg in args])
+            )
         case "binary":
             return products.binary(ctx, node)
         case "frac":
@@ -52,11 +56,19 @@ def term_of(ctx: Context, node: Node) -> Term:
         case "sqrt" | "root":
             exponent = t.inverse(ctx.scalar(args[0], messages.NOT_SCALAR)) if node.kind == "root" else t.HALF
             radicand = ctx.term(args[-1])
-            return t.apply("sqrt", radicand) if radicand.is_column and node.kind == "sqrt" else products.power(ctx, args[-1], radicand, exponent, node)
+            return (
+                t.apply("sqrt", radicand)
+                if radicand.is_column and node.kind == "sqrt"
+                else products.power(ctx, args[-1], radicand, exponent, node)
+            )
         case "pinv":
             ctx.reading.assume(messages.IS_PSEUDO_INVERSE.format(shown(node)))
             base = ctx.term(args[0])
-            return symbols.opaque(ctx, node, messages.UNCLEAR_SUPERSCRIPT.format(shown(node))) if base.is_scalar else t.pinv(base)
+            return (
+                symbols.opaque(ctx, node, messages.UNCLEAR_SUPERSCRIPT.format(shown(node)))
+                if base.is_scalar
+                else t.pinv(base)
+            )
         case "bars":
             return _bars(ctx, node)
         case "norm":
@@ -77,7 +89,11 @@ def term_of(ctx: Context, node: Node) -> Term:
         case "derivative":
             return derivatives.derivative(ctx, node)
         case "matrix":
-            return matrices.cases(ctx, node) if node.text == "cases" else matrices.written_out(ctx, node, [row.args for row in args])
+            return (
+                matrices.cases(ctx, node)
+                if node.text == "cases"
+                else matrices.written_out(ctx, node, [row.args for row in args])
+            )
         case "prime":
             return symbols.opaque(ctx, node, messages.UNCLEAR_PRIME.format(shown(node)))
         case "unread":
@@ -110,7 +126,11 @@ def _mean(ctx: Context, name: Name) -> Term | None:
         return None
     stem = name.stem[len(r"\bar{") : -1]
     for binder in ctx.usage.binders:
-        members = [part for part in walk(binder.args[2]) if (each := name_of(part)) and each.stem == stem and len(each.indices) == 1]
+        members = [
+            part
+            for part in walk(binder.args[2])
+            if (each := name_of(part)) and each.stem == stem and len(each.indices) == 1
+        ]
         variables = binders.bound_variables(binder) if binder.text == r"\sum" else []
         member = next((part for part in members if part.args[1] in variables), None)
         if member is not None and len(variables) == 1 and ctx.reading.opts("mean", "", 1):
@@ -136,12 +156,21 @@ def _class_size(ctx: Context, name: Name) -> Term | None:
 def _raised(ctx: Context, node: Node) -> Term:
     base, exponent = node.args
     name = name_of(base)
-    if base.text == "e" and not base.font.startswith((r"\mathbf", r"\b")) and not (exponent.text == "2" and ctx.usage.is_linear) and letter("e") not in ctx.bound:
+    if (
+        base.text == "e"
+        and not base.font.startswith((r"\mathbf", r"\b"))
+        and not (exponent.text == "2" and ctx.usage.is_linear)
+        and letter("e") not in ctx.bound
+    ):
         if not ctx.scope.is_declared(Name("e")) or exponent.kind not in ("number", "neg"):
             return t.apply("exp", ctx.term(exponent))
     if base.kind == "norm" or (base.kind == "sub" and base.args[0].kind == "norm"):
         return t.power(ctx.term(base), ctx.scalar(exponent, messages.NOT_SCALAR))
-    is_index = is_index_letter(exponent) or exponent.text in ("L", "N") or (exponent.kind == "add" and is_index_letter(exponent.args[0]))
+    is_index = (
+        is_index_letter(exponent)
+        or exponent.text in ("L", "N")
+        or (exponent.kind == "add" and is_index_letter(exponent.args[0]))
+    )
     if name and is_index:
         is_array = ctx.usage.guess(name, ctx.usage.key(name)) in ("vector", "row")
         if ctx.reading.opts("superscript", name.stem, 2, usually=is_array):
@@ -159,7 +188,9 @@ def _subscripted(ctx: Context, node: Node) -> Term:
             return binders.truth(ctx, scripts[0])
         return symbols.ones(ctx, size_in(scripts[0]))
     indices = [index for script in scripts for index in (script.args if script.kind == "product" else [script])]
-    if node.kind == "sample" or not all(index.kind in ("name", "number") and symbols.is_value(ctx, index) for index in indices):
+    if node.kind == "sample" or not all(
+        index.kind in ("name", "number") and symbols.is_value(ctx, index) for index in indices
+    ):
         return symbols.opaque(ctx, node, messages.COMPUTED_INDEX.format(shown(node)))
     return symbols.entries(ctx, ctx.term(base), indices, node)
 
@@ -168,7 +199,11 @@ def _bars(ctx: Context, node: Node) -> Term:
     if len(node.args) > 1 or node.args[0].kind in ("given", "relation"):
         return symbols.opaque(ctx, node, messages.NOT_AN_EXPRESSION.format(shown(node)))
     inner = node.args[0]
-    if any(part.text == r"\in" and without_fonts(part.args[1]) == without_fonts(inner) for binder in ctx.usage.binders for part in walk(binder.args[0])):
+    if any(
+        part.text == r"\in" and without_fonts(part.args[1]) == without_fonts(inner)
+        for binder in ctx.usage.binders
+        for part in walk(binder.args[0])
+    ):
         return binders.class_size(ctx, inner)
     term = ctx.term(inner)
     if term.is_matrix:

@@ -37,7 +37,9 @@ class Grammar:
         self.values = {key for node in evidence for key in _values(node)}
         everything = [part for node in evidence for part in walk(node)]
         self.applied = {
-            name.key for part in everything if is_call(part) and _is_plain_argument(part) and (name := name_of(part.args[0]))
+            name.key
+            for part in everything
+            if is_call(part) and _is_plain_argument(part) and (name := name_of(part.args[0]))
         }
         self.spells_transpose = any(part.kind == "transpose" for part in everything)
         self.is_linear = self._own_primes = self._own_small_t = False
@@ -65,7 +67,11 @@ class Grammar:
         if _has_small_t(node) and (self.small_t_transposes or self._own_small_t):
             return Node("transpose", (self._visit(node.args[0]),), "t", span=node.span)
         if node.kind == "product" or is_call(innermost(node)):
-            factors = [part for factor in ([node] if node.text or node.kind != "product" else node.args) for part in self._factors(factor)]
+            factors = [
+                part
+                for factor in ([node] if node.text or node.kind != "product" else node.args)
+                for part in self._factors(factor)
+            ]
             factors = self._with_operators(factors)
             product = joined("product", [part for factor in factors for part in _flat(factor)])
             return without_dots(product) if not is_call(product) else product
@@ -85,7 +91,14 @@ class Grammar:
                     return logarithm.with_args(node.with_args(logarithm.args[0], power), *logarithm.args[1:])
             case "binary" if node.text == "/" and node.args[1].kind == "product" and not is_call(node.args[1]):
                 first, *rest = node.args[1].args
-                if self.reading.opts("reach", latex(node), 1.5, usually=node.args[0].kind == first.kind == "number" and rest[0].text != r"\sigma" and innermost(rest[0]).text != r"\sigma"):
+                if self.reading.opts(
+                    "reach",
+                    latex(node),
+                    1.5,
+                    usually=node.args[0].kind == first.kind == "number"
+                    and rest[0].text != r"\sigma"
+                    and innermost(rest[0]).text != r"\sigma",
+                ):
                     return joined("product", [bracketed(node.with_args(node.args[0], first)), *rest])
         return without_dots(node)
 
@@ -126,21 +139,42 @@ class Grammar:
         is_declared = self.scope.is_declared(name)
         definitions = [says.left for says, _ in self.scope.definitions(name.stem)]
         is_bare = name.key in self.values or name.key in self._own
-        is_value = is_declared or is_bare or any((found := name_of(left)) and found.covers(name) for left in definitions)
-        is_defined = any(map(is_call, definitions)) or any(self.scope.trait(name, trait) for trait in ("function", "sigmoid"))
-        is_customary = not is_declared and (name.letter in customs.letters("functions") or name.stem.startswith(r"\mathrm"))
+        is_value = (
+            is_declared or is_bare or any((found := name_of(left)) and found.covers(name) for left in definitions)
+        )
+        is_defined = any(map(is_call, definitions)) or any(
+            self.scope.trait(name, trait) for trait in ("function", "sigmoid")
+        )
+        is_customary = not is_declared and (
+            name.letter in customs.letters("functions") or name.stem.startswith(r"\mathrm")
+        )
         is_plain = _is_plain_argument(pair)
         if head.kind == "prime" and self._is_array(base) and not is_defined and not (is_customary and not is_bare):
             return False
         if head.kind == "sup" and base is not head:
-            usually = (is_defined or is_customary or is_plain) and not is_value and name.letter not in customs.letters("scalars")
+            usually = (
+                (is_defined or is_customary or is_plain)
+                and not is_value
+                and name.letter not in customs.letters("scalars")
+            )
         elif is_defined or name.key in self.applied:
-            usually = is_plain or not is_value or (is_defined and not is_declared and name.letter not in customs.letters("scalars"))
+            usually = (
+                is_plain
+                or not is_value
+                or (is_defined and not is_declared and name.letter not in customs.letters("scalars"))
+            )
             usually = usually and not (is_declared and self._is_array(base))
         else:
             is_activation = name.stem in customs.letters("activations") | customs.letters("probabilities")
-            usually = not is_value and (is_customary or is_plain or is_activation or (name.stem == "V" and self.has_moments))
-        if usually and not is_value and (is_defined or is_customary or name.key in self.applied) and name.letter not in customs.letters("scalars"):
+            usually = not is_value and (
+                is_customary or is_plain or is_activation or (name.stem == "V" and self.has_moments)
+            )
+        if (
+            usually
+            and not is_value
+            and (is_defined or is_customary or name.key in self.applied)
+            and name.letter not in customs.letters("scalars")
+        ):
             return True
         if is_declared and not usually and not is_plain:
             return False
@@ -151,7 +185,9 @@ class Grammar:
         node = bare(node)
         name = name_of(node)
         if name is None:
-            return node.kind == "matrix" or any(map(self._is_array, node.args[:1] if node.kind in POSTFIX else node.args))
+            return node.kind == "matrix" or any(
+                map(self._is_array, node.args[:1] if node.kind in POSTFIX else node.args)
+            )
         shape = self.scope.shape(name)
         if shape and not (name.bold and shape[1].origin == "guessed"):
             return shape[0].kind != "scalar"
@@ -162,32 +198,51 @@ class Grammar:
         raised = [part for part in parts if _has_small_t(part)]
         if not raised or self.spells_transpose or sum(part.text == "t" for part in parts) > len(raised):
             return False
-        return any(self._is_array(part.args[0]) or any(name.is_capital for name in names_in(part.args[0])) for part in raised)
+        return any(
+            self._is_array(part.args[0]) or any(name.is_capital for name in names_in(part.args[0])) for part in raised
+        )
 
     def _shows_transposing_prime(self, node: Node) -> bool:
         if node.kind == "prime":
             base = node.args[0]
             name = name_of(base)
             if name is None:
-                return base.kind in ("matrix", "number") or (base.kind in ("group", "sup") and any(each.is_capital or each.bold for each in names_in(base)))
+                return base.kind in ("matrix", "number") or (
+                    base.kind in ("group", "sup") and any(each.is_capital or each.bold for each in names_in(base))
+                )
             shape = self.scope.shape(name)
-            return shape[0].kind != "scalar" if shape and shape[1].origin != "guessed" else name.bold and not self.spells_transpose
+            return (
+                shape[0].kind != "scalar"
+                if shape and shape[1].origin != "guessed"
+                else name.bold and not self.spells_transpose
+            )
         if node.kind != "product" or self.spells_transpose:
             return False
         if is_call(node):
             name = name_of(node.args[0].args[0]) if node.args[0].kind == "prime" else None
-            return bool(name and name.is_capital and name.letter not in customs.letters("functions") and not _is_plain_argument(node))
+            return bool(
+                name
+                and name.is_capital
+                and name.letter not in customs.letters("functions")
+                and not _is_plain_argument(node)
+            )
         for first, second in zip(node.args, node.args[1:], strict=False):
             for primed, other in ((first, second), (second, first)):
                 name = name_of(primed.args[0]) if primed.kind == "prime" else None
-                if name and (name.is_capital or (primed is first and second.kind != "prime") or other == primed.args[0]):
+                if name and (
+                    name.is_capital or (primed is first and second.kind != "prime") or other == primed.args[0]
+                ):
                     return True
         return False
 
     def _primed(self, node: Node) -> Node:
         base = node.args[0]
         name = name_of(base)
-        usually = self.primes_transpose or self._own_primes or (name is None and not self.spells_transpose and self._is_array(base))
+        usually = (
+            self.primes_transpose
+            or self._own_primes
+            or (name is None and not self.spells_transpose and self._is_array(base))
+        )
         if self.reading.opts("prime", str(usually), 1.5, usually=usually):
             return Node("transpose", (base,), "T", span=node.span)
         if usually and self.has_capitals:
@@ -203,10 +258,16 @@ class Grammar:
             if name and name.stem == r"\partial" and len(name.indices) == 1:
                 body = joined("product", self._with_operators(rest))
                 return [*factors[:at], Node("derivative", (body, name.indices[0]), r"\partial", span=factor.span)]
-            is_differential = factor.text == "d" and self.differentials and self.reading.opts("differential", usually=True)
+            is_differential = (
+                factor.text == "d" and self.differentials and self.reading.opts("differential", usually=True)
+            )
             if is_differential or (factor.text == r"\Delta" and name_of(innermost(rest[0]))):
                 head = letter(DIFFERENTIAL) if is_differential else factor
-                operand = rest[0].args[0] if rest[0].kind == "transpose" or (rest[0].kind == "sup" and not is_differential) else rest[0]
+                operand = (
+                    rest[0].args[0]
+                    if rest[0].kind == "transpose" or (rest[0].kind == "sup" and not is_differential)
+                    else rest[0]
+                )
                 applied = call(head, bare(operand))
                 applied = applied if operand is rest[0] else rest[0].with_args(applied, *rest[0].args[1:])
                 return [*factors[:at], *self._with_operators([applied, *rest[1:]])]
@@ -221,7 +282,9 @@ class Grammar:
             indices = stems_in(*bound_variables(operator)) if operator.kind == "big" else frozenset()
             plain = {name.stem for name in map(name_of, bound_variables(operator)) if name and not name.indices}
             needed = [end for end in range(at + 1, len(terms)) if _uses_freely(terms[end], plain & indices)]
-            is_further = needed or (not _open_operator(terms[at + 1]) and self.reading.opts("reach", latex(operator), 2.5))
+            is_further = needed or (
+                not _open_operator(terms[at + 1]) and self.reading.opts("reach", latex(operator), 2.5)
+            )
             if is_further and not needed and operator.kind == "big":
                 self.reading.doubt(messages.IF_SUM_REACHES.format(latex(joined("add", terms[at + 1 :]))))
             if is_further and (not needed or self.reading.opts("reach", latex(operator), 2.5, usually=True)):
@@ -229,7 +292,11 @@ class Grammar:
                 place = 2 if operator.kind == "big" else 0
                 body = bracketed(joined("add", [*parts_of("add", operator.args[place]), *terms[at + 1 : end + 1]]))
                 wider = operator.with_args(*operator.args[:place], body, *operator.args[place + 1 :])
-                return self._with_reaches([*terms[:at], _with_last(term, operator, wider), *terms[end + 1 :]]) if end + 1 < len(terms) else [*terms[:at], _with_last(term, operator, wider)]
+                return (
+                    self._with_reaches([*terms[:at], _with_last(term, operator, wider), *terms[end + 1 :]])
+                    if end + 1 < len(terms)
+                    else [*terms[:at], _with_last(term, operator, wider)]
+                )
         return terms
 
     def _operator_applied(self, node: Node) -> Node:
@@ -242,8 +309,14 @@ class Grammar:
         if not (rest or first is not core) or not (is_call(core) or name_of(core) or core.kind == "group"):
             return node
         is_function = is_call(core) or bool((name := name_of(core)) and name.letter in customs.letters("functions"))
-        usually = is_function and (node.text == r"\nabla" or any(part.kind == "derivative" for part in rest)) and (first is core or first.kind != "sup" or first.args[1].kind == "neg")
-        if not self.reading.opts("reach", latex(node), 1.5, usually=usually or any(part.kind == "derivative" for part in rest)):
+        usually = (
+            is_function
+            and (node.text == r"\nabla" or any(part.kind == "derivative" for part in rest))
+            and (first is core or first.kind != "sup" or first.args[1].kind == "neg")
+        )
+        if not self.reading.opts(
+            "reach", latex(node), 1.5, usually=usually or any(part.kind == "derivative" for part in rest)
+        ):
             return node
         applied = bracketed(node.with_args(core, *variables))
         return joined("product", [applied if first is core else with_innermost(first, applied), *rest])
@@ -303,8 +376,14 @@ def _open_operator(term: Node) -> Node | None:
         term = term.args[-1]
     if term.kind == "big" and term.text == r"\sum":
         return term if term.args[2].kind != "group" else None
-    is_operator = term.kind == "derivative" and (term.text == r"\nabla" or term.args[0].span.start > term.args[1].span.start)
-    return term if is_operator and term.args[0].kind != "group" and not is_call(term.args[0]) and not name_of(term.args[0]) else None
+    is_operator = term.kind == "derivative" and (
+        term.text == r"\nabla" or term.args[0].span.start > term.args[1].span.start
+    )
+    return (
+        term
+        if is_operator and term.args[0].kind != "group" and not is_call(term.args[0]) and not name_of(term.args[0])
+        else None
+    )
 
 
 def _with_last(term: Node, old: Node, new: Node) -> Node:

@@ -183,11 +183,18 @@ def _decay(piece: _Piece, lower: Term | None, upper: Term | None) -> Term:
             falling = Fraction((-1) ** lost * comb(degree, lost))
             for factor in range(1, lost + 1):
                 falling *= factor
-            terms.append(t.divide(t.mul(t.number(falling), t.power(end, t.number(degree - lost))), t.power(piece.rate, t.number(lost + 1))))
+            terms.append(
+                t.divide(
+                    t.mul(t.number(falling), t.power(end, t.number(degree - lost))),
+                    t.power(piece.rate, t.number(lost + 1)),
+                )
+            )
         return t.mul(t.apply("exp", t.mul(piece.rate, end)), t.add(*terms))
 
     if upper is None:  # the root is there only to require a negative rate
-        return t.mul(t.neg(antiderivative(lower)), t.divide(_positive_power(t.neg(piece.rate), t.UNIT), t.neg(piece.rate)))
+        return t.mul(
+            t.neg(antiderivative(lower)), t.divide(_positive_power(t.neg(piece.rate), t.UNIT), t.neg(piece.rate))
+        )
     return t.sub(antiderivative(upper), antiderivative(lower))
 
 

@@ -22,18 +22,34 @@ def written_out(ctx: Context, node: Node, rows: Sequence[Sequence[Node]]) -> Ter
     width = max(map(len, rows))
     if any(len(row) < width for row in rows) and not any(EMPTY in row for row in rows):
         raise Unreadable(messages.RAGGED_MATRIX)
-    cells = [[t.number(0) if cell == EMPTY else ctx.term(cell) for cell in (*row, *[EMPTY] * (width - len(row)))] for row in rows]
+    cells = [
+        [t.number(0) if cell == EMPTY else ctx.term(cell) for cell in (*row, *[EMPTY] * (width - len(row)))]
+        for row in rows
+    ]
     heights = [_extent(ctx, node, row, 0) for row in cells]
     widths = [_extent(ctx, node, column, 1) for column in zip(*cells, strict=True)]
     is_plain = all(size in (None, ONE) for size in (*heights, *widths))
     down, across = (
-        [size or (ONE if is_plain or not ctx.reading.opts("zero block", "", 1.5, usually=len(rows) == 1 or width == 1) else ctx.sizes.fresh()) for size in sizes]
+        [
+            size
+            or (
+                ONE
+                if is_plain or not ctx.reading.opts("zero block", "", 1.5, usually=len(rows) == 1 or width == 1)
+                else ctx.sizes.fresh()
+            )
+            for size in sizes
+        ]
         for sizes in (heights, widths)
     )
-    return t.block([
-        [t.zero((height, breadth)) if cell.op == "zero" else cell for cell, breadth in zip(row, across, strict=True)]
-        for row, height in zip(cells, down, strict=True)
-    ])
+    return t.block(
+        [
+            [
+                t.zero((height, breadth)) if cell.op == "zero" else cell
+                for cell, breadth in zip(row, across, strict=True)
+            ]
+            for row, height in zip(cells, down, strict=True)
+        ]
+    )
 
 
 def _extent(ctx: Context, node: Node, line: Sequence[Term], axis: int) -> Size | None:
@@ -65,8 +81,16 @@ def cases(ctx: Context, node: Node) -> Term:
         conditions = [part for part in parts if part.kind != "words" and not part.text.startswith(r"\mathrm{")]
         if not conditions and lexicon.pattern("cues", "otherwise").search(words.replace("{", " ")):
             return t.add(*total, t.mul(remaining, value))
-        is_plain = conditions and len(words.replace(r"\text", "").replace("{", " ").replace("}", " ").split()) <= len(conditions) and " or " not in f" {words} ".replace("{", " ").replace("}", " ")
-        holds = t.mul(*(truth(ctx, part) for part in conditions)) if is_plain else truth(ctx, Node("unread", text=shown(row.args[1])))
+        is_plain = (
+            conditions
+            and len(words.replace(r"\text", "").replace("{", " ").replace("}", " ").split()) <= len(conditions)
+            and " or " not in f" {words} ".replace("{", " ").replace("}", " ")
+        )
+        holds = (
+            t.mul(*(truth(ctx, part) for part in conditions))
+            if is_plain
+            else truth(ctx, Node("unread", text=shown(row.args[1])))
+        )
         total.append(t.mul(remaining, holds, value))
         remaining = t.mul(remaining, t.sub(t.UNIT, holds))
     return t.add(*total, t.mul(remaining, t.symbol(ctx.fresh_name("otherwise"), values[0].shape)))

@@ -96,14 +96,28 @@ def is_known_random(ctx: Context, name: Name) -> bool:
 class _Expecting:
     def __init__(self, ctx: Context, measure: _Measure, node: Node) -> None:
         self.ctx, self.measure, self.node = ctx, measure, node
-        self.given = [ctx.term(item.args[1] if item.kind == "relation" and item.text == "=" else item) for item in measure.condition if _is_value(item)]
+        self.given = [
+            ctx.term(item.args[1] if item.kind == "relation" and item.text == "=" else item)
+            for item in measure.condition
+            if _is_value(item)
+        ]
         self.key = f"{measure.label}|{','.join(sorted(latex(without_fonts(item.args[0])) if item.kind == 'relation' and item.text == '=' else latex(without_fonts(item)) for item in measure.condition))}"
         self.random = frozenset(label for label, name in ctx.variables.items() if self._is_random(name))
 
     def _is_random(self, name: Name) -> bool:
         ctx, reading = self.ctx, self.ctx.reading
-        conditioned = [each for item in self.measure.condition if (each := name_of(item.args[0] if item.kind == "relation" and item.text == "=" else item))]
-        if INCREMENT in name.stem or name.stem in ctx.varying or any(each.stem == name.stem and (not each.indices or each.indices == name.indices) for each in conditioned):
+        conditioned = [
+            each
+            for item in self.measure.condition
+            if (each := name_of(item.args[0] if item.kind == "relation" and item.text == "=" else item))
+        ]
+        if (
+            INCREMENT in name.stem
+            or name.stem in ctx.varying
+            or any(
+                each.stem == name.stem and (not each.indices or each.indices == name.indices) for each in conditioned
+            )
+        ):
             return False
         if fixed := ctx.scope.trait(name, "fixed"):
             reading.cite(fixed)
@@ -112,8 +126,11 @@ class _Expecting:
             return True
         is_estimate = without_estimate(name.stem) != name.stem and "*" not in name.stem
         is_alone = any(
-            (each := name_of(bare(item))) and each.stem == name.stem and (innermost(part.args[0]).text != EXPECTATION or name.letter in customs.letters("random"))
-            for part in _moments_in(ctx) for item in arguments_of(part)[0][:1]
+            (each := name_of(bare(item)))
+            and each.stem == name.stem
+            and (innermost(part.args[0]).text != EXPECTATION or name.letter in customs.letters("random"))
+            for part in _moments_in(ctx)
+            for item in arguments_of(part)[0][:1]
         )
         if is_estimate or (is_alone and name.stem not in ctx.usage.outside):
             return True
@@ -122,7 +139,11 @@ class _Expecting:
                 reading.assume(messages.NOT_RANDOM.format(name.text))
             return False
         which = reading.choose("random", "", ("all", "variables", "stated"), 1)
-        is_random = which == "all" or is_alone or (which == "variables" and (name.letter in customs.letters("random") or name.stem.startswith(r"\bar")))
+        is_random = (
+            which == "all"
+            or is_alone
+            or (which == "variables" and (name.letter in customs.letters("random") or name.stem.startswith(r"\bar")))
+        )
         if not is_random and name.stem in stems_in(self.node):
             reading.assume(messages.NOT_RANDOM.format(name.text))
         elif name.stem in stems_in(self.node):
@@ -135,26 +156,37 @@ class _Expecting:
             if item.kind == "relation" and item.text == "=" and name_of(item.args[0]):  # given X = x, X is x
                 variable, value = ctx.term(item.args[0]), ctx.term(item.args[1])
                 if ctx.unify(variable.shape, value.shape):
-                    body = t.rewritten(body, lambda term, variable=variable, value=value: value if term == variable else None)  # type: ignore[misc]
+                    body = t.rewritten(
+                        body, lambda term, variable=variable, value=value: value if term == variable else None
+                    )  # type: ignore[misc]
         if body.symbols.isdisjoint(self.random):
             return body
         has_statements = bool(ctx.moments) or self._has_independence()
         if not has_statements or not ctx.reading.opts("moments", "", 0.8):
             return self._summed(body)
         monomials = self._multiplied_out(without_derivatives(body))
-        return t.add(t.zero(body.shape), *(t.summed_over(each.indices, self._of_monomial(each.body)) for each in monomials))
+        return t.add(
+            t.zero(body.shape), *(t.summed_over(each.indices, self._of_monomial(each.body)) for each in monomials)
+        )
 
     def _has_independence(self) -> bool:
         names = [self.ctx.variables[label] for label in self.random]
         scope = self.ctx.scope
-        return any(scope.trait(name, "independent") or any(scope.are_independent(name.stem, other.stem) for other in names if other != name) for name in names)
+        return any(
+            scope.trait(name, "independent")
+            or any(scope.are_independent(name.stem, other.stem) for other in names if other != name)
+            for name in names
+        )
 
     def _summed(self, body: Term) -> Term:
         """The sum over outcomes. Where the statement also conditions on more, this is the expectation of that."""
         ctx = self.ctx
         finer = [
-            _Measure(self.measure.label, given) for part in _moments_in(ctx)
-            if (given := arguments_of(part)[1]) and all(map(name_of, given)) and self.measure.known < _Measure("", given).known
+            _Measure(self.measure.label, given)
+            for part in _moments_in(ctx)
+            if (given := arguments_of(part)[1])
+            and all(map(name_of, given))
+            and self.measure.known < _Measure("", given).known
         ]
         if finer and all(map(name_of, self.measure.condition)):
             inner = _Expecting(ctx, min(finer, key=lambda measure: len(measure.condition)), self.node)
@@ -216,7 +248,11 @@ class _Expecting:
         if len(leaves) == 1:
             return self._filled(body, [self._mean(leaves[0])])
         name = self._name(leaves[0]) if len(leaves) > 2 and len(set(leaves)) == 1 else None
-        if name and (stated := self.ctx.scope.trait(name, "gaussian")) and (spread := self._covariance(leaves[0])) is not None:
+        if (
+            name
+            and (stated := self.ctx.scope.trait(name, "gaussian"))
+            and (spread := self._covariance(leaves[0])) is not None
+        ):
             self.ctx.reading.cite(stated)
             return t.add(*self._paired(body, self._mean(leaves[0]), spread, {}, list(range(len(leaves)))))
         if len(leaves) != 2:
@@ -265,8 +301,16 @@ class _Expecting:
             if stated is None:
                 return None
             ctx.reading.cite(stated)
-            return t.mul(t.UNIT, *map(ctx.equals, first.args, second.args)) if first.data.name == second.data.name else t.number(0)
-        said = [ctx.scope.are_independent(one.stem, other.stem) if one.stem != other.stem else None for one in ours for other in theirs]
+            return (
+                t.mul(t.UNIT, *map(ctx.equals, first.args, second.args))
+                if first.data.name == second.data.name
+                else t.number(0)
+            )
+        said = [
+            ctx.scope.are_independent(one.stem, other.stem) if one.stem != other.stem else None
+            for one in ours
+            for other in theirs
+        ]
         if not all(said):
             return None
         for stated in filter(None, said):
@@ -286,7 +330,12 @@ class _Expecting:
         stated = self._stated(EXPECTATION, leaf, leaf.shape)
         if stated is None and self._stated(VARIANCE, leaf, (leaf.shape[0],) * 2) is not None:
             alike = self._alike(leaf)  # with the variance stated, any mean will do
-            return Term("symbol", leaf.shape, (*alike.args, *self.given), t.Symbol(rf"\mathbb{{E}}[{leaf.data.name}]#{self.key}"))
+            return Term(
+                "symbol",
+                leaf.shape,
+                (*alike.args, *self.given),
+                t.Symbol(rf"\mathbb{{E}}[{leaf.data.name}]#{self.key}"),
+            )
         return self._summed(self._alike(leaf)) if stated is None else stated
 
     def _covariance(self, leaf: Term) -> Term | None:
@@ -326,4 +375,7 @@ class _Expecting:
 
 
 def _is_value(item: Node) -> bool:
-    return all(part.kind not in ("words", "dots", "relation") for part in walk(item.args[1] if item.kind == "relation" and item.text == "=" else item))
+    return all(
+        part.kind not in ("words", "dots", "relation")
+        for part in walk(item.args[1] if item.kind == "relation" and item.text == "=" else item)
+    )

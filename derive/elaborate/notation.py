@@ -24,7 +24,9 @@ from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bare, parts_of, rewrite, walk
 
 
-def with_one_spelling(reading: Reading, library: Library, nodes: Sequence[Node], unknowns: frozenset[str]) -> list[Node]:
+def with_one_spelling(
+    reading: Reading, library: Library, nodes: Sequence[Node], unknowns: frozenset[str]
+) -> list[Node]:
     """The solution of an equation may gain a hat from one line to the next. Anywhere else, that is a slip.
 
     `nodes` are the two sides, then the sides of each premise.
@@ -41,12 +43,36 @@ def with_one_spelling(reading: Reading, library: Library, nodes: Sequence[Node],
             if way != "none":
                 written, meant = (plain, stem) if way == "gains" else (stem, plain)
                 renamed[written], reading.slip = meant, (written, meant)
-    nodes = [rewrite(node, lambda part: part.with_text(renamed[part.text]) if part.kind == "name" and part.text in renamed else None) for node in nodes] if renamed else list(nodes)
+    nodes = (
+        [
+            rewrite(
+                node,
+                lambda part: (
+                    part.with_text(renamed[part.text]) if part.kind == "name" and part.text in renamed else None
+                ),
+            )
+            for node in nodes
+        ]
+        if renamed
+        else list(nodes)
+    )
     for stem in sorted(present[0]):
-        primed = [rule for rule in library.definitions(stem) if is_call(rule.pattern) and rule.pattern.args[0].kind == "prime"]
+        primed = [
+            rule for rule in library.definitions(stem) if is_call(rule.pattern) and rule.pattern.args[0].kind == "prime"
+        ]
         if primed and reading.opts("slip", stem + "'", 2.6):
             reading.slip = (stem, stem + "'")
-            nodes[:2] = [rewrite(node, lambda part, stem=stem: part.with_args(Node("prime", part.args[:1]), part.args[1]) if is_call(part) and part.args[0].text == stem else None) for node in nodes[:2]]  # type: ignore[misc]
+            nodes[:2] = [
+                rewrite(
+                    node,
+                    lambda part, stem=stem: (
+                        part.with_args(Node("prime", part.args[:1]), part.args[1])
+                        if is_call(part) and part.args[0].text == stem
+                        else None
+                    ),
+                )
+                for node in nodes[:2]
+            ]  # type: ignore[misc]
     return nodes
 
 
@@ -71,11 +97,19 @@ def as_written(reading: Reading, left: Node, right: Node) -> list[Node]:
         body = rewrite(arguments_of(node)[0][0], summed)
         head = node.args[0]
         own = next((part for part in walk(head.args[1]) if is_call(part)), None) if head.kind == "sub" else None
-        if own is None and head.kind == "sub" and innermost(weight.args[0]).text not in stems_in(head.args[1]) and not stems_in(variable) & stems_in(head.args[1]) and variable.text.upper() not in stems_in(head.args[1]):
+        if (
+            own is None
+            and head.kind == "sub"
+            and innermost(weight.args[0]).text not in stems_in(head.args[1])
+            and not stems_in(variable) & stems_in(head.args[1])
+            and variable.text.upper() not in stems_in(head.args[1])
+        ):
             return None
         if variable.kind == "name" and variable.text.islower():
             body = substituted(body, {letter(variable.text.upper()): variable})
-        return operand(binder.with_args(*binder.args[:2], Node("product", (own or weight, operand(body))), *binder.args[3:]))
+        return operand(
+            binder.with_args(*binder.args[:2], Node("product", (own or weight, operand(body))), *binder.args[3:])
+        )
 
     return [rewrite(side, summed) for side in sides]
 
@@ -83,14 +117,20 @@ def as_written(reading: Reading, left: Node, right: Node) -> list[Node]:
 def _with_arguments(left: Node, right: Node) -> list[Node]:
     """In `dC/dw = C'(y) dy/dw`, the C that is differentiated is C(y)."""
     applied = {
-        (innermost(part.args[0]), part.args[1]) for side in (left, right) for part in walk(side)
+        (innermost(part.args[0]), part.args[1])
+        for side in (left, right)
+        for part in walk(side)
         if is_call(part) and innermost(part.args[0]).kind == "name" and part.args[0].kind in ("name", "prime")
     }
     heads = [head for head, _ in applied]
     calls = {head: call(head, *group.args) for head, group in applied if heads.count(head) == 1}
 
     def completed(part: Node) -> Node | None:
-        return part.with_args(calls[part.args[0]], *part.args[1:]) if part.kind == "derivative" and part.args[0] in calls else None
+        return (
+            part.with_args(calls[part.args[0]], *part.args[1:])
+            if part.kind == "derivative" and part.args[0] in calls
+            else None
+        )
 
     return [rewrite(side, completed) if calls else side for side in (left, right)]
 
@@ -101,16 +141,26 @@ def _is_expectation(node: Node) -> bool:
 
 def _density_in(node: Node) -> Node | None:
     """The factor of a sum or an integral that is the probability of its variable."""
-    if not (node.kind == "integral" or (node.kind == "big" and node.text == r"\sum")) or len(bound_variables(node)) != 1:
+    if (
+        not (node.kind == "integral" or (node.kind == "big" and node.text == r"\sum"))
+        or len(bound_variables(node)) != 1
+    ):
         return None
     variable, body = bound_variables(node)[0], bare(node.args[2])
-    factors = [part for each in (parts_of("product", body) if not is_call(body) else [body]) for part in (each.args if each.kind == "binary" and each.text != "/" else [each])]
+    factors = [
+        part
+        for each in (parts_of("product", body) if not is_call(body) else [body])
+        for part in (each.args if each.kind == "binary" and each.text != "/" else [each])
+    ]
     if body.kind == "binary" and body.text != "/":
         factors = [part for each in body.args for part in (parts_of("product", each) if not is_call(each) else [each])]
     return next(
         (
-            factor for factor in factors
-            if is_call(factor) and (name := name_of(factor.args[0])) and name.stem in customs.letters("probabilities") | {"Q"}
+            factor
+            for factor in factors
+            if is_call(factor)
+            and (name := name_of(factor.args[0]))
+            and name.stem in customs.letters("probabilities") | {"Q"}
             and any(variable in walk(item) for item in arguments_of(factor)[0])
         ),
         None,

@@ -67,7 +67,9 @@ def _to_minimise(ctx: Context, node: Node) -> Term:
 
 def _same_order(ctx: Context, one: Term, other: Term, labels: frozenset[str]) -> list[Claim]:
     """One objective is a positive multiple of the other and a constant, perhaps after a log or a square."""
-    change = ctx.reading.choose("increasing map", "", ("none", "log left", "log right", "square left", "square right"), 0.7)
+    change = ctx.reading.choose(
+        "increasing map", "", ("none", "log left", "log right", "square left", "square right"), 0.7
+    )
     if change != "none":
         side = one if change.endswith("left") else other
         is_negated = side.op == "mul" and side.args[0] == t.MINUS_ONE
@@ -79,5 +81,7 @@ def _same_order(ctx: Context, one: Term, other: Term, labels: frozenset[str]) ->
         one, other = (mapped, other) if change.endswith("left") else (one, mapped)
     ctx.reading.assume(messages.INCREASING_MAP)
     ctx.reading.leave_open(messages.SAME_OPTIMUM)
-    (a, b), (c, d) = ([t.sub(side, at_another_value(side, labels, mark)) for side in (one, other)] for mark in ("'", "''"))
+    (a, b), (c, d) = (
+        [t.sub(side, at_another_value(side, labels, mark)) for side in (one, other)] for mark in ("'", "''")
+    )
     return [Claim(t.mul(a, d), t.mul(c, b)), Claim(t.number(0), t.mul(a, b), "<=")]

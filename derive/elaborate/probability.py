@@ -6,10 +6,10 @@ the product, sum and Bayes rules. Stated independence splits a joint probability
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
-from dataclasses import replace
 from derive import messages
 from derive.algebra import facts
 from derive.algebra import terms as t
@@ -57,7 +57,9 @@ def is_probability(ctx: Context, name: Name, node: Node) -> bool:
     if name.stem not in customs.letters("probabilities") and name.stem != "Q":
         return False
     main, given = arguments_of(node)
-    return name.stem in ("p", "P", "q") or bool(given) or name.stem == "Q" or any(item.kind == "relation" for item in main)
+    return (
+        name.stem in ("p", "P", "q") or bool(given) or name.stem == "Q" or any(item.kind == "relation" for item in main)
+    )
 
 
 def probability(ctx: Context, name: Name, node: Node) -> Term:
@@ -70,10 +72,17 @@ def probability(ctx: Context, name: Name, node: Node) -> Term:
     if not ctx.reading.opts("probability", "rules", 0.9):
         return _unknown(f"{text}#{_label(main)}|{_label(given)}", scripts, [*_ordered(main), *_ordered(given)])
     ctx.reading.assume(messages.PROBABILITY_RULES)
-    if name.indices and len(name.indices) == len(main + given) and all(index.kind == "name" and index.text.isupper() for index in name.indices):
+    if (
+        name.indices
+        and len(name.indices) == len(main + given)
+        and all(index.kind == "name" and index.text.isupper() for index in name.indices)
+    ):
         text, scripts = stem, []  # f_{XY}(x, y) and f_X(x) belong to one joint density
     summed, binary = _summed_variables(ctx, name), _binary_variables(ctx, name)
-    above, below = (t.add(*(_joint(ctx, text, scripts, each, summed) for each in _completed(ctx, events, binary))) for events in (main + given, given))
+    above, below = (
+        t.add(*(_joint(ctx, text, scripts, each, summed) for each in _completed(ctx, events, binary)))
+        for events in (main + given, given)
+    )
     return t.divide(above, below)
 
 
@@ -83,11 +92,18 @@ def _complement(node: Node) -> Node | None:
     event = bare(main[0]) if len(main) == 1 else EMPTY
     if event.kind == "relation" and event.text in _OPPOSITE and event.args[0].kind != "relation":
         opposite = event.with_text(_OPPOSITE[event.text])
-    elif event.kind == "sup" and event.args[1].text in ("c", "C", r"\complement") and (name := name_of(event.args[0])) and name.is_capital:
+    elif (
+        event.kind == "sup"
+        and event.args[1].text in ("c", "C", r"\complement")
+        and (name := name_of(event.args[0]))
+        and name.is_capital
+    ):
         opposite = event.args[0]
     else:
         return None
-    return call(node.args[0], Node("given", (Node("list", (opposite,)), Node("list", given)), "|") if given else opposite)
+    return call(
+        node.args[0], Node("given", (Node("list", (opposite,)), Node("list", given)), "|") if given else opposite
+    )
 
 
 def _binary_variables(ctx: Context, name: Name) -> list[list[Node]]:
@@ -98,7 +114,9 @@ def _binary_variables(ctx: Context, name: Name) -> list[list[Node]]:
         is_alone = all(other.args[:1] == item.args[:1] for other in items)  # then it may well have more values
         if item.text == "=" and name_of(item.args[0]) and not is_alone:
             values.setdefault(without_fonts(item.args[0]), {})[latex(item.args[1])] = item
-    found = [list(events.values()) for events in values.values() if events.keys() in ({"0", "1"}, {"-1", "1"})][:_MOST_SUMMED]
+    found = [list(events.values()) for events in values.values() if events.keys() in ({"0", "1"}, {"-1", "1"})][
+        :_MOST_SUMMED
+    ]
     for first, second in found:
         ctx.reading.assume(messages.TWO_CLASSES.format(shown(first), shown(second)))
     return found
@@ -113,7 +131,9 @@ def _completed(ctx: Context, events: list[_Event], binary: list[list[Node]]) -> 
 
 def _arguments(ctx: Context, name: Name) -> list[Node]:
     """Of all the statement's probabilities of this letter."""
-    calls = (part for part in ctx.usage.parts if is_call(part) and (head := name_of(part.args[0])) and head.stem == name.stem)
+    calls = (
+        part for part in ctx.usage.parts if is_call(part) and (head := name_of(part.args[0])) and head.stem == name.stem
+    )
     return [item for part in calls for items in arguments_of(part) for item in items]
 
 
@@ -169,7 +189,9 @@ def _summed_variables(ctx: Context, name: Name) -> dict[str, tuple[Node, Node]]:
     found = {}
     for binder in ctx.usage.binders:
         for variable in bound_variables(binder) if binder.kind == "integral" or binder.text == r"\sum" else ():
-            if (item := named.get(without_fonts(variable))) is not None and (own := name_of(item.args[0] if item.kind == "relation" else item)):
+            if (item := named.get(without_fonts(variable))) is not None and (
+                own := name_of(item.args[0] if item.kind == "relation" else item)
+            ):
                 found.setdefault(own.text.lower().replace("'", ""), (binder, item))
     if len(found) > _MOST_SUMMED:
         raise Unreadable(messages.TOO_MUCH_WORK)
@@ -180,15 +202,29 @@ def _identity(event: _Event) -> str:
     return event.written.partition(" = ")[0].replace("'", "").replace("{", "").replace("}", "")
 
 
-def _joint(ctx: Context, text: str, scripts: list[Term], events: list[_Event], summed: dict[str, tuple[Node, Node]]) -> Term:
+def _joint(
+    ctx: Context, text: str, scripts: list[Term], events: list[_Event], summed: dict[str, tuple[Node, Node]]
+) -> Term:
     present = {_identity(event) for event in events}
     for key, (binder, item) in summed.items():
         if key.replace("{", "").replace("}", "") not in present:
             variable = item.args[1] if item.kind == "relation" else item
-            alone = binder if binder.kind == "integral" else binder.with_args(_own_range(binder, variable), *binder.args[1:])
+            alone = (
+                binder
+                if binder.kind == "integral"
+                else binder.with_args(_own_range(binder, variable), *binder.args[1:])
+            )
             rest = {other: each for other, each in summed.items() if other != key}
-            return binders.over(ctx, alone, [variable], lambda item=item, rest=rest: _joint(ctx, text, scripts, [*events, *_events(ctx, item)], rest))  # type: ignore[misc]
-    return t.mul(t.UNIT, *(_unknown(f"{text}#{_label(group)}", scripts, _ordered(group)) for group in _independent_groups(ctx, events)))
+            return binders.over(
+                ctx,
+                alone,
+                [variable],
+                lambda item=item, rest=rest: _joint(ctx, text, scripts, [*events, *_events(ctx, item)], rest),
+            )  # type: ignore[misc]
+    return t.mul(
+        t.UNIT,
+        *(_unknown(f"{text}#{_label(group)}", scripts, _ordered(group)) for group in _independent_groups(ctx, events)),
+    )
 
 
 def _own_range(binder: Node, variable: Node) -> Node:

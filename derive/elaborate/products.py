@@ -57,7 +57,9 @@ def _chained(ctx: Context, parts: Sequence[Part]) -> Term:
     result = parts[0][1]
     for at, (node, term) in enumerate(parts[1:], 1):
         if not ctx.sizes.unify(result.shape[1], term.shape[0]):
-            raise ctx.clash(messages.CANNOT_MULTIPLY, (joined("product", [each for each, _ in parts[:at]]), result), (node, term))
+            raise ctx.clash(
+                messages.CANNOT_MULTIPLY, (joined("product", [each for each, _ in parts[:at]]), result), (node, term)
+            )
         result = t.mul(result, term)
     return result
 
@@ -84,7 +86,9 @@ def binary(ctx: Context, node: Node) -> Term:
     if left[1].is_column and right[1].is_column:
         if node.text == r"\times":
             return opaque(ctx, node, messages.UNKNOWN_SIGN.format(node.text))
-        meaning = ctx.reading.choose("dot", node.text, ("inner", "entrywise") if node.text == r"\cdot" else ("entrywise", "inner"), 1.5)
+        meaning = ctx.reading.choose(
+            "dot", node.text, ("inner", "entrywise") if node.text == r"\cdot" else ("entrywise", "inner"), 1.5
+        )
         return (t.inner if meaning == "inner" else t.hadamard)(*paired(ctx, left, right))
     return product(ctx, [left, right])
 
@@ -141,7 +145,11 @@ def _root(ctx: Context, base: Term, halves: int) -> Term:
     name = base.data.name if base.op == "symbol" else ""
     if not name:
         raise Unreadable(messages.MATRIX_FUNCTION.format(r"\sqrt{\cdot}"))
-    facts = t.symbol("", base.shape).data.facts | base.data.facts | {"symmetric", "positive semi-definite", "positive definite", "positive determinant", "invertible"}
+    facts = (
+        t.symbol("", base.shape).data.facts
+        | base.data.facts
+        | {"symmetric", "positive semi-definite", "positive definite", "positive determinant", "invertible"}
+    )
     root = t.symbol(f"{{{name}}}^{{1/2}}", base.shape, facts, base.args)
     ctx.roots[name] = root
     ctx.reading.assume(messages.HAS_FACT.format(name, "positive definite"))
@@ -151,4 +159,8 @@ def _root(ctx: Context, base: Term, halves: int) -> Term:
 def _unknown_power(ctx: Context, base_node: Node, base: Term, exponent: Term, node: Node) -> Term:
     """A power of a matrix that is not a whole number, or a superscript that labels a vector."""
     ctx.reading.leave_open(messages.UNCLEAR_SUPERSCRIPT.format(shown(node)))
-    return t.symbol("power#" + ("matrix" if base.is_matrix else "vector" if base.shape[1] == ONE else "row"), base.shape, args=[base, exponent])
+    return t.symbol(
+        "power#" + ("matrix" if base.is_matrix else "vector" if base.shape[1] == ONE else "row"),
+        base.shape,
+        args=[base, exponent],
+    )

@@ -68,13 +68,19 @@ class Library:
             for says, hypothesis in self.scope.definitions(stem.swapcase()) if stem in ("p", "P") else ():
                 rule = self._both_ways(says, hypothesis)[0]
                 if is_call(rule.pattern) and rule.pattern.args[0].kind == "name":  # p(x) and P(x) are one
-                    self._definitions[stem].append(replace(rule, pattern=rule.pattern.with_args(letter(stem), rule.pattern.args[1])))
+                    self._definitions[stem].append(
+                        replace(rule, pattern=rule.pattern.with_args(letter(stem), rule.pattern.args[1]))
+                    )
         return self._definitions[stem]
 
     def equations(self, stem: str) -> list[Rule]:
         """The other equations that mention the stem, in each direction whose pattern is more than a number."""
         if stem not in self._equations:
-            found = [pair for pair in self.scope.relations(stem) if pair[0].sign == "=" and pair[1] not in self.excluded and not pair[0].is_identity][:_EQUATIONS_A_LETTER]
+            found = [
+                pair
+                for pair in self.scope.relations(stem)
+                if pair[0].sign == "=" and pair[1] not in self.excluded and not pair[0].is_identity
+            ][:_EQUATIONS_A_LETTER]
             self._equations[stem] = [
                 rule for pair in found for rule in self._both_ways(*pair) if stem in stems_in(rule.pattern)
             ]
@@ -96,7 +102,9 @@ class Library:
         """The stems that a rule's value uses, directly or through definitions."""
         if rule not in self._reach:
             self._reach[rule] = own = free_stems(rule.value)
-            further = [self.reach(other) - stems_in(*other.variables) for stem in own for other in self.definitions(stem)[:3]]
+            further = [
+                self.reach(other) - stems_in(*other.variables) for stem in own for other in self.definitions(stem)[:3]
+            ]
             self._reach[rule] = own.union(*further)
         return self._reach[rule]
 
@@ -132,7 +140,11 @@ class Rewriter:
             raise Unreadable(messages.TOO_LARGE.format(MOST_PARTS))
         if node.kind in ("number", "words", "unread", "empty", "dots"):
             return node
-        if not (place.increments or self.dependence) and not any(map(self.library.bears_on, stems_in(node))) and not _has_derivative(node):
+        if (
+            not (place.increments or self.dependence)
+            and not any(map(self.library.bears_on, stems_in(node)))
+            and not _has_derivative(node)
+        ):
             return node
         name = name_of(node)
         if name and name.key in place.increments:
@@ -168,7 +180,11 @@ class Rewriter:
             if head is None or rule in place.active or self._is_kept(name, place):
                 continue
             if is_call(rule.pattern):
-                is_wanted = name_of(rule.pattern.args[0]) and head.text == name.text and bool(place.needed & stems_in(*rule.parameters))
+                is_wanted = (
+                    name_of(rule.pattern.args[0])
+                    and head.text == name.text
+                    and bool(place.needed & stems_in(*rule.parameters))
+                )
                 if head.text == name.text and (is_wanted or self.reading.opts("use", rule.label + "bare", 1.5)):
                     return self._unfolded(rule, {}, place)
             elif name_of(rule.pattern) is None:
@@ -176,11 +192,20 @@ class Rewriter:
             elif not head.indices and name.indices and all(map(is_index_letter, name.indices)) and not name.bold:
                 if self._is_wanted(rule, name, place, f"entry{name.key}") and not _is_family(self.library, name):
                     return Node("sub", (bracketed(self._unfolded(rule, {}, place)), *name.indices), span=node.span)
-            elif head.indices and not name.indices and set(head.indices) <= rule.variables and all(map(is_index_letter, head.indices)):
+            elif (
+                head.indices
+                and not name.indices
+                and set(head.indices) <= rule.variables
+                and all(map(is_index_letter, head.indices))
+            ):
                 if len(set(head.indices)) < len(head.indices) and "diagonal" not in self.reading.scope.facts(name):
                     continue
                 is_array = name.bold or self.reading.scope.is_declared(name)
-                if not head.bold and (self._is_wanted(rule, name, place, "whole") if is_array else self.reading.opts("use", rule.label + "whole", 1.2)):
+                if not head.bold and (
+                    self._is_wanted(rule, name, place, "whole")
+                    if is_array
+                    else self.reading.opts("use", rule.label + "whole", 1.2)
+                ):
                     whole = _array_of(list(dict.fromkeys(head.indices)), self._unfolded(rule, {}, place))
                     return Node("call", (whole,), r"\diag") if len(set(head.indices)) < len(head.indices) else whole
         return node
@@ -190,7 +215,9 @@ class Rewriter:
         order, base = 0, head
         while base.kind == "prime":
             order, base = order + 1, base.args[0]
-        is_own_name = bool(order) and any(rule.match(node) is not None for rule in self.library.definitions(innermost(base).text))
+        is_own_name = bool(order) and any(
+            rule.match(node) is not None for rule in self.library.definitions(innermost(base).text)
+        )
         if order and len(group.args) == 1 and name_of(base) and not is_own_name:
             increment = self._increment("u")
             body = self._visit(call(base, bracketed(joined("add", [group.args[0], increment]))), place)
@@ -201,11 +228,18 @@ class Rewriter:
         for rule in self.library.definitions(name.stem) if name and not self._is_kept(name, place) else ():
             if rule in place.active or not name:
                 continue
-            if name_of(rule.pattern) and rule.match(head) is not None and all(map(name_of, main)) and stems_in(*main) <= self.library.reach(rule):
+            if (
+                name_of(rule.pattern)
+                and rule.match(head) is not None
+                and all(map(name_of, main))
+                and stems_in(*main) <= self.library.reach(rule)
+            ):
                 if self._is_wanted(rule, name, place):  # J was defined, and J(w) is written
                     return self._unfolded(rule, {}, place)
             elif is_call(rule.pattern) and not is_probability and (given or arguments_of(rule.pattern)[1]):
-                shorter = replace(rule, pattern=without_fonts(call(rule.pattern.args[0], *arguments_of(rule.pattern)[0])))
+                shorter = replace(
+                    rule, pattern=without_fonts(call(rule.pattern.args[0], *arguments_of(rule.pattern)[0]))
+                )
                 binding = shorter.match(call(head, *main)) if not (given and arguments_of(rule.pattern)[1]) else None
                 if binding is not None and self._is_wanted(rule, name, place):
                     return self._unfolded(rule, binding, place)
@@ -213,9 +247,17 @@ class Rewriter:
             return turned
         if is_probability or (name and name.stem in MOMENTS and given):
             # The variables of a probability are told apart by their names.
-            written = {each.text for item in (*(main if is_probability and (given or len(main) > 1) else ()), *given) if (each := name_of(item))}
+            written = {
+                each.text
+                for item in (*(main if is_probability and (given or len(main) > 1) else ()), *given)
+                if (each := name_of(item))
+            }
             written |= {each.text for item in (*main, *given) if item.text == "=" and (each := name_of(item.args[0]))}
-            place = replace(place, kept=place.kept | written - {each.text for item in main if not is_probability for each in names_in(item)})
+            place = replace(
+                place,
+                kept=place.kept
+                | written - {each.text for item in main if not is_probability for each in names_in(item)},
+            )
         return node.with_args(head, group.with_args(*(self._visit(item, place) for item in group.args)))
 
     def _by_bayes(self, node: Node, place: _Place) -> Node | None:
@@ -227,7 +269,16 @@ class Rewriter:
             if rule and rule not in place.active and self.reading.opts("bayes", "", 0.6):
                 prior, evidence = (call(node.args[0], *items) for items in (main, given))
                 self.reading.assume(messages.PROBABILITY_RULES)
-                return Node("frac", (Node("product", (self._unfolded(rule, rule.match(reverse) or {}, place), self._visit(prior, place))), evidence))
+                return Node(
+                    "frac",
+                    (
+                        Node(
+                            "product",
+                            (self._unfolded(rule, rule.match(reverse) or {}, place), self._visit(prior, place)),
+                        ),
+                        evidence,
+                    ),
+                )
         return None
 
     def _is_kept(self, name: Name, place: _Place) -> bool:
@@ -243,7 +294,9 @@ class Rewriter:
             if binding is None or _is_other_font(self.library, rule, node):
                 continue
             if _is_recursive(rule) or not is_latest:
-                is_wanted = rule not in place.active[:-1] and self.reading.opts("use", rule.label + latex(node), self._cost(rule, node))
+                is_wanted = rule not in place.active[:-1] and self.reading.opts(
+                    "use", rule.label + latex(node), self._cost(rule, node)
+                )
                 is_wanted = is_wanted and place.active.count(rule) < 2
             else:
                 is_wanted = rule not in place.active and self._is_wanted(rule, name, place)
@@ -254,12 +307,19 @@ class Rewriter:
 
     def _is_wanted(self, rule: Rule, name: Name, place: _Place, suffix: str = "") -> bool:
         reading = self.reading
-        if place.needed & (self.library.reach(rule) | self._dependents(rule)) - stems_in(*rule.variables) or (place.needed and is_call(rule.pattern) and place.needed - set("ijklmnt")):
+        if place.needed & (self.library.reach(rule) | self._dependents(rule)) - stems_in(*rule.variables) or (
+            place.needed and is_call(rule.pattern) and place.needed - set("ijklmnt")
+        ):
             if not self._may_be_held(rule, name, place):
                 return True
             return False
         is_number = not stems_in(rule.value) - {"I"} or _lists_data(rule.value)
-        if is_number and not _lists_data(rule.value) and name.key in self.on_both_sides and reading.scope.sentences_since(rule.hypothesis) > _RECENT:
+        if (
+            is_number
+            and not _lists_data(rule.value)
+            and name.key in self.on_both_sides
+            and reading.scope.sentences_since(rule.hypothesis) > _RECENT
+        ):
             return False  # the value of an example, which a line in symbols has left behind
         if not is_zero(rule.value):
             level = reading.choose("unfold", "", ("none", "all", "all, with numbers"), 1.3)
@@ -289,24 +349,36 @@ class Rewriter:
         is_model = is_data and not stems_in(rule.value).isdisjoint(customs.letters("random") - customs.letters("data"))
         if not reading.opts("hold", name.key, 1.5 if is_data else 3, usually=is_model):
             return False
-        (reading.assume if is_data else reading.doubt)((messages.HELD_FIXED if is_data else messages.IF_HELD_FIXED).format(name.text))
+        (reading.assume if is_data else reading.doubt)(
+            (messages.HELD_FIXED if is_data else messages.IF_HELD_FIXED).format(name.text)
+        )
         return True
 
     def _cost(self, rule: Rule, node: Node | None) -> float:
         scope, hypothesis = self.reading.scope, rule.hypothesis
         is_carried = isinstance(hypothesis.says, Relation) and hypothesis.says.mistake is not None
         age = min(scope.time - hypothesis.time, 400) / 1000
-        return 1.2 + age + 0.3 * (not scope.is_near(hypothesis)) + 0.5 * is_carried + (node is not None and without_fonts(node) in self.shared)
+        return (
+            1.2
+            + age
+            + 0.3 * (not scope.is_near(hypothesis))
+            + 0.5 * is_carried
+            + (node is not None and without_fonts(node) in self.shared)
+        )
 
     def _unfolded(self, rule: Rule, binding: dict[Node, Node], place: _Place) -> Node:
         moved = {key: value for key, value in binding.items() if key != without_fonts(value) and key in rule.parameters}
         inner = replace(place, active=(*place.active, rule))
         self.reading.cite(rule.hypothesis)
         value = rule.applied({key: each for key, each in binding.items() if key not in moved})
-        if value is not None and moved:  # the value is unfolded in its own parameters first, then taken at the arguments
+        if (
+            value is not None and moved
+        ):  # the value is unfolded in its own parameters first, then taken at the arguments
             names = {name.text for key in moved for name in names_in(key)}
             increments = {key: each for key, each in place.increments.items() if key not in names}
-            value = self._visit(value, _Place(place.kept | names, place.needed | stems_in(*moved), increments, inner.active))
+            value = self._visit(
+                value, _Place(place.kept | names, place.needed | stems_in(*moved), increments, inner.active)
+            )
             value = rule.applied({key: self._visit(each, place) for key, each in moved.items()}, value)
         elif value is not None:
             value = self._visit(value, inner)
@@ -319,13 +391,19 @@ class Rewriter:
     def _by_equation(self, node: Node, place: _Place) -> Node | None:
         if node.kind == "derivative" and (found := self._by_known_derivative(node, place)) is not None:
             return found
-        first = next(names_in(node.args[1] if is_call(node) and innermost(node.args[0]).text in MOMENTS else node), None)
+        first = next(
+            names_in(node.args[1] if is_call(node) and innermost(node.args[0]).text in MOMENTS else node), None
+        )
         if first is None or node.kind == "group" or len(place.active) > 3:
             return None
-        for rule in self.library.equations(first.stem) if node.kind != "product" or is_call(node) else self._equations_of(node):
+        for rule in (
+            self.library.equations(first.stem) if node.kind != "product" or is_call(node) else self._equations_of(node)
+        ):
             if rule.pattern.kind != node.kind or any(rule.hypothesis is other.hypothesis for other in place.active):
                 continue
-            if rule.label.endswith("<") and (self._is_premise or (name_of(node) and not stems_in(rule.value).isdisjoint(MOMENTS))):
+            if rule.label.endswith("<") and (
+                self._is_premise or (name_of(node) and not stems_in(rule.value).isdisjoint(MOMENTS))
+            ):
                 continue
             if name_of(node) and (first.text in place.kept or first.stem in self.unknowns):
                 continue
@@ -342,17 +420,31 @@ class Rewriter:
         ours = _function_and_variable(node)
         for rule in self.library.equations(ours[0].stem) if ours else ():
             theirs = _function_and_variable(rule.pattern)
-            if ours is None or theirs is None or theirs[0].text != ours[0].text or rule in place.active or len(rule.pattern.args) != len(node.args):
+            if (
+                ours is None
+                or theirs is None
+                or theirs[0].text != ours[0].text
+                or rule in place.active
+                or len(rule.pattern.args) != len(node.args)
+            ):
                 continue
             (_, variable, point), (_, written, at) = ours, theirs
             if without_estimate(variable.stem) != without_estimate(written.stem) or is_zero(rule.value):
                 continue
-            value = rule.value if point is None or at is None else substituted(rule.value, {at: point}, entries=frozenset([at]))
+            value = (
+                rule.value
+                if point is None or at is None
+                else substituted(rule.value, {at: point}, entries=frozenset([at]))
+            )
             if len(variable.indices) == len(written.indices):
                 moved = {old: new for old, new in zip(written.indices, variable.indices, strict=True) if old != new}
                 value = substituted(value, moved) if all(map(is_index_letter, moved)) else None
             else:
-                value = _array_of(written.indices, value) if not variable.indices and all(map(is_index_letter, written.indices)) else None
+                value = (
+                    _array_of(written.indices, value)
+                    if not variable.indices and all(map(is_index_letter, written.indices))
+                    else None
+                )
             if value is not None and self.reading.opts("use", rule.label + latex(node), self._cost(rule, None) - 0.3):
                 return self._unfolded(replace(rule, value=value), {}, replace(place, active=(*place.active, rule)))
         return None
@@ -364,7 +456,11 @@ class Rewriter:
     def _visit_around(self, around: tuple[Node, Sequence[Node], Sequence[Node]], value: Node, place: _Place) -> Node:
         node, before, after = around
         sides = [[self._visit(joined(node.kind, list(part)), place)] if part else [] for part in (before, after)]
-        parts = [each for part in (*sides[0], value, *sides[1]) for each in (parts_of(node.kind, part) if not is_call(part) else [part])]
+        parts = [
+            each
+            for part in (*sides[0], value, *sides[1])
+            for each in (parts_of(node.kind, part) if not is_call(part) else [part])
+        ]
         return joined(node.kind, parts) if before or after else value
 
     def _increment(self, stem: str) -> Node:
@@ -387,7 +483,9 @@ class Rewriter:
             if is_call(applied) and (slot := self._slot(applied, variable)) is not None:
                 variables[at] = self._increment("u")
                 shifted = joined("add", [*parts_of("add", slot), variables[at]])
-                body = substituted(body, {applied: applied.with_args(applied.args[0], substituted(applied.args[1], {slot: shifted}))})
+                body = substituted(
+                    body, {applied: applied.with_args(applied.args[0], substituted(applied.args[1], {slot: shifted}))}
+                )
                 applied = bare(body)
             elif variable == EMPTY:
                 variables[at] = arguments_of(applied)[0][0]
@@ -404,7 +502,10 @@ class Rewriter:
             elif name:
                 stem = self._increment(name.stem).text
                 keys = {name.key, name.stem}
-                inner = replace(inner, increments={**inner.increments, **{key: (*inner.increments.get(key, ()), stem) for key in keys}})
+                inner = replace(
+                    inner,
+                    increments={**inner.increments, **{key: (*inner.increments.get(key, ()), stem) for key in keys}},
+                )
                 variables[at] = substituted(variable, {core: _renamed(core, stem)})
                 variables[at] = bare(variables[at])
             elif not name and (len(stems_in(core)) > 1 or is_call(core)):
@@ -423,7 +524,9 @@ class Rewriter:
         if head is None or name is None or name.stem in stems_in(applied.args[1]):
             return None
         for rule in self.library.definitions(head.stem):
-            if without_fonts(variable) in rule.parameters and len(rule.parameters) == len(sum(arguments_of(applied), ())):
+            if without_fonts(variable) in rule.parameters and len(rule.parameters) == len(
+                sum(arguments_of(applied), ())
+            ):
                 return sum(arguments_of(applied), ())[rule.parameters.index(without_fonts(variable))]
         return next((item for item in main if (each := name_of(item)) and each.letter == name.letter), None)
 
@@ -465,7 +568,9 @@ class Rewriter:
         if node.kind == "derivative" and without_fonts(variable) in map(without_fonts, node.args[1:]):
             increment = self._increment("u")
             body = self._at(node.args[0], variable, joined("add", [operand(point), increment]))
-            return node.with_args(body, *(increment if without_fonts(each) == without_fonts(variable) else each for each in node.args[1:]))
+            return node.with_args(
+                body, *(increment if without_fonts(each) == without_fonts(variable) else each for each in node.args[1:])
+            )
         if any(part.kind == "derivative" for part in walk(node)):
             return node.with_args(*(self._at(arg, variable, point) for arg in node.args))
         return substituted(node, {variable: point}, entries=frozenset([without_fonts(variable)]))
@@ -476,19 +581,33 @@ class Rewriter:
         Where L is differentiated by z and by w, and z depends on w, L is taken to depend on w through z alone.
         """
         edges: dict[str, dict[str, tuple[Name, Node]]] = {}
-        for part in (part for side in sides if _has_derivative(side) for part in walk(side) if part.kind == "derivative"):
+        for part in (
+            part for side in sides if _has_derivative(side) for part in walk(side) if part.kind == "derivative"
+        ):
             name = name_of(bare(part.args[0]))
             for variable in part.args[1:] if name else ():
                 variable = bare(variable.args[0] if variable.kind == "transpose" else variable)
                 by = name_of(variable) or next(names_in(variable), None)
-                if name and by and by.stem != name.stem and not self._is_defined_by(name, by.stem) and not self._is_constant(name):
-                    edges.setdefault(name.key, {}).setdefault(by.key, (name, variable if name_of(variable) or is_call(variable) else innermost(variable)))
+                if (
+                    name
+                    and by
+                    and by.stem != name.stem
+                    and not self._is_defined_by(name, by.stem)
+                    and not self._is_constant(name)
+                ):
+                    edges.setdefault(name.key, {}).setdefault(
+                        by.key, (name, variable if name_of(variable) or is_call(variable) else innermost(variable))
+                    )
 
         def reaches(start: Node, stem: str, seen: frozenset[str] = frozenset()) -> bool:
             return any(
-                name.key not in seen and (
+                name.key not in seen
+                and (
                     self._is_defined_by(name, stem)
-                    or any(stem in stems_in(further) or reaches(further, stem, seen | {name.key}) for _, further in edges.get(name.key, {}).values())
+                    or any(
+                        stem in stems_in(further) or reaches(further, stem, seen | {name.key})
+                        for _, further in edges.get(name.key, {}).values()
+                    )
                 )
                 for name in names_in(start)
             ) or (is_call(start) and stem in stems_in(start))
@@ -496,11 +615,17 @@ class Rewriter:
         found = {}
         for key, variables in edges.items():
             direct = [
-                (name, variable) for name, variable in variables.values()
-                if not any(other is not variable and reaches(other, next(names_in(variable)).stem) for _, other in variables.values())
+                (name, variable)
+                for name, variable in variables.values()
+                if not any(
+                    other is not variable and reaches(other, next(names_in(variable)).stem)
+                    for _, other in variables.values()
+                )
             ] or list(variables.values())
             found[key] = partial(_arguments, direct)
-            self.reading.assume(messages.DEPENDS_ON.format(direct[0][0].text, ", ".join(latex(each) for _, each in direct)))
+            self.reading.assume(
+                messages.DEPENDS_ON.format(direct[0][0].text, ", ".join(latex(each) for _, each in direct))
+            )
         return found
 
     def _is_defined_by(self, name: Name, stem: str) -> bool:
@@ -530,7 +655,11 @@ def _function_and_variable(node: Node) -> tuple[Name, Name, Node | None] | None:
     function, by = name_of(body.args[0] if main else body), name_of(main[0] if variable == EMPTY and main else variable)
     if function is None or by is None or not all(map(name_of, main)):
         return None
-    return function, by, next((without_fonts(item) for item in main if without_estimate(item.text) == without_estimate(by.stem)), None)
+    return (
+        function,
+        by,
+        next((without_fonts(item) for item in main if without_estimate(item.text) == without_estimate(by.stem)), None),
+    )
 
 
 def _arguments(variables: Sequence[tuple[Name, Node]], name: Name) -> list[Node]:
@@ -538,8 +667,14 @@ def _arguments(variables: Sequence[tuple[Name, Node]], name: Name) -> list[Node]
     found = []
     for written, variable in variables:
         by = name_of(variable)
-        others = [index for index in (by.indices if by else ()) if index not in written.indices and is_index_letter(index)]
-        moved = {ours: theirs for ours, theirs in zip(written.indices, name.indices, strict=False) if ours.kind == "name" and ours != theirs}
+        others = [
+            index for index in (by.indices if by else ()) if index not in written.indices and is_index_letter(index)
+        ]
+        moved = {
+            ours: theirs
+            for ours, theirs in zip(written.indices, name.indices, strict=False)
+            if ours.kind == "name" and ours != theirs
+        }
         fresh = {index: letter(text) for index, text in zip(others, "ab", strict=False)}
         found.append(_array_of(list(fresh.values()), substituted(variable, moved | fresh)))
     return found
@@ -583,7 +718,10 @@ def _is_recursive(rule: Rule) -> bool:
     is_function = is_call(rule.pattern)
     called = {name.key for part in walk(rule.value) if is_call(part) and (name := name_of(part.args[0]))}
     if is_function:
-        return head.key in called and (head.stem not in customs.letters("probabilities") or any(rule.match(part) is not None for part in walk(rule.value)))
+        return head.key in called and (
+            head.stem not in customs.letters("probabilities")
+            or any(rule.match(part) is not None for part in walk(rule.value))
+        )
     return any(name.key == head.key and name.bold == (written or name).bold for name in names_in(rule.value))
 
 
@@ -594,8 +732,14 @@ def _is_other_font(library: Library, rule: Rule, node: Node) -> bool:
     if written is None or name is None or written.bold == name.bold:
         return False
     shape = library.scope.shape(name)
-    is_declared_apart = shape is not None and shape[1].origin != "guessed" and shape[0].name.bold == name.bold and name.bold
-    return bool(name.indices) or is_declared_apart or any(each.key == name.key and each.bold == name.bold for each in names_in(rule.value))
+    is_declared_apart = (
+        shape is not None and shape[1].origin != "guessed" and shape[0].name.bold == name.bold and name.bold
+    )
+    return (
+        bool(name.indices)
+        or is_declared_apart
+        or any(each.key == name.key and each.bold == name.bold for each in names_in(rule.value))
+    )
 
 
 def _is_family(library: Library, name: Name) -> bool:

@@ -48,10 +48,14 @@ class Rule:
         if not moved:
             return value
         for key in moved:
-            if not name_of(key) and not stems_in(key).isdisjoint(stems_in(substituted(value, {key: Node("number", text="1")}))):
+            if not name_of(key) and not stems_in(key).isdisjoint(
+                stems_in(substituted(value, {key: Node("number", text="1")}))
+            ):
                 return None
         bare_names = {name.stem for name in names_in(value) if not name.indices}
-        entries = frozenset(key for key in moved if key.text not in customs.letters("data") or key.text not in bare_names)
+        entries = frozenset(
+            key for key in moved if key.text not in customs.letters("data") or key.text not in bare_names
+        )
         return substituted(value, moved, entries=entries)
 
 
@@ -63,12 +67,15 @@ def rule_from(left: Node, right: Node, hypothesis: Hypothesis, label: str, *, re
     if not restricted and all(part.kind != "unread" for part in walk(right)):
         bound = {variable for part in walk(pattern) for variable in bound_variables(part)}
         for index in _indices(pattern):
-            if index not in bound and (index.text in used or (index.text in ("i", "j", "k", "t") and not (name_of(pattern) and used))):
+            if index not in bound and (
+                index.text in used or (index.text in ("i", "j", "k", "t") and not (name_of(pattern) and used))
+            ):
                 variables.add(index)
         applied = pattern.args[0] if pattern.kind == "derivative" else pattern
         for part in [applied] if is_call(applied) and innermost(applied.args[0]).text not in MOMENTS else []:
             variables.update(
-                item for item in sum(arguments_of(part), ())
+                item
+                for item in sum(arguments_of(part), ())
                 if (name := name_of(innermost(item) if item.kind == "sup" else item))
                 and name.stem == without_estimate(name.stem)
                 and (name.stem in used or name.key in used)
@@ -80,7 +87,12 @@ def rule_from(left: Node, right: Node, hypothesis: Hypothesis, label: str, *, re
 def _indices(node: Node) -> Iterator[Node]:
     for part in walk(node):
         if part.kind in ("sub", "sample") or (part.kind == "sup" and is_index_letter(part.args[1])):
-            yield from (each for script in part.args[1:] for each in walk(script) if each.kind == "name" and (is_index_letter(each) or each is script))
+            yield from (
+                each
+                for script in part.args[1:]
+                for each in walk(script)
+                if each.kind == "name" and (is_index_letter(each) or each is script)
+            )
 
 
 def _matches(pattern: Node, node: Node, variables: frozenset[Node], binding: Binding) -> bool:
@@ -107,7 +119,11 @@ def _matches(pattern: Node, node: Node, variables: frozenset[Node], binding: Bin
 
 def _may_stand_for(index: Node, value: Node) -> bool:
     """An index takes any number or other index; a label such as the W of S_W stands only for itself, or a number."""
-    return value.kind == "number" or (value.kind in ("name", "add") and (is_index_letter(index) or value.kind == "add") and (value.kind != "name" or value.text.islower()))
+    return value.kind == "number" or (
+        value.kind in ("name", "add")
+        and (is_index_letter(index) or value.kind == "add")
+        and (value.kind != "name" or value.text.islower())
+    )
 
 
 def _letter(node: Node) -> str:

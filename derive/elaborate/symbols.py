@@ -1,9 +1,9 @@
 """The term that a name stands for: a constant, a size, a symbol, a member of a family or an entry of an array."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, cast
 
-from dataclasses import replace
 from derive import messages
 from derive.algebra import facts
 from derive.algebra import terms as t
@@ -43,7 +43,9 @@ def named_term(ctx: Context, name: Name, node: Node) -> Term:
         return value
     if (constant := _constant(ctx, name)) is not None:
         return constant
-    if name.text in ctx.usage.sizes and not (name.stem in ctx.usage.bare and ctx.scope.is_declared(name) and kind_of(ctx, name) != "scalar"):
+    if name.text in ctx.usage.sizes and not (
+        name.stem in ctx.usage.bare and ctx.scope.is_declared(name) and kind_of(ctx, name) != "scalar"
+    ):
         return t.size(named(name.text))
     if not name.indices:
         is_index = name.stem in ctx.usage.subscripts and is_index_letter(node) and not ctx.scope.is_declared(name)
@@ -65,11 +67,25 @@ def _constant(ctx: Context, name: Name) -> Term | None:
     if name.stem == r"\mathbb{1}" or scope.trait(name, "ones"):
         return ones(ctx, size_in(name.indices[0]) if name.indices else None)
     is_declared = scope.is_declared(name)
-    if name.stem in ("I", r"\mathrm{Id}", r"\mathbb{I}") and len(name.indices) < 2 and not next(scope.definitions(name.stem), None):
-        usually = usage.is_linear or name.bold or not usage.is_plainly_scalar or bool(name.indices and name.indices[0].text in customs.letters("counts"))
+    if (
+        name.stem in ("I", r"\mathrm{Id}", r"\mathbb{I}")
+        and len(name.indices) < 2
+        and not next(scope.definitions(name.stem), None)
+    ):
+        usually = (
+            usage.is_linear
+            or name.bold
+            or not usage.is_plainly_scalar
+            or bool(name.indices and name.indices[0].text in customs.letters("counts"))
+        )
         if reading.opts("identity", "", 2, usually=usually):
             return t.eye(_size_below(ctx, name))
-    if name.stem == r"\delta" and len(name.indices) == 2 and not is_declared and reading.opts("delta", "", 2, usually=True):
+    if (
+        name.stem == r"\delta"
+        and len(name.indices) == 2
+        and not is_declared
+        and reading.opts("delta", "", 2, usually=True)
+    ):
         return ctx.equals(*(index_value(ctx, index) for index in name.indices))
     if len(name.indices) == 1 and not is_label(name.indices[0]):
         stated = scope.trait(name, "basis")
@@ -79,10 +95,20 @@ def _constant(ctx: Context, name: Name) -> Term | None:
     if name.indices or is_declared or name.bold:
         return None
     if name.stem == r"\pi":
-        is_circle = any(part.kind == "number" and part.text in ("2", "4") for part in usage.parts) or len(usage.bare) < 3
+        is_circle = (
+            any(part.kind == "number" and part.text in ("2", "4") for part in usage.parts) or len(usage.bare) < 3
+        )
         is_variable = r"\pi" in ctx.varying or next(scope.definitions(r"\pi"), None) is not None
-        return t.PI if not is_variable and reading.opts("pi", "", 2, usually=is_circle and not _varies(ctx, name.stem)) else None
-    if name.stem == "e" and not usage.is_linear and any(part.kind == "sup" and part.args[0].text == "e" and part.args[1].text != "2" for part in usage.parts):
+        return (
+            t.PI
+            if not is_variable and reading.opts("pi", "", 2, usually=is_circle and not _varies(ctx, name.stem))
+            else None
+        )
+    if (
+        name.stem == "e"
+        and not usage.is_linear
+        and any(part.kind == "sup" and part.args[0].text == "e" and part.args[1].text != "2" for part in usage.parts)
+    ):
         return t.apply("exp", t.UNIT)
     if name.stem == "e" and len(usage.bare) == 1 and not usage.is_linear and reading.opts("euler", "", 1):
         return t.apply("exp", t.UNIT)
@@ -91,7 +117,9 @@ def _constant(ctx: Context, name: Name) -> Term | None:
 
 def ones(ctx: Context, size: Size | None = None) -> Term:
     """The vectors of ones in a statement have one size, unless that makes shapes clash."""
-    return t.ones((size or (ctx.sizes.fresh() if ctx.reading.opts("ones apart", "", 1.5) else ctx.range_of("ones")), ONE))
+    return t.ones(
+        (size or (ctx.sizes.fresh() if ctx.reading.opts("ones apart", "", 1.5) else ctx.range_of("ones")), ONE)
+    )
 
 
 def _varies(ctx: Context, stem: str) -> bool:
@@ -107,21 +135,45 @@ def kind_of(ctx: Context, name: Name, suffix: str = "") -> Kind:
     """The stated kind, or a guess that the reading may change. A suffix "()" asks for the value of a function."""
     stated = None if suffix else ctx.scope.shape(name)
     usage = ctx.usage
-    if stated and ctx.scope.is_declared(name):  # what holds for matrices holds for vectors, so it may be read more widely
+    if stated and ctx.scope.is_declared(
+        name
+    ):  # what holds for matrices holds for vectors, so it may be read more widely
         is_loose = stated[0].kind == "vector" and stated[0].rows is None and name.is_capital
-        return cast(Kind, ctx.reading.choose("kind", f"{name.stem} {name.key}", (stated[0].kind, "matrix")[: 1 + is_loose]))
+        return cast(
+            Kind, ctx.reading.choose("kind", f"{name.stem} {name.key}", (stated[0].kind, "matrix")[: 1 + is_loose])
+        )
     key = (name.key if suffix else usage.key(name)) + suffix
     guess = usage.guess(name, key)
-    if guess is None and name.is_capital and not suffix and not usage.is_plainly_scalar and name.letter not in customs.letters("scalars"):
+    if (
+        guess is None
+        and name.is_capital
+        and not suffix
+        and not usage.is_plainly_scalar
+        and name.letter not in customs.letters("scalars")
+    ):
         guess = "matrix"
     guess = guess or "scalar"
-    if guess != "scalar" and not usage.shows_arrays and not name.is_capital and ctx.reading.opts("all scalars", "", 2.5):
+    if (
+        guess != "scalar"
+        and not usage.shows_arrays
+        and not name.is_capital
+        and ctx.reading.opts("all scalars", "", 2.5)
+    ):
         guess = "scalar"
-    options = [guess, *(kind for kind in _OTHER_KINDS[guess] if usage.is_linear or guess == "matrix" or name.is_capital)]
+    options = [
+        guess,
+        *(kind for kind in _OTHER_KINDS[guess] if usage.is_linear or guess == "matrix" or name.is_capital),
+    ]
     kind = cast(Kind, ctx.reading.choose("kind", f"{name.stem} {key}", options))
-    if kind == "scalar" != guess and (key in usage.transposed or (name.is_capital and (usage.shows_arrays or not usage.is_plainly_scalar))):
+    if kind == "scalar" != guess and (
+        key in usage.transposed or (name.is_capital and (usage.shows_arrays or not usage.is_plainly_scalar))
+    ):
         ctx.reading.doubt(messages.ONLY_FOR_NUMBERS)
-    if kind == "row" != guess and key in usage.transposed and (stated or any(each.origin != "guessed" for _, each in ctx.scope.said(Holds, name.stem))):
+    if (
+        kind == "row" != guess
+        and key in usage.transposed
+        and (stated or any(each.origin != "guessed" for _, each in ctx.scope.said(Holds, name.stem)))
+    ):
         ctx.reading.doubt(messages.ONLY_FOR_ROWS.format(name.text))
     if not suffix:
         ctx.guessed[name] = kind
@@ -135,7 +187,11 @@ def _shape(ctx: Context, name: Name, label: str) -> Shape:
         found = ctx.scope.shape(name)
         stated = found[0] if found and found[0].kind == kind else HasShape(name, kind)
         is_near = ctx.scope.is_declared(name)
-        if (stated.rows or stated.columns) and kind != "scalar" and (is_near or not ctx.reading.opts("resize", name.stem, 1.5)):
+        if (
+            (stated.rows or stated.columns)
+            and kind != "scalar"
+            and (is_near or not ctx.reading.opts("resize", name.stem, 1.5))
+        ):
             rows, columns = stated.rows or rows, stated.columns or columns
         if stated.square:
             ctx.sizes.unify(rows, columns)
@@ -149,10 +205,18 @@ def _is_tall(ctx: Context, name: Name, is_declared: bool) -> bool:
     """A matrix of observations is not square, and X is taken for one where its Gram matrix is inverted."""
     if ctx.scope.trait(name, "data"):
         return True
-    return not is_declared and name.stem in customs.letters("data_matrices") and any(
-        part.kind == "sup" and part.args[0].kind == "group" and part.args[1].kind == "neg" and name.stem in stems_in(part.args[0])
-        and part.args[0].args[0].kind == "product" and part.args[0].args[0].args[0].kind == "transpose"
-        for part in ctx.usage.parts
+    return (
+        not is_declared
+        and name.stem in customs.letters("data_matrices")
+        and any(
+            part.kind == "sup"
+            and part.args[0].kind == "group"
+            and part.args[1].kind == "neg"
+            and name.stem in stems_in(part.args[0])
+            and part.args[0].args[0].kind == "product"
+            and part.args[0].args[0].args[0].kind == "transpose"
+            for part in ctx.usage.parts
+        )
     )
 
 
@@ -173,7 +237,9 @@ def _facts(ctx: Context, name: Name, shape: Shape, label: str, members: Sequence
     if label != name.text and name.indices:  # what holds of one member need not hold of the family
         name = replace(name, indices=tuple(index if is_label(index) else letter("i") for index in name.indices))
     stated = scope.facts(name)
-    for member in members or [each for each in ctx.usage.forms.values() if each.stem == name.stem and each.indices and not name.indices]:
+    for member in members or [
+        each for each in ctx.usage.forms.values() if each.stem == name.stem and each.indices and not name.indices
+    ]:
         general = replace(member, indices=(letter("i"),) * len(member.indices))
         stated = {fact: each for fact, each in scope.facts(general).items() if fact in facts.ENTRYWISE} | stated
     is_matrix = ONE not in shape
@@ -182,15 +248,31 @@ def _facts(ctx: Context, name: Name, shape: Shape, label: str, members: Sequence
         fact = "unit norm" if fact == "orthonormal columns" and shape[1] == ONE != shape[0] else fact
         if shape == SCALAR:
             fact = {"positive definite": "positive", "invertible": "nonzero"}.get(fact, fact)  # type: ignore[assignment]
-        if (is_matrix and fact != "unit norm") or fact in (facts.OF_VECTORS if shape[1] == ONE != shape[0] else facts.ENTRYWISE | {"nonzero"}):
+        if (is_matrix and fact != "unit norm") or fact in (
+            facts.OF_VECTORS if shape[1] == ONE != shape[0] else facts.ENTRYWISE | {"nonzero"}
+        ):
             if not facts.closure([fact]) & facts.SQUARE or ctx.sizes.unify(*shape):
                 kept.add(fact)
                 reading.cite(hypothesis)
     if not scope.is_declared(name) and not scope.trait(name, "general") and INCREMENT not in name.stem:
-        if is_matrix and name.letter in customs.letters("symmetric") and len(set(name.indices)) < 2 and not any(len(index.text) == 2 and index.text[0] != index.text[1] for index in name.indices):
-            if "symmetric" not in facts.closure(kept) and reading.opts("custom", "symmetric", 1) and ctx.sizes.unify(*shape):
+        if (
+            is_matrix
+            and name.letter in customs.letters("symmetric")
+            and len(set(name.indices)) < 2
+            and not any(len(index.text) == 2 and index.text[0] != index.text[1] for index in name.indices)
+        ):
+            if (
+                "symmetric" not in facts.closure(kept)
+                and reading.opts("custom", "symmetric", 1)
+                and ctx.sizes.unify(*shape)
+            ):
                 kept.add("positive definite")
-        elif shape == SCALAR and name.letter in customs.letters("positive") and ctx.usage.has_roots and not kept & facts.ENTRYWISE:
+        elif (
+            shape == SCALAR
+            and name.letter in customs.letters("positive")
+            and ctx.usage.has_roots
+            and not kept & facts.ENTRYWISE
+        ):
             kept.update(["positive"] if reading.opts("custom", "positive", 1) else [])
     if guessed := reading.taken.get(("suppose", name.key)):  # type: ignore[call-overload]
         if is_matrix == (guessed not in facts.OF_VECTORS) and (not is_matrix or ctx.sizes.unify(*shape)):
@@ -214,15 +296,32 @@ def _free_index(ctx: Context, node: Node, *, needed: bool = False) -> tuple[Inde
     if node.text not in ctx.indices and (needed or ctx.usage.compares_indices):
         size = size_in(last) if last else None
         size = size.minus(fixed(int(first.text) - 1)) if size and first and first.text.isdigit() else None
-        stated = next((says.size for says, hypothesis in ctx.scope.said(Ranges, node.text) if ctx.scope.is_near(hypothesis)), None)
-        ctx.indices[node.text] = Index(node.text, size or (stated if stated and needed and not ctx.reading.opts("resize", node.text, 1.5) else ctx.range_of(node.text)))
+        stated = next(
+            (says.size for says, hypothesis in ctx.scope.said(Ranges, node.text) if ctx.scope.is_near(hypothesis)), None
+        )
+        ctx.indices[node.text] = Index(
+            node.text,
+            size
+            or (
+                stated
+                if stated and needed and not ctx.reading.opts("resize", node.text, 1.5)
+                else ctx.range_of(node.text)
+            ),
+        )
     return ctx.indices.get(node.text), offset
 
 
 def is_value(ctx: Context, index: Node) -> bool:
     """Whether a subscript has a value, rather than being a label."""
     if index.kind == "name":
-        return not is_label(index) or without_fonts(index) in ctx.bound or index.text in ctx.usage.limits or index.text in ctx.varying or index.text in ctx.indices or index.text in ctx.usage.valued
+        return (
+            not is_label(index)
+            or without_fonts(index) in ctx.bound
+            or index.text in ctx.usage.limits
+            or index.text in ctx.varying
+            or index.text in ctx.indices
+            or index.text in ctx.usage.valued
+        )
     if index.kind in ("add", "neg", "number", "sub", "sample", "product", "frac"):
         return True
     return index.kind == "group" and len(index.args) == 1
@@ -236,11 +335,17 @@ def scripts_of(ctx: Context, name: Name) -> tuple[str, list[Term]]:
         parts = _parts_of_script(index)
         if len(parts) == 1 and not is_value(ctx, index):
             texts.append(latex(index))
-            values += [ctx.bound[part] for part in map(without_fonts, map(letter, sorted(stems_in(index)))) if part in ctx.bound]
+            values += [
+                ctx.bound[part]
+                for part in map(without_fonts, map(letter, sorted(stems_in(index))))
+                if part in ctx.bound
+            ]
             continue
         values += [index_value(ctx, part) for part in parts if is_value(ctx, part)]
         marks = [r"\cdot" if is_value(ctx, part) else latex(part) for part in parts]
-        texts.append({"given": "|", "relation": ":"}.get(index.kind, "").join(marks) if index.kind != "group" else r"(\cdot)")
+        texts.append(
+            {"given": "|", "relation": ":"}.get(index.kind, "").join(marks) if index.kind != "group" else r"(\cdot)"
+        )
     return name.spelt(texts), values
 
 
@@ -251,8 +356,13 @@ def _parts_of_script(index: Node) -> list[Node]:
 
 
 def _member(ctx: Context, name: Name) -> Term:
-    if all(index.kind == "number" or not is_value(ctx, index) for index in name.indices) and name.key not in ctx.usage.varying:
-        if not any(letter(stem) in ctx.bound for stem in stems_in(*name.indices)) and all(index.kind not in ("given", "relation") for index in name.indices):
+    if (
+        all(index.kind == "number" or not is_value(ctx, index) for index in name.indices)
+        and name.key not in ctx.usage.varying
+    ):
+        if not any(letter(stem) in ctx.bound for stem in stems_in(*name.indices)) and all(
+            index.kind not in ("given", "relation") for index in name.indices
+        ):
             return _symbol(ctx, name, name.text, [])
     text, values = scripts_of(ctx, name)
     return _symbol(ctx, name, text, values)
@@ -269,7 +379,11 @@ def _mirrored(ctx: Context, name: Name) -> Term | None:
     stated = "symmetric" in facts.closure(ctx.scope.facts(whole))
     if not (stated or (name.stem in customs.letters("symmetric") and not ctx.scope.is_declared(whole))):
         return None
-    swapped = (scripts[1], scripts[0]) if len(name.indices) == 2 else (scripts[0].with_text(scripts[1].text + scripts[0].text),)
+    swapped = (
+        (scripts[1], scripts[0])
+        if len(name.indices) == 2
+        else (scripts[0].with_text(scripts[1].text + scripts[0].text),)
+    )
     other = replace(name, indices=swapped)
     ctx.reading.assume(messages.IS_MIRRORED.format(name.text, other.text))
     return t.transpose(_member(ctx, other))
@@ -309,22 +423,44 @@ def entries(ctx: Context, array: Term, indices: Sequence[Node], node: Node) -> T
 def _entry(ctx: Context, name: Name, node: Node) -> Term | None:
     """The member as a part of an array that the statement or a declaration also has, if it is one."""
     usage, scope, reading = ctx.usage, ctx.scope, ctx.reading
-    if not all(index.kind in ("name", "number") and is_value(ctx, index) and index.text != "0" for index in name.indices):
+    if not all(
+        index.kind in ("name", "number") and is_value(ctx, index) and index.text != "0" for index in name.indices
+    ):
         return None
     is_literal = all(index.kind == "number" for index in name.indices) and name.key not in usage.varying
-    held = next(((says, each) for says, each in scope.said(Holds, name.stem) if says.member.stem == name.stem and says.name.stem in usage.bare), None)
+    held = next(
+        (
+            (says, each)
+            for says, each in scope.said(Holds, name.stem)
+            if says.member.stem == name.stem and says.name.stem in usage.bare
+        ),
+        None,
+    )
     for whole in [*([held[0].name] if held else []), Name(name.stem), Name(other_case(name.stem))]:
         whole = usage.forms.get((whole.stem, 0), whole)
         array = ctx.bound.get(letter(whole.stem))
         is_own = whole.stem == name.stem
-        if array is None and whole.stem not in usage.bare and not (is_own and scope.is_declared(whole) and scope.facts(whole)):
+        if (
+            array is None
+            and whole.stem not in usage.bare
+            and not (is_own and scope.is_declared(whole) and scope.facts(whole))
+        ):
             continue
-        if whole.text in usage.sizes or (array is not None and array.is_scalar) or (array is None and kind_of(ctx, whole) == "scalar"):
+        if (
+            whole.text in usage.sizes
+            or (array is not None and array.is_scalar)
+            or (array is None and kind_of(ctx, whole) == "scalar")
+        ):
             continue
         is_stated = held is not None and whole.stem == held[0].name.stem
         is_matrix = array.is_matrix if array is not None else kind_of(ctx, whole) == "matrix"
         count = len(name.indices) + (is_literal and is_matrix and len(name.indices[0].text) == 2)
-        is_diagonal = is_matrix and count == 1 and "diagonal" in scope.facts(whole) and usage.guess(name, usage.key(name)) in (None, "scalar")
+        is_diagonal = (
+            is_matrix
+            and count == 1
+            and "diagonal" in scope.facts(whole)
+            and usage.guess(name, usage.key(name)) in (None, "scalar")
+        )
         is_line = is_matrix and count == 1 and not is_diagonal
         if count > 1 + is_matrix or (not is_own and not is_stated and not is_matrix and name.is_capital):
             continue
@@ -332,8 +468,15 @@ def _entry(ctx: Context, name: Name, node: Node) -> Term | None:
         fits = kind in ("vector", "row") if is_line else kind in (None, "scalar")
         if scope.is_declared(name) and not fits:
             continue
-        is_small = is_literal and (found := scope.shape(whole)) is not None and found[0].rows is not None and found[0].rows.constant is not None
-        usually = (fits or (is_stated and kind != "matrix")) and (not is_literal or is_stated or is_small or _varies(ctx, name.stem) or _varies(ctx, whole.stem))
+        is_small = (
+            is_literal
+            and (found := scope.shape(whole)) is not None
+            and found[0].rows is not None
+            and found[0].rows.constant is not None
+        )
+        usually = (fits or (is_stated and kind != "matrix")) and (
+            not is_literal or is_stated or is_small or _varies(ctx, name.stem) or _varies(ctx, whole.stem)
+        )
         if not reading.opts("entry", f"{name.stem} {name.key} {whole.stem}", 1.5, usually=usually):
             continue
         array = _symbol(ctx, whole, whole.text, [], [name]) if array is None else array
@@ -356,7 +499,12 @@ def _entry(ctx: Context, name: Name, node: Node) -> Term | None:
 def _entry_of_member(ctx: Context, name: Name, node: Node) -> Term | None:
     """x_{ij} as entry j of the vector x_i."""
     member = ctx.usage.forms.get((name.stem, 1))
-    if len(name.indices) != 2 or member is None or kind_of(ctx, member) != "vector" or ctx.usage.guess(name, ctx.usage.key(name)) not in (None, "scalar", "vector"):
+    if (
+        len(name.indices) != 2
+        or member is None
+        or kind_of(ctx, member) != "vector"
+        or ctx.usage.guess(name, ctx.usage.key(name)) not in (None, "scalar", "vector")
+    ):
         return None
     way = ctx.reading.choose("entry", f"{name.stem} {name.key}", ("last", "first", "none"), 1.5)
     if way == "none":
@@ -376,6 +524,13 @@ def opaque(ctx: Context, node: Node, why: str) -> Term:
     label = f"{text}#{','.join(map(latex, bound))}"
     if label not in ctx.shapes:
         stems = " ".join(sorted(stems_in(node))) or text
-        ctx.shapes[label] = ctx.shape_for(cast(Kind, ctx.reading.choose("kind", f"{stems} {label}", ("scalar", "vector", "matrix") if ctx.usage.is_linear else ("scalar",))))
+        ctx.shapes[label] = ctx.shape_for(
+            cast(
+                Kind,
+                ctx.reading.choose(
+                    "kind", f"{stems} {label}", ("scalar", "vector", "matrix") if ctx.usage.is_linear else ("scalar",)
+                ),
+            )
+        )
     ctx.variables[label] = Name(label)
     return t.symbol(label, ctx.shapes[label], args=[ctx.bound[variable] for variable in bound])

@@ -1,18 +1,37 @@
 """What the way that letters are used in one statement suggests: their kinds, the ranges of indices, what is random."""
 
 from collections.abc import Sequence
-
 from dataclasses import replace
+
 from derive.elaborate.dots import STACK
 from derive.elaborate.rewriting import INCREMENT
 from derive.resolve import customs
 from derive.resolve.declarations import size_in
 from derive.resolve.hypotheses import Kind
-from derive.resolve.names import MOMENTS, Name, bound_variables, innermost, is_call, is_index_letter, is_label, letter, name_of, names_in, other_case, stems_in
+from derive.resolve.names import (
+    MOMENTS,
+    Name,
+    bound_variables,
+    innermost,
+    is_call,
+    is_index_letter,
+    is_label,
+    letter,
+    name_of,
+    names_in,
+    other_case,
+    stems_in,
+)
 from derive.resolve.scope import Scope
 from derive.syntax.tree import EMPTY, Node, bare, once_a_node, parts_of, walk
 
-_FLIPPED: dict[Kind | None, Kind | None] = {"vector": "row", "row": "vector", "matrix": "matrix", "scalar": "scalar", None: None}
+_FLIPPED: dict[Kind | None, Kind | None] = {
+    "vector": "row",
+    "row": "vector",
+    "matrix": "matrix",
+    "scalar": "scalar",
+    None: None,
+}
 _OF_MATRICES = (r"\tr", r"\det", r"\vect", r"\rank")
 _OF_ARRAYS = (r"\diag", r"\softmax", r"\logsumexp")
 
@@ -41,32 +60,50 @@ class Usage:
         self.varying = {
             name.spelt([r"\cdot"] * len(name.indices)) if is_bound else name.key
             for name in self.names
-            if (is_bound := any(index.text in bound for index in name.indices)) or any(index.kind != "number" and not is_label(index) for index in name.indices)
+            if (is_bound := any(index.text in bound for index in name.indices))
+            or any(index.kind != "number" and not is_label(index) for index in name.indices)
         }
         self.valued = {  # letters that stand where a family has its index, as the a of x_a beside x_i
-            index.text for name in self.names if name.spelt([r"\cdot"] * len(name.indices)) in self.varying
-            for index in name.indices if index.kind == "name" and index.text.islower() and len(index.text) == 1
+            index.text
+            for name in self.names
+            if name.spelt([r"\cdot"] * len(name.indices)) in self.varying
+            for index in name.indices
+            if index.kind == "name" and index.text.islower() and len(index.text) == 1
         }
         self.forms = {(name.stem, len(name.indices)): name for name in self.names}
         self.binders = [part for part in self.parts if part.kind in ("big", "integral")]
         self.subscripts = {stem for name in self.names for stem in stems_in(*name.indices)}
-        self.subscripts.update(stem for part in self.parts if part.kind in ("sub", "sample") for stem in stems_in(*part.args[1:]))
+        self.subscripts.update(
+            stem for part in self.parts if part.kind in ("sub", "sample") for stem in stems_in(*part.args[1:])
+        )
         self.has_moments = any(part.text in MOMENTS for part in self.parts)
         self.outside = {name.stem for node in nodes for name in _outside_moments(node)} if self.has_moments else set()
         self.limits: dict[str, tuple[Node, Node]] = {}
         self.sizes: set[str] = set()
         self._find_ranges()
         self.kinds: dict[str, Kind] = {}
-        self.transposed = {key for part in self.parts if part.kind == "transpose" and (key := self._key(bare(part.args[0])))}
-        self.has_roots = any(part.kind in ("sqrt", "root") or (part.kind == "sup" and part.args[1].kind != "number") or part.text in ("N", r"\mathcal{N}") for part in self.parts)
+        self.transposed = {
+            key for part in self.parts if part.kind == "transpose" and (key := self._key(bare(part.args[0])))
+        }
+        self.has_roots = any(
+            part.kind in ("sqrt", "root")
+            or (part.kind == "sup" and part.args[1].kind != "number")
+            or part.text in ("N", r"\mathcal{N}")
+            for part in self.parts
+        )
         self.has_entrywise = any(part.text in (r"\odot", r"\circ") for part in self.parts)
         self.compares_indices = self.has_moments or any(map(self._compares_indices, self.parts))
         self._scalars: set[str] = set()
         evidence = [*nodes, *neighbours]
         around = [part for node in neighbours for part in walk(node)]
         self.is_linear = any(map(self._shows_arrays, (*self.parts, *around)))
-        self.shows_arrays = any(part.kind != "name" and self._shows_arrays(part) for part in self.parts) or any(name.bold for name in self.names)
-        self.is_plainly_scalar = any(part.kind in ("frac", "integral", "sqrt", "big", "call", "factorial", "sub") or is_call(part) for part in (*self.parts, *around))
+        self.shows_arrays = any(part.kind != "name" and self._shows_arrays(part) for part in self.parts) or any(
+            name.bold for name in self.names
+        )
+        self.is_plainly_scalar = any(
+            part.kind in ("frac", "integral", "sqrt", "big", "call", "factorial", "sub") or is_call(part)
+            for part in (*self.parts, *around)
+        )
         for node in evidence:
             self._find_scalars(node)
         for _ in range(2 if self.is_linear else 0):
@@ -78,20 +115,38 @@ class Usage:
     def _compares_indices(self, node: Node) -> bool:
         """Whether the node could tell two indices that are equal from two that are not."""
         if node.kind in ("derivative", "relation"):
-            return node.kind == "derivative" or node not in [binder.args[0] for binder in self.binders] or node.text != "="
+            return (
+                node.kind == "derivative" or node not in [binder.args[0] for binder in self.binders] or node.text != "="
+            )
         name = name_of(node)
         if name is None or not name.indices:
             return node.kind == "sub" and name is None and node.args[0].kind != "norm"
-        return name.stem in (r"\delta", "e") or not self.bare.isdisjoint((name.stem, other_case(name.stem))) or self.scope.is_declared(Name(name.stem))
+        return (
+            name.stem in (r"\delta", "e")
+            or not self.bare.isdisjoint((name.stem, other_case(name.stem)))
+            or self.scope.is_declared(Name(name.stem))
+        )
 
     def range_label(self, index: str) -> str:
         """The first of the indices that stand in the same place of some family, and so share a range."""
         places = {(name.key, at) for name in self.names for at, each in enumerate(name.indices) if each.text == index}
-        return min([index, *(each.text for name in self.names for at, each in enumerate(name.indices) if (name.key, at) in places and each.kind == "name")])
+        return min(
+            [
+                index,
+                *(
+                    each.text
+                    for name in self.names
+                    for at, each in enumerate(name.indices)
+                    if (name.key, at) in places and each.kind == "name"
+                ),
+            ]
+        )
 
     def key(self, name: Name) -> str:
         if self.valued and any(index.text in self.valued for index in name.indices):
-            name = replace(name, indices=tuple(letter("i") if index.text in self.valued else index for index in name.indices))
+            name = replace(
+                name, indices=tuple(letter("i") if index.text in self.valued else index for index in name.indices)
+            )
         return name.key + "!" * (name.bold and name.key in self.apart)
 
     def _find_ranges(self) -> None:
@@ -104,7 +159,9 @@ class Usage:
             for variable in bound_variables(binder):
                 self.limits.setdefault(variable.text, (first, upper))
                 for name in _all_names(binder.args[2]):
-                    slots.update({(name.key, at): (first, upper) for at, index in enumerate(name.indices) if index == variable})
+                    slots.update(
+                        {(name.key, at): (first, upper) for at, index in enumerate(name.indices) if index == variable}
+                    )
             for limit in (first, upper):
                 self.sizes.update(size.names if (size := size_in(limit)) else ())
         for name in self.names:
@@ -116,12 +173,22 @@ class Usage:
             elif (shape := self.scope.shape(name)) and shape[1].origin != "guessed":
                 self.sizes.update(text for size in (shape[0].rows, shape[0].columns) if size for text in size.names)
         self.sizes.update(
-            text for part in self.parts if part.kind == "sub" and part.args[0].kind == "number"
-            for index in part.args[1:] if (size := size_in(index)) for text in size.names
+            text
+            for part in self.parts
+            if part.kind == "sub" and part.args[0].kind == "number"
+            for index in part.args[1:]
+            if (size := size_in(index))
+            for text in size.names
         )
 
     def _shows_arrays(self, node: Node) -> bool:
-        if node.kind in ("transpose", "norm", "inner", "pinv") or node.text in (*_OF_MATRICES, *_OF_ARRAYS, r"\odot", r"\otimes", STACK):
+        if node.kind in ("transpose", "norm", "inner", "pinv") or node.text in (
+            *_OF_MATRICES,
+            *_OF_ARRAYS,
+            r"\odot",
+            r"\otimes",
+            STACK,
+        ):
             return True
         if node.kind == "matrix":
             return node.text != "cases"
@@ -143,7 +210,11 @@ class Usage:
             for place in map(bare, places):
                 factors = parts_of("product", place) if not is_call(place) else (place,)
                 if all(each.kind != "transpose" for each in factors):
-                    self._scalars.update(key for each in factors if (key := key_of(each.args[0] if each.kind == "sup" and not name_of(each) else each)))
+                    self._scalars.update(
+                        key
+                        for each in factors
+                        if (key := key_of(each.args[0] if each.kind == "sup" and not name_of(each) else each))
+                    )
 
     def _key(self, node: Node) -> str | None:
         name = name_of(node)
@@ -230,15 +301,35 @@ class Usage:
             case "big" if node.text == STACK:
                 return "matrix" if kinds[0] in ("vector", "row") else "vector"
             case "derivative":
-                return kinds[1] if kinds[0] in ("scalar", None) and len(kinds) == 2 else "matrix" if kinds[1] == "vector" else kinds[0]
+                return (
+                    kinds[1]
+                    if kinds[0] in ("scalar", None) and len(kinds) == 2
+                    else "matrix"
+                    if kinds[1] == "vector"
+                    else kinds[0]
+                )
             case "sup":
                 return "scalar" if kinds[0] == "vector" or node.args[0].kind == "norm" else kinds[0]
             case "group" | "neg" | "frac" | "big" | "integral" | "given" | "list" | "pinv" | "binary" | "evaluated":
                 return kinds[0] if len(kinds) == 1 or node.kind != "group" else None
             case "matrix":
-                return None if node.text == "cases" else "vector" if all(len(row.args) == 1 for row in node.args) else "matrix"
+                return (
+                    None
+                    if node.text == "cases"
+                    else "vector"
+                    if all(len(row.args) == 1 for row in node.args)
+                    else "matrix"
+                )
             case "call":
-                return "matrix" if node.text == r"\diag" else "vector" if node.text in (r"\vect", r"\softmax") else "scalar" if node.text in (*_OF_MATRICES, r"\logsumexp") else kinds[0]
+                return (
+                    "matrix"
+                    if node.text == r"\diag"
+                    else "vector"
+                    if node.text in (r"\vect", r"\softmax")
+                    else "scalar"
+                    if node.text in (*_OF_MATRICES, r"\logsumexp")
+                    else kinds[0]
+                )
             case "norm" | "inner" | "bars" | "sqrt":
                 return "scalar"
             case _:
@@ -266,8 +357,12 @@ class Usage:
         key, name = self._key(node), name_of(node)
         if key:
             known = self.guess(name, key) if name else self.kinds.get(key)
-            is_guessed = name is not None and (shape := self.scope.shape(name)) is not None and shape[1].origin == "guessed"
-            if (known is None or (is_guessed and known == "scalar" and key not in self._scalars)) and not _is_usually_scalar(node):
+            is_guessed = (
+                name is not None and (shape := self.scope.shape(name)) is not None and shape[1].origin == "guessed"
+            )
+            if (
+                known is None or (is_guessed and known == "scalar" and key not in self._scalars)
+            ) and not _is_usually_scalar(node):
                 self.kinds[key] = kind
                 return True
             return False
@@ -277,7 +372,11 @@ class Usage:
             case "add":
                 return any([self._push(term, kind) for term in node.args])
             case "group" | "neg" | "frac" | "given" | "list":
-                return len(node.args) > 0 and (node.kind != "group" or len(node.args) == 1) and self._push(node.args[0], kind)
+                return (
+                    len(node.args) > 0
+                    and (node.kind != "group" or len(node.args) == 1)
+                    and self._push(node.args[0], kind)
+                )
             case "transpose":
                 return self._push(node.args[0], _FLIPPED[kind] or kind) if kind == "row" else False
             case "big" | "integral":

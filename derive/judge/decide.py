@@ -102,7 +102,13 @@ def _decide(stated: Claim, budget: Budget, quick: bool) -> Outcome:
     trials = Trials(claim, budget, conditions=_conditions(stated, solved))
     agreed: list[Trial] = []
     for largest in _schedule(trials, quick):
-        trial = trials.generic(largest, patience=8 if quick else 24) if trials.unknowns else None if quick else trials.stumbled_on()
+        trial = (
+            trials.generic(largest, patience=8 if quick else 24)
+            if trials.unknowns
+            else None
+            if quick
+            else trials.stumbled_on()
+        )
         if trial is None:  # premises that cannot be solved exactly may still be enough for a proof
             rules = None if quick or agreed or not claim.premises else _proof_without_point(stated, trials)
             return Proved(rules) if rules else Undecided("no point")

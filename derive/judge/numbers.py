@@ -168,7 +168,10 @@ def primitive(name: str, value: Value) -> Value:
 
 def fingerprint(value: Value) -> tuple[float, ...]:
     """The same for equal values, whether they are exact or balls. It tells the arguments of a function apart."""
-    floats = (float(entry) if type(entry) is arb or entry.height_bits() < 1000 else float(arb(entry)) for entry in entries(value))
+    floats = (
+        float(entry) if type(entry) is arb or entry.height_bits() < 1000 else float(arb(entry))
+        for entry in entries(value)
+    )
     return tuple(0.0 if abs(each) < 1e-100 else each for each in floats)
 
 

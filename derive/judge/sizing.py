@@ -22,7 +22,14 @@ class NoSizes(Exception):
 class Sizing:
     """A size that is named by its digits, such as 784, is tried small unless the claim could depend on its value."""
 
-    def __init__(self, everything: Sequence[Term], stated_bounds: Sequence[Size], *, all_small: bool = False, true_sizes: bool = False) -> None:
+    def __init__(
+        self,
+        everything: Sequence[Term],
+        stated_bounds: Sequence[Size],
+        *,
+        all_small: bool = False,
+        true_sizes: bool = False,
+    ) -> None:
         extents = {size for term in everything for size in term.shape} - {ONE}
         extents |= {term.data.size for term in everything if term.op in t.BINDERS}
         counted = {term.data for term in everything if term.op in ("size", "select")}

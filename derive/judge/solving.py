@@ -69,7 +69,9 @@ def solve(point: Point, claim: Claim, unknowns: tuple[Term, ...], random: Random
     slots = [
         (symbol, key)
         for symbol in unknowns
-        for key in ([key for key in point.values if key[0] == symbol.data.name] if symbol.args else [(symbol.data.name, ())])
+        for key in (
+            [key for key in point.values if key[0] == symbol.data.name] if symbol.args else [(symbol.data.name, ())]
+        )
     ]
     point.budget.spend(sum(prod(point.dimensions(symbol)) for symbol, _ in slots) ** 3 // 20)
     cells = [(slot, cell) for slot in slots for cell in _free_cells(point, slot[0])]

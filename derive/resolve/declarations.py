@@ -2,12 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
-
 from dataclasses import replace
+
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import ONE, Size, fixed, named
 from derive.resolve import customs
-from derive.resolve.hypotheses import HasFact, HasRank, HasShape, HasTrait, Holds, Independent, Ranges, Relation, Statement
+from derive.resolve.hypotheses import (
+    HasFact,
+    HasRank,
+    HasShape,
+    HasTrait,
+    Holds,
+    Independent,
+    Ranges,
+    Relation,
+    Statement,
+)
 from derive.resolve.names import (
     EXPECTATION,
     VARIANCE,
@@ -225,14 +235,25 @@ def as_facts(left: Node, sign: str, right: Node) -> list[Statement]:
         left, sign, right = right, _MIRRORED[sign], left
     if sign in _AGAINST_ZERO and is_zero(right):
         if left.kind == "call" and left.text == r"\det" and (name := name_of(bare(left.args[0]))):
-            return [HasFact(name, "positive determinant" if sign == ">" else "invertible")] if sign in (">", r"\ne") else []
+            return (
+                [HasFact(name, "positive determinant" if sign == ">" else "invertible")]
+                if sign in (">", r"\ne")
+                else []
+            )
         return [HasFact(name, _AGAINST_ZERO[sign]) for name in listed_names(left)]
     if sign != "=":
         return []
     if left.kind == "call" and left.text == r"\rank" and (name := name_of(bare(left.args[0]))):
         return [HasRank(name, size)] if (size := size_in(right)) else []
     ours, theirs = name_of(left), name_of(right)
-    if ours and theirs and ours.stem == theirs.stem and len(ours.indices) == 2 and ours.indices == theirs.indices[::-1] and all(map(is_index_letter, ours.indices)):
+    if (
+        ours
+        and theirs
+        and ours.stem == theirs.stem
+        and len(ours.indices) == 2
+        and ours.indices == theirs.indices[::-1]
+        and all(map(is_index_letter, ours.indices))
+    ):
         return [HasFact(Name(ours.stem), "symmetric")]
     for one, other in ((left, right), (right, left)):
         for name in dict.fromkeys(filter(None, map(name_of, walk(one)))):
@@ -257,15 +278,26 @@ def stacked(name: Name, value: Node) -> Holds | None:
     flipped = value.kind in ("transpose", "prime")
     value = value.args[0] if flipped else value
     if value.kind == "group" and len(value.args) == 1:
-        value = value.args[0] if value.args[0].kind == "matrix" else value.with_args(*parts_of("product", value.args[0]))
+        value = (
+            value.args[0] if value.args[0].kind == "matrix" else value.with_args(*parts_of("product", value.args[0]))
+        )
     is_column = value.kind == "matrix" and all(len(row.args) == 1 for row in value.args)
     if value.kind == "matrix":
         cells = [row.args[0] for row in value.args] if is_column else list(value.args[0].args) * (len(value.args) == 1)
     else:
         cells = list(value.args) if value.kind == "group" and value.text != r"\{" else []
-    names = [name_of(bare(cell.args[0]) if cell.kind in ("transpose", "prime") else cell) for cell in cells if cell.kind != "dots" and cell != EMPTY]
+    names = [
+        name_of(bare(cell.args[0]) if cell.kind in ("transpose", "prime") else cell)
+        for cell in cells
+        if cell.kind != "dots" and cell != EMPTY
+    ]
     first = names[0] if names else None
-    if first is None or len(names) == len(cells) or len(first.indices) != 1 or any(not each or each.stem != first.stem for each in names):
+    if (
+        first is None
+        or len(names) == len(cells)
+        or len(first.indices) != 1
+        or any(not each or each.stem != first.stem for each in names)
+    ):
         return None
     member = first if is_index_letter(first.indices[0]) else replace(first, indices=(letter("i"),))
     return Holds(name, member, "rows" if is_column != flipped or not name.is_capital else "columns")

@@ -154,7 +154,9 @@ class Store:
     sentences: list[int] = field(default_factory=list)  # the time at which each began
     first_seen: dict[str, int] = field(default_factory=dict)
 
-    def add(self, says: Statement, origin: Origin, span: Span, sentence: int, region: Region, section: Region) -> Hypothesis:
+    def add(
+        self, says: Statement, origin: Origin, span: Span, sentence: int, region: Region, section: Region
+    ) -> Hypothesis:
         self.time += 1
         hypothesis = Hypothesis(says, origin, span, self.time, sentence, region, section)
         for stem in _subjects(says):

@@ -28,10 +28,27 @@ def mentions(text: str, topic: str) -> bool:
 
 @cache
 def _known_words() -> re.Pattern[str]:
-    grammar = ("copula", "article", "harmless", "conjunction", "general", "neutral", "unasserted", "preposition", "possessive", "alternative", "entries", "clause")
-    entries = [(table, entry) for table in ("facts", "traits", "nouns", "measures", "cues") for entry in _LANGUAGES[0][table]]
+    grammar = (
+        "copula",
+        "article",
+        "harmless",
+        "conjunction",
+        "general",
+        "neutral",
+        "unasserted",
+        "preposition",
+        "possessive",
+        "alternative",
+        "entries",
+        "clause",
+    )
+    entries = [
+        (table, entry) for table in ("facts", "traits", "nouns", "measures", "cues") for entry in _LANGUAGES[0][table]
+    ]
     entries = [each for each in entries if each not in (("cues", "reason"), ("cues", "suppose"))]
-    return re.compile("|".join(words(*each) for each in (*entries, *(("grammar", entry) for entry in grammar))), re.IGNORECASE)
+    return re.compile(
+        "|".join(words(*each) for each in (*entries, *(("grammar", entry) for entry in grammar))), re.IGNORECASE
+    )
 
 
 def is_understood(text: str) -> bool:

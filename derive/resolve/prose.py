@@ -16,7 +16,19 @@ from derive.algebra.facts import Fact
 from derive.algebra.sizes import ONE, Size
 from derive.resolve import lexicon
 from derive.resolve.declarations import in_set, listed_names, moment, node_of, shape_from, size_in
-from derive.resolve.hypotheses import HasFact, HasRank, HasShape, HasTrait, Holds, Independent, Kind, Relation, Sized, Statement, Trait
+from derive.resolve.hypotheses import (
+    HasFact,
+    HasRank,
+    HasShape,
+    HasTrait,
+    Holds,
+    Independent,
+    Kind,
+    Relation,
+    Sized,
+    Statement,
+    Trait,
+)
 from derive.resolve.names import EXPECTATION, VARIANCE, Name, head_name, innermost, name_of, operand
 from derive.resolve.sentences import MARK, Sentence
 from derive.resolve.shaping import shaped
@@ -40,7 +52,10 @@ _MEASURES = {
     "rows": rf"({_ITEM}|\d+)\s*{_measure('rows')}",
     "columns": rf"({_ITEM}|\d+)\s*{_measure('columns')}",
     "length": rf"({_ITEM})\s*(?:-\s*)?(?={_measure('length')})",
-    **{entry: rf"{_measure(entry)}\s*({_ITEM})" for entry in ("size", "rank", "orthogonal_to", "independent_of", "function_of")},
+    **{
+        entry: rf"{_measure(entry)}\s*({_ITEM})"
+        for entry in ("size", "rank", "orthogonal_to", "independent_of", "function_of")
+    },
     **{entry: rf"{_measure(entry)}{_FILL}({_LIST}|zero|0)" for entry in ("mean", "variance")},
     "zero_mean": r"(zero[- ]mean|(?:moyenne|espérance) nulle)",
     **{entry: rf"{_measure(entry)}{_FILL}({_ITEM})" for entry in ("as_rows", "as_columns")},
@@ -49,14 +64,32 @@ _MEASURE = {entry: re.compile(pattern, re.IGNORECASE) for entry, pattern in _MEA
 _WORDS = lexicon.Scanner("traits", "facts", "nouns")
 _TOKEN = re.compile(rf"{_ITEM}|[dl][’']|[\w’'-]+|[;:]|[^\w\s]")
 _CLAUSE_START = re.compile(rf"[;:]|{_grammar('clause')}", re.IGNORECASE)
-_PART_START = re.compile(rf"[;:]|(?<=[,\s]){lexicon.words('cues', 'define')}(?<!ed)|{lexicon.words('cues', 'claim')}", re.IGNORECASE)
+_PART_START = re.compile(
+    rf"[;:]|(?<=[,\s]){lexicon.words('cues', 'define')}(?<!ed)|{lexicon.words('cues', 'claim')}", re.IGNORECASE
+)
 _NEW_SUBJECT = re.compile(rf"(?:\s|{_AND})*(?:the|le|la|les|l[’']|that|its|their)\b", re.IGNORECASE)
 _FACT_WORDS = lexicon.Scanner("facts")
-_POSSESSED = frozenset(("positive determinant", "orthonormal columns", "orthonormal rows", "full column rank", "full row rank", "full rank", "unit norm", "sums to one"))
+_POSSESSED = frozenset(
+    (
+        "positive determinant",
+        "orthonormal columns",
+        "orthonormal rows",
+        "full column rank",
+        "full row rank",
+        "full rank",
+        "unit norm",
+        "sums to one",
+    )
+)
 _TURN = re.compile(rf"[;:]|(?<!\d )(?<!\d),|{_grammar('turn')}", re.IGNORECASE)
-_PHRASE_START = re.compile(rf".*(?:[,;:(]|{_ITEM}|{_grammar('clause')}|{_COPULA}|{_ARTICLE}|{lexicon.words('cues', 'define')}|{_grammar('preposition')}|{_AND})", re.I | re.S)
+_PHRASE_START = re.compile(
+    rf".*(?:[,;:(]|{_ITEM}|{_grammar('clause')}|{_COPULA}|{_ARTICLE}|{lexicon.words('cues', 'define')}|{_grammar('preposition')}|{_AND})",
+    re.I | re.S,
+)
 _GOVERNED = re.compile(rf"{_grammar('preposition')}\s*(?:{_ARTICLE}\s*)?(?:[\w-]+\s+){{0,2}}$", re.IGNORECASE)
-_OWN_LINES = re.compile(rf"({_measure('rows')}|{_measure('columns')}) (?:of|de) *({_ITEM}) *{_COPULA}{_FILL}({_ITEM}|[\w ]+)", re.I)
+_OWN_LINES = re.compile(
+    rf"({_measure('rows')}|{_measure('columns')}) (?:of|de) *({_ITEM}) *{_COPULA}{_FILL}({_ITEM}|[\w ]+)", re.I
+)
 
 
 class Assertion(NamedTuple):
@@ -104,7 +137,9 @@ def assertions(sentence: Sentence) -> Iterator[Assertion]:
             phrase.traits.append("held")
         declared = {at for at in marks if len(sentence.mentions[at].chain.members) > 1}
         yield from _said_of(own, everyone, nodes)
-        yield from _said_of(phrase, marks, nodes, declared, is_joint=re.search(_AND, found[0]) is not None or not declared)
+        yield from _said_of(
+            phrase, marks, nodes, declared, is_joint=re.search(_AND, found[0]) is not None or not declared
+        )
     yield from _described(sentence, nodes, placed)
 
 
@@ -118,7 +153,9 @@ def _described(sentence: Sentence, nodes: list[Node | None], placed: set[int]) -
         for at in map(int, MARK.findall(part)):
             chain, node = sentence.mentions[at].chain, nodes[at]
             is_about = len(chain.members) == 1 or chain.members[1].sign == r"\in"
-            yield from (Assertion(HasTrait(name, "described"), at) for name in (listed_names(node) if node and is_about else ()))
+            yield from (
+                Assertion(HasTrait(name, "described"), at) for name in (listed_names(node) if node and is_about else ())
+            )
 
 
 def properties_in(text: str, start: int = 0, end: int | None = None) -> list[int]:
@@ -207,7 +244,15 @@ def _read_phrase(phrase: _Phrase, text: str, position: int, nodes: list[Node | N
             is_link = _is("preposition", text, start) or lexicon.pattern("cues", "define").match(text, start)
             if not is_link and phrase.kind is None:  # the adjectives so far are of a noun that is not known
                 pending.clear()
-            if not (is_link and following and (_measure_at(text, following.start()) or following[0][0] == "§" and phrase.kind or _FACT_WORDS.pattern.match(text, following.start()))):
+            if not (
+                is_link
+                and following
+                and (
+                    _measure_at(text, following.start())
+                    or (following[0][0] == "§" and phrase.kind)
+                    or _FACT_WORDS.pattern.match(text, following.start())
+                )
+            ):
                 break
         position = token.end()
     keep()
@@ -230,7 +275,9 @@ def _add_noun(phrase: _Phrase, entry: str) -> None:
         phrase.traits += ["data"] * (entry == "data")
 
 
-def _said_of(phrase: _Phrase, marks: list[int], nodes: list[Node | None], declared: Container[int] = (), *, is_joint: bool = True) -> Iterator[Assertion]:
+def _said_of(
+    phrase: _Phrase, marks: list[int], nodes: list[Node | None], declared: Container[int] = (), *, is_joint: bool = True
+) -> Iterator[Assertion]:
     """After a list of declarations, a property is of the last, and of those like it if the list `is_joint` by "and"."""
     subjects: list[tuple[Name, int]] = []
     for at in marks:
@@ -239,7 +286,9 @@ def _said_of(phrase: _Phrase, marks: list[int], nodes: list[Node | None], declar
         head = head_name(node) if node and not names and node.kind == "product" else None
         subjects += [(name, at) for name in names]
         if head:
-            yield from (Assertion(HasTrait(head, trait), at) for trait in phrase.traits if trait in ("sigmoid", "entrywise"))
+            yield from (
+                Assertion(HasTrait(head, trait), at) for trait in phrase.traits if trait in ("sigmoid", "entrywise")
+            )
         elif node and not names:
             yield from (Assertion(says, at) for says in _of_expression(phrase, node))
     if len(subjects) > 1 and "independent" in phrase.traits:
@@ -257,7 +306,9 @@ def _said_of(phrase: _Phrase, marks: list[int], nodes: list[Node | None], declar
 
 
 def _orthogonal(first: Node, second: Node) -> Relation:
-    return Relation(Node("product", (Node("transpose", (operand(first),), "T"), operand(second))), "=", ZERO, "condition")
+    return Relation(
+        Node("product", (Node("transpose", (operand(first),), "T"), operand(second))), "=", ZERO, "condition"
+    )
 
 
 def _of_expression(phrase: _Phrase, node: Node) -> Iterator[Statement]:

@@ -191,7 +191,13 @@ class Resolver:
         if sentence.mentions:
             self.store.sentences.append(self._sentence)
             yield from _SentenceReader(self, sentence, self._said).passages()
-            self._mentioned = [name for each in sentence.mentions for member in each.chain.members if member.node for name in names_in(member.node)]
+            self._mentioned = [
+                name
+                for each in sentence.mentions
+                for member in each.chain.members
+                if member.node
+                for name in names_in(member.node)
+            ]
         elif prose.properties_in(sentence.text):  # "It is symmetric."
             for name in dict.fromkeys(self._mentioned):
                 self._add(HasTrait(name, "described"), Span(sentence.start, sentence.start), self._topic)
@@ -232,7 +238,13 @@ class Resolver:
         is_declaration = isinstance(says, HasShape) or (isinstance(says, HasTrait) and says.trait == "general")
         if is_declaration and isinstance(says, HasShape | HasTrait) and self._is_fresh(says, cue):
             self._add(HasTrait(says.name, "introduced"), span, self._document)
-        self._add(says, span, self._document if is_lasting and not (cue == "case" and isinstance(says, Relation)) else self.region_for(cue))
+        self._add(
+            says,
+            span,
+            self._document
+            if is_lasting and not (cue == "case" and isinstance(says, Relation))
+            else self.region_for(cue),
+        )
         if isinstance(says, HasShape):
             self.store.see(says.name)
 
@@ -243,7 +255,11 @@ class Resolver:
             return isinstance(says, HasTrait) or cue == "define"
         if earlier[0].kind != says.kind and earlier[0].name.bold == says.name.bold:
             return True
-        return cue == "define" and earlier[1].span.start >= 0 and (says.rows is not None or not self.scope.is_near(earlier[1]))
+        return (
+            cue == "define"
+            and earlier[1].span.start >= 0
+            and (says.rows is not None or not self.scope.is_near(earlier[1]))
+        )
 
     def restrict(self, relation: Relation, span: Span, cue: Cue) -> None:
         """Records an inequality that is assumed. One that is offered as a result may only explain a failure."""
@@ -257,13 +273,28 @@ class Resolver:
             else:
                 self.state(says, span, cue)
 
-    def record(self, relation: Relation, origin: Origin, span: Span, passage: Passage, rests_on: Iterable[Hypothesis] = (), *, is_identity: bool = False) -> Hypothesis:
+    def record(
+        self,
+        relation: Relation,
+        origin: Origin,
+        span: Span,
+        passage: Passage,
+        rests_on: Iterable[Hypothesis] = (),
+        *,
+        is_identity: bool = False,
+    ) -> Hypothesis:
         """Records the equation of a step. It lasts no longer than the hypotheses that it `rests_on`."""
         regions = {hypothesis.region for hypothesis in rests_on}
         head = head_name(relation.left) if relation.role == "definition" else None
         if passage.cue == "case":
             self._case_relations.append(relation)
-        if is_zero(relation.right) and not passage.display and passage.cue != "suppose" and head and self.scope.has_seen(head):
+        if (
+            is_zero(relation.right)
+            and not passage.display
+            and passage.cue != "suppose"
+            and head
+            and self.scope.has_seen(head)
+        ):
             self._case = region = self._case or Region(self._section)  # "taking lambda = 0 gives least squares"
         elif relation.is_stationarity and not (self._case and self._case in regions):
             region = self._working
@@ -290,9 +321,15 @@ class Resolver:
         """Whether a definition takes the place of an earlier one, of an earlier sentence."""
         head = head_name(relation.left)
         return head is not None and any(
-            hypothesis.time <= self._sentence and (earlier := head_name(says.left)) and head.covers(earlier) and earlier.covers(head)
+            hypothesis.time <= self._sentence
+            and (earlier := head_name(says.left))
+            and head.covers(earlier)
+            and earlier.covers(head)
             and is_call(says.left) == is_call(relation.left)
-            and (not is_call(says.left) or (says.left.args[1] == relation.left.args[1] and says.left.args[0].kind == relation.left.args[0].kind))
+            and (
+                not is_call(says.left)
+                or (says.left.args[1] == relation.left.args[1] and says.left.args[0].kind == relation.left.args[0].kind)
+            )
             and says.left.kind == relation.left.kind
             for says, hypothesis in self.scope.leniently().definitions(head.stem)
         )
@@ -317,10 +354,15 @@ def _implied(relation: Relation, passage: Passage) -> Iterator[Statement]:
     yield from declarations.as_facts(relation.left, relation.sign, relation.right)
     if (name := name_of(relation.left)) and (held := declarations.stacked(name, relation.right)):
         yield held
-    factors = [name_of(part.args[0] if part.kind in ("transpose", "prime") else part) for part in parts_of("product", relation.right)]
+    factors = [
+        name_of(part.args[0] if part.kind in ("transpose", "prime") else part)
+        for part in parts_of("product", relation.right)
+    ]
     for topic, listed in _FACTORS.items():
         if len(factors) == len(listed) and all(factors) and lexicon.mentions(passage.lead + passage.sentence, topic):
-            yield from (HasFact(name, fact) for name, facts in zip(factors, listed, strict=True) for fact in facts if name)
+            yield from (
+                HasFact(name, fact) for name, facts in zip(factors, listed, strict=True) for fact in facts if name
+            )
             if topic == "svd" and not lexicon.mentions(passage.sentence, "thin"):
                 yield from (HasTrait(name, "described") for name in factors if name)
 
@@ -357,7 +399,10 @@ class _SentenceReader:
             return None
         if len(nodes) == 3 and is_zero(nodes[0]) and nodes[2].text == "1" and members[1].sign == members[2].sign == "<":
             return [HasFact(name, "between 0 and 1") for name in declarations.listed_names(nodes[1])]
-        return [Relation(left, member.sign, right, "condition") for left, member, right in zip(nodes, members[1:], nodes[1:], strict=False)]
+        return [
+            Relation(left, member.sign, right, "condition")
+            for left, member, right in zip(nodes, members[1:], nodes[1:], strict=False)
+        ]
 
     def passages(self) -> Iterator[Passage | SizeRemark]:
         for mention, asserted in zip(self.sentence.mentions, self.asserted, strict=True):
@@ -385,14 +430,24 @@ class _SentenceReader:
         mentions, found = self.sentence.mentions, []
         for other in range(at + 1, len(mentions)):
             is_beside = mentions[other].formula == mentions[at].formula
-            if mentions[other].chain.members[0].sign or mentions[other].chain.arrow or (is_beside and other in self.steps and not mentions[other].aside and self.cues[other] != "where"):
+            if (
+                mentions[other].chain.members[0].sign
+                or mentions[other].chain.arrow
+                or (is_beside and other in self.steps and not mentions[other].aside and self.cues[other] != "where")
+            ):
                 if is_beside:
                     continue
                 break
             between = self.sentence.text[self.sentence.place(at) : self.sentence.place(other)]
-            is_in_where = not mentions[other].display and self.cues[other] != "claim" and lexicon.pattern("cues", "where").search(between)
+            is_in_where = (
+                not mentions[other].display
+                and self.cues[other] != "claim"
+                and lexicon.pattern("cues", "where").search(between)
+            )
             is_qualifier = self.cues[other] in ("where", "reason") or mentions[other].aside or is_in_where
-            opens_next = not is_beside and any(later > other and self.cues[later] not in ("where", "case", "reason") for later in self.steps)
+            opens_next = not is_beside and any(
+                later > other and self.cues[later] not in ("where", "case", "reason") for later in self.steps
+            )
             if self.cues[other] == "case" and opens_next:
                 break
             if other in self.steps and not (is_qualifier or self.cues[other] == "case"):
@@ -407,15 +462,21 @@ class _SentenceReader:
         opened = [found.start() for found in lexicon.pattern("cues", "case").finditer(before + "§")]
         start = max([*otherwise, *(opened if self.cues[at] == "case" else ()), -1])
         if start > self.case_start:
-            is_further = self.case_start >= 0 and not any(step in self.taken and self.cues[step] != "case" for step in self.steps)
+            is_further = self.case_start >= 0 and not any(
+                step in self.taken and self.cues[step] != "case" for step in self.steps
+            )
             self.case_start = start
-            if start in otherwise or not (is_further or (trailing and self.resolver.region_for("case") is not self.resolver.region_for(""))):
+            if start in otherwise or not (
+                is_further or (trailing and self.resolver.region_for("case") is not self.resolver.region_for(""))
+            ):
                 self.resolver.start_case(otherwise=start in otherwise)
 
     def _state(self, at: int) -> None:
         self.taken.add(at)
         mention, cue = self.sentence.mentions[at], self.cues[at]
-        below = [says for member in mention.chain.members if member.node for says in declarations.sizes_below(member.node)]
+        below = [
+            says for member in mention.chain.members if member.node for says in declarations.sizes_below(member.node)
+        ]
         stated = [*(self.declared[at] or below), *self.asserted[at]]
         for says in sorted(stated, key=lambda says: not isinstance(says, HasShape | Holds)):
             if isinstance(says, Relation) and says.sign in _RESTRICTIONS:
@@ -425,8 +486,10 @@ class _SentenceReader:
 
     def _restricts_indices(self, at: int) -> bool:
         members = self.sentence.mentions[at].chain.members
-        return len(members) > 1 and members[1].sign in (r"\ne", "<", ">") and any(
-            is_index_letter(part) for member in members if member.node for part in walk(member.node)
+        return (
+            len(members) > 1
+            and members[1].sign in (r"\ne", "<", ">")
+            and any(is_index_letter(part) for member in members if member.node for part in walk(member.node))
         )
 
     def _handed_over(self, at: int, *, restricted: bool) -> Iterator[Passage]:

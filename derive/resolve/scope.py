@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from functools import wraps
+from itertools import islice
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from derive.algebra import facts
@@ -97,15 +97,23 @@ class Scope:
     def birth(self, name: Name) -> int:
         """When the symbol that the name now stands for was introduced. What was said before is of another symbol."""
         traits = self.said(HasTrait, name.stem)
-        return next((each.sentence for says, each in traits if says.trait == "introduced" and says.name.covers(name)), 0)
+        return next(
+            (each.sentence for says, each in traits if says.trait == "introduced" and says.name.covers(name)), 0
+        )
 
     @_remembered
     def shape(self, name: Name) -> tuple[HasShape, Hypothesis] | None:
         """The latest declaration, completed by an earlier one that agrees with it. A guess comes last."""
         found = [pair for pair in self.said(HasShape, name.stem) if pair[0].name.covers(name)]
-        found = [pair for pair in found if pair[0].name.bold == name.bold] or [
-            pair for pair in found if not name.indices or name.bold == (pair[0].kind != "scalar") or not pair[0].name.bold
-        ] or [pair for pair in found if pair[1].origin != "guessed"]
+        found = (
+            [pair for pair in found if pair[0].name.bold == name.bold]
+            or [
+                pair
+                for pair in found
+                if not name.indices or name.bold == (pair[0].kind != "scalar") or not pair[0].name.bold
+            ]
+            or [pair for pair in found if pair[1].origin != "guessed"]
+        )
         stated = [pair for pair in found if pair[1].origin != "guessed"]
         if not stated or (found[0][1].origin == "guessed" and not self.is_near(stated[0][1])):
             return found[0] if found else None
@@ -113,8 +121,14 @@ class Scope:
         for earlier, _ in stated[1:]:
             if earlier.kind != latest.kind:
                 break
-            if latest.rows is None and latest.columns in (None, earlier.columns) and not (latest.square and earlier.rows != earlier.columns):
-                latest = replace(latest, rows=earlier.rows, columns=earlier.columns, square=latest.square or earlier.square)
+            if (
+                latest.rows is None
+                and latest.columns in (None, earlier.columns)
+                and not (latest.square and earlier.rows != earlier.columns)
+            ):
+                latest = replace(
+                    latest, rows=earlier.rows, columns=earlier.columns, square=latest.square or earlier.square
+                )
         return latest, hypothesis
 
     @_remembered
@@ -130,7 +144,9 @@ class Scope:
 
     def is_parameter(self, name: Name) -> bool:
         """Whether a stated moment or the arguments of a function that is defined nearby introduce it."""
-        moments = (says.right for says, each in self.relations(name.stem) if says.role == "claim" and each.origin == "stated")
+        moments = (
+            says.right for says, each in self.relations(name.stem) if says.role == "claim" and each.origin == "stated"
+        )
         heads = (says.left for says, each in self.all_definitions() if self.is_near(each) and is_call(says.left))
         return name.stem in stems_in(*moments, *(head.args[1] for head in heads))
 
@@ -210,12 +226,15 @@ class Scope:
         return [
             (says, hypothesis)
             for says, hypothesis in self.said(Relation, stem)
-            if says.role != "definition" and not says.is_identity
+            if says.role != "definition"
+            and not says.is_identity
             and all(hypothesis.time > self.birth(name) for side in (says.left, says.right) for name in names_in(side))
         ]
 
 
-_OF_EVERY_FORM = frozenset(("random", "fixed", "held", "independent", "identical", "gaussian", "complex", "ones", "described"))
+_OF_EVERY_FORM = frozenset(
+    ("random", "fixed", "held", "independent", "identical", "gaussian", "complex", "ones", "described")
+)
 
 
 def _is_on_diagonal(name: Name) -> bool:

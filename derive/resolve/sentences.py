@@ -15,7 +15,9 @@ SETTING_CUES = ("suppose", "case", "define", "where")  # these impose what follo
 
 _STOP = re.compile(r"(?<!\b[a-zA-Z])(?<!\bi\.e)(?<!\be\.g)(?<!\b[eE]q)(?<!\bcf)(?<!\bresp)[.!?](?:\s+|$)|\n\n")
 _CUES = lexicon.Scanner("cues")
-_CONTINUES_LIST = re.compile(rf"\s*(?:{lexicon.words('grammar', 'conjunction')}|{lexicon.words('cues', 'where')})", re.I)
+_CONTINUES_LIST = re.compile(
+    rf"\s*(?:{lexicon.words('grammar', 'conjunction')}|{lexicon.words('cues', 'where')})", re.I
+)
 _TRAILING = re.compile(rf"[\s,(]*(?:{lexicon.words('cues', 'where')})", re.IGNORECASE)
 _MAIN_CLAUSE = re.compile(rf"§\d+[\s,]*{lexicon.words('grammar', 'subject')}", re.IGNORECASE)
 _LONGEST = 60  # formulas in one sentence, which keeps its reading linear

@@ -3,7 +3,19 @@
 from collections.abc import Sequence
 
 from derive.resolve import customs
-from derive.resolve.names import CALL, EXPECTATION, MOMENTS, VARIANCE, arguments_of, free_stems, index_run, innermost, is_call, name_of, stems_in
+from derive.resolve.names import (
+    CALL,
+    EXPECTATION,
+    MOMENTS,
+    VARIANCE,
+    arguments_of,
+    free_stems,
+    index_run,
+    innermost,
+    is_call,
+    name_of,
+    stems_in,
+)
 from derive.syntax.derivatives import as_derivative
 from derive.syntax.tree import EMPTY, POSTFIX, Node, bare, joined
 
@@ -70,15 +82,29 @@ def shows_e_as_function(nodes: Sequence[Node]) -> bool:
     """E(w) is an error or an energy where w is free in its value, or where it is differentiated by w."""
     first, *values = (shaped(node, e_is_function=True) for node in nodes)
     applied = bare(first.args[0]) if first.kind == "derivative" else first
-    if not is_call(applied) or innermost(applied.args[0]).text != "E" or applied.args[1].text != "(" or arguments_of(applied)[1]:
+    if (
+        not is_call(applied)
+        or innermost(applied.args[0]).text != "E"
+        or applied.args[1].text != "("
+        or arguments_of(applied)[1]
+    ):
         return False
     arguments = [name_of(item) for item in arguments_of(applied)[0]]
-    if not all(name and name.letter not in customs.letters("random") - {"W"} and not name.stem.startswith((r"\hat", r"\bar", r"\tilde")) for name in arguments):
+    if not all(
+        name
+        and name.letter not in customs.letters("random") - {"W"}
+        and not name.stem.startswith((r"\hat", r"\bar", r"\tilde"))
+        for name in arguments
+    ):
         return False
     own = stems_in(applied.args[1])
     if first.kind == "derivative":
         return first.args[1] == EMPTY or not own.isdisjoint(stems_in(first.args[1]))
-    return len(values) > 0 and not own.isdisjoint(free_stems(values[0])) and stems_in(values[0]).isdisjoint(("E", *MOMENTS))
+    return (
+        len(values) > 0
+        and not own.isdisjoint(free_stems(values[0]))
+        and stems_in(values[0]).isdisjoint(("E", *MOMENTS))
+    )
 
 
 def with_innermost(node: Node, new: Node) -> Node:

@@ -49,7 +49,12 @@ def braces(scope: Scope, node: Node | None) -> Iterator[tuple[Relation, Span]]:
 def objective(side: Node, other: Node | None) -> Node:
     """In `\\min_w J(w) = \\|y - Xw\\|^2`, w is free on the right, so the left side is the objective itself."""
     node = bare(side)
-    if other is None or node.kind != "big" or node.text not in (r"\min", r"\max") or any(part.text in (r"\min", r"\max") for part in walk(other)):
+    if (
+        other is None
+        or node.kind != "big"
+        or node.text not in (r"\min", r"\max")
+        or any(part.text in (r"\min", r"\max") for part in walk(other))
+    ):
         return side
     return node.args[2] if stems_in(*bound_variables(node)) & {name.stem for name in names_in(other)} else side
 
@@ -69,14 +74,37 @@ def with_implied_sides(scope: Scope, statement: Statement, passage: Passage, unk
     name = name_of(statement.left)
     if name is None or statement.sign not in EQUALS or scope.has_seen(name):
         return statement
-    if name.stem.partition("_")[0].partition("^{")[0] in unknowns and name.text not in unknowns and passage.cue == "claim" and not any(index.text in "ijk" for index in name.indices):
+    if (
+        name.stem.partition("_")[0].partition("^{")[0] in unknowns
+        and name.text not in unknowns
+        and passage.cue == "claim"
+        and not any(index.text in "ijk" for index in name.indices)
+    ):
         return replace(statement, left=letter(name.stem.partition("_")[0].partition("^{")[0]))
     words = passage.lead.rpartition("\n")[2]
-    order = 2 if lexicon.mentions(words, "hessian") else 1 if lexicon.mentions(words, "gradient") and passage.cue == "" else 0
-    functions = [says.left for says, hypothesis in scope.all_definitions() if is_call(says.left) and scope.is_near(hypothesis)]
-    if order and passage.display and len(words.split()) < 9 and functions and len(arguments_of(functions[0])[0]) == 1 and not name.indices and name.letter in ("H", "g", "G"):
+    order = (
+        2
+        if lexicon.mentions(words, "hessian")
+        else 1
+        if lexicon.mentions(words, "gradient") and passage.cue == ""
+        else 0
+    )
+    functions = [
+        says.left for says, hypothesis in scope.all_definitions() if is_call(says.left) and scope.is_near(hypothesis)
+    ]
+    if (
+        order
+        and passage.display
+        and len(words.split()) < 9
+        and functions
+        and len(arguments_of(functions[0])[0]) == 1
+        and not name.indices
+        and name.letter in ("H", "g", "G")
+    ):
         variables = arguments_of(functions[0])[0] * order
-        return replace(statement, left=Node("derivative", (functions[0], *variables), r"\nabla", span=statement.left.span))
+        return replace(
+            statement, left=Node("derivative", (functions[0], *variables), r"\nabla", span=statement.left.span)
+        )
     return statement
 
 
@@ -88,6 +116,12 @@ def misstated_size(scope: Scope, remark: SizeRemark) -> Finding | None:
     claim = Search(Elaborator(scope, [remark.node] * 2)).attempt(statement, {}, screen_only=True).claim
     if claim is None or any(size.is_open for size in claim.left.shape) or claim.left.shape == remark.shape:
         return None
-    if not {name for size in remark.shape for name in size.names} <= {name for size in claim.left.shape for name in size.names}:
+    if not {name for size in remark.shape for name in size.names} <= {
+        name for size in claim.left.shape for name in size.names
+    }:
         return None  # another letter may stand for the same size
-    return Finding("remark", "slip", messages.MISSTATED_SIZE.format(latex(remark.node), shape_latex(claim.left.shape), shape_latex(remark.shape)))
+    return Finding(
+        "remark",
+        "slip",
+        messages.MISSTATED_SIZE.format(latex(remark.node), shape_latex(claim.left.shape), shape_latex(remark.shape)),
+    )

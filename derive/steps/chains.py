@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from derive import messages
 from derive.elaborate.claims import EQUALS, Statement
 from derive.read.document import Document, Formula, Span
-from derive.resolve import lexicon
 from derive.resolve.hypotheses import HasShape, HasTrait, Hypothesis, Origin, Relation
 from derive.resolve.names import Name, stems_in
 from derive.resolve.resolver import Passage, Resolver, SizeRemark
@@ -22,7 +21,19 @@ from derive.syntax.layout import Member
 from derive.syntax.tree import Node, bare, is_zero, walk
 
 _NEIGHBOURS = 2  # members on each side of a link that count as evidence of what its letters are
-_NOT_JUDGED = (r"\in", r"\notin", r"\sim", r"\sim_iid", r"\to", r"\mapsto", r"\subset", r"\subseteq", r"\perp", r"\ll", r"\gg")
+_NOT_JUDGED = (
+    r"\in",
+    r"\notin",
+    r"\sim",
+    r"\sim_iid",
+    r"\to",
+    r"\mapsto",
+    r"\subset",
+    r"\subseteq",
+    r"\perp",
+    r"\ll",
+    r"\gg",
+)
 
 
 @dataclass(frozen=True)
@@ -70,7 +81,10 @@ def analyse(document: Document, on_progress: Callable[[int, int], None] | None =
         walker.take(passage)
         if on_progress and isinstance(passage, Passage):
             on_progress(places.get(passage.formula, 0) + 1, len(formulas))
-    order = sorted(range(len(walker.entries)), key=lambda at: (places.get(walker.entries[at].formula, 0), walker.entries[at].span.start))
+    order = sorted(
+        range(len(walker.entries)),
+        key=lambda at: (places.get(walker.entries[at].formula, 0), walker.entries[at].span.start),
+    )
     position = {old: new for new, old in enumerate(order)}
     chains = tuple(
         tuple(replace(member, step=None if member.step is None else position[member.step]) for member in chain.members)
@@ -107,7 +121,9 @@ class _Walker:
         for member in members:
             for says, span in asides.braces(self.resolver.scope, member.node):
                 self.resolver.record(says, "stated" if says.role == "definition" else "written", span, passage)
-        is_apart = not passage.display and re.search(r"[^\W\d]{2}", passage.lead) and members[0].sign not in EQUALS  # "is $> 15$"
+        is_apart = (
+            not passage.display and re.search(r"[^\W\d]{2}", passage.lead) and members[0].sign not in EQUALS
+        )  # "is $> 15$"
         if members[0].sign and is_apart:
             return
         chain = self.open if members[0].sign and self.open else None
@@ -116,26 +132,48 @@ class _Walker:
             self.chains.append(chain)
         for at, member in enumerate(members):
             following = [node for node in nodes[at + 1 : at + 1 + _NEIGHBOURS] if node]
-            self._append(chain, member, nodes[at], passage, following, ends_in_zero=bool(nodes[-1] and is_zero(nodes[-1])))
-        if passage.display or members[0].sign or (len(members) > 1 and passage.cue not in ("where", "reason", "case") and not passage.aside):
+            self._append(
+                chain, member, nodes[at], passage, following, ends_in_zero=bool(nodes[-1] and is_zero(nodes[-1]))
+            )
+        if (
+            passage.display
+            or members[0].sign
+            or (len(members) > 1 and passage.cue not in ("where", "reason", "case") and not passage.aside)
+        ):
             self.open = chain if not passage.aside else self.open
 
-    def _append(self, chain: _Chain, member: Member, node: Node | None, passage: Passage, following: list[Node], *, ends_in_zero: bool) -> None:
+    def _append(
+        self,
+        chain: _Chain,
+        member: Member,
+        node: Node | None,
+        passage: Passage,
+        following: list[Node],
+        *,
+        ends_in_zero: bool,
+    ) -> None:
         scope = self.resolver.scope
         expression = Expression(node, member.sign, member.span, scope, passage)
         before = chain.members[-1] if chain.members else None
         is_first = len(chain.members) == 1
-        span = Span(passage.chain.arrow_start or passage.chain.span.start if is_first and passage.chain.arrow else member.start, member.span.end)
+        span = Span(
+            passage.chain.arrow_start or passage.chain.span.start if is_first and passage.chain.arrow else member.start,
+            member.span.end,
+        )
         if member.sign in _NOT_JUDGED or not member.sign:
             chain.members.append(expression)
             chain.sign = "" if member.sign else chain.sign
             if member.sign and passage.display and member.sign not in (r"\in", r"\sim", r"\sim_iid"):
-                self._enter(chain, span, passage, Finding("link", "unchecked", messages.UNKNOWN_SIGN.format(member.sign)))
+                self._enter(
+                    chain, span, passage, Finding("link", "unchecked", messages.UNKNOWN_SIGN.format(member.sign))
+                )
             return
         if node is None or before is None or before.node is None:
             chain.members.append(expression)
             if passage.display or (before is not None and node is None) or not member.node:
-                self._enter(chain, span, passage, Finding("link", "unchecked", member.problem or messages.NOTHING_BEFORE))
+                self._enter(
+                    chain, span, passage, Finding("link", "unchecked", member.problem or messages.NOTHING_BEFORE)
+                )
             chain.sign = ""
             return
         earlier = [each.node for each in chain.members[-1 - _NEIGHBOURS : -1] if each.node]
@@ -155,28 +193,47 @@ class _Walker:
     def _link(self, chain: _Chain, statement: Statement, passage: Passage, span: Span, ends_in_zero: bool) -> Link:
         scope, place = self.resolver.scope, len(chain.members) - 1
         self.goals = self.goals if passage.in_proof or passage.in_statement else []
-        excluded = frozenset([*(each for each in chain.own if isinstance(each.says, Relation) and each.origin != "stated"), *self.goals])
+        excluded = frozenset(
+            [*(each for each in chain.own if isinstance(each.says, Relation) and each.origin != "stated"), *self.goals]
+        )
         offered = premises.for_link(scope, statement, excluded)
-        recent = [each for each in reversed(self.recent[-8:]) if scope.is_in_force(each) and scope.is_near(each) and each not in excluded]
+        recent = [
+            each
+            for each in reversed(self.recent[-8:])
+            if scope.is_in_force(each) and scope.is_near(each) and each not in excluded
+        ]
         previous = recent[0] if recent and recent[0] is self.recent[-1] else None
         unknowns = frozenset().union(*(stems for stems, each in self.unknowns[-4:] if scope.is_in_force(each)))
         if not place:
             statement = asides.with_implied_sides(scope, statement, passage, unknowns)
-            gradients = [each for each in reversed(self.gradients[-3:]) if scope.is_in_force(each.hypothesis) and scope.time - each.hypothesis.time < 120]
+            gradients = [
+                each
+                for each in reversed(self.gradients[-3:])
+                if scope.is_in_force(each.hypothesis) and scope.time - each.hypothesis.time < 120
+            ]
             offered = [*premises.for_equation(scope, statement, passage, recent, gradients, unknowns), *offered]
         elif chain.is_condition and chain.own and is_zero(statement.left):
             offered.insert(0, premises.Premises((chain.own[-1],), frozenset(), 0.3))
         before = self.entries[chain.links[-1][1]].finding if chain.links else None
-        return Link(statement, passage, scope, span, place, before, tuple(offered), previous, excluded, ends_in_zero, unknowns)
+        return Link(
+            statement, passage, scope, span, place, before, tuple(offered), previous, excluded, ends_in_zero, unknowns
+        )
 
     def _with_neighbour(self, chain: _Chain, link: Link, finding: Finding) -> Finding:
         """In `a = b = c`, where both links fail and `a = c` holds, the slip is in b."""
-        if finding.verdict not in ("unchecked", "wrong") or not link.before or link.before.verdict not in ("unchecked", "wrong") or not chain.links:
+        if (
+            finding.verdict not in ("unchecked", "wrong")
+            or not link.before
+            or link.before.verdict not in ("unchecked", "wrong")
+            or not chain.links
+        ):
             return finding
         earlier, at = chain.links[-1]
         if earlier.statement.right is not link.statement.left or link.statement.sign not in EQUALS:
             return finding
-        if not stems_in(link.statement.right) & stems_in(earlier.statement.left, earlier.statement.right) or not any(map(evidence.is_nearly_closed, link.before.failures or [link.before.attempt])):
+        if not stems_in(link.statement.right) & stems_in(earlier.statement.left, earlier.statement.right) or not any(
+            map(evidence.is_nearly_closed, link.before.failures or [link.before.attempt])
+        ):
             return finding
         across = replace(earlier, statement=replace(earlier.statement, right=link.statement.right))
         if not policy.search_for(across).run(across.statement, most=8).holding:
@@ -189,9 +246,15 @@ class _Walker:
         chain.origin = "derived"
         return Finding("link", "unchecked", messages.RETURNS_TO_THE_VALUE, is_usable=False)
 
-    def _enter(self, chain: _Chain, span: Span, passage: Passage, finding: Finding, statement: Statement | None = None) -> int:
+    def _enter(
+        self, chain: _Chain, span: Span, passage: Passage, finding: Finding, statement: Statement | None = None
+    ) -> int:
         cited = finding.attempt.relations if finding.attempt and finding.holds else []
-        carries = next((says.mistake for says, _ in cited if says.mistake is not None), chain.mistake) if finding.holds else None
+        carries = (
+            next((says.mistake for says, _ in cited if says.mistake is not None), chain.mistake)
+            if finding.holds
+            else None
+        )
         continues = chain.links[-1][1] if chain.links else None
         self.entries.append(Entry(span, passage.formula, finding, statement, continues, carries))
         chain.members[-1] = replace(chain.members[-1], step=len(self.entries) - 1)
@@ -204,22 +267,34 @@ class _Walker:
         if attempt and attempt.elaborated:
             chain.rests_on += attempt.reading.cited
             guessed = attempt.elaborated.guessed.items()
-            self.resolver.remember((HasShape(name, kind) for name, kind in guessed if kind != "scalar" or name.is_capital), link.span)
+            self.resolver.remember(
+                (HasShape(name, kind) for name, kind in guessed if kind != "scalar" or name.is_capital), link.span
+            )
             self.resolver.remember(dict.fromkeys(attempt.elaborated.lines), link.span)
-        chain.mistake = at if finding.verdict == "wrong" else self.entries[at].carries if finding.holds else chain.mistake
+        chain.mistake = (
+            at if finding.verdict == "wrong" else self.entries[at].carries if finding.holds else chain.mistake
+        )
         if finding.verdict in ("wrong", "unchecked") and finding.is_usable:
             chain.origin = "refuted" if finding.verdict == "wrong" else "suspect" if finding.fix else "written"
         chain.is_condition |= finding.role in ("condition", "consequence") and not finding.defines
-        chain.is_condition |= any(says.role == "condition" and says.sign in EQUALS for says, _ in attempt.relations) if attempt else False
+        chain.is_condition |= (
+            any(says.role == "condition" and says.sign in EQUALS for says, _ in attempt.relations) if attempt else False
+        )
         sign = "=" if statement.sign in EQUALS else statement.sign
         chain.sign = chain.sign if sign == "=" else sign if chain.sign in ("=", sign) else ""
-        if not finding.is_usable or (passage.cue == "goal" and finding.verdict == "unchecked") or sign not in ("=", "<", ">", r"\le", r"\ge"):
+        if (
+            not finding.is_usable
+            or (passage.cue == "goal" and finding.verdict == "unchecked")
+            or sign not in ("=", "<", ">", r"\le", r"\ge")
+        ):
             return
         origin: Origin = "stated" if finding.verdict == "given" else chain.origin
         first = chain.members[0].node if link.place else statement.left
         shared = {"restricted": passage.restricted, "step": at, "mistake": chain.mistake}
         if finding.defines:
-            left, right = (statement.right, statement.left) if finding.is_backwards else (statement.left, statement.right)
+            left, right = (
+                (statement.right, statement.left) if finding.is_backwards else (statement.left, statement.right)
+            )
             self._add(chain, Relation(left, "=", right, "definition", **shared), origin, link)  # type: ignore[arg-type]
             if finding.is_backwards and link.place:
                 return
@@ -228,25 +303,56 @@ class _Walker:
             left = statement.left if is_stationarity or not link.place or first is None else first
             sides = (statement.right, left) if is_zero(left) else (left, statement.right)
             role = "claim" if asides.is_moment(sides[0]) else "condition"
-            self._add(chain, Relation(sides[0], sign, sides[1], role, is_stationarity=is_stationarity, **shared), origin, link)  # type: ignore[arg-type]
+            self._add(
+                chain, Relation(sides[0], sign, sides[1], role, is_stationarity=is_stationarity, **shared), origin, link
+            )  # type: ignore[arg-type]
             if is_stationarity:
-                self.unknowns.append((premises.differentiated_by(Node("list", (first or left, statement.right))), chain.own[-1]))
+                self.unknowns.append(
+                    (premises.differentiated_by(Node("list", (first or left, statement.right))), chain.own[-1])
+                )
         elif first is not None and chain.sign and (link.place or not finding.defines):
             is_worked = chain.is_condition or (origin != "derived" and not asides.names_a_value(first))
             is_stationarity = any(says.is_stationarity for says, _ in attempt.relations) if attempt else False
             if chain.latest and link.place > 1:
                 self.resolver.store.close(chain.latest)
-            says = Relation(first, chain.sign, statement.right, "condition" if is_worked else "claim", is_stationarity=is_stationarity, **shared)  # type: ignore[arg-type]
-            chain.latest = self._add(chain, says, origin, link, is_identity=origin == "derived" and not any(isinstance(each.says, Relation) for each in chain.rests_on))
-            if any(part.kind == "derivative" for part in walk(first)) and bare(first).kind == "derivative" and len(bare(first).args) == 2 and not is_zero(statement.right):
+            says = Relation(
+                first,
+                chain.sign,
+                statement.right,
+                "condition" if is_worked else "claim",
+                is_stationarity=is_stationarity,
+                **shared,
+            )  # type: ignore[arg-type]
+            chain.latest = self._add(
+                chain,
+                says,
+                origin,
+                link,
+                is_identity=origin == "derived" and not any(isinstance(each.says, Relation) for each in chain.rests_on),
+            )
+            if (
+                any(part.kind == "derivative" for part in walk(first))
+                and bare(first).kind == "derivative"
+                and len(bare(first).args) == 2
+                and not is_zero(statement.right)
+            ):
                 self.gradients = [each for each in self.gradients[-3:] if each.hypothesis not in chain.own]
                 self.gradients.append(Gradient(premises.differentiated_by(first), chain.latest))
             if is_stationarity and attempt:
                 self.unknowns.append((attempt.statement.unknowns, chain.latest))
 
-    def _add(self, chain: _Chain, says: Relation, origin: Origin, link: Link, *, is_identity: bool = False) -> Hypothesis:
-        hypothesis = self.resolver.record(says, origin, link.span, link.passage, chain.rests_on, is_identity=is_identity)
-        if self.recent and self.recent[-1] in chain.own and not (link.place and is_zero(link.statement.left)) and not chain.is_condition:
+    def _add(
+        self, chain: _Chain, says: Relation, origin: Origin, link: Link, *, is_identity: bool = False
+    ) -> Hypothesis:
+        hypothesis = self.resolver.record(
+            says, origin, link.span, link.passage, chain.rests_on, is_identity=is_identity
+        )
+        if (
+            self.recent
+            and self.recent[-1] in chain.own
+            and not (link.place and is_zero(link.statement.left))
+            and not chain.is_condition
+        ):
             self.recent.pop()
         chain.own.append(hypothesis)
         if not link.passage.aside and link.passage.cue != "where":

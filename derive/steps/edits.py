@@ -9,7 +9,17 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 from derive import messages
-from derive.resolve.names import MOMENTS, bound_variables, innermost, is_call, is_index_letter, name_of, size_of, stems_in, without_fonts
+from derive.resolve.names import (
+    MOMENTS,
+    bound_variables,
+    innermost,
+    is_call,
+    is_index_letter,
+    name_of,
+    size_of,
+    stems_in,
+    without_fonts,
+)
 from derive.results import Mistake
 from derive.syntax.printer import latex
 from derive.syntax.tree import EMPTY, MINUS_ONE, POSTFIX, Node, bare, bracketed, is_zero, joined, parts_of, walk
@@ -40,7 +50,13 @@ class Site(NamedTuple):
         return Edit(self.put(new), at or self.node, mistake, reason, firm, self.in_call)
 
 
-def _sites(node: Node, copied: Container[Node] = (), parent: Node | None = None, put: Callable[[Node], Node] = lambda new: new, in_call: bool = False) -> Iterator[Site]:
+def _sites(
+    node: Node,
+    copied: Container[Node] = (),
+    parent: Node | None = None,
+    put: Callable[[Node], Node] = lambda new: new,
+    in_call: bool = False,
+) -> Iterator[Site]:
     """Every part that has a value: no subscripts, limits, labels or variables of derivatives, nor the inside of what is `copied`."""
     yield Site(node, parent, put, in_call)
     places: Sequence[int] = range(len(node.args))
@@ -53,7 +69,13 @@ def _sites(node: Node, copied: Container[Node] = (), parent: Node | None = None,
     elif is_call(node):
         in_call |= innermost(node.args[0]).text not in MOMENTS
     for at in places:
-        yield from _sites(node.args[at], copied, node, lambda new, at=at: put(_with(node, at, new)), in_call and (at > 0 or not is_call(node)))  # type: ignore[misc]
+        yield from _sites(
+            node.args[at],
+            copied,
+            node,
+            lambda new, at=at: put(_with(node, at, new)),
+            in_call and (at > 0 or not is_call(node)),
+        )  # type: ignore[misc]
 
 
 def _is_product(node: Node) -> bool:
@@ -67,7 +89,9 @@ def _factors(node: Node) -> tuple[Node, ...]:
 def _with(node: Node, at: int, new: Node) -> Node:
     """Keeps the tree such as the parser would make it."""
     loose = new.kind in ("add", "neg") and node.kind in ("product", "binary")
-    if loose or (node.kind in POSTFIX and not at and (new.kind in ("add", "neg", "frac", "binary") or _is_product(new))):
+    if loose or (
+        node.kind in POSTFIX and not at and (new.kind in ("add", "neg", "frac", "binary") or _is_product(new))
+    ):
         new = bracketed(new)
     if new.kind == "add" and (node.kind in ("neg", "big", "derivative") or (node.kind == "call" and not at)):
         new = bracketed(new)
@@ -100,15 +124,29 @@ def _is_term(site: Site) -> bool:
         return True
     return site.node.kind != "add" and (
         parent.kind == "row"
-        or (parent.kind == "sup" and site.node is parent.args[1] and (parent.args[0].text == "e" or site.node.kind == "neg"))
+        or (
+            parent.kind == "sup"
+            and site.node is parent.args[1]
+            and (parent.args[0].text == "e" or site.node.kind == "neg")
+        )
         or (parent.kind == "group" and site.node.kind == "neg")
-        or (parent.kind == "group" and site.node.kind in ("product", "frac") and len(parent.args) == 1 and not is_call(site.node))
+        or (
+            parent.kind == "group"
+            and site.node.kind in ("product", "frac")
+            and len(parent.args) == 1
+            and not is_call(site.node)
+        )
     )
 
 
 def _is_factor(site: Site) -> bool:
     parent = site.parent
-    is_argument = parent is not None and is_call(parent) and site.node is parent.args[1] and innermost(parent.args[0]).text in MOMENTS
+    is_argument = (
+        parent is not None
+        and is_call(parent)
+        and site.node is parent.args[1]
+        and innermost(parent.args[0]).text in MOMENTS
+    )
     return (site.node.kind in ("name", "sub", "sample", "group", "sup", "norm", "bars") or is_call(site.node)) and not (
         is_argument or (parent and parent.kind in ("transpose", "prime", "sub", "call")) or site.node.text in MOMENTS
     )
@@ -117,8 +155,11 @@ def _is_factor(site: Site) -> bool:
 def doubled_terms(side: Node) -> Iterator[tuple[Node, Node]]:
     """The whole side and each of its terms, with the side when that is doubled. Those written with a zero are left out."""
     sites = (
-        site for site in _sites(side)
-        if (site.parent is None or site.parent.kind == "add") and not site.in_call and not any(map(is_zero, walk(site.node)))
+        site
+        for site in _sites(side)
+        if (site.parent is None or site.parent.kind == "add")
+        and not site.in_call
+        and not any(map(is_zero, walk(site.node)))
     )
     return ((site.node, site.put(scaled(_TWO, site.node))) for site in islice(sites, _MOST_DOUBLED))
 
@@ -181,14 +222,18 @@ def _indices(sites: list[Site], letters: Sequence[str]) -> Iterator[Edit]:
         spellings = [atoms[::-1]] if len(atoms) == 2 else []
         for at, atom in enumerate(atoms):
             others = letters if atom.text in letters else "012" if atom.kind == "number" else ()
-            spellings += [[*atoms[:at], atom.with_text(other), *atoms[at + 1 :]] for other in others if other != atom.text]
+            spellings += [
+                [*atoms[:at], atom.with_text(other), *atoms[at + 1 :]] for other in others if other != atom.text
+            ]
         yield from (node.with_args(node.args[0], *spelling) for spelling in spellings)
         yield from (node.with_args(inner, *node.args[1:]) for inner in respelt(node.args[0]))
 
     for site in sites:
         node = site.node
         is_derivative = node.kind == "derivative" and len(node.args) == 2
-        for new in [node.with_args(node.args[0], each) for each in respelt(node.args[1])] if is_derivative else respelt(node):
+        for new in (
+            [node.with_args(node.args[0], each) for each in respelt(node.args[1])] if is_derivative else respelt(node)
+        ):
             yield site.edit(new, "index", messages.WRONG_INDEX.format(latex(node), latex(new)))
 
 
@@ -201,14 +246,23 @@ def _inverses(sites: list[Site]) -> Iterator[Edit]:
             gram = joined("product", node.args[-2:])
             inverted = joined("product", [*node.args[:-2], Node("sup", (bracketed(gram), MINUS_ONE))])
             yield site.edit(inverted, "inverse", messages.MISSING_INVERSE.format(latex(gram)), at=gram)
-        elif node.kind == "transpose" or (_is_factor(site) and node.kind != "sup" and not (parent and parent.kind == "sup")):
+        elif node.kind == "transpose" or (
+            _is_factor(site) and node.kind != "sup" and not (parent and parent.kind == "sup")
+        ):
             base = node.args[0] if node.kind == "transpose" else node
             if node.kind == "transpose" and parent and parent.args[-2:] in ((node, base), (base, node)):
                 continue  # U^T U = I is a condition on U, and no slip for a truism
             may_be_orthogonal = node.kind == "transpose" and base.kind != "group"
-            yield site.edit(Node("sup", (base, MINUS_ONE)), "inverse", messages.MISSING_INVERSE.format(latex(base)), firm=not may_be_orthogonal)
+            yield site.edit(
+                Node("sup", (base, MINUS_ONE)),
+                "inverse",
+                messages.MISSING_INVERSE.format(latex(base)),
+                firm=not may_be_orthogonal,
+            )
         elif node.kind == "frac" and _ONE not in node.args:
-            yield site.edit(node.with_args(*node.args[::-1]), "inverse", messages.UPSIDE_DOWN.format(latex(node)), firm=True)
+            yield site.edit(
+                node.with_args(*node.args[::-1]), "inverse", messages.UPSIDE_DOWN.format(latex(node)), firm=True
+            )
 
 
 def _may_be_idempotent(node: Node) -> bool:
@@ -224,12 +278,28 @@ def _squares(sites: list[Site]) -> Iterator[Edit]:
     for site in sites:
         node = site.node
         if node.kind == "sup" and node.args[1] == _TWO:
-            yield site.edit(node.args[0], "factor", messages.NEEDLESS_SQUARE.format(latex(node.args[0])), firm=not _may_be_idempotent(node.args[0]))
+            yield site.edit(
+                node.args[0],
+                "factor",
+                messages.NEEDLESS_SQUARE.format(latex(node.args[0])),
+                firm=not _may_be_idempotent(node.args[0]),
+            )
         elif node.kind == "frac" and (node.args[1].kind == "add" or _is_product(node.args[1])):
             squared = node.with_args(node.args[0], Node("sup", (bracketed(node.args[1]), _TWO)))
-            yield site.edit(squared, "factor", messages.MISSING_SQUARE.format(latex(node.args[1])), firm=True, at=node.args[1])
-        elif (_is_factor(site) or node.kind == "number") and node.kind != "sup" and not (site.parent and site.parent.kind in POSTFIX):
-            yield site.edit(Node("sup", (node, _TWO)), "factor", messages.MISSING_SQUARE.format(latex(node)), firm=not _may_be_idempotent(node))
+            yield site.edit(
+                squared, "factor", messages.MISSING_SQUARE.format(latex(node.args[1])), firm=True, at=node.args[1]
+            )
+        elif (
+            (_is_factor(site) or node.kind == "number")
+            and node.kind != "sup"
+            and not (site.parent and site.parent.kind in POSTFIX)
+        ):
+            yield site.edit(
+                Node("sup", (node, _TWO)),
+                "factor",
+                messages.MISSING_SQUARE.format(latex(node)),
+                firm=not _may_be_idempotent(node),
+            )
 
 
 def _lost_signs(sites: list[Site]) -> Iterator[Edit]:
@@ -247,7 +317,9 @@ def _lost_sums(sites: list[Site], source: Sequence[Node]) -> Iterator[Edit]:
     for big in dict.fromkeys(sums):
         for site in sites:
             if _is_term(site) and stems_in(site.node) & stems_in(*bound_variables(big)):
-                summed = big.with_args(*big.args[:2], bracketed(site.node) if site.node.kind in ("add", "neg") else site.node)
+                summed = big.with_args(
+                    *big.args[:2], bracketed(site.node) if site.node.kind in ("add", "neg") else site.node
+                )
                 yield site.edit(summed, "index", messages.MISSING_SUM.format(latex(big.args[0])))
 
 
@@ -255,9 +327,13 @@ def _numeric_factors(sites: list[Site]) -> Iterator[Edit]:
     for site in sites:
         node = site.node
         is_outermost = site.parent is None or (site.parent.kind == "neg" and site.parent is sites[0].node)
-        if _is_product(node) and (node.args[0].kind == "number" or all(arg.kind == "number" for arg in node.args[0].args or [EMPTY])):
+        if _is_product(node) and (
+            node.args[0].kind == "number" or all(arg.kind == "number" for arg in node.args[0].args or [EMPTY])
+        ):
             reason = messages.NEEDLESS_FACTOR.format(latex(node.args[0]))
-            yield site.edit(joined("product", node.args[1:]), "factor", reason, firm=True, at=node.args[0])._replace(scales_side=is_outermost)
+            yield site.edit(joined("product", node.args[1:]), "factor", reason, firm=True, at=node.args[0])._replace(
+                scales_side=is_outermost
+            )
         elif node.kind == "frac" and node.args[1].kind == "number" and node.args[0] != _ONE:
             reason = messages.NEEDLESS_FACTOR.format(latex(node.with_args(_ONE, node.args[1])))
             yield site.edit(node.args[0], "factor", reason, firm=True)._replace(scales_side=is_outermost)
@@ -272,7 +348,9 @@ def _numeric_factors(sites: list[Site]) -> Iterator[Edit]:
 def _scalings(sites: list[Site], factors: list[Node], firm: bool) -> Iterator[Edit]:
     for site in sorted(sites, key=lambda site: site.node.kind == "add"):
         for factor in factors if _is_term(site) else ():
-            edit = site.edit(scaled(factor, site.node), "factor", messages.MISSING_FACTOR.format(latex(factor)), firm=firm)
+            edit = site.edit(
+                scaled(factor, site.node), "factor", messages.MISSING_FACTOR.format(latex(factor)), firm=firm
+            )
             yield edit._replace(scales_side=site.parent is None)
 
 
@@ -296,8 +374,12 @@ def _additions(sites: list[Site], source: Sequence[Node]) -> Iterator[Edit]:
                 wider = Node("add", (*parts_of("add", site.node), term))
                 yield site.edit(wider, "missing-term", messages.MISSING_TERM.format(latex(term)))
     factors = dict.fromkeys(
-        site.node for node in source for site in _sites(node)
-        if name_of(site.node.args[0] if site.node.kind == "sup" else site.node) and not is_index_letter(site.node) and site.node.text not in MOMENTS
+        site.node
+        for node in source
+        for site in _sites(node)
+        if name_of(site.node.args[0] if site.node.kind == "sup" else site.node)
+        and not is_index_letter(site.node)
+        and site.node.text not in MOMENTS
     )
     for site in sites:
         node = site.node
@@ -322,7 +404,16 @@ def small_edits(side: Node, source: Sequence[Node], *, arrays: bool) -> Iterator
     everything = [part for node in (side, *source) for part in walk(node)]
     spelt = next((part.text for part in everything if part.kind == "transpose"), None)
     has_primes = spelt is None and any(part.kind == "prime" for part in everything)
-    letters = sorted({each.text for part in everything if part.kind in ("sub", "sample") for script in part.args[1:] for each in walk(script) if is_index_letter(each)})
+    letters = sorted(
+        {
+            each.text
+            for part in everything
+            if part.kind in ("sub", "sample")
+            for script in part.args[1:]
+            for each in walk(script)
+            if is_index_letter(each)
+        }
+    )
 
     def mark(node: Node) -> Node:
         return Node("prime", (node,)) if has_primes else Node("transpose", (node,), spelt or r"\top")
@@ -341,7 +432,9 @@ def small_edits(side: Node, source: Sequence[Node], *, arrays: bool) -> Iterator
     for site in sites if arrays else ():
         if _is_product(site.node) and len(site.node.args) == 2:
             first, second = site.node.args
-            yield site.edit(site.node.with_args(mark(second), first), "shape", messages.WRONG_ORDER.format(latex(site.node)))
+            yield site.edit(
+                site.node.with_args(mark(second), first), "shape", messages.WRONG_ORDER.format(latex(site.node))
+            )
 
 
 def larger_edits(side: Node, source: Sequence[Node], scalars: Sequence[Node]) -> Iterator[Edit]:

@@ -12,7 +12,17 @@ from derive.elaborate.reading import Choice, Clash
 from derive.judge.decide import Refuted
 from derive.resolve import lexicon
 from derive.resolve.hypotheses import Relation
-from derive.resolve.names import Name, head_name, innermost, is_call, name_of, names_in, size_of, stems_in, without_fonts
+from derive.resolve.names import (
+    Name,
+    head_name,
+    innermost,
+    is_call,
+    name_of,
+    names_in,
+    size_of,
+    stems_in,
+    without_fonts,
+)
 from derive.resolve.sentences import MARK
 from derive.steps.links import Link
 from derive.steps.premises import plain_stems
@@ -22,14 +32,23 @@ from derive.syntax.tree import Node, bare, is_zero, walk
 
 _LEAST_PARTS = 14  # of an equation that stands alone; a shorter one is as likely a condition or an example
 _MOST_CONFIRMED = 4
-_FACTS_TO_GUESS = {"matrix": ("symmetric", "orthogonal", "idempotent", "diagonal"), "scalar": ("positive", "0 or 1"), "vector": ("unit norm",)}
+_FACTS_TO_GUESS = {
+    "matrix": ("symmetric", "orthogonal", "idempotent", "diagonal"),
+    "scalar": ("positive", "0 or 1"),
+    "vector": ("unit norm",),
+}
 
 
 def representatives(failures: Sequence[Attempt]) -> list[Attempt]:
     """The failures whose readings are most likely the author's: those where the sides share the most, then the cheapest."""
     plain = [each for each in failures if not each.reading.doubts and not each.reading.slip and not each.holds]
     refuted = [each for each in plain if isinstance(each.outcome, Refuted)]
-    refuted.sort(key=lambda each: (len(each.one_sided) + 1.5 * bool(each.reading.folded) + 0.7 * len(each.reading.gaps), each.cost))
+    refuted.sort(
+        key=lambda each: (
+            len(each.one_sided) + 1.5 * bool(each.reading.folded) + 0.7 * len(each.reading.gaps),
+            each.cost,
+        )
+    )
     first = [each for each in plain[:1] if isinstance(each.outcome, Clash)]
     chosen: list[Attempt] = []
     for each in refuted:
@@ -43,7 +62,9 @@ def is_constant(failure: Attempt) -> bool:
     statement, claim = failure.statement, failure.claim
     if claim is None or failure.reading.gaps or claim.premises or failure.relations:
         return False
-    return not any(part.op in ("symbol", "size") for part in t.subterms(*claim.terms)) and bare(statement.left).kind not in ("number", "neg", "name")
+    return not any(part.op in ("symbol", "size") for part in t.subterms(*claim.terms)) and bare(
+        statement.left
+    ).kind not in ("number", "neg", "name")
 
 
 def is_closed(failure: Attempt) -> bool:
@@ -51,12 +72,16 @@ def is_closed(failure: Attempt) -> bool:
     claim = failure.claim
     if claim is None:
         return False
-    return not failure.one_sided or (not claim.premises and not claim.right.symbols - claim.left.symbols and claim.has_derivative)
+    return not failure.one_sided or (
+        not claim.premises and not claim.right.symbols - claim.left.symbols and claim.has_derivative
+    )
 
 
 def is_nearly_closed(failure: Attempt | None) -> bool:
     """Whether one edit could make it hold."""
-    return failure is not None and (isinstance(failure.outcome, Clash) or (isinstance(failure.outcome, Refuted) and len(failure.one_sided) < 3))
+    return failure is not None and (
+        isinstance(failure.outcome, Clash) or (isinstance(failure.outcome, Refuted) and len(failure.one_sided) < 3)
+    )
 
 
 def is_declared(link: Link, failure: Attempt) -> bool:
@@ -65,22 +90,45 @@ def is_declared(link: Link, failure: Attempt) -> bool:
     A vector whose size the declared matrices fix counts as declared, if a definition nearby uses it.
     """
     scope, elaborated = link.scope, failure.elaborated
-    if any(not scope.is_near(hypothesis) or (says.role == "claim" and hypothesis.origin == "written") for says, hypothesis in failure.relations):
+    if any(
+        not scope.is_near(hypothesis) or (says.role == "claim" and hypothesis.origin == "written")
+        for says, hypothesis in failure.relations
+    ):
         return False
     if elaborated is None:
         stems = failure.outcome.stems if isinstance(failure.outcome, Clash) else frozenset()
-        names = [name for side in (link.statement.left, link.statement.right) for name in names_in(side) if name.stem in stems and name.stem not in ("I", "e")]
+        names = [
+            name
+            for side in (link.statement.left, link.statement.right)
+            for name in names_in(side)
+            if name.stem in stems and name.stem not in ("I", "e")
+        ]
         has_sizes = any((shape := scope.shape(name)) and (shape[0].rows or shape[0].columns) for name in names)
-        return has_sizes and all(scope.is_declared(name) or scope.facts(name) or scope.is_declared(Name(name.stem)) or _is_defined(link, name) or name.text in failure.reading.sizes for name in names)
+        return has_sizes and all(
+            scope.is_declared(name)
+            or scope.facts(name)
+            or scope.is_declared(Name(name.stem))
+            or _is_defined(link, name)
+            or name.text in failure.reading.sizes
+            for name in names
+        )
     symbols = _outer_symbols(*elaborated.claims[0].terms)
-    in_definitions = stems_in(*(says.right for says, hypothesis in scope.all_definitions() if scope.is_near(hypothesis)))
+    in_definitions = stems_in(
+        *(says.right for says, hypothesis in scope.all_definitions() if scope.is_near(hypothesis))
+    )
     declared = 0
     for label, name in elaborated.variables.items():
         if label not in symbols:
             continue
         if scope.trait(name, "described") or _is_defined(link, name):
             return False
-        if scope.is_declared(name) or scope.facts(name) or scope.is_declared(Name(name.stem)) or scope.trait(name, "random") or scope.is_parameter(name):
+        if (
+            scope.is_declared(name)
+            or scope.facts(name)
+            or scope.is_declared(Name(name.stem))
+            or scope.trait(name, "random")
+            or scope.is_parameter(name)
+        ):
             declared += 1
         elif not (symbols[label].is_column and not symbols[label].shape[0].is_open and name.stem in in_definitions):
             return False
@@ -103,7 +151,10 @@ def _outer_symbols(*terms: Term) -> dict[str, Term]:
 
 
 def _is_defined(link: Link, name: Name) -> bool:
-    return any((head := head_name(says.left)) and head.covers(name) and not is_call(says.left) and link.scope.is_near(each) for says, each in link.scope.definitions(name.stem))
+    return any(
+        (head := head_name(says.left)) and head.covers(name) and not is_call(says.left) and link.scope.is_near(each)
+        for says, each in link.scope.definitions(name.stem)
+    )
 
 
 def may_give_a_value(link: Link) -> bool:
@@ -112,7 +163,13 @@ def may_give_a_value(link: Link) -> bool:
     if link.place or stems_in(statement.right) or head_name(statement.left) is None:
         return False
     says = link.previous.says if link.previous else None
-    return not (isinstance(says, Relation) and link.passage.cue == "claim" and says.role == "condition" and says.sign in EQUALS and stems_in(says.left, says.right) == stems_in(statement.left))
+    return not (
+        isinstance(says, Relation)
+        and link.passage.cue == "claim"
+        and says.role == "condition"
+        and says.sign in EQUALS
+        and stems_in(says.left, says.right) == stems_in(statement.left)
+    )
 
 
 def may_carry_a_mistake(link: Link) -> bool:
@@ -123,7 +180,10 @@ def may_carry_a_mistake(link: Link) -> bool:
     if name is None or not (left.kind == "derivative" or is_call(left)):
         return False
     return any(
-        hypothesis.origin in ("refuted", "suspect") and hypothesis not in link.excluded and link.scope.is_near(hypothesis) and name.stem in stems_in(says.left)
+        hypothesis.origin in ("refuted", "suspect")
+        and hypothesis not in link.excluded
+        and link.scope.is_near(hypothesis)
+        and name.stem in stems_in(says.left)
         for says, hypothesis in link.scope.relations(name.stem)
     )
 
@@ -133,7 +193,13 @@ def is_asserted(link: Link) -> bool:
     passage = link.passage
     own_lead = passage.lead.rpartition("\n")[2]
     clause = re.split(r"§\d+|[.;]", own_lead)[-1]
-    if lexicon.mentions(MARK.sub("", passage.trail) + " " + (clause if link.statement.premises or not link.place else own_lead), "reason") and not link.premises:
+    if (
+        lexicon.mentions(
+            MARK.sub("", passage.trail) + " " + (clause if link.statement.premises or not link.place else own_lead),
+            "reason",
+        )
+        and not link.premises
+    ):
         return False
     if link.place or passage.chain.arrow or any(part.kind == "derivative" for part in walk(link.statement.left)):
         return True
@@ -143,8 +209,17 @@ def is_asserted(link: Link) -> bool:
 def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
     """Whether a repair is evidence in itself: nothing unsaid would have its effect, and the step is plainly a claim."""
     edit, statement = fix.edit, link.statement
-    is_shape = isinstance(failure.outcome, Clash) and edit.mistake in ("transpose", "order", "shape") and failure.outcome.is_internal
-    is_index = edit.mistake == "index" and not fix.attempt.reading.gaps and _has_sums(statement.left, statement.right) and not is_closed_by_numbers(edit.at)
+    is_shape = (
+        isinstance(failure.outcome, Clash)
+        and edit.mistake in ("transpose", "order", "shape")
+        and failure.outcome.is_internal
+    )
+    is_index = (
+        edit.mistake == "index"
+        and not fix.attempt.reading.gaps
+        and _has_sums(statement.left, statement.right)
+        and not is_closed_by_numbers(edit.at)
+    )
     if not (edit.firm or is_shape or is_index) or fix.attempt.reading.slip:
         return False
     if edit.in_call and any(gap.startswith(("the function", "fails for")) for gap in fix.attempt.reading.gaps):
@@ -159,14 +234,28 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
         return True
     if link.place:
         return not fix.is_trivial or size_of(statement.right) > _LEAST_PARTS
-    has_derivative = any(part.kind == "derivative" or (part.kind == "prime" and fix.attempt.claim is not None and fix.attempt.claim.has_derivative) for part in walk(statement.left))
+    has_derivative = any(
+        part.kind == "derivative"
+        or (part.kind == "prime" and fix.attempt.claim is not None and fix.attempt.claim.has_derivative)
+        for part in walk(statement.left)
+    )
     parts = sum(map(size_of, fix.attempt.elaborated.sides)) if fix.attempt.elaborated else 0
-    is_redefinition = head_name(statement.left) is not None and not has_derivative and not fix.attempt.statement.premises
+    is_redefinition = (
+        head_name(statement.left) is not None and not has_derivative and not fix.attempt.statement.premises
+    )
     if any(not link.scope.is_near(each) and link.scope.time - each.time > 60 for _, each in fix.attempt.relations):
         return False
-    if is_redefinition and (lexicon.mentions(link.passage.lead, "afresh") or (edit.scales_side and link.passage.cue != "claim") or _is_copy(fix)):
+    if is_redefinition and (
+        lexicon.mentions(link.passage.lead, "afresh")
+        or (edit.scales_side and link.passage.cue != "claim")
+        or _is_copy(fix)
+    ):
         return False
-    if fix.attempt.statement.premises and link.passage.cue != "claim" and not any(says.role == "condition" for says, _ in fix.attempt.relations):
+    if (
+        fix.attempt.statement.premises
+        and link.passage.cue != "claim"
+        and not any(says.role == "condition" for says, _ in fix.attempt.relations)
+    ):
         return False
     return not fix.is_trivial and (has_derivative or parts >= _LEAST_PARTS) and not _is_copy(fix)
 
@@ -175,7 +264,9 @@ def _is_copy(fix: Fix) -> bool:
     """Whether the repair only turns the equation into an earlier one, of which it may be a variant."""
     statement = fix.attempt.statement
     ours = {without_fonts(bare(side)) for side in (statement.left, statement.right)}
-    return any(ours == {without_fonts(bare(says.left)), without_fonts(bare(says.right))} for says, _ in fix.attempt.relations)
+    return any(
+        ours == {without_fonts(bare(says.left)), without_fonts(bare(says.right))} for says, _ in fix.attempt.relations
+    )
 
 
 def is_closed_by_numbers(node: Node) -> bool:
@@ -196,9 +287,15 @@ def confirmed(search: Search, link: Link, failure: Attempt) -> Attempt | None:
     stems = plain_stems(*failure.elaborated.sides)
     used = failure.statement.premises
     bearing = [
-        hypothesis for says, hypothesis in link.scope.relations()
-        if hypothesis.origin == "stated" and says.role == "condition" and hypothesis not in failure.reading.cited and hypothesis not in link.excluded
-        and not says.is_stationarity and plain_stems(says.left, says.right) & stems and not _is_of_sizes(says, failure)
+        hypothesis
+        for says, hypothesis in link.scope.relations()
+        if hypothesis.origin == "stated"
+        and says.role == "condition"
+        and hypothesis not in failure.reading.cited
+        and hypothesis not in link.excluded
+        and not says.is_stationarity
+        and plain_stems(says.left, says.right) & stems
+        and not _is_of_sizes(says, failure)
     ]
     if not bearing:
         return failure
@@ -226,8 +323,11 @@ def guessed_fact(search: Search, failure: Attempt) -> tuple[str, str] | None:
     symbols = failure.claim.symbols()
     candidates = [
         (name, fact)
-        for label, name in failure.elaborated.variables.items() if label in symbols and "#" not in label
-        for fact in _FACTS_TO_GUESS["matrix" if symbols[label].is_matrix else "scalar" if symbols[label].is_scalar else "vector"]
+        for label, name in failure.elaborated.variables.items()
+        if label in symbols and "#" not in label
+        for fact in _FACTS_TO_GUESS[
+            "matrix" if symbols[label].is_matrix else "scalar" if symbols[label].is_scalar else "vector"
+        ]
     ]
     for name, fact in candidates[:10]:
         taken = {**failure.reading.taken, Choice("suppose", name.key): fact}

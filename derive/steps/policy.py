@@ -44,12 +44,27 @@ def judge(link: Link) -> Finding:
     if imposed:
         most = {"never": 0, "alone": _READINGS_OF_A_CONDITION, "fully": _READINGS_ALONE}[imposed.tried]
         found = search.run(statement, link.premises if imposed.tried == "fully" else (), most=most)
-        if found.holding and not found.holding.reading.slip and not (imposed.role == "condition" and _is_empty(found.holding)):
+        if (
+            found.holding
+            and not found.holding.reading.slip
+            and not (imposed.role == "condition" and _is_empty(found.holding))
+        ):
             return _holding(link, search, found.holding)
         if imposed.may_be_claim and (accused := _accusation(link, search, found)):
             return accused
-        return _ill_shaped(link, search, imposed) or Finding(imposed.role, "given", imposed.reason, defines=imposed.defines, is_backwards=imposed.is_backwards, is_usable=imposed.is_usable)
-    found = search.run(statement, link.premises, most=_READINGS if link.place else _READINGS_ALONE if link.passage.display else _READINGS_INLINE)
+        return _ill_shaped(link, search, imposed) or Finding(
+            imposed.role,
+            "given",
+            imposed.reason,
+            defines=imposed.defines,
+            is_backwards=imposed.is_backwards,
+            is_usable=imposed.is_usable,
+        )
+    found = search.run(
+        statement,
+        link.premises,
+        most=_READINGS if link.place else _READINGS_ALONE if link.passage.display else _READINGS_INLINE,
+    )
     if found.holding:
         return _holding(link, search, found.holding)
     return _rounded(link, search, found) or _accusation(link, search, found) or _unchecked(link, search, found)
@@ -72,7 +87,13 @@ def _holding(link: Link, search: Search, attempt: Attempt) -> Finding:
     if attempt.reading.slip:
         return Finding(role, "slip", messages.SLIP.format(*attempt.reading.slip), attempt, defines=defines)
     is_proved = isinstance(attempt.outcome, Proved)
-    return Finding(role, "proved" if is_proved else "tested", messages.PROVED if is_proved else messages.TESTED, attempt, defines=defines)
+    return Finding(
+        role,
+        "proved" if is_proved else "tested",
+        messages.PROVED if is_proved else messages.TESTED,
+        attempt,
+        defines=defines,
+    )
 
 
 def _converse(link: Link, search: Search) -> Finding | None:
@@ -80,14 +101,25 @@ def _converse(link: Link, search: Search) -> Finding | None:
     previous = link.previous
     if previous is None or not isinstance(previous.says, Relation) or not link.premises:
         return None
-    own = replace(previous, says=Relation(link.statement.left, link.statement.sign, link.statement.right, "condition"), origin="stated")
+    own = replace(
+        previous,
+        says=Relation(link.statement.left, link.statement.sign, link.statement.right, "condition"),
+        origin="stated",
+    )
     earlier = Statement(previous.says.left, previous.says.sign, previous.says.right)
-    back = replace(link, statement=earlier, premises=(Premises((own,), link.premises[0].unknowns, 0.1),), excluded=link.excluded | {previous})
+    back = replace(
+        link,
+        statement=earlier,
+        premises=(Premises((own,), link.premises[0].unknowns, 0.1),),
+        excluded=link.excluded | {previous},
+    )
     other = search_for(back)
     found = other.run(earlier, back.premises, most=12)
     if found.holding:
         return None
-    failure = next((each for each in found.failures if each.statement.premises and isinstance(each.outcome, Refuted)), None)
+    failure = next(
+        (each for each in found.failures if each.statement.premises and isinstance(each.outcome, Refuted)), None
+    )
     if failure and not failure.reading.gaps and evidence.is_declared(back, failure):
         return Finding("consequence", "wrong", messages.ONLY_ONE_WAY, failure)
     return Finding("consequence", "unchecked", messages.CONVERSE_NOT_SHOWN, defines=roles.solves_for_head(link))
@@ -97,7 +129,12 @@ def _ill_shaped(link: Link, search: Search, imposed: roles.Imposed) -> Finding |
     """A definition is taken on trust, but its value must have a shape."""
     value = link.statement.right
     names = list(names_in(value))
-    if not imposed.defines or imposed.is_backwards or len(names) < 2 or not all(link.scope.is_declared(name) or name.stem == "I" for name in names):
+    if (
+        not imposed.defines
+        or imposed.is_backwards
+        or len(names) < 2
+        or not all(link.scope.is_declared(name) or name.stem == "I" for name in names)
+    ):
         return None
     alone = replace(link, statement=Statement(value, "=", value))
     found = search.run(alone.statement, most=8)
@@ -128,36 +165,110 @@ def _rounded(link: Link, search: Search, found: Found) -> Finding | None:
 def _accusation(link: Link, search: Search, found: Found) -> Finding | None:
     """`wrong`, if there is positive evidence. A repair that is found on the way is kept in `found` as a lead."""
     failures = evidence.representatives(found.failures)
-    if found.restated or not failures or not isinstance(failures[0].outcome, Refuted | Clash) or link.statement.sign == r"\approx":
+    if (
+        found.restated
+        or not failures
+        or not isinstance(failures[0].outcome, Refuted | Clash)
+        or link.statement.sign == r"\approx"
+    ):
         return None
     if evidence.may_give_a_value(link) or evidence.may_carry_a_mistake(link):
         return None
-    if link.before and link.before.verdict == "wrong" and link.before.attempt and isinstance(link.before.attempt.outcome, Clash):
+    if (
+        link.before
+        and link.before.verdict == "wrong"
+        and link.before.attempt
+        and isinstance(link.before.attempt.outcome, Clash)
+    ):
         return None
-    if found.hint and messages.ONLY_FOR_NUMBERS not in found.hint.reading.doubts and not evidence.is_declared(link, failures[0]):
+    if (
+        found.hint
+        and messages.ONLY_FOR_NUMBERS not in found.hint.reading.doubts
+        and not evidence.is_declared(link, failures[0])
+    ):
         return None
     is_drawn = bool(link.premises) and not link.place and link.passage.cue == "claim" and link.previous is not None
     with_premises = [each for each in found.failures if each.statement.premises and isinstance(each.outcome, Refuted)]
-    with_premises = with_premises or [each for each in found.failures if each.statement.premises and isinstance(each.outcome, Clash) and each.outcome.is_product][:1]
+    with_premises = (
+        with_premises
+        or [
+            each
+            for each in found.failures
+            if each.statement.premises and isinstance(each.outcome, Clash) and each.outcome.is_product
+        ][:1]
+    )
     if roles.is_consequence(link) and with_premises:
         failures = [*evidence.representatives(with_premises)[:2], *failures[:1]]
-    declared = [each for each in failures if evidence.is_declared(link, each) and not (isinstance(each.outcome, Clash) and any(isinstance(other.outcome, Refuted) and not other.reading.doubts and other.cost < 2.9 for other in found.failures))]
+    declared = [
+        each
+        for each in failures
+        if evidence.is_declared(link, each)
+        and not (
+            isinstance(each.outcome, Clash)
+            and any(
+                isinstance(other.outcome, Refuted) and not other.reading.doubts and other.cost < 2.9
+                for other in found.failures
+            )
+        )
+    ]
     if roles.is_consequence(link):
-        declared = [each for each in declared if each.statement.premises or isinstance(each.outcome, Clash)] if is_drawn or roles.follows_a_condition(link) else []
+        declared = (
+            [each for each in declared if each.statement.premises or isinstance(each.outcome, Clash)]
+            if is_drawn or roles.follows_a_condition(link)
+            else []
+        )
     constant = next((each for each in failures if evidence.is_constant(each)), None)
-    promising = [each for each in failures if each in declared or each is constant or evidence.is_closed(each) or isinstance(each.outcome, Clash)]
-    if not promising or not (declared or constant or link.place or link.passage.display or len(link.passage.chain.members) > 2):
+    promising = [
+        each
+        for each in failures
+        if each in declared or each is constant or evidence.is_closed(each) or isinstance(each.outcome, Clash)
+    ]
+    if not promising or not (
+        declared or constant or link.place or link.passage.display or len(link.passage.chain.members) > 2
+    ):
         return None
-    is_plain = bool(constant or (declared and (evidence.is_asserted(link) or (isinstance(declared[0].outcome, Clash) and declared[0].outcome.is_product))))
-    promising = promising if is_plain else [each for each in promising if not each.reading.folded or each is promising[0]][:2]
-    fix = repair(search, promising, firm_only=not is_plain and bool(promising[0].reading.gaps or promising[0].one_sided), left_too=not (link.before and link.before.holds), larger=is_plain)
-    failure = next((each for each in promising if fix and each.reading.taken.items() <= fix.attempt.reading.taken.items() and each.statement.premises == fix.attempt.statement.premises), promising[0])
+    is_plain = bool(
+        constant
+        or (
+            declared
+            and (
+                evidence.is_asserted(link)
+                or (isinstance(declared[0].outcome, Clash) and declared[0].outcome.is_product)
+            )
+        )
+    )
+    promising = (
+        promising if is_plain else [each for each in promising if not each.reading.folded or each is promising[0]][:2]
+    )
+    fix = repair(
+        search,
+        promising,
+        firm_only=not is_plain and bool(promising[0].reading.gaps or promising[0].one_sided),
+        left_too=not (link.before and link.before.holds),
+        larger=is_plain,
+    )
+    failure = next(
+        (
+            each
+            for each in promising
+            if fix
+            and each.reading.taken.items() <= fix.attempt.reading.taken.items()
+            and each.statement.premises == fix.attempt.statement.premises
+        ),
+        promising[0],
+    )
     found.lead = fix if fix and fix.edit.mistake != "other" else None
     if fix and evidence.is_firm(link, failure, fix):
         pass
     elif is_plain:
         failure = constant or (failure if failure in declared else declared[0])
-        if failure.reading.gaps and not (fix and fix.edit.mistake != "index" and not fix.edit.in_call and fix.edit.mistake != "other" and set(failure.reading.gaps) <= {messages.PROBABILITIES_MAY_BE_TIED}):
+        if failure.reading.gaps and not (
+            fix
+            and fix.edit.mistake != "index"
+            and not fix.edit.in_call
+            and fix.edit.mistake != "other"
+            and set(failure.reading.gaps) <= {messages.PROBABILITIES_MAY_BE_TIED}
+        ):
             return None
         if not constant and not fix and rounding.has_decimals(link.statement.left, link.statement.right):
             return None
@@ -179,21 +290,51 @@ def wrong(link: Link, search: Search, failure: Attempt, fix: Fix | None) -> Find
     else:
         reason = messages.CHANGES_VALUE if link.statement.sign in EQUALS else messages.FALSE_RELATION
     if fix:
-        reason = messages.BECAUSE.format(reason, fix.edit.reason) if isinstance(failure.outcome, Clash) or role == "consequence" else fix.edit.reason
+        reason = (
+            messages.BECAUSE.format(reason, fix.edit.reason)
+            if isinstance(failure.outcome, Clash) or role == "consequence"
+            else fix.edit.reason
+        )
     mistake = fix.edit.mistake if fix else "shape" if isinstance(failure.outcome, Clash) else None
-    return Finding(role, "wrong", reason, confirmed, mistake=mistake, fix=fix, defines=roles.solves_for_head(link) and role == "consequence")
+    return Finding(
+        role,
+        "wrong",
+        reason,
+        confirmed,
+        mistake=mistake,
+        fix=fix,
+        defines=roles.solves_for_head(link) and role == "consequence",
+    )
 
 
 def between_equals(link: Link, finding: Finding) -> Finding | None:
     """`wrong` for a link whose right side is the odd one out: the members before and after it have been found equal."""
     search = search_for(link)
-    failures = [each for each in evidence.representatives(finding.failures) if isinstance(each.outcome, Refuted | Clash)]
-    fix = finding.fix if finding.fix and not finding.fix.on_left else repair(search, failures, left_too=False, larger=True)
+    failures = [
+        each for each in evidence.representatives(finding.failures) if isinstance(each.outcome, Refuted | Clash)
+    ]
+    fix = (
+        finding.fix
+        if finding.fix and not finding.fix.on_left
+        else repair(search, failures, left_too=False, larger=True)
+    )
     if fix is None:
         first = failures[0] if failures else None
-        is_plain = first and isinstance(first.outcome, Refuted) and not (first.one_sided or first.reading.gaps or first.reading.folded)
-        return wrong(link, search, first, None) if first and is_plain and not evidence.guessed_fact(search, first) else None
-    if fix.edit.mistake == "other" or (fix.edit.in_call and not fix.edit.firm) or (fix.edit.scales_side and link.ends_in_zero):
+        is_plain = (
+            first
+            and isinstance(first.outcome, Refuted)
+            and not (first.one_sided or first.reading.gaps or first.reading.folded)
+        )
+        return (
+            wrong(link, search, first, None)
+            if first and is_plain and not evidence.guessed_fact(search, first)
+            else None
+        )
+    if (
+        fix.edit.mistake == "other"
+        or (fix.edit.in_call and not fix.edit.firm)
+        or (fix.edit.scales_side and link.ends_in_zero)
+    ):
         return None
     if not fix.edit.firm and evidence.guessed_fact(search, failures[0]):
         return None
@@ -209,12 +350,26 @@ def _unchecked(link: Link, search: Search, found: Found) -> Finding:
     reason, hint = _cause(link, found, failure), None
     if found.lead:
         hint = messages.WOULD_HOLD.format(found.lead.edit.reason)
-    if not (found.lead and found.lead.edit.firm) and evidence.is_closed(failure) and (link.place or link.passage.display) and (guess := evidence.guessed_fact(search, failure)):
+    if (
+        not (found.lead and found.lead.edit.firm)
+        and evidence.is_closed(failure)
+        and (link.place or link.passage.display)
+        and (guess := evidence.guessed_fact(search, failure))
+    ):
         reason, hint, found.lead = messages.NEEDS_FACT.format(*guess), messages.STATE_THE_FACT.format(*guess), None
     if head == "redefined" and not found.restated:
         reason = messages.REDEFINED.format(latex(statement.left))
     role = "definition" if head == "redefined" else _role(failure, link)
-    return Finding(role, "unchecked", reason, failure, hint, fix=found.lead, defines=head is not None, failures=tuple(found.failures))
+    return Finding(
+        role,
+        "unchecked",
+        reason,
+        failure,
+        hint,
+        fix=found.lead,
+        defines=head is not None,
+        failures=tuple(found.failures),
+    )
 
 
 def _cause(link: Link, found: Found, failure: Attempt) -> str:

@@ -58,11 +58,21 @@ def for_link(scope: Scope, statement: Statement, excluded: frozenset[Hypothesis]
     """For a link within a chain: the conditions in force that speak of its symbols."""
     stems = stems_in(statement.left, statement.right)
     related = [
-        (says, hypothesis) for says, hypothesis in scope.relations()
-        if hypothesis not in excluded and _is_premise(says) and len(plain_stems(says.left, says.right) & stems) >= min(2, len(plain_stems(says.left, says.right)))
+        (says, hypothesis)
+        for says, hypothesis in scope.relations()
+        if hypothesis not in excluded
+        and _is_premise(says)
+        and len(plain_stems(says.left, says.right) & stems) >= min(2, len(plain_stems(says.left, says.right)))
     ]
     orders = tuple(hypothesis for says, hypothesis in related if says.sign not in EQUALS)[:_RECENT]
-    equations = [hypothesis for says, hypothesis in related if says.sign in EQUALS and hypothesis.origin in ("stated", "derived", "written") and says.mistake is None and not names_a_value(says.left)][:2]
+    equations = [
+        hypothesis
+        for says, hypothesis in related
+        if says.sign in EQUALS
+        and hypothesis.origin in ("stated", "derived", "written")
+        and says.mistake is None
+        and not names_a_value(says.left)
+    ][:2]
     found = [Premises(orders, frozenset(), 0.5)] if orders and needs_order(statement) else []
     found += [Premises((hypothesis,), frozenset(), 2.4 + 0.2 * at) for at, hypothesis in enumerate(equations)]
     return found
@@ -71,46 +81,85 @@ def for_link(scope: Scope, statement: Statement, excluded: frozenset[Hypothesis]
 def needs_order(statement: Statement) -> bool:
     """Whether an inequality among the hypotheses could matter to it."""
     parts = (part for side in (statement.left, statement.right) for part in walk(side))
-    return statement.sign not in EQUALS or any(part.kind in ("bars", "sqrt", "relation") or part.text in (r"\max", r"\min", r"\sign", r"\relu") for part in parts)
+    return statement.sign not in EQUALS or any(
+        part.kind in ("bars", "sqrt", "relation") or part.text in (r"\max", r"\min", r"\sign", r"\relu")
+        for part in parts
+    )
 
 
 def _is_premise(says: Relation) -> bool:
-    if says.is_identity or says.restricted or (says.sign not in EQUALS and all(is_index_letter(side) or side.kind == "number" for side in (says.left, says.right)) and says.sign == r"\ne"):
+    if (
+        says.is_identity
+        or says.restricted
+        or (
+            says.sign not in EQUALS
+            and all(is_index_letter(side) or side.kind == "number" for side in (says.left, says.right))
+            and says.sign == r"\ne"
+        )
+    ):
         return False
-    return bool(plain_stems(says.left, says.right)) and not (is_call(says.left) and innermost(says.left.args[0]).text in MOMENTS and says.role == "claim")
+    return bool(plain_stems(says.left, says.right)) and not (
+        is_call(says.left) and innermost(says.left.args[0]).text in MOMENTS and says.role == "claim"
+    )
 
 
 def for_equation(
-    scope: Scope, statement: Statement, passage: Passage, recent: Sequence[Hypothesis], gradients: Sequence[Gradient], unknowns: frozenset[str]
+    scope: Scope,
+    statement: Statement,
+    passage: Passage,
+    recent: Sequence[Hypothesis],
+    gradients: Sequence[Gradient],
+    unknowns: frozenset[str],
 ) -> list[Premises]:
     """For an equation that starts a chain. `recent` are the equations before it that are in force, the latest first."""
     stems = plain_stems(statement.left, statement.right)
     is_drawn = passage.cue == "claim"
 
     def solving(hypotheses: Sequence[Hypothesis], cost: float) -> Premises:
-        sides = [side for each in hypotheses if isinstance(each.says, Relation) for side in (each.says.left, each.says.right)]
+        sides = [
+            side for each in hypotheses if isinstance(each.says, Relation) for side in (each.says.left, each.says.right)
+        ]
         theirs, ours = stems_in(*sides), stems_in(statement.left, statement.right)
-        hatted = {stem for stem in ours | theirs if without_estimate(stem) != stem and (stem not in ours or stem not in theirs)}
+        hatted = {
+            stem
+            for stem in ours | theirs
+            if without_estimate(stem) != stem and (stem not in ours or stem not in theirs)
+        }
         head = head_name(statement.left)
         own = {head.stem} if head and not is_call(statement.left) else set()
         solved = {stem for stem in hatted if without_estimate(stem) in (ours | theirs)} | own
-        solved |= {stem for stem in ours | theirs if without_estimate(stem) in unknowns} | differentiated_by(Node("list", tuple(sides)))
+        solved |= {stem for stem in ours | theirs if without_estimate(stem) in unknowns} | differentiated_by(
+            Node("list", tuple(sides))
+        )
         return Premises(tuple(hypotheses), frozenset(solved | {without_estimate(stem) for stem in solved}), cost)
 
     related = [
-        each for at, each in enumerate(recent[:_RECENT])
-        if isinstance(each.says, Relation) and (each.says.role == "condition" or (not at and is_drawn and _is_no_rewrite(each.says)))
+        each
+        for at, each in enumerate(recent[:_RECENT])
+        if isinstance(each.says, Relation)
+        and (each.says.role == "condition" or (not at and is_drawn and _is_no_rewrite(each.says)))
         and (plain_stems(each.says.left, each.says.right) | differentiated_by(each.says.left)) & stems
-        and (each.origin not in ("refuted", "suspect") or (is_drawn and not at) or bool(unknowns) or each.says.is_stationarity)
+        and (
+            each.origin not in ("refuted", "suspect")
+            or (is_drawn and not at)
+            or bool(unknowns)
+            or each.says.is_stationarity
+        )
     ]
     found = [solving([each], 0.3 + 0.6 * at + 0.5 * (not is_drawn)) for at, each in enumerate(related)]
-    conditions = [each for each in related if isinstance(each.says, Relation) and each.says.role != "definition" and each.origin != "derived"]
+    conditions = [
+        each
+        for each in related
+        if isinstance(each.says, Relation) and each.says.role != "definition" and each.origin != "derived"
+    ]
     if len(conditions) > 1:
         found.append(solving(conditions[:3], 1.6))
     if len(related) > 1 and related[:2] != conditions[:3]:
         found.append(solving(related[:2], 1.9))
     if lexicon.mentions(passage.lead, "zero") or lexicon.mentions(passage.lead, "optimum"):
-        stationary = [each for each in gradients[:3] if each.variables & stems or not each.variables] or list(_objectives(scope, stems, passage.chain.span))
+        stationary = [each for each in gradients[:3] if each.variables & stems or not each.variables] or list(
+            _objectives(scope, stems, passage.chain.span)
+        )
         for at, each in enumerate(stationary):
             premises = solving([set_to_zero(each.hypothesis)], 0.4 + 0.3 * at)
             found.append(replace(premises, unknowns=premises.unknowns | each.variables))
@@ -125,7 +174,11 @@ def _is_no_rewrite(says: Relation) -> bool:
 def set_to_zero(worked: Hypothesis) -> Hypothesis:
     """The condition that the last line of a derivative is zero. It carries any mistake that the line does."""
     assert isinstance(worked.says, Relation)
-    return replace(worked, says=replace(worked.says, left=worked.says.right, right=ZERO, role="condition", is_stationarity=True), origin="stated")
+    return replace(
+        worked,
+        says=replace(worked.says, left=worked.says.right, right=ZERO, role="condition", is_stationarity=True),
+        origin="stated",
+    )
 
 
 def _objectives(scope: Scope, stems: frozenset[str], span: Span) -> Iterator[Gradient]:

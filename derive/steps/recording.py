@@ -53,7 +53,13 @@ def _step(document: Document, entry: Entry, entries: Sequence[Entry], position: 
     attempt, fix = finding.attempt, finding.fix
     is_wrong = finding.verdict == "wrong"
     settled = attempt if finding.holds or is_wrong else None
-    fault = fix.edit.at.span if fix else attempt.outcome.span if is_wrong and attempt and isinstance(attempt.outcome, Clash) else None
+    fault = (
+        fix.edit.at.span
+        if fix
+        else attempt.outcome.span
+        if is_wrong and attempt and isinstance(attempt.outcome, Clash)
+        else None
+    )
     used = [says.step for says, _ in settled.relations] if settled else []
     follows = None if entry.carries is None else document.place(entries[entry.carries].span.start).line
     return Step(
@@ -74,7 +80,9 @@ def _step(document: Document, entry: Entry, entries: Sequence[Entry], position: 
         mistake=finding.mistake,
         fault=fault if fault and span.start - _NEAR <= fault.start < fault.end <= span.end else None,
         repair=repair_of(document, fix) if fix else None,
-        counterexample=counterexample_of(attempt.outcome) if is_wrong and attempt and isinstance(attempt.outcome, Refuted) else None,
+        counterexample=counterexample_of(attempt.outcome)
+        if is_wrong and attempt and isinstance(attempt.outcome, Refuted)
+        else None,
         rests_on=tuple(dict.fromkeys(position[at] for at in (entry.continues, *used) if at is not None)),
         cites=_citations(document, settled) if settled else (),
         claim=attempt.claim if attempt else None,
@@ -94,7 +102,11 @@ def _reason(document: Document, finding: Finding, follows: int | None) -> str:
 
 
 def _citations(document: Document, attempt: Attempt) -> tuple[Citation, ...]:
-    places = (document.place(each.span.start) for each in sorted(attempt.reading.cited, key=lambda each: each.time) if each.span.start >= 0)
+    places = (
+        document.place(each.span.start)
+        for each in sorted(attempt.reading.cited, key=lambda each: each.time)
+        if each.span.start >= 0
+    )
     return tuple(dict.fromkeys(Citation(place.path, place.cell, place.line) for place in places))
 
 
@@ -110,7 +122,9 @@ def _reading(statement: Statement | None) -> str:
 def _rules(outcome: object) -> tuple[str, ...]:
     if not isinstance(outcome, Sampled):
         return outcome.rules if isinstance(outcome, Proved) else ()
-    sizes = "; ".join(", ".join(f"{_size_name(name)} = {size}" for name, size in tried) for tried in outcome.sizes[:6] if tried)
+    sizes = "; ".join(
+        ", ".join(f"{_size_name(name)} = {size}" for name, size in tried) for tried in outcome.sizes[:6] if tried
+    )
     agreed = (messages.AGREED_EXACTLY if outcome.exact else messages.AGREED_IN_BALLS).format(outcome.trials)
     return (agreed, messages.AT_SIZES.format(sizes)) if sizes else (agreed,)
 
@@ -137,7 +151,12 @@ def _assumptions(document: Document, attempt: Attempt) -> tuple[str, ...]:
     guessed = attempt.elaborated.guessed if attempt.elaborated else {}
     for symbol in claim.symbols().values() if claim else ():
         found += _described(symbol)
-        if symbol.is_matrix and symbol.shape[0] == symbol.shape[1] and not symbol.data.facts and any(name.text == symbol.data.name for name in guessed):
+        if (
+            symbol.is_matrix
+            and symbol.shape[0] == symbol.shape[1]
+            and not symbol.data.facts
+            and any(name.text == symbol.data.name for name in guessed)
+        ):
             found.append(messages.HAS_FACT.format(symbol.data.name, "square"))
     return tuple(dict.fromkeys([*found, *(_existence(claim) if claim else ())]))
 
@@ -146,10 +165,15 @@ def _existence(claim: Claim) -> list[str]:
     """An inverse that the author writes is assumed to exist."""
     inverted = dict.fromkeys(term.args[0] for term in t.subterms(*claim.terms) if term.op == "inverse")
     needed = [
-        term for term in inverted
+        term
+        for term in inverted
         if term.op != "size" and not (term.op == "symbol" and term.data.facts & {"invertible", "nonzero"})
     ]
-    small = [term for term in needed if len(list(t.subterms(term))) < _LONGEST_ASSUMPTION and not any("#" in name for name in term.symbols)]
+    small = [
+        term
+        for term in needed
+        if len(list(t.subterms(term))) < _LONGEST_ASSUMPTION and not any("#" in name for name in term.symbols)
+    ]
     short = [
         messages.HAS_FACT.format(text, "nonzero" if term.is_scalar else "invertible")
         for term in small
@@ -167,7 +191,9 @@ def counterexample_of(refuted: Refuted) -> Counterexample:
     trial, solved = smallest_counterexample(refuted)
     point, claim = trial.point, refuted.trials.claim
     values: dict[str, Grid] = {}
-    for name in dict.fromkeys(name for term in t.subterms(*claim.terms) if term.op == "size" for name in term.data.names):
+    for name in dict.fromkeys(
+        name for term in t.subterms(*claim.terms) if term.op == "size" for name in term.data.names
+    ):
         values[_size_name(name)] = ((str(point.sizes[name]),),)
     for (name, arguments), value in sorted(point.values.items(), key=lambda item: item[0]):
         if shown(name):
@@ -178,7 +204,10 @@ def counterexample_of(refuted: Refuted) -> Counterexample:
 
 
 def _at_arguments(name: str, arguments: Sequence[Sequence[float]]) -> str:
-    text, rest = shown(name) + "'" * name.partition("#")[2].count("'"), [", ".join(f"{entry:.6g}" for entry in each) for each in arguments]
+    text, rest = (
+        shown(name) + "'" * name.partition("#")[2].count("'"),
+        [", ".join(f"{entry:.6g}" for entry in each) for each in arguments],
+    )
     while r"\cdot" in text and rest:
         text = text.replace(r"\cdot", rest.pop(0), 1)
     return f"{text}({', '.join(rest)})" if rest else text
@@ -195,8 +224,10 @@ def symbols_of(scope: Scope) -> tuple[SymbolInfo, ...]:
     meanings: dict[str, list[str]] = {}
     declared: dict[Name, None] = {
         replace(says.name, bold=False): None
-        for kind, stem in scope.store.by_stem if kind is HasShape
-        for says, hypothesis in scope.said(HasShape, stem) if hypothesis.origin == "stated"
+        for kind, stem in scope.store.by_stem
+        if kind is HasShape
+        for says, hypothesis in scope.said(HasShape, stem)
+        if hypothesis.origin == "stated"
     }
     for name in declared:
         if shape := scope.shape(name):

@@ -40,13 +40,17 @@ class Fix:
         return without_fonts(bare(statement.left)) == without_fonts(bare(statement.right))
 
 
-def repair(search: Search, failures: Sequence[Attempt], *, left_too: bool, larger: bool, firm_only: bool = False) -> Fix | None:
+def repair(
+    search: Search, failures: Sequence[Attempt], *, left_too: bool, larger: bool, firm_only: bool = False
+) -> Fix | None:
     """The first edit that holds under the reading of one of the `failures`. Small ones are tried before `larger` ones."""
     for is_larger in (False, True)[: 1 + larger]:
         for rank, failure in enumerate(failures):
             for on_left in (False, True)[: 1 + left_too]:
                 edits = (edit for edit in _edits(failure, on_left, is_larger) if edit.firm or not firm_only)
-                is_close = not rank and not failure.reading.gaps and not failure.reading.folded and not failure.one_sided
+                is_close = (
+                    not rank and not failure.reading.gaps and not failure.reading.folded and not failure.one_sided
+                )
                 most = _MOST_EDITS if larger or is_close else _MOST_EDITS_IN_DOUBT // (1 + rank + on_left)
                 if fix := _first(search, failure, islice(edits, most), on_left):
                     return fix
@@ -56,7 +60,9 @@ def repair(search: Search, failures: Sequence[Attempt], *, left_too: bool, large
 def _edits(failure: Attempt, on_left: bool, is_larger: bool) -> Iterator[Edit]:
     statement, claim = failure.statement, failure.claim
     side, other = (statement.left, statement.right) if on_left else (statement.right, statement.left)
-    if size_of(side) > _LARGEST_SIDE or (on_left and (name_of(side) or side.kind == "derivative" or is_call(side)) and not statement.premises):
+    if size_of(side) > _LARGEST_SIDE or (
+        on_left and (name_of(side) or side.kind == "derivative" or is_call(side)) and not statement.premises
+    ):
         return
     source = [other, *(node for says, _ in failure.relations for node in (says.left, says.right))]
     parts = list(t.subterms(*claim.terms)) if claim else []
@@ -70,7 +76,9 @@ def _edits(failure: Attempt, on_left: bool, is_larger: bool) -> Iterator[Edit]:
     written = {part.text for node in (side, *source) for part in walk(node)}
     scalars = [part.data.name for part in parts if part.op == "symbol" and part.is_scalar and part.data.name in written]
     sizes = [name for part in parts for size in part.shape for name in size.names if name[0] != "?"]
-    yield from islice(larger_edits(side, source, [letter(text) for text in dict.fromkeys(scalars + sizes)][:4]), _MOST_EDITS - 3)
+    yield from islice(
+        larger_edits(side, source, [letter(text) for text in dict.fromkeys(scalars + sizes)][:4]), _MOST_EDITS - 3
+    )
     if not on_left:
         yield from _computed(failure)
 
@@ -87,13 +95,23 @@ def _computed(failure: Attempt) -> Iterator[Edit]:
         if len(cells) == 1 and (new := _parsed(term_latex(values[cells[0][0]][cells[0][1]]))):
             (r, c), rows = cells[0], list(side.args)
             rows[r] = rows[r].with_args(*rows[r].args[:c], new, *rows[r].args[c + 1 :])
-            yield Edit(side.with_args(*rows), side.args[r].args[c], "other", messages.WRONG_ENTRY.format(r + 1, c + 1, latex(new)))
+            yield Edit(
+                side.with_args(*rows),
+                side.args[r].args[c],
+                "other",
+                messages.WRONG_ENTRY.format(r + 1, c + 1, latex(new)),
+            )
         return
     whole = expanded(claim.left)
     gap = expanded(t.sub(claim.left, claim.right)) if values is None else None
     if gap is not None and gap.op != "add" and len(text := term_latex(gap)) < _LONGEST_TERM and (term := _parsed(text)):
         wider = term if is_zero(side) else Node("add", (*parts_of("add", side), term))
-        yield Edit(wider, side, "missing-term", messages.MISSING_TERM.format(latex(negated(term) if term.kind == "neg" else term)))
+        yield Edit(
+            wider,
+            side,
+            "missing-term",
+            messages.MISSING_TERM.format(latex(negated(term) if term.kind == "neg" else term)),
+        )
     if whole is not None and len(text := term_latex(whole)) < _LONGEST_TERM // 2 and (new := _parsed(text)):
         yield Edit(new, side, "other", messages.WRONG_INDEX.format(latex(side), text))
 
@@ -113,7 +131,12 @@ def _first(search: Search, failure: Attempt, edits: Iterator[Edit], on_left: boo
         edited = replace(statement, left=edit.side) if on_left else replace(statement, right=edit.side)
         taken = failure.reading.taken
         screened = search.attempt(edited, taken, screen_only=True)
-        if isinstance(failure.outcome, Clash) and screened.elaborated and not screened.holds and screened.reading.folded:
+        if (
+            isinstance(failure.outcome, Clash)
+            and screened.elaborated
+            and not screened.holds
+            and screened.reading.folded
+        ):
             taken = {Choice("unfold"): "all", **taken}
             screened = search.attempt(edited, taken, screen_only=True)
         if not screened.holds:
@@ -121,7 +144,9 @@ def _first(search: Search, failure: Attempt, edits: Iterator[Edit], on_left: boo
         printed = _parsed(latex(edit.side))  # what the author would be told to write is what must hold
         if printed is None:
             continue
-        attempt = search.attempt(replace(statement, left=printed) if on_left else replace(statement, right=printed), taken)
+        attempt = search.attempt(
+            replace(statement, left=printed) if on_left else replace(statement, right=printed), taken
+        )
         if attempt.holds and not attempt.reading.doubts and search.can_fail(attempt):
             return Fix(edit, statement.left if on_left else statement.right, on_left, attempt)
     return None

@@ -46,19 +46,30 @@ def imposed(link: Link) -> Imposed | None:
     if lexicon.mentions(passage.lead.rpartition("\n")[2] + " " + passage.trail, "disowned"):
         return Imposed("remark", messages.NOT_CLAIMED, is_usable=False)
     if sign in (r"\gets", "=?") or (sign in EQUALS and not link.place and _is_update(left, right)):
-        return Imposed("definition", messages.UPDATES.format(latex(left)), "alone" if sign == "=" else "never", is_usable=False)
+        return Imposed(
+            "definition", messages.UPDATES.format(latex(left)), "alone" if sign == "=" else "never", is_usable=False
+        )
     if sign in (*EQUALS, r"\propto") and (condition := _set_to_zero(link)):
         return condition
-    if sign in EQUALS and _is_new(link, right) and (link.place or sign == "=:" or not _is_new(link, left)) and (not head_name(left) or link.place or sign != "="):
+    if (
+        sign in EQUALS
+        and _is_new(link, right)
+        and (link.place or sign == "=:" or not _is_new(link, left))
+        and (not head_name(left) or link.place or sign != "=")
+    ):
         return Imposed("definition", messages.DEFINES.format(latex(right)), defines=True, is_backwards=True)
-    is_setting = (passage.cue in SETTING_CUES or passage.aside) and not lexicon.mentions(passage.lead.rpartition("\n")[2], "zero")
+    is_setting = (passage.cue in SETTING_CUES or passage.aside) and not lexicon.mentions(
+        passage.lead.rpartition("\n")[2], "zero"
+    )
     if link.place:
         is_list = link.before is not None and link.before.role == "condition" and is_setting and not passage.display
         return Imposed("condition", messages.SUPPOSED, "alone") if is_list or sign in (":=", "=:") else None
     head = head_name(left)
     if head and sign in (*EQUALS, r"\propto") and (definition := _definition(link, head, is_setting)):
         return definition
-    if sign in (":=", "=:") or (is_setting and (passage.cue in ("suppose", "case") or not passage.display or passage.aside)):
+    if sign in (":=", "=:") or (
+        is_setting and (passage.cue in ("suppose", "case") or not passage.display or passage.aside)
+    ):
         return Imposed("condition", messages.SUPPOSED, "alone")
     if passage.cue != "claim" and not passage.display and _is_moment_of_a_name(left):
         return Imposed("condition", messages.STATES_MOMENT.format(latex(left.args[1])), "fully")
@@ -79,11 +90,21 @@ def _set_to_zero(link: Link) -> Imposed | None:
         return Imposed("condition", messages.SET_TO_ZERO)
     if not (is_zero(statement.right) or (is_zero(statement.left) and not link.place)):
         return None
-    first = statement.head if link.place and statement.head else statement.right if is_zero(statement.left) else statement.left
+    first = (
+        statement.head
+        if link.place and statement.head
+        else statement.right
+        if is_zero(statement.left)
+        else statement.left
+    )
     if not any(part.kind == "derivative" for part in walk(first)):
         return None
     is_at_known_point = any(
-        without_estimate(name.stem) != name.stem and (found := next(link.scope.definitions(name.stem), None)) and link.scope.is_near(found[1]) and found[1].origin == "stated" and found[0].right.kind != "big"
+        without_estimate(name.stem) != name.stem
+        and (found := next(link.scope.definitions(name.stem), None))
+        and link.scope.is_near(found[1])
+        and found[1].origin == "stated"
+        and found[0].right.kind != "big"
         for name in names_in(first)
     )
     if is_at_known_point and not link.passage.starts_run:
@@ -94,14 +115,31 @@ def _set_to_zero(link: Link) -> Imposed | None:
 def _is_new(link: Link, node: Node) -> bool:
     """Whether the node is a name that the document has not used, and that is no constant."""
     name = head_name(node)
-    if name is None or name.stem in ("I", r"\infty", "e", r"\pi", r"\mathbb{1}") or bare(node).kind == "sup" or is_call(bare(node)):
+    if (
+        name is None
+        or name.stem in ("I", r"\infty", "e", r"\pi", r"\mathbb{1}")
+        or bare(node).kind == "sup"
+        or is_call(bare(node))
+    ):
         return False
     is_explicit = link.statement.sign in (":=", "=:", r"\equiv")
-    return is_explicit or not (link.scope.has_seen(name) or link.scope.has_seen(Name(name.stem)) or name.stem in stems_in(link.statement.left if node is link.statement.right else link.statement.right, *link.statement.neighbours[:0]) or name.text in customs.letters("counts") or name.stem.startswith(r"\bar"))
+    return is_explicit or not (
+        link.scope.has_seen(name)
+        or link.scope.has_seen(Name(name.stem))
+        or name.stem
+        in stems_in(
+            link.statement.left if node is link.statement.right else link.statement.right,
+            *link.statement.neighbours[:0],
+        )
+        or name.text in customs.letters("counts")
+        or name.stem.startswith(r"\bar")
+    )
 
 
 def _is_moment_of_a_name(node: Node) -> bool:
-    return is_call(node) and innermost(node.args[0]).text in MOMENTS and not any(part.kind == "add" for part in walk(node))
+    return (
+        is_call(node) and innermost(node.args[0]).text in MOMENTS and not any(part.kind == "add" for part in walk(node))
+    )
 
 
 def definition_of(link: Link) -> Hypothesis | None:
@@ -111,30 +149,62 @@ def definition_of(link: Link) -> Hypothesis | None:
     for says, hypothesis in link.scope.definitions(head.stem) if head else ():
         rule = rule_from(says.left, says.right, hypothesis, "")
         is_bare = name_of(left) is not None and is_call(says.left) and name_of(says.left.args[0]) == name_of(left)
-        if rule.match(left) is not None or is_bare or (left.kind != "product" and rule.match(innermost(left)) is not None and not name_of(left)) or (is_call(left) and rule.match(left.args[0]) is not None):
+        if (
+            rule.match(left) is not None
+            or is_bare
+            or (left.kind != "product" and rule.match(innermost(left)) is not None and not name_of(left))
+            or (is_call(left) and rule.match(left.args[0]) is not None)
+        ):
             return hypothesis
     return None
 
 
 def _definition(link: Link, head: Name, is_setting: bool) -> Imposed | None:
     statement, passage = link.statement, link.passage
-    reason = (messages.DEFINES if statement.sign in EQUALS else messages.DEFINES_UP_TO_FACTOR).format(latex(statement.left))
+    reason = (messages.DEFINES if statement.sign in EQUALS else messages.DEFINES_UP_TO_FACTOR).format(
+        latex(statement.left)
+    )
     is_equal = statement.sign in EQUALS
     if passage.cue in ("suppose", "case") and is_setting:
         is_known = link.scope.has_seen(head) and not stems_in(statement.right) - {"I"}
-        return Imposed("condition" if is_known else "definition", messages.SUPPOSED if is_known else reason, defines=is_equal, is_usable=is_equal)
+        return Imposed(
+            "condition" if is_known else "definition",
+            messages.SUPPOSED if is_known else reason,
+            defines=is_equal,
+            is_usable=is_equal,
+        )
     if is_setting or statement.sign in (":=", r"\equiv"):
-        return Imposed("definition", reason, "fully" if solves_a_condition(link) else "never", defines=is_equal, is_usable=is_equal)
-    if solves_a_condition(link) or definition_of(link) or _is_slope(link, head) or _is_law_of_probability(statement.left, statement.right):
+        return Imposed(
+            "definition", reason, "fully" if solves_a_condition(link) else "never", defines=is_equal, is_usable=is_equal
+        )
+    if (
+        solves_a_condition(link)
+        or definition_of(link)
+        or _is_slope(link, head)
+        or _is_law_of_probability(statement.left, statement.right)
+    ):
         return None
     plain = without_estimate(head.stem)
-    is_known = link.scope.has_seen(head) or (plain != head.stem and (plain in link.unknowns or not link.unknowns) and is_consequence(link))
+    is_known = link.scope.has_seen(head) or (
+        plain != head.stem and (plain in link.unknowns or not link.unknowns) and is_consequence(link)
+    )
     if is_known and passage.cue == "claim":
         return None
-    if not is_known and not is_call(bare(statement.left)) and bare(statement.left).kind in ("transpose", "prime", "sup") and head.stem in stems_in(statement.right):
+    if (
+        not is_known
+        and not is_call(bare(statement.left))
+        and bare(statement.left).kind in ("transpose", "prime", "sup")
+        and head.stem in stems_in(statement.right)
+    ):
         return None
     is_tied = is_known and (bool(link.premises) or head.stem in stems_in(statement.right))
-    if is_known and name_of(bare(statement.left)) is None and not is_call(bare(statement.left)) and link.scope.is_declared(head) and head.stem in stems_in(statement.right):
+    if (
+        is_known
+        and name_of(bare(statement.left)) is None
+        and not is_call(bare(statement.left))
+        and link.scope.is_declared(head)
+        and head.stem in stems_in(statement.right)
+    ):
         return None
     return Imposed("definition", reason, "fully" if is_tied else "never", defines=is_equal, is_usable=is_equal)
 
@@ -145,8 +215,15 @@ def _is_slope(link: Link, head: Name) -> bool:
     if not (is_call(left) and left.args[0].kind == "prime"):
         return False
     shape = next((link.scope.shape(name) for name in names_in(left.args[1])), None)
-    is_known = any(is_call(says.left) for says, _ in link.scope.definitions(head.stem)) or link.scope.trait(head, "sigmoid")
-    return bool(is_known) and not (shape and shape[0].kind != "scalar" and any(part.kind in ("transpose", "norm") for part in walk(link.statement.right)) and head.is_capital)
+    is_known = any(is_call(says.left) for says, _ in link.scope.definitions(head.stem)) or link.scope.trait(
+        head, "sigmoid"
+    )
+    return bool(is_known) and not (
+        shape
+        and shape[0].kind != "scalar"
+        and any(part.kind in ("transpose", "norm") for part in walk(link.statement.right))
+        and head.is_capital
+    )
 
 
 def _is_law_of_probability(left: Node, right: Node) -> bool:
@@ -159,7 +236,12 @@ def _is_law_of_probability(left: Node, right: Node) -> bool:
 
 
 def _conditions(link: Link) -> list[Hypothesis]:
-    return [each for premises in link.premises for each in premises.hypotheses if isinstance(each.says, Relation) and each.says.role == "condition" and each.says.sign in EQUALS]
+    return [
+        each
+        for premises in link.premises
+        for each in premises.hypotheses
+        if isinstance(each.says, Relation) and each.says.role == "condition" and each.says.sign in EQUALS
+    ]
 
 
 def solves_a_condition(link: Link) -> bool:
@@ -171,18 +253,27 @@ def solves_a_condition(link: Link) -> bool:
     if link.unknowns and plain != head.stem and plain not in link.unknowns:
         return False  # the fitted values are no estimate of the data
     return any(
-        isinstance(each.says, Relation) and plain in {without_estimate(stem) for stem in stems_in(each.says.left, each.says.right)}
+        isinstance(each.says, Relation)
+        and plain in {without_estimate(stem) for stem in stems_in(each.says.left, each.says.right)}
         and (each.says.is_stationarity or link.passage.cue == "claim" or each is link.previous)
         for each in _conditions(link)
     )
 
 
 def solves_for_head(link: Link) -> bool:
-    return not link.place and head_name(link.statement.left) is not None and link.statement.sign in EQUALS and not is_call(bare(link.statement.left))
+    return (
+        not link.place
+        and head_name(link.statement.left) is not None
+        and link.statement.sign in EQUALS
+        and not is_call(bare(link.statement.left))
+    )
 
 
 def follows_a_condition(link: Link) -> bool:
-    return any(each is link.previous or (isinstance(each.says, Relation) and each.says.is_stationarity) for each in _conditions(link))
+    return any(
+        each is link.previous or (isinstance(each.says, Relation) and each.says.is_stationarity)
+        for each in _conditions(link)
+    )
 
 
 def is_consequence(link: Link) -> bool:
@@ -199,9 +290,16 @@ def unsettled_head(link: Link) -> Literal["undefined", "redefined", "solved"] | 
     """What an equation with a name on its left does from here on, once it could not be verified."""
     statement = link.statement
     head = head_name(statement.left)
-    if link.place or head is None or statement.sign not in EQUALS or _is_law_of_probability(statement.left, statement.right):
+    if (
+        link.place
+        or head is None
+        or statement.sign not in EQUALS
+        or _is_law_of_probability(statement.left, statement.right)
+    ):
         return None
-    if bare(statement.left).kind in ("transpose", "prime", "sup") and (definition_of(link) or head.stem in stems_in(statement.right)):
+    if bare(statement.left).kind in ("transpose", "prime", "sup") and (
+        definition_of(link) or head.stem in stems_in(statement.right)
+    ):
         return None
     earlier = definition_of(link)
     if solves_a_condition(link) or earlier is None:

@@ -33,22 +33,40 @@ def closeness(search: Search, failure: Attempt) -> Literal["rounded", "near", "a
     for side, number in _numbers(statement.left, statement.right):
         unit = Decimal(1).scaleb(-len(number.text.partition(".")[2]))
         moved = number.with_text(format(Decimal(number.text) + unit, "f"))
-        sides = [rewrite(node, lambda part, number=number, moved=moved: moved if part is number else None) for node in (statement.left, statement.right)]  # type: ignore[misc]
-        other = search.attempt(replace(statement, left=sides[0], right=sides[1]), failure.reading.taken, screen_only=True)
+        sides = [
+            rewrite(node, lambda part, number=number, moved=moved: moved if part is number else None)
+            for node in (statement.left, statement.right)
+        ]  # type: ignore[misc]
+        other = search.attempt(
+            replace(statement, left=sides[0], right=sides[1]), failure.reading.taken, screen_only=True
+        )
         after = _gaps(other) or [0.0] * len(gap)
         is_alone = number is (side.args[0] if side.kind == "neg" else side)
-        looks_rounded = "." in number.text and (len(number.text.replace(".", "").lstrip("0")) > 1 or is_alone) and side is statement.right
+        looks_rounded = (
+            "." in number.text
+            and (len(number.text.replace(".", "").lstrip("0")) > 1 or is_alone)
+            and side is statement.right
+        )
         for at, (before, now) in enumerate(zip(gap, after, strict=False)):
             loose[at] += abs(now - before)
-            tight[at] += abs(now - before) / 2 * 1.000001 * (looks_rounded or (is_alone and statement.sign == r"\approx"))
+            tight[at] += (
+                abs(now - before) / 2 * 1.000001 * (looks_rounded or (is_alone and statement.sign == r"\approx"))
+            )
     if all(abs(each) <= most for each, most in zip(gap, tight, strict=True)):
         return "rounded"
     return "near" if all(abs(each) <= most for each, most in zip(gap, loose, strict=True)) else "apart"
 
 
 def _numbers(left: Node, right: Node) -> Iterator[tuple[Node, Node]]:
-    found = [(side, part) for side in (left, right) for part in walk(side) if part.kind == "number" and "." in part.text]
-    if right.kind == "number" and "." not in right.text and (has_decimals(left) or any(part.kind in ("frac", "sqrt", "call", "binary") for part in walk(left))) and len(right.text) > 1:
+    found = [
+        (side, part) for side in (left, right) for part in walk(side) if part.kind == "number" and "." in part.text
+    ]
+    if (
+        right.kind == "number"
+        and "." not in right.text
+        and (has_decimals(left) or any(part.kind in ("frac", "sqrt", "call", "binary") for part in walk(left)))
+        and len(right.text) > 1
+    ):
         found.append((right, right))
     yield from found[:_MOST_DECIMALS]
 

@@ -26,7 +26,25 @@ from derive.syntax.tree import ZERO, Node, bare, is_zero
 if TYPE_CHECKING:
     from derive.steps.repairs import Fix
 
-_MAY_REMOVE = frozenset(("mean", "evaluate", "moments", "random", "slip", "entry", "range", "constant", "density", "probability", "expectation as sum", "pi", "identity", "basis", "fonts"))
+_MAY_REMOVE = frozenset(
+    (
+        "mean",
+        "evaluate",
+        "moments",
+        "random",
+        "slip",
+        "entry",
+        "range",
+        "constant",
+        "density",
+        "probability",
+        "expectation as sum",
+        "pi",
+        "identity",
+        "basis",
+        "fonts",
+    )
+)
 PREMISES = Choice("premises")
 _READINGS_IF_STRANDED = 6
 _MOST_SLIPS = 4
@@ -113,8 +131,15 @@ class Search:
         outcome = self._decided.get(elaborated.claims)
         if outcome is None:
             outcome = self._judged(elaborated.claims, quick=True)
-            needs_proof = outcome == Undecided("no point") and bool(elaborated.claims[0].premises) and not (screen_only and len(reading.unshared) > 0)
-            if needs_proof or (not screen_only and (isinstance(outcome, Sampled) or (outcome == Undecided("too much work") and not taken))):
+            needs_proof = (
+                outcome == Undecided("no point")
+                and bool(elaborated.claims[0].premises)
+                and not (screen_only and len(reading.unshared) > 0)
+            )
+            if needs_proof or (
+                not screen_only
+                and (isinstance(outcome, Sampled) or (outcome == Undecided("too much work") and not taken))
+            ):
                 outcome = self._judged(elaborated.claims, quick=False)
             if not (screen_only and isinstance(outcome, Sampled)):
                 self._decided[elaborated.claims] = outcome
@@ -138,7 +163,9 @@ class Search:
         seen: set[frozenset[tuple[Choice, str]]] = {frozenset()}
         results: set[object] = set()
         tried = 0
-        while frontier and len(found.failures) < most and tried < 2 * most and not (self.is_exhausted and found.failures):
+        while (
+            frontier and len(found.failures) < most and tried < 2 * most and not (self.is_exhausted and found.failures)
+        ):
             _, _, cost, taken = heapq.heappop(frontier)
             attempt = self.attempt(with_premises(statement, premises, taken), taken)
             attempt.cost = cost
@@ -149,7 +176,9 @@ class Search:
                     return found
             elif attempt.holds:
                 found.hint = found.hint or attempt
-            identity = attempt.elaborated.claims if attempt.elaborated else (str(attempt.outcome), attempt.reading.unshared)
+            identity = (
+                attempt.elaborated.claims if attempt.elaborated else (str(attempt.outcome), attempt.reading.unshared)
+            )
             is_repeat, tried = identity in results, tried + 1
             results.add(identity)
             if not taken and _is_stranded(attempt):
@@ -174,7 +203,12 @@ class Search:
         if outcome.both_zero and attempt.elaborated.has_idle_derivative and not has_zero_side:
             return False
         may_wipe_out = any(
-            says.role == "condition" or (says.right.kind == "number" if says.role == "definition" else hypothesis.origin not in ("stated", "derived"))
+            says.role == "condition"
+            or (
+                says.right.kind == "number"
+                if says.role == "definition"
+                else hypothesis.origin not in ("stated", "derived")
+            )
             for says, hypothesis in attempt.relations
         )
         if not may_wipe_out or attempt.elaborated.claims[0].relation != "=":
@@ -194,11 +228,26 @@ class Search:
 
     def _as_slip(self, statement: Statement, failures: Sequence[Attempt]) -> Attempt | None:
         """One of the closest readings again, with one name taken for another that looks like it."""
-        refuted = [each for each in failures if isinstance(each.outcome, Refuted) and not each.reading.doubts and not each.statement.premises]
-        slips = [(choice, option) for each in refuted[:1] for choice, offer in each.reading.offers.items() if choice.topic == "slip" for option in offer.options[1:]]
-        for failure, (choice, option) in product(sorted(refuted, key=lambda each: len(each.one_sided))[:_MOST_SLIPS], slips[:_MOST_SLIPS]):
+        refuted = [
+            each
+            for each in failures
+            if isinstance(each.outcome, Refuted) and not each.reading.doubts and not each.statement.premises
+        ]
+        slips = [
+            (choice, option)
+            for each in refuted[:1]
+            for choice, offer in each.reading.offers.items()
+            if choice.topic == "slip"
+            for option in offer.options[1:]
+        ]
+        for failure, (choice, option) in product(
+            sorted(refuted, key=lambda each: len(each.one_sided))[:_MOST_SLIPS], slips[:_MOST_SLIPS]
+        ):
             taken = {**failure.reading.taken, choice: option}
-            if self.attempt(statement, taken, screen_only=True).holds and (attempt := self.attempt(statement, taken)).holds:
+            if (
+                self.attempt(statement, taken, screen_only=True).holds
+                and (attempt := self.attempt(statement, taken)).holds
+            ):
                 return attempt if not attempt.reading.doubts and self.can_fail(attempt) else None
         return None
 
@@ -206,7 +255,9 @@ class Search:
         """Without the doubtful definitions that unfolding everything has drawn in needlessly."""
         for says, hypothesis in attempt.relations:
             if says.role == "definition" and (says.mistake is not None or hypothesis.origin in ("written", "suspect")):
-                simpler = self.attempt(attempt.statement, {**attempt.reading.taken, Choice("keep", f"{hypothesis.time}>"): "yes"})
+                simpler = self.attempt(
+                    attempt.statement, {**attempt.reading.taken, Choice("keep", f"{hypothesis.time}>"): "yes"}
+                )
                 attempt = simpler if simpler.holds and not simpler.reading.doubts else attempt
         return attempt
 
@@ -221,7 +272,11 @@ def with_premises(statement: Statement, premises: Sequence[Premises], taken: Cho
 def _is_stranded(attempt: Attempt) -> bool:
     """Whether one side has a symbol that no equation speaks of, and that nothing on its side can make vanish."""
     reading, elaborated = attempt.reading, attempt.elaborated
-    if elaborated is None or not isinstance(attempt.outcome, Refuted) or any(choice.topic in _MAY_REMOVE for choice in reading.offers):
+    if (
+        elaborated is None
+        or not isinstance(attempt.outcome, Refuted)
+        or any(choice.topic in _MAY_REMOVE for choice in reading.offers)
+    ):
         return False
     names = [elaborated.variables[label] for label in attempt.one_sided if label in elaborated.variables]
     return any(not next(reading.scope.said(Relation, name.stem), None) for name in names)
@@ -230,7 +285,10 @@ def _is_stranded(attempt: Attempt) -> bool:
 def _restated(attempt: Attempt) -> Hypothesis | None:
     sides = {without_fonts(bare(side)) for side in (attempt.statement.left, attempt.statement.right)}
     for says, hypothesis in attempt.relations:
-        if hypothesis.origin in ("written", "suspect", "refuted") and sides == {without_fonts(bare(says.left)), without_fonts(bare(says.right))}:
+        if hypothesis.origin in ("written", "suspect", "refuted") and sides == {
+            without_fonts(bare(says.left)),
+            without_fonts(bare(says.right)),
+        }:
             return hypothesis
     return None
 
@@ -238,7 +296,11 @@ def _restated(attempt: Attempt) -> Hypothesis | None:
 def _moves(attempt: Attempt, premises: Sequence[Premises]) -> Iterator[tuple[Choices, float]]:
     """Each choice that could be taken another way, with the option and its cost."""
     outcome, taken = attempt.outcome, attempt.reading.taken
-    unshared = [choice for choice, name in attempt.reading.folded.items() if name.key in attempt.reading.unshared and choice not in taken]
+    unshared = [
+        choice
+        for choice, name in attempt.reading.folded.items()
+        if name.key in attempt.reading.unshared and choice not in taken
+    ]
     if unshared:  # a name that only one side has must be unfolded, if it is to go
         yield dict.fromkeys(unshared, "yes"), 0.4
         yield from (({choice: "yes"}, 0.9) for choice in unshared)
@@ -255,7 +317,14 @@ def _moves(attempt: Attempt, premises: Sequence[Premises]) -> Iterator[tuple[Cho
             elif choice.topic in ("use", "keep", "custom", "moments", "random", "probability"):
                 cost += 1.5
         elif choice.topic == "kind" and not isinstance(outcome, Unreadable):
-            options, cost = [option for option in options[:2] if option == "scalar" or (option == "matrix" and "|" in str(attempt.reading.gaps))], 2.5
+            options, cost = (
+                [
+                    option
+                    for option in options[:2]
+                    if option == "scalar" or (option == "matrix" and "|" in str(attempt.reading.gaps))
+                ],
+                2.5,
+            )
         elif choice.topic in ("resize", "size below"):
             continue
         yield from (({choice: option}, cost + 0.15 * at) for at, option in enumerate(options))

@@ -251,7 +251,11 @@ class Scalars(Sums):
 
     def _is_whole(self, atom: int, exponent: Exponent) -> bool:
         part = self.parts[atom]
-        return exponent > 0 and exponent == floor(exponent) and (part.kind in ("size", "position") or "0 or 1" in part.facts)
+        return (
+            exponent > 0
+            and exponent == floor(exponent)
+            and (part.kind in ("size", "position") or "0 or 1" in part.facts)
+        )
 
     def _raised_atom(self, base: Poly, exponent: Poly) -> Poly:
         return base if exponent == constant(1) else self.atom(Part("raised", None, (base, exponent), self.raised))
