@@ -333,7 +333,7 @@ def _integral(ctx: Context, node: Node, body: Callable[[], Term]) -> Term:
 
 
 def _probed(ctx: Context, node: Node) -> Term:
-    """A limit or an optimum is an unknown function of its body, so it is carried from line to line but not worked out."""
+    """A limit or an optimum is an unknown function of its body: it is carried along, but not worked out."""
     lower, upper, body = node.args
     ctx.reading.leave_open(messages.IS_LIMIT if node.text == r"\lim" else messages.MINIMUM_VALUE)
     value = ctx.term(body)

@@ -14,10 +14,11 @@ from derive.elaborate import dots, grammar, optima
 from derive.elaborate.context import Context, StatedMoment
 from derive.elaborate.expressions import term_of
 from derive.elaborate.grammar import Grammar
+from derive.elaborate.library import Library
 from derive.elaborate.notation import as_written, with_one_spelling
 from derive.elaborate.products import alike
 from derive.elaborate.reading import Choice, Choices, Reading, Unreadable
-from derive.elaborate.rewriting import Library, Rewriter
+from derive.elaborate.rewriting import Rewriter
 from derive.elaborate.usage import Usage
 from derive.resolve import customs
 from derive.resolve.declarations import size_in
@@ -44,6 +45,7 @@ from derive.syntax.tree import Node, bare, joined, parts_of, rewrite, walk
 
 EQUALS = ("=", ":=", "=:", "=!", r"\equiv")
 ORDERS = {"<": ("<", False), r"\le": ("<=", False), ">": ("<", True), r"\ge": ("<=", True)}
+_NONZERO = facts.closure(["nonzero"])
 _POSITIVE, _NON_NEGATIVE = facts.closure(["positive"]), facts.closure(["non-negative"])
 
 
@@ -52,7 +54,7 @@ class Statement:
     """`left sign right`, as `resolve.shaping.shaped` gives the sides.
 
     `premises` are relations that it is to follow from, and `unknowns` the stems that those are solved for.
-    `neighbours` are the other lines of its chain. `head` is the first of them, which may say what a constant is free of.
+    `neighbours` are the other lines of its chain. `head`, the first, may say what a constant is free of.
     """
 
     left: Node
@@ -66,7 +68,7 @@ class Statement:
 
 @dataclass
 class Elaborated:
-    """The `claims` come first in `reading`. `sides` are the two sides once the document's equations have been applied."""
+    """`sides` are the two sides once the document's equations have been applied."""
 
     claims: tuple[Claim, ...]
     sides: tuple[Node, Node]
@@ -361,7 +363,7 @@ def _premise(ctx: Context, sign: str, left: Node, right: Node) -> list[Equation]
         raise Unreadable(messages.ORDER_OF_ARRAYS)
     if sign not in (*ORDERS, r"\ne"):
         raise Unreadable(messages.UNKNOWN_SIGN.format(sign))
-    allowed = frozenset(["nonzero"]) if sign == r"\ne" else _POSITIVE if ORDERS[sign][0] == "<" else _NON_NEGATIVE
+    allowed = _NONZERO if sign == r"\ne" else _POSITIVE if ORDERS[sign][0] == "<" else _NON_NEGATIVE
     larger, smaller = (other, one) if sign in ORDERS and not ORDERS[sign][1] else (one, other)
     indices = sorted(one.indices | other.indices)
     margin = t.symbol(
@@ -369,7 +371,7 @@ def _premise(ctx: Context, sign: str, left: Node, right: Node) -> list[Equation]
         one.shape if sign == r"\ne" else SCALAR,
         allowed,
         [t.position(index) for index in indices],
-    )  # type: ignore[arg-type]
+    )
     if larger.op != "symbol" and smaller.op == "symbol":
         return [Equation(smaller, t.sub(larger, margin))]
     return [Equation(larger, t.add(smaller, margin))]

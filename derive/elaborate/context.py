@@ -8,8 +8,8 @@ from derive.algebra import terms as t
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import ONE, Shape, Size, Unifier, shape_latex
 from derive.algebra.terms import Index, Term
+from derive.elaborate.library import INCREMENT
 from derive.elaborate.reading import Clash, Reading
-from derive.elaborate.rewriting import INCREMENT
 from derive.elaborate.usage import Usage
 from derive.resolve.hypotheses import Holds, Kind
 from derive.resolve.names import Name, names_in, without_fonts

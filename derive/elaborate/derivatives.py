@@ -6,8 +6,8 @@ from derive.algebra.calculus import without_derivatives
 from derive.algebra.terms import Term
 from derive.elaborate.context import Context, shown
 from derive.elaborate.grammar import DIFFERENTIAL
+from derive.elaborate.library import INCREMENT
 from derive.elaborate.reading import Unreadable
-from derive.elaborate.rewriting import INCREMENT
 from derive.resolve.names import arguments_of, is_call, name_of, names_in, stems_in
 from derive.syntax.tree import Node, bare
 

@@ -1,6 +1,7 @@
 """The term of each kind of node."""
 
 from fractions import Fraction
+from functools import partial
 from typing import assert_never
 
 from derive import messages
@@ -10,7 +11,7 @@ from derive.elaborate import binders, calls, derivatives, matrices, products, sy
 from derive.elaborate.context import Context, shown
 from derive.elaborate.reading import Unreadable
 from derive.resolve.declarations import size_in
-from derive.resolve.names import Name, is_call, is_index_letter, letter, name_of, without_fonts
+from derive.resolve.names import Name, bound_variables, is_call, is_index_letter, letter, name_of, without_fonts
 from derive.syntax.tree import Node, bare, is_zero, walk
 
 _MOST_DIGITS = 1000
@@ -131,11 +132,11 @@ def _mean(ctx: Context, name: Name) -> Term | None:
             for part in walk(binder.args[2])
             if (each := name_of(part)) and each.stem == stem and len(each.indices) == 1
         ]
-        variables = binders.bound_variables(binder) if binder.text == r"\sum" else []
+        variables = bound_variables(binder) if binder.text == r"\sum" else []
         member = next((part for part in members if part.args[1] in variables), None)
         if member is not None and len(variables) == 1 and ctx.reading.opts("mean", "", 1):
             ctx.reading.assume(messages.IS_MEAN.format(name.text, stem))
-            total = binders.over(ctx, binder, variables, lambda member=member: ctx.term(member))  # type: ignore[misc]
+            total = binders.over(ctx, binder, variables, partial(ctx.term, member))
             return t.divide(total, binders.over(ctx, binder, variables, lambda: t.UNIT))
     return None
 
@@ -161,9 +162,8 @@ def _raised(ctx: Context, node: Node) -> Term:
         and not base.font.startswith((r"\mathbf", r"\b"))
         and not (exponent.text == "2" and ctx.usage.is_linear)
         and letter("e") not in ctx.bound
-    ):
-        if not ctx.scope.is_declared(Name("e")) or exponent.kind not in ("number", "neg"):
-            return t.apply("exp", ctx.term(exponent))
+    ) and (not ctx.scope.is_declared(Name("e")) or exponent.kind not in ("number", "neg")):
+        return t.apply("exp", ctx.term(exponent))
     if base.kind == "norm" or (base.kind == "sub" and base.args[0].kind == "norm"):
         return t.power(ctx.term(base), ctx.scalar(exponent, messages.NOT_SCALAR))
     is_index = (

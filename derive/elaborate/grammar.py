@@ -252,7 +252,7 @@ class Grammar:
         return with_innermost(base, innermost(base).with_text(innermost(base).text + "'"))
 
     def _with_operators(self, factors: list[Node]) -> list[Node]:
-        """Applies the letters that act on what follows them: the d of a differential, a difference, and `\\partial_x`."""
+        """Applies the letters that act on what follows them: a differential, a difference, and `\\partial_x`."""
         for at, factor in enumerate(factors[:-1]):
             name, rest = name_of(factor), factors[at + 1 :]
             if name and name.stem == r"\partial" and len(name.indices) == 1:

@@ -46,8 +46,10 @@ class _Piece:
     def raised(self, exponent: Term) -> "_Piece":
         if self.factorials and exponent != t.MINUS_ONE:
             raise _NoForm
-        parts = (_times(part, exponent) for part in (self.power, self.complement, self.rate, self.curvature))
-        return _Piece(t.power(self.scale, exponent), *parts, factorials=-self.factorials)
+        power, complement, rate, curvature = (
+            _times(part, exponent) for part in (self.power, self.complement, self.rate, self.curvature)
+        )
+        return _Piece(t.power(self.scale, exponent), power, complement, rate, curvature, -self.factorials)
 
 
 def _value(term: Term) -> Fraction | None:

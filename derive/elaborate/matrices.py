@@ -74,7 +74,8 @@ def cases(ctx: Context, node: Node) -> Term:
     if any(len(row.args) != 2 for row in node.args):
         return opaque(ctx, node, messages.UNKNOWN_CONDITION.format(shown(node)))
     values = alike(ctx, [(row.args[0], ctx.term(row.args[0])) for row in node.args], messages.SIDES_DIFFER)
-    remaining, total = t.UNIT, []
+    remaining = t.UNIT
+    total: list[Term] = []
     for row, value in zip(node.args, values, strict=True):
         parts = parts_of("list", row.args[1])
         words = " ".join(part.text for part in parts if part.kind == "words" or part.text.startswith(r"\mathrm{"))

@@ -12,12 +12,12 @@ from derive import messages
 from derive.algebra import facts
 from derive.algebra import terms as t
 from derive.algebra.calculus import without_derivatives
-from derive.algebra.sizes import ONE
+from derive.algebra.sizes import ONE, Shape
 from derive.algebra.terms import Index, Term
 from derive.elaborate.context import Context, StatedMoment
+from derive.elaborate.library import INCREMENT
 from derive.elaborate.products import alike
 from derive.elaborate.reading import Unreadable
-from derive.elaborate.rewriting import INCREMENT
 from derive.resolve import customs
 from derive.resolve.names import (
     COVARIANCE,
@@ -101,7 +101,8 @@ class _Expecting:
             for item in measure.condition
             if _is_value(item)
         ]
-        self.key = f"{measure.label}|{','.join(sorted(latex(without_fonts(item.args[0])) if item.kind == 'relation' and item.text == '=' else latex(without_fonts(item)) for item in measure.condition))}"
+        variables = (item.args[0] if item.text == "=" else item for item in measure.condition)
+        self.key = measure.label + "|" + ",".join(sorted(latex(without_fonts(each)) for each in variables))
         self.random = frozenset(label for label, name in ctx.variables.items() if self._is_random(name))
 
     def _is_random(self, name: Name) -> bool:
@@ -156,9 +157,7 @@ class _Expecting:
             if item.kind == "relation" and item.text == "=" and name_of(item.args[0]):  # given X = x, X is x
                 variable, value = ctx.term(item.args[0]), ctx.term(item.args[1])
                 if ctx.unify(variable.shape, value.shape):
-                    body = t.rewritten(
-                        body, lambda term, variable=variable, value=value: value if term == variable else None
-                    )  # type: ignore[misc]
+                    body = t.rewritten(body, {variable: value}.get)
         if body.symbols.isdisjoint(self.random):
             return body
         has_statements = bool(ctx.moments) or self._has_independence()
@@ -347,7 +346,7 @@ class _Expecting:
         second = self._stated("square", leaf, shape)
         return None if second is None else t.sub(second, t.mul(self._mean(leaf), t.transpose(self._mean(leaf))))
 
-    def _stated(self, operator: str, leaf: Term, shape: tuple) -> Term | None:  # type: ignore[type-arg]
+    def _stated(self, operator: str, leaf: Term, shape: Shape) -> Term | None:
         ctx, name = self.ctx, self._name(leaf)
         for each in ctx.moments if name else ():
             subject = name_of(each.subject)

@@ -1,10 +1,11 @@
 """Liberties that authors take with notation: a hat that comes and goes, E for an integral."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from derive import messages
+from derive.elaborate.library import Library
 from derive.elaborate.reading import Reading
-from derive.elaborate.rewriting import Library
 from derive.resolve import customs
 from derive.resolve.names import (
     EXPECTATION,
@@ -62,18 +63,13 @@ def with_one_spelling(
         ]
         if primed and reading.opts("slip", stem + "'", 2.6):
             reading.slip = (stem, stem + "'")
-            nodes[:2] = [
-                rewrite(
-                    node,
-                    lambda part, stem=stem: (
-                        part.with_args(Node("prime", part.args[:1]), part.args[1])
-                        if is_call(part) and part.args[0].text == stem
-                        else None
-                    ),
-                )
-                for node in nodes[:2]
-            ]  # type: ignore[misc]
+            nodes[:2] = [rewrite(node, partial(_with_prime, stem)) for node in nodes[:2]]
     return nodes
+
+
+def _with_prime(stem: str, node: Node) -> Node | None:
+    is_named = is_call(node) and node.args[0].text == stem
+    return node.with_args(Node("prime", node.args[:1]), node.args[1]) if is_named else None
 
 
 def as_written(reading: Reading, left: Node, right: Node) -> list[Node]:

@@ -1,12 +1,13 @@
 """Probabilities and densities.
 
 At first each is an unknown positive function of its variables. Under the rules of probability, a conditional is a ratio
-of two joint ones, and a variable that the statement sums or integrates over can be summed out of any of them. That gives
-the product, sum and Bayes rules. Stated independence splits a joint probability into factors.
+of two joint ones, and a variable that the statement sums or integrates over can be summed out of any of them. That
+gives the product, sum and Bayes rules. Stated independence splits a joint probability into factors.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -184,9 +185,9 @@ def _unknown(label: str, scripts: list[Term], events: list[_Event]) -> Term:
 
 
 def _summed_variables(ctx: Context, name: Name) -> dict[str, tuple[Node, Node]]:
-    """The variables of this letter's probabilities that some sum or integral of the statement binds, with that binder."""
+    """The variables of this letter's probabilities that a sum or an integral binds, with that binder."""
     named = {without_fonts(item.args[1] if item.kind == "relation" else item): item for item in _arguments(ctx, name)}
-    found = {}
+    found: dict[str, tuple[Node, Node]] = {}
     for binder in ctx.usage.binders:
         for variable in bound_variables(binder) if binder.kind == "integral" or binder.text == r"\sum" else ():
             if (item := named.get(without_fonts(variable))) is not None and (
@@ -205,6 +206,9 @@ def _identity(event: _Event) -> str:
 def _joint(
     ctx: Context, text: str, scripts: list[Term], events: list[_Event], summed: dict[str, tuple[Node, Node]]
 ) -> Term:
+    def with_event(item: Node, rest: dict[str, tuple[Node, Node]]) -> Term:
+        return _joint(ctx, text, scripts, [*events, *_events(ctx, item)], rest)
+
     present = {_identity(event) for event in events}
     for key, (binder, item) in summed.items():
         if key.replace("{", "").replace("}", "") not in present:
@@ -215,12 +219,7 @@ def _joint(
                 else binder.with_args(_own_range(binder, variable), *binder.args[1:])
             )
             rest = {other: each for other, each in summed.items() if other != key}
-            return binders.over(
-                ctx,
-                alone,
-                [variable],
-                lambda item=item, rest=rest: _joint(ctx, text, scripts, [*events, *_events(ctx, item)], rest),
-            )  # type: ignore[misc]
+            return binders.over(ctx, alone, [variable], partial(with_event, item, rest))
     return t.mul(
         t.UNIT,
         *(_unknown(f"{text}#{_label(group)}", scripts, _ordered(group)) for group in _independent_groups(ctx, events)),

@@ -7,12 +7,12 @@ from typing import Literal, cast
 from derive import messages
 from derive.algebra import facts
 from derive.algebra import terms as t
-from derive.algebra.facts import Fact
 from derive.algebra.sizes import NONE, ONE, SCALAR, Shape, Size, fixed, named
 from derive.algebra.terms import Index, Term
 from derive.elaborate.context import Context, shown
+from derive.elaborate.library import INCREMENT
+from derive.elaborate.properties import facts_of
 from derive.elaborate.reading import Clash, Unreadable
-from derive.elaborate.rewriting import INCREMENT
 from derive.resolve import customs
 from derive.resolve.declarations import node_of, size_in
 from derive.resolve.hypotheses import HasShape, Holds, Kind, Ranges
@@ -226,59 +226,7 @@ def _symbol(ctx: Context, name: Name, text: str, args: Sequence[Term], more_fact
     label = rf"\mathbf{{{text}}}" if name.bold and name.key in ctx.usage.apart else text
     shape = _shape(ctx, name, label)
     ctx.variables[label] = name
-    return t.symbol(label, shape, _facts(ctx, name, shape, label, more_facts), args)
-
-
-def _facts(ctx: Context, name: Name, shape: Shape, label: str, members: Sequence[Name]) -> frozenset[Fact]:
-    """The facts that a value of this shape can have. Every occurrence of one symbol gets the same."""
-    if label in ctx.facts:
-        return ctx.facts[label]
-    reading, scope = ctx.reading, ctx.scope
-    if label != name.text and name.indices:  # what holds of one member need not hold of the family
-        name = replace(name, indices=tuple(index if is_label(index) else letter("i") for index in name.indices))
-    stated = scope.facts(name)
-    for member in members or [
-        each for each in ctx.usage.forms.values() if each.stem == name.stem and each.indices and not name.indices
-    ]:
-        general = replace(member, indices=(letter("i"),) * len(member.indices))
-        stated = {fact: each for fact, each in scope.facts(general).items() if fact in facts.ENTRYWISE} | stated
-    is_matrix = ONE not in shape
-    kept: set[Fact] = set()
-    for fact, hypothesis in stated.items():
-        fact = "unit norm" if fact == "orthonormal columns" and shape[1] == ONE != shape[0] else fact
-        if shape == SCALAR:
-            fact = {"positive definite": "positive", "invertible": "nonzero"}.get(fact, fact)  # type: ignore[assignment]
-        if (is_matrix and fact != "unit norm") or fact in (
-            facts.OF_VECTORS if shape[1] == ONE != shape[0] else facts.ENTRYWISE | {"nonzero"}
-        ):
-            if not facts.closure([fact]) & facts.SQUARE or ctx.sizes.unify(*shape):
-                kept.add(fact)
-                reading.cite(hypothesis)
-    if not scope.is_declared(name) and not scope.trait(name, "general") and INCREMENT not in name.stem:
-        if (
-            is_matrix
-            and name.letter in customs.letters("symmetric")
-            and len(set(name.indices)) < 2
-            and not any(len(index.text) == 2 and index.text[0] != index.text[1] for index in name.indices)
-        ):
-            if (
-                "symmetric" not in facts.closure(kept)
-                and reading.opts("custom", "symmetric", 1)
-                and ctx.sizes.unify(*shape)
-            ):
-                kept.add("positive definite")
-        elif (
-            shape == SCALAR
-            and name.letter in customs.letters("positive")
-            and ctx.usage.has_roots
-            and not kept & facts.ENTRYWISE
-        ):
-            kept.update(["positive"] if reading.opts("custom", "positive", 1) else [])
-    if guessed := reading.taken.get(("suppose", name.key)):  # type: ignore[call-overload]
-        if is_matrix == (guessed not in facts.OF_VECTORS) and (not is_matrix or ctx.sizes.unify(*shape)):
-            kept.add(guessed)
-    ctx.facts[label] = facts.closure(kept)
-    return ctx.facts[label]
+    return t.symbol(label, shape, facts_of(ctx, name, shape, label, more_facts), args)
 
 
 def index_value(ctx: Context, node: Node) -> Term:
@@ -357,13 +305,14 @@ def _parts_of_script(index: Node) -> list[Node]:
 
 def _member(ctx: Context, name: Name) -> Term:
     if (
-        all(index.kind == "number" or not is_value(ctx, index) for index in name.indices)
-        and name.key not in ctx.usage.varying
+        (
+            all(index.kind == "number" or not is_value(ctx, index) for index in name.indices)
+            and name.key not in ctx.usage.varying
+        )
+        and not any(letter(stem) in ctx.bound for stem in stems_in(*name.indices))
+        and all(index.kind not in ("given", "relation") for index in name.indices)
     ):
-        if not any(letter(stem) in ctx.bound for stem in stems_in(*name.indices)) and all(
-            index.kind not in ("given", "relation") for index in name.indices
-        ):
-            return _symbol(ctx, name, name.text, [])
+        return _symbol(ctx, name, name.text, [])
     text, values = scripts_of(ctx, name)
     return _symbol(ctx, name, text, values)
 

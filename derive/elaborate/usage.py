@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.elaborate.dots import STACK
-from derive.elaborate.rewriting import INCREMENT
+from derive.elaborate.library import INCREMENT
 from derive.resolve import customs
 from derive.resolve.declarations import size_in
 from derive.resolve.hypotheses import Kind
@@ -109,8 +109,9 @@ class Usage:
         for _ in range(2 if self.is_linear else 0):
             kinds = [self._kind(node) for node in evidence]
             common = next((kind for kind in kinds[:2] if kind and kind != "scalar"), None)
-            for node in nodes[:2] if common and "scalar" not in kinds[:2] else ():
-                self._push(node, common)
+            if common and "scalar" not in kinds[:2]:
+                for node in nodes[:2]:
+                    self._push(node, common)
 
     def _compares_indices(self, node: Node) -> bool:
         """Whether the node could tell two indices that are equal from two that are not."""
@@ -287,8 +288,9 @@ class Usage:
                 return _FLIPPED[kinds[0]]
             case "add":
                 common = next((kind for kind in kinds if kind and kind != "scalar"), None)
-                for term in node.args if common and "scalar" not in kinds else ():
-                    self._push(term, common)
+                if common and "scalar" not in kinds:
+                    for term in node.args:
+                        self._push(term, common)
                 return common or next(filter(None, kinds), None)
             case "product":
                 return self._product(node.args, kinds)
@@ -370,7 +372,7 @@ class Usage:
             return innermost(node.args[0]).text == r"\mathbb{E}" and self._push(node.args[1], kind)
         match node.kind:
             case "add":
-                return any([self._push(term, kind) for term in node.args])
+                return sum(self._push(term, kind) for term in node.args) > 0
             case "group" | "neg" | "frac" | "given" | "list":
                 return (
                     len(node.args) > 0

@@ -1,9 +1,10 @@
 """Exact rationals, and balls that are sure to hold the true value. No tolerance enters here unnamed."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from derive.budget import LARGEST_EXPONENT, LARGEST_NUMBER_BITS, Exhausted
 
@@ -155,7 +156,7 @@ def primitive(name: str, value: Value) -> Value:
     if name in ("is_zero", "is_positive"):
         return fmpq(int(sign(value) == (name == "is_positive")))
     if name == "gamma" and type(value) is fmpq and value.q == 1 and 0 < value <= LARGEST_EXPONENT:
-        return fmpq(fmpz.fac_ui(int(value.p) - 1))
+        return fmpq(math.factorial(int(value.p) - 1))
     if name == "log" and sign(value) <= 0:
         raise Undefined
     if name in ("exp", "sin", "cos", "gamma") and not abs(value) < _LARGEST_ARGUMENT:

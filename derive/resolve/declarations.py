@@ -1,4 +1,4 @@
-"""What a formula declares: `X \\in \\mathbb{R}^{n \\times d}`, `\\lambda > 0`, `x \\sim N(\\mu, \\Sigma)`, a stack of rows."""
+"""What a formula declares: a shape, a sign, a distribution, or the rows of a matrix."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -99,7 +99,7 @@ class Convention:
 
 @dataclass(frozen=True, eq=False)
 class Relation:
-    """An equation or an inequality. A "definition" gives its left side a value; a "condition" holds at some points only."""
+    """An equation or an inequality. A "definition" gives its left side a value; a "condition" holds at some points."""
 
     left: Node
     sign: str

@@ -83,7 +83,8 @@ _POSSESSED = frozenset(
 )
 _TURN = re.compile(rf"[;:]|(?<!\d )(?<!\d),|{_grammar('turn')}", re.IGNORECASE)
 _PHRASE_START = re.compile(
-    rf".*(?:[,;:(]|{_ITEM}|{_grammar('clause')}|{_COPULA}|{_ARTICLE}|{lexicon.words('cues', 'define')}|{_grammar('preposition')}|{_AND})",
+    rf".*(?:[,;:(]|{_ITEM}|{_grammar('clause')}|{_COPULA}|{_ARTICLE}|"
+    rf"{lexicon.words('cues', 'define')}|{_grammar('preposition')}|{_AND})",
     re.I | re.S,
 )
 _GOVERNED = re.compile(rf"{_grammar('preposition')}\s*(?:{_ARTICLE}\s*)?(?:[\w-]+\s+){{0,2}}$", re.IGNORECASE)
@@ -170,7 +171,7 @@ def _subject_node(sentence: Sentence, at: int) -> Node | None:
 
 
 def _sharing_predicate(sentence: Sentence, marks: list[int], rest: str) -> list[int]:
-    """In "let $x \\in R^n$ and $A \\in R^{n \\times n}$ be symmetric" all share the predicate; in "... is", only the last."""
+    """In "let A and B be symmetric" all share the predicate; in "... and B is symmetric", only the last."""
     is_singular = re.match(r"\s*(?:is|has|est|a|denotes|of|de|with|avec)\b", rest, re.IGNORECASE)
     return marks[-1:] if is_singular or any(sentence.mentions[at].display for at in marks) else marks
 

@@ -1,4 +1,4 @@
-"""Puts a parsed expression into the form that hypotheses and rewrites are matched in. The text it prints is the same."""
+"""Puts a parsed expression into the form that hypotheses and rewrites are matched in."""
 
 from collections.abc import Sequence
 
@@ -37,7 +37,7 @@ def shaped(node: Node, *, e_is_function: bool = False) -> Node:
     if node.kind == "pinv" and (name := name_of(node.args[0])) and not name.is_capital:  # x^+ is the next x
         return with_innermost(node.args[0], innermost(node).with_text(f"{innermost(node).text}^{{{node.text}}}"))
     if node.text == "/" and any(part.text == r"\partial" for part in node.args[0].args[:1]):
-        node = as_derivative(*node.args, node.span) or node
+        node = as_derivative(node.args[0], node.args[1], node.span) or node
     if node.kind == "sub" and (name := name_of(node)) and name.stem == innermost(node).text:
         return node.with_args(node.args[0], *(index for script in node.args[1:] for index in index_run(script)))
     args = [shaped(arg, e_is_function=e_is_function) for arg in node.args]

@@ -21,7 +21,7 @@ from derive.resolve.names import (
     names_in,
     stems_in,
 )
-from derive.resolve.resolver import Passage, SizeRemark
+from derive.resolve.passages import Passage, SizeRemark
 from derive.resolve.scope import Scope
 from derive.resolve.shaping import shaped
 from derive.steps.links import Finding

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from derive import messages
 from derive.elaborate.claims import EQUALS, Statement
 from derive.read.document import Document, Formula, Span
 from derive.resolve.hypotheses import HasShape, HasTrait, Hypothesis, Origin, Relation
 from derive.resolve.names import Name, stems_in
-from derive.resolve.resolver import Passage, Resolver, SizeRemark
+from derive.resolve.passages import Passage, SizeRemark
+from derive.resolve.resolver import Resolver
 from derive.resolve.scope import Scope
 from derive.resolve.shaping import shaped, shows_e_as_function
 from derive.results import Result
@@ -17,6 +19,7 @@ from derive.steps import asides, evidence, policy, premises
 from derive.steps.links import Finding, Link
 from derive.steps.premises import Gradient
 from derive.steps.recording import Entry, steps_of, symbols_of
+from derive.steps.search import Premises
 from derive.syntax.layout import Member
 from derive.syntax.tree import Node, bare, is_zero, walk
 
@@ -213,7 +216,7 @@ class _Walker:
             ]
             offered = [*premises.for_equation(scope, statement, passage, recent, gradients, unknowns), *offered]
         elif chain.is_condition and chain.own and is_zero(statement.left):
-            offered.insert(0, premises.Premises((chain.own[-1],), frozenset(), 0.3))
+            offered.insert(0, Premises((chain.own[-1],), frozenset(), 0.3))
         before = self.entries[chain.links[-1][1]].finding if chain.links else None
         return Link(
             statement, passage, scope, span, place, before, tuple(offered), previous, excluded, ends_in_zero, unknowns
@@ -261,7 +264,7 @@ class _Walker:
         return len(self.entries) - 1
 
     def _record(self, chain: _Chain, link: Link, finding: Finding) -> None:
-        """What the link adds to the hypotheses: a definition, or the relation of the chain's first member to its last."""
+        """What the link adds to the hypotheses: a definition, or how the chain's ends are related."""
         at, statement, passage = len(self.entries) - 1, link.statement, link.passage
         attempt = finding.attempt if finding.holds else None
         if attempt and attempt.elaborated:
@@ -290,22 +293,30 @@ class _Walker:
             return
         origin: Origin = "stated" if finding.verdict == "given" else chain.origin
         first = chain.members[0].node if link.place else statement.left
-        shared = {"restricted": passage.restricted, "step": at, "mistake": chain.mistake}
+        relation = partial(Relation, restricted=passage.restricted, step=at, mistake=chain.mistake)
         if finding.defines:
             left, right = (
                 (statement.right, statement.left) if finding.is_backwards else (statement.left, statement.right)
             )
-            self._add(chain, Relation(left, "=", right, "definition", **shared), origin, link)  # type: ignore[arg-type]
+            self._add(chain, relation(left, "=", right, "definition"), origin, link)
             if finding.is_backwards and link.place:
                 return
         if finding.verdict == "given" and finding.role == "condition" and not finding.defines:
             is_stationarity = finding.reason == messages.SET_TO_ZERO
             left = statement.left if is_stationarity or not link.place or first is None else first
             sides = (statement.right, left) if is_zero(left) else (left, statement.right)
-            role = "claim" if asides.is_moment(sides[0]) else "condition"
             self._add(
-                chain, Relation(sides[0], sign, sides[1], role, is_stationarity=is_stationarity, **shared), origin, link
-            )  # type: ignore[arg-type]
+                chain,
+                relation(
+                    sides[0],
+                    sign,
+                    sides[1],
+                    "claim" if asides.is_moment(sides[0]) else "condition",
+                    is_stationarity=is_stationarity,
+                ),
+                origin,
+                link,
+            )
             if is_stationarity:
                 self.unknowns.append(
                     (premises.differentiated_by(Node("list", (first or left, statement.right))), chain.own[-1])
@@ -315,14 +326,13 @@ class _Walker:
             is_stationarity = any(says.is_stationarity for says, _ in attempt.relations) if attempt else False
             if chain.latest and link.place > 1:
                 self.resolver.store.close(chain.latest)
-            says = Relation(
+            says = relation(
                 first,
                 chain.sign,
                 statement.right,
                 "condition" if is_worked else "claim",
                 is_stationarity=is_stationarity,
-                **shared,
-            )  # type: ignore[arg-type]
+            )
             chain.latest = self._add(
                 chain,
                 says,

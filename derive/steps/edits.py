@@ -4,159 +4,32 @@ An edit is *firm* if no fact that the author left unsaid would have the same eff
 2 right, but symmetry makes a lost transpose right, and a zero makes a lost term right.
 """
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, islice
-from typing import NamedTuple
 
 from derive import messages
 from derive.resolve.names import (
     MOMENTS,
     bound_variables,
-    innermost,
-    is_call,
     is_index_letter,
     name_of,
-    size_of,
     stems_in,
     without_fonts,
 )
-from derive.results import Mistake
+from derive.steps.sites import Edit, Site, factors_of, is_factor, is_product, is_term, negated, scaled, sites_of
 from derive.syntax.printer import latex
 from derive.syntax.tree import EMPTY, MINUS_ONE, POSTFIX, Node, bare, bracketed, is_zero, joined, parts_of, walk
 
 _ONE, _TWO = Node("number", text="1"), Node("number", text="2")
 _HALF = Node("frac", (_ONE, _TWO))
 _MOST_DOUBLED = 8
-_LEAST_COPIED = 4  # nodes; a larger part that both sides have was copied, and holds no slip
-
-
-class Edit(NamedTuple):
-    side: Node
-    at: Node  # the least part that shows the mistake
-    mistake: Mistake
-    reason: str
-    firm: bool = False
-    in_call: bool = False  # it lies within the argument of a function that may be unknown
-    scales_side: bool = False
-
-
-class Site(NamedTuple):
-    node: Node
-    parent: Node | None
-    put: Callable[[Node], Node]  # the whole side, with this node replaced
-    in_call: bool = False
-
-    def edit(self, new: Node, mistake: Mistake, reason: str, *, firm: bool = False, at: Node | None = None) -> Edit:
-        return Edit(self.put(new), at or self.node, mistake, reason, firm, self.in_call)
-
-
-def _sites(
-    node: Node,
-    copied: Container[Node] = (),
-    parent: Node | None = None,
-    put: Callable[[Node], Node] = lambda new: new,
-    in_call: bool = False,
-) -> Iterator[Site]:
-    """Every part that has a value: no subscripts, limits, labels or variables of derivatives, nor the inside of what is `copied`."""
-    yield Site(node, parent, put, in_call)
-    places: Sequence[int] = range(len(node.args))
-    if parent and size_of(node) > _LEAST_COPIED and without_fonts(node) in copied:
-        places = []
-    elif node.kind in ("sub", "sample") or name_of(node):
-        places = [] if name_of(node) else [0]
-    elif node.kind in ("big", "integral", "derivative", "evaluated"):
-        places = [2 if node.kind in ("big", "integral") else 0]
-    elif is_call(node):
-        in_call |= innermost(node.args[0]).text not in MOMENTS
-    for at in places:
-        yield from _sites(
-            node.args[at],
-            copied,
-            node,
-            lambda new, at=at: put(_with(node, at, new)),
-            in_call and (at > 0 or not is_call(node)),
-        )  # type: ignore[misc]
-
-
-def _is_product(node: Node) -> bool:
-    return node.kind == "product" and not is_call(node)
-
-
-def _factors(node: Node) -> tuple[Node, ...]:
-    return node.args if _is_product(node) else (node,)
-
-
-def _with(node: Node, at: int, new: Node) -> Node:
-    """Keeps the tree such as the parser would make it."""
-    loose = new.kind in ("add", "neg") and node.kind in ("product", "binary")
-    if loose or (
-        node.kind in POSTFIX and not at and (new.kind in ("add", "neg", "frac", "binary") or _is_product(new))
-    ):
-        new = bracketed(new)
-    if new.kind == "add" and (node.kind in ("neg", "big", "derivative") or (node.kind == "call" and not at)):
-        new = bracketed(new)
-    if node.kind == "neg" == new.kind:
-        return new.args[0]
-    if is_call(node) and (new.kind != "group" if at else not name_of(innermost(new))):
-        return Node("product", (*node.args[:at], *_factors(new), *node.args[at + 1 :]), span=node.span)
-    spliced = new.args if new.kind == node.kind and (node.kind == "add" or _is_product(new)) else (new,)
-    return node.with_args(*node.args[:at], *spliced, *node.args[at + 1 :])
-
-
-def negated(node: Node) -> Node:
-    if node.kind == "neg":
-        return node.args[0]
-    return Node("neg", (bracketed(node) if node.kind == "add" else node,), span=node.span)
-
-
-def scaled(factor: Node, node: Node) -> Node:
-    if node.kind == "neg":
-        return negated(scaled(factor, node.args[0]))
-    rest = _factors(bracketed(node) if node.kind == "add" else node)
-    if rest[0].kind == "number" and factor.kind == "number" and rest[0].text.isdigit() and len(rest[0].text) < 20:
-        return joined("product", [Node("number", text=str(int(factor.text) * int(rest[0].text))), *rest[1:]])
-    return Node("product", (factor, *rest), span=node.span)
-
-
-def _is_term(site: Site) -> bool:
-    parent = site.parent
-    if parent is None or parent.kind == "add":
-        return True
-    return site.node.kind != "add" and (
-        parent.kind == "row"
-        or (
-            parent.kind == "sup"
-            and site.node is parent.args[1]
-            and (parent.args[0].text == "e" or site.node.kind == "neg")
-        )
-        or (parent.kind == "group" and site.node.kind == "neg")
-        or (
-            parent.kind == "group"
-            and site.node.kind in ("product", "frac")
-            and len(parent.args) == 1
-            and not is_call(site.node)
-        )
-    )
-
-
-def _is_factor(site: Site) -> bool:
-    parent = site.parent
-    is_argument = (
-        parent is not None
-        and is_call(parent)
-        and site.node is parent.args[1]
-        and innermost(parent.args[0]).text in MOMENTS
-    )
-    return (site.node.kind in ("name", "sub", "sample", "group", "sup", "norm", "bars") or is_call(site.node)) and not (
-        is_argument or (parent and parent.kind in ("transpose", "prime", "sub", "call")) or site.node.text in MOMENTS
-    )
 
 
 def doubled_terms(side: Node) -> Iterator[tuple[Node, Node]]:
-    """The whole side and each of its terms, with the side when that is doubled. Those written with a zero are left out."""
+    """The whole side and each of its terms that has no zero in it, with the side when that is doubled."""
     sites = (
         site
-        for site in _sites(side)
+        for site in sites_of(side)
         if (site.parent is None or site.parent.kind == "add")
         and not site.in_call
         and not any(map(is_zero, walk(site.node)))
@@ -166,7 +39,7 @@ def doubled_terms(side: Node) -> Iterator[tuple[Node, Node]]:
 
 def _signs(sites: list[Site]) -> Iterator[Edit]:
     for site in sorted(sites, key=lambda site: site.node.kind == "add"):
-        if _is_term(site) or (site.parent and site.parent.kind == "frac" and site.node.kind == "neg"):
+        if is_term(site) or (site.parent and site.parent.kind == "frac" and site.node.kind == "neg"):
             shown = site.node.args[0] if site.node.kind == "neg" else site.node
             edit = site.edit(negated(site.node), "sign", messages.WRONG_SIGN.format(latex(shown)), firm=True)
             yield edit._replace(scales_side=site.parent is None)
@@ -192,7 +65,7 @@ def _transposes(sites: list[Site], mark: Callable[[Node], Node]) -> Iterator[Edi
         node = site.node
         if node.kind in ("transpose", "prime"):
             yield site.edit(node.args[0], "transpose", messages.NEEDLESS_TRANSPOSE.format(latex(node.args[0])))
-        elif _is_factor(site) and node.kind not in ("norm", "bars") and not (site.parent and site.parent.kind == "sup"):
+        elif is_factor(site) and node.kind not in ("norm", "bars") and not (site.parent and site.parent.kind == "sup"):
             yield site.edit(mark(node), "transpose", messages.MISSING_TRANSPOSE.format(latex(node)))
 
 
@@ -201,7 +74,7 @@ def _orders(sites: list[Site]) -> Iterator[Edit]:
         node = site.node
         if node.kind == "binary" and node.text in (r"\otimes", r"\cdot"):
             yield site.edit(node.with_args(*node.args[::-1]), "order", messages.WRONG_ORDER.format(latex(node)))
-        if not _is_product(node):
+        if not is_product(node):
             continue
         start = next((at for at, factor in enumerate(node.args) if factor.kind not in ("number", "frac")), 0)
         front, factors = node.args[:start], node.args[start:]
@@ -242,12 +115,12 @@ def _inverses(sites: list[Site]) -> Iterator[Edit]:
         node, parent = site.node, site.parent
         if node.kind == "sup" and node.args[1] == MINUS_ONE:
             yield site.edit(node.args[0], "inverse", messages.NEEDLESS_INVERSE.format(latex(node.args[0])), firm=True)
-        elif _is_product(node) and node.args[-2].kind in ("transpose", "prime"):
+        elif is_product(node) and node.args[-2].kind in ("transpose", "prime"):
             gram = joined("product", node.args[-2:])
             inverted = joined("product", [*node.args[:-2], Node("sup", (bracketed(gram), MINUS_ONE))])
             yield site.edit(inverted, "inverse", messages.MISSING_INVERSE.format(latex(gram)), at=gram)
         elif node.kind == "transpose" or (
-            _is_factor(site) and node.kind != "sup" and not (parent and parent.kind == "sup")
+            is_factor(site) and node.kind != "sup" and not (parent and parent.kind == "sup")
         ):
             base = node.args[0] if node.kind == "transpose" else node
             if node.kind == "transpose" and parent and parent.args[-2:] in ((node, base), (base, node)):
@@ -284,13 +157,13 @@ def _squares(sites: list[Site]) -> Iterator[Edit]:
                 messages.NEEDLESS_SQUARE.format(latex(node.args[0])),
                 firm=not _may_be_idempotent(node.args[0]),
             )
-        elif node.kind == "frac" and (node.args[1].kind == "add" or _is_product(node.args[1])):
+        elif node.kind == "frac" and (node.args[1].kind == "add" or is_product(node.args[1])):
             squared = node.with_args(node.args[0], Node("sup", (bracketed(node.args[1]), _TWO)))
             yield site.edit(
                 squared, "factor", messages.MISSING_SQUARE.format(latex(node.args[1])), firm=True, at=node.args[1]
             )
         elif (
-            (_is_factor(site) or node.kind == "number")
+            (is_factor(site) or node.kind == "number")
             and node.kind != "sup"
             and not (site.parent and site.parent.kind in POSTFIX)
         ):
@@ -305,7 +178,7 @@ def _squares(sites: list[Site]) -> Iterator[Edit]:
 def _lost_signs(sites: list[Site]) -> Iterator[Edit]:
     """log a log b, for log a + log b."""
     for site in sites:
-        factors = _factors(site.node)
+        factors = factors_of(site.node)
         for at in range(1, len(factors)):
             if factors[at].kind == "call" and any(factor.kind == "call" for factor in factors[:at]):
                 terms = Node("add", (joined("product", factors[:at]), joined("product", factors[at:])))
@@ -316,7 +189,7 @@ def _lost_sums(sites: list[Site], source: Sequence[Node]) -> Iterator[Edit]:
     sums = (part.with_args(*part.args[:2], EMPTY) for node in source for part in walk(node) if part.text == r"\sum")
     for big in dict.fromkeys(sums):
         for site in sites:
-            if _is_term(site) and stems_in(site.node) & stems_in(*bound_variables(big)):
+            if is_term(site) and stems_in(site.node) & stems_in(*bound_variables(big)):
                 summed = big.with_args(
                     *big.args[:2], bracketed(site.node) if site.node.kind in ("add", "neg") else site.node
                 )
@@ -327,7 +200,7 @@ def _numeric_factors(sites: list[Site]) -> Iterator[Edit]:
     for site in sites:
         node = site.node
         is_outermost = site.parent is None or (site.parent.kind == "neg" and site.parent is sites[0].node)
-        if _is_product(node) and (
+        if is_product(node) and (
             node.args[0].kind == "number" or all(arg.kind == "number" for arg in node.args[0].args or [EMPTY])
         ):
             reason = messages.NEEDLESS_FACTOR.format(latex(node.args[0]))
@@ -347,7 +220,7 @@ def _numeric_factors(sites: list[Site]) -> Iterator[Edit]:
 
 def _scalings(sites: list[Site], factors: list[Node], firm: bool) -> Iterator[Edit]:
     for site in sorted(sites, key=lambda site: site.node.kind == "add"):
-        for factor in factors if _is_term(site) else ():
+        for factor in factors if is_term(site) else ():
             edit = site.edit(
                 scaled(factor, site.node), "factor", messages.MISSING_FACTOR.format(latex(factor)), firm=firm
             )
@@ -357,7 +230,7 @@ def _scalings(sites: list[Site], factors: list[Node], firm: bool) -> Iterator[Ed
 def _removals(sites: list[Site]) -> Iterator[Edit]:
     for site in sites:
         node = site.node
-        for at, part in enumerate(node.args) if node.kind == "add" or _is_product(node) else ():
+        for at, part in enumerate(node.args) if node.kind == "add" or is_product(node) else ():
             rest = joined(node.kind, [*node.args[:at], *node.args[at + 1 :]])
             if node.kind == "add":
                 yield site.edit(rest, "extra-term", messages.EXTRA_TERM.format(latex(part).lstrip("-")), at=part)
@@ -376,14 +249,14 @@ def _additions(sites: list[Site], source: Sequence[Node]) -> Iterator[Edit]:
     factors = dict.fromkeys(
         site.node
         for node in source
-        for site in _sites(node)
+        for site in sites_of(node)
         if name_of(site.node.args[0] if site.node.kind == "sup" else site.node)
         and not is_index_letter(site.node)
         and site.node.text not in MOMENTS
     )
     for site in sites:
         node = site.node
-        for factor in factors if _is_product(node) else ():
+        for factor in factors if is_product(node) else ():
             for at in range(1, len(node.args) + 1):
                 longer = node.with_args(*node.args[:at], factor, *node.args[at:])
                 yield site.edit(longer, "missing-term", messages.MISSING_FACTOR.format(latex(factor)))
@@ -399,8 +272,8 @@ def _other_symbols(sites: list[Site], source: Sequence[Node]) -> Iterator[Edit]:
 
 
 def small_edits(side: Node, source: Sequence[Node], *, arrays: bool) -> Iterator[Edit]:
-    """Slips of the pen, the commonest first. `source` is what the side was derived from; `arrays`, whether it has any."""
-    sites = list(_sites(side, set(map(without_fonts, walk(source[0])))))
+    """Slips of the pen, the commonest first. The side was derived from `source`, and may have `arrays`."""
+    sites = list(sites_of(side, set(map(without_fonts, walk(source[0])))))
     everything = [part for node in (side, *source) for part in walk(node)]
     spelt = next((part.text for part in everything if part.kind == "transpose"), None)
     has_primes = spelt is None and any(part.kind == "prime" for part in everything)
@@ -430,7 +303,7 @@ def small_edits(side: Node, source: Sequence[Node], *, arrays: bool) -> Iterator
     yield from _lost_signs(sites)
     yield from _lost_sums(sites, source)
     for site in sites if arrays else ():
-        if _is_product(site.node) and len(site.node.args) == 2:
+        if is_product(site.node) and len(site.node.args) == 2:
             first, second = site.node.args
             yield site.edit(
                 site.node.with_args(mark(second), first), "shape", messages.WRONG_ORDER.format(latex(site.node))
@@ -439,7 +312,7 @@ def small_edits(side: Node, source: Sequence[Node], *, arrays: bool) -> Iterator
 
 def larger_edits(side: Node, source: Sequence[Node], scalars: Sequence[Node]) -> Iterator[Edit]:
     """Terms, factors and symbols that come or go."""
-    sites = list(_sites(side))
+    sites = list(sites_of(side))
     yield from _removals(sites)
     yield from _other_symbols(sites, source)
     yield from _scalings(sites, [form for scalar in scalars for form in (scalar, Node("frac", (_ONE, scalar)))], False)

@@ -40,7 +40,7 @@ _FACTS_TO_GUESS = {
 
 
 def representatives(failures: Sequence[Attempt]) -> list[Attempt]:
-    """The failures whose readings are most likely the author's: those where the sides share the most, then the cheapest."""
+    """The likeliest readings that fail: those where the sides share the most, then the cheapest."""
     plain = [each for each in failures if not each.reading.doubts and not each.reading.slip and not each.holds]
     refuted = [each for each in plain if isinstance(each.outcome, Refuted)]
     refuted.sort(

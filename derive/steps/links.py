@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from derive.elaborate.claims import Statement
 from derive.read.document import Span
 from derive.resolve.hypotheses import Hypothesis
-from derive.resolve.resolver import Passage
+from derive.resolve.passages import Passage
 from derive.resolve.scope import Scope
 from derive.results import Mistake, Role, Verdict
 from derive.steps.repairs import Fix

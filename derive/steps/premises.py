@@ -21,7 +21,7 @@ from derive.resolve.names import (
     stems_in,
     without_estimate,
 )
-from derive.resolve.resolver import Passage
+from derive.resolve.passages import Passage
 from derive.resolve.scope import Scope
 from derive.steps.asides import names_a_value
 from derive.steps.search import Premises

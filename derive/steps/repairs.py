@@ -12,8 +12,9 @@ from derive.judge.constants import rational_entries
 from derive.judge.proof.readback import expanded
 from derive.resolve.names import is_call, letter, name_of, size_of, without_fonts
 from derive.resolve.shaping import shaped
-from derive.steps.edits import Edit, larger_edits, negated, small_edits
+from derive.steps.edits import larger_edits, small_edits
 from derive.steps.search import Attempt, Search
+from derive.steps.sites import Edit, negated
 from derive.syntax.lexer import ParseError
 from derive.syntax.parser import parse_latex
 from derive.syntax.printer import latex
@@ -43,7 +44,7 @@ class Fix:
 def repair(
     search: Search, failures: Sequence[Attempt], *, left_too: bool, larger: bool, firm_only: bool = False
 ) -> Fix | None:
-    """The first edit that holds under the reading of one of the `failures`. Small ones are tried before `larger` ones."""
+    """The first edit that holds under the reading of one of the `failures`, small ones before `larger` ones."""
     for is_larger in (False, True)[: 1 + larger]:
         for rank, failure in enumerate(failures):
             for on_left in (False, True)[: 1 + left_too]:

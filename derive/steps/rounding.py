@@ -33,10 +33,7 @@ def closeness(search: Search, failure: Attempt) -> Literal["rounded", "near", "a
     for side, number in _numbers(statement.left, statement.right):
         unit = Decimal(1).scaleb(-len(number.text.partition(".")[2]))
         moved = number.with_text(format(Decimal(number.text) + unit, "f"))
-        sides = [
-            rewrite(node, lambda part, number=number, moved=moved: moved if part is number else None)
-            for node in (statement.left, statement.right)
-        ]  # type: ignore[misc]
+        sides = [_with_number(node, number, moved) for node in (statement.left, statement.right)]
         other = search.attempt(
             replace(statement, left=sides[0], right=sides[1]), failure.reading.taken, screen_only=True
         )
@@ -76,3 +73,7 @@ def _gaps(attempt: Attempt) -> list[float] | None:
         return None
     trial = attempt.outcome.trial
     return [float(arb(entry).mid()) for entry in numbers.entries(numbers.minus(trial.left, trial.right))]
+
+
+def _with_number(node: Node, old: Node, new: Node) -> Node:
+    return rewrite(node, lambda part: new if part is old else None)

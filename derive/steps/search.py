@@ -307,7 +307,8 @@ def _moves(attempt: Attempt, premises: Sequence[Premises]) -> Iterator[tuple[Cho
     for choice, offer in attempt.reading.offers.items():
         if choice in taken or choice.topic == "slip":
             continue
-        options, cost = offer.options[1:], offer.cost
+        options: Sequence[str] = offer.options[1:]
+        cost = offer.cost
         if isinstance(outcome, Clash):
             is_named = not outcome.stems.isdisjoint(choice.subject.split()[:-1] or [choice.subject])
             if choice.topic in ("kind", "resize", "entry"):

@@ -32,7 +32,8 @@ from derive.resolve.names import (
     stems_in,
     substituted,
 )
-from derive.resolve.resolver import Passage, Resolver
+from derive.resolve.passages import Passage
+from derive.resolve.resolver import Resolver
 from derive.resolve.scope import Scope
 from derive.resolve.sentences import Sentence, events
 from derive.resolve.shaping import shaped

@@ -1,0 +1,121 @@
+"""Which of a statement's names are unknown functions of which others, as its derivatives show."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from derive import messages
+from derive.elaborate import dots
+from derive.resolve import customs
+from derive.resolve.names import (
+    Name,
+    head_name,
+    innermost,
+    is_call,
+    is_index_letter,
+    letter,
+    name_of,
+    names_in,
+    stems_in,
+    substituted,
+)
+from derive.syntax.printer import latex
+from derive.syntax.tree import Node, bare, bracketed, once_a_node, walk
+
+if TYPE_CHECKING:
+    from derive.elaborate.rewriting import Rewriter
+
+
+@once_a_node
+def has_derivative(node: Node) -> bool:
+    return node.kind in ("derivative", "prime", "evaluated") or any(map(has_derivative, node.args))
+
+
+def _arguments(variables: Sequence[tuple[Name, Node]], name: Name) -> list[Node]:
+    """The arguments of one occurrence of a dependent name. An index that it lacks stands for the whole array."""
+    found = []
+    for written, variable in variables:
+        by = name_of(variable)
+        others = [
+            index for index in (by.indices if by else ()) if index not in written.indices and is_index_letter(index)
+        ]
+        moved = {
+            ours: theirs
+            for ours, theirs in zip(written.indices, name.indices, strict=False)
+            if ours.kind == "name" and ours != theirs
+        }
+        fresh = {index: letter(text) for index, text in zip(others, "ab", strict=False)}
+        found.append(array_of(list(fresh.values()), substituted(variable, moved | fresh)))
+    return found
+
+
+def array_of(indices: Sequence[Node], entry: Node) -> Node:
+    if len(indices) == 2:
+        entry = Node("transpose", (bracketed(dots.stack(indices[1], entry)),), "T")
+    return bracketed(dots.stack(indices[0], entry)) if indices else entry
+
+
+def dependence_in(rewriter: "Rewriter", sides: Sequence[Node]) -> dict[str, partial[list[Node]]]:
+    """A name that is differentiated, with no definition that says how, is an unknown function of the variable.
+
+    Where L is differentiated by z and by w, and z depends on w, L is taken to depend on w through z alone.
+    """
+    edges: dict[str, dict[str, tuple[Name, Node]]] = {}
+    for part in (part for side in sides if has_derivative(side) for part in walk(side) if part.kind == "derivative"):
+        name = name_of(bare(part.args[0]))
+        for variable in part.args[1:] if name else ():
+            variable = bare(variable.args[0] if variable.kind == "transpose" else variable)
+            by = name_of(variable) or next(names_in(variable), None)
+            if (
+                name
+                and by
+                and by.stem != name.stem
+                and not _is_defined_by(rewriter, name, by.stem)
+                and not _is_constant(rewriter, name)
+            ):
+                edges.setdefault(name.key, {}).setdefault(
+                    by.key, (name, variable if name_of(variable) or is_call(variable) else innermost(variable))
+                )
+
+    def reaches(start: Node, stem: str, seen: frozenset[str] = frozenset()) -> bool:
+        return any(
+            name.key not in seen
+            and (
+                _is_defined_by(rewriter, name, stem)
+                or any(
+                    stem in stems_in(further) or reaches(further, stem, seen | {name.key})
+                    for _, further in edges.get(name.key, {}).values()
+                )
+            )
+            for name in names_in(start)
+        ) or (is_call(start) and stem in stems_in(start))
+
+    found = {}
+    for key, variables in edges.items():
+        direct = [
+            (name, variable)
+            for name, variable in variables.values()
+            if not any(
+                other is not variable and reaches(other, next(names_in(variable)).stem)
+                for _, other in variables.values()
+            )
+        ] or list(variables.values())
+        found[key] = partial(_arguments, direct)
+        rewriter.reading.assume(
+            messages.DEPENDS_ON.format(direct[0][0].text, ", ".join(latex(each) for _, each in direct))
+        )
+    return found
+
+
+def _is_defined_by(rewriter: "Rewriter", name: Name, stem: str) -> bool:
+    return any(
+        stem in rewriter.library.reach(rule) or (is_call(rule.pattern) and stem in stems_in(rule.pattern))
+        for rule in rewriter.library.definitions(name.stem)[:3]
+        if (head := head_name(rule.pattern)) and (head.covers(name) or not head.indices or not name.indices)
+    )
+
+
+def _is_constant(rewriter: "Rewriter", name: Name) -> bool:
+    if rewriter.reading.scope.trait(name, "fixed"):
+        return True
+    return name.stem in customs.letters("data") and rewriter.reading.opts("hold", name.key, 2.5)

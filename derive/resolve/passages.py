@@ -1,0 +1,207 @@
+"""Takes the formulas of one sentence in turn: records what they state, and hands over those that may be steps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from derive.algebra.sizes import Shape
+from derive.read.document import Span
+from derive.resolve import declarations, lexicon, prose
+from derive.resolve.hypotheses import (
+    HasFact,
+    HasShape,
+    Holds,
+    Relation,
+    Sized,
+    Statement,
+)
+from derive.resolve.names import is_index_letter, size_of
+from derive.resolve.sentences import SETTING_CUES, Cue, Mention, Sentence
+from derive.resolve.shaping import shaped
+from derive.syntax.layout import Chain
+from derive.syntax.tree import Node, is_zero, walk
+
+if TYPE_CHECKING:
+    from derive.resolve.resolver import Resolver
+
+
+_RESTRICTIONS = frozenset((*declarations.ORDERS, r"\ne", r"\succ", r"\succeq"))
+
+
+_SIMPLE = 4  # nodes on one side of an inequality that only restricts a symbol
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A chain that may hold steps, with the words around it. In those, each formula is a mark such as §0."""
+
+    chain: Chain
+    display: bool
+    formula: Span
+    cue: Cue
+    lead: str  # since the last equation, in this sentence and the one before
+    trail: str  # up to the next equation or the end of the sentence
+    sentence: str
+    aside: bool = False
+    restricted: bool = False  # a condition on its indices stands beside it
+    starts_run: bool = False  # an arrow follows it
+    in_statement: bool = False  # of a theorem
+    in_proof: bool = False
+
+
+@dataclass(frozen=True)
+class SizeRemark:
+    """Prose says that an expression has this shape."""
+
+    node: Node
+    shape: Shape
+    span: Span
+    formula: Span
+
+
+class SentenceReader:
+    """Takes the formulas of one sentence in order, but what trails a formula before the formula itself."""
+
+    def __init__(self, resolver: "Resolver", sentence: Sentence, earlier: str) -> None:
+        self.resolver, self.sentence, self.earlier = resolver, sentence, earlier
+        mentions = sentence.mentions
+        self.cues: list[Cue] = [sentence.cue(at) for at in range(len(mentions))]
+        self.declared = [self._declared(mention, cue) for mention, cue in zip(mentions, self.cues, strict=True)]
+        self.asserted: list[list[Statement]] = [[] for _ in mentions]
+        for says, at in prose.assertions(sentence):
+            self.asserted[at].append(says)
+        self.steps = [at for at, declared in enumerate(self.declared) if declared is None]
+        self.taken: set[int] = set()
+        self.case_start = -1
+
+    def _declared(self, mention: Mention, cue: Cue) -> list[Statement] | None:
+        chain = mention.chain
+        declared = declarations.declared_by(chain)
+        members = chain.members
+        if declared is not None or members[0].sign or chain.arrow:
+            return declared
+        if len(members) == 1:
+            return [] if members[0].node or not mention.display else None
+        nodes = [shaped(member.node) for member in members if member.node]
+        if len(nodes) < len(members) or any(member.sign not in _RESTRICTIONS for member in members[1:]):
+            return None
+        is_alone = sum(other.formula == mention.formula for other in self.sentence.mentions) == 1
+        is_simple = all(size_of(node) <= _SIMPLE or declarations.listed_names(node) for node in nodes)
+        if not (cue in SETTING_CUES or mention.aside or (is_simple and not (mention.display and is_alone))):
+            return None
+        if len(nodes) == 3 and is_zero(nodes[0]) and nodes[2].text == "1" and members[1].sign == members[2].sign == "<":
+            return [HasFact(name, "between 0 and 1") for name in declarations.listed_names(nodes[1])]
+        return [
+            Relation(left, member.sign, right, "condition")
+            for left, member, right in zip(nodes, members[1:], nodes[1:], strict=False)
+        ]
+
+    def passages(self) -> Iterator[Passage | SizeRemark]:
+        for mention, asserted in zip(self.sentence.mentions, self.asserted, strict=True):
+            for says in asserted:
+                if isinstance(says, Sized):
+                    yield SizeRemark(says.node, says.shape, mention.chain.span, mention.formula)
+        for at in range(len(self.cues)):
+            if at in self.taken:
+                continue
+            trailing = self._trailing(at) if at in self.steps and self.cues[at] not in ("case", "where") else []
+            self._open_case(at)
+            self._state(at)
+            for other in trailing:
+                self._open_case(other, trailing=True)
+                self._state(other)
+            restricted = any(self._restricts_indices(other) for other in trailing)
+            for other in reversed(trailing):
+                yield from self._handed_over(other, restricted=False)
+            yield from self._handed_over(at, restricted=restricted)
+            if any(self.cues[other] == "case" for other in trailing):
+                self.resolver.end_case()
+
+    def _trailing(self, at: int) -> list[int]:
+        """The formulas that qualify this one from behind: "where ...", "for ...", or a reason beside its row."""
+        mentions, found = self.sentence.mentions, []
+        for other in range(at + 1, len(mentions)):
+            is_beside = mentions[other].formula == mentions[at].formula
+            if (
+                mentions[other].chain.members[0].sign
+                or mentions[other].chain.arrow
+                or (is_beside and other in self.steps and not mentions[other].aside and self.cues[other] != "where")
+            ):
+                if is_beside:
+                    continue
+                break
+            between = self.sentence.text[self.sentence.place(at) : self.sentence.place(other)]
+            is_in_where = (
+                not mentions[other].display
+                and self.cues[other] != "claim"
+                and lexicon.pattern("cues", "where").search(between)
+            )
+            is_qualifier = self.cues[other] in ("where", "reason") or mentions[other].aside or is_in_where
+            opens_next = not is_beside and any(
+                later > other and self.cues[later] not in ("where", "case", "reason") for later in self.steps
+            )
+            if self.cues[other] == "case" and opens_next:
+                break
+            if other in self.steps and not (is_qualifier or self.cues[other] == "case"):
+                break
+            if other not in self.taken:
+                found.append(other)
+        return found
+
+    def _open_case(self, at: int, *, trailing: bool = False) -> None:
+        before = self.sentence.before(at)
+        otherwise = [found.start() for found in lexicon.pattern("cues", "otherwise").finditer(before)]
+        opened = [found.start() for found in lexicon.pattern("cues", "case").finditer(before + "§")]
+        start = max([*otherwise, *(opened if self.cues[at] == "case" else ()), -1])
+        if start > self.case_start:
+            is_further = self.case_start >= 0 and not any(
+                step in self.taken and self.cues[step] != "case" for step in self.steps
+            )
+            self.case_start = start
+            if start in otherwise or not (
+                is_further or (trailing and self.resolver.region_for("case") is not self.resolver.region_for(""))
+            ):
+                self.resolver.start_case(otherwise=start in otherwise)
+
+    def _state(self, at: int) -> None:
+        self.taken.add(at)
+        mention, cue = self.sentence.mentions[at], self.cues[at]
+        below = [
+            says for member in mention.chain.members if member.node for says in declarations.sizes_below(member.node)
+        ]
+        stated = [*(self.declared[at] or below), *self.asserted[at]]
+        for says in sorted(stated, key=lambda says: not isinstance(says, HasShape | Holds)):
+            if isinstance(says, Relation) and says.sign in _RESTRICTIONS:
+                self.resolver.restrict(says, mention.chain.span, cue)
+            elif not isinstance(says, Sized):
+                self.resolver.state(says, mention.chain.span, cue)
+
+    def _restricts_indices(self, at: int) -> bool:
+        members = self.sentence.mentions[at].chain.members
+        return (
+            len(members) > 1
+            and members[1].sign in (r"\ne", "<", ">")
+            and any(is_index_letter(part) for member in members if member.node for part in walk(member.node))
+        )
+
+    def _handed_over(self, at: int, *, restricted: bool) -> Iterator[Passage]:
+        if at not in self.steps:
+            return
+        sentence, mention = self.sentence, self.sentence.mentions[at]
+        previous = max((step for step in self.steps if step < at), default=None)
+        following = min((step for step in self.steps if step > at), default=None)
+        lead = sentence.text[sentence.place(previous) if previous is not None else 0 : sentence.place(at)]
+        yield Passage(
+            mention.chain,
+            mention.display,
+            mention.formula,
+            self.cues[at],
+            lead if previous is not None else self.earlier + "\n" + lead,
+            sentence.text[sentence.place(at) : sentence.place(following) if following is not None else None],
+            sentence.text,
+            mention.aside,
+            restricted,
+            following is not None and bool(sentence.mentions[following].chain.arrow),
+            in_statement="statement" in self.resolver.units,
+            in_proof="proof" in self.resolver.units,
+        )
