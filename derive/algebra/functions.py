@@ -29,7 +29,7 @@ def _exp_pair(u: Term, combine: Callable[[Term, Term], Term]) -> Term:
 
 
 def _no_slope(u: Term) -> Term:
-    """A slope that is not known, as an unknown function. It can help no proof, and refutes nothing that uses it twice."""
+    """A slope that is not known, as an unknown function."""
     return t.symbol(r"\psi'", u.shape, args=[u])
 
 

@@ -133,6 +133,14 @@ def _range(ctx: Context, node: Node, variable: Node, name: Name) -> tuple[Size, 
     return size, lambda index: t.add(t.position(index), offset)
 
 
+def place_counts(ctx: Context) -> None:
+    """Settles which count each sum without limits runs to, before that letter can be met as a mere number."""
+    for binder in ctx.usage.binders:
+        if binder.kind == "big" and binder.text in (r"\sum", r"\prod") and binder.args[1] == EMPTY:
+            for variable in filter(is_index_letter, bound_variables(binder) or _implied_index(ctx, binder.args[2])):
+                _usual_range(ctx, variable, EMPTY)
+
+
 def _usual_range(ctx: Context, variable: Node, last: Node) -> Size:
     """The range of an index that has no upper limit of its own: that of the sums beside it, or an unknown one."""
     outer = next(
@@ -258,13 +266,15 @@ def _complement(ctx: Context, node: Node, name: Name) -> Node | None:
     return first
 
 
+def memberships(ctx: Context) -> list[Node]:
+    """Each `i \\in C` of the statement, under a sum or in a case."""
+    return [part for part in ctx.usage.parts if part.text == r"\in" and name_of(part.args[0])]
+
+
 def class_size(ctx: Context, group: Node) -> Term:
     """How many members a set has, where the statement sums over it."""
-    binder = next(
-        each for each in ctx.usage.binders if not stems_in(innermost(group)).isdisjoint(stems_in(each.args[0]))
-    )
-    variable = bound_variables(binder)[0]
-    counted = binder.with_args(Node("relation", (variable, group), r"\in"), EMPTY, EMPTY)
+    variable = next(each.args[0] for each in memberships(ctx) if innermost(each.args[1]).text == innermost(group).text)
+    counted = Node("big", (Node("relation", (variable, group), r"\in"), EMPTY, EMPTY), r"\sum")
     return over(ctx, counted, [variable], lambda: t.UNIT)
 
 

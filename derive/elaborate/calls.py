@@ -88,9 +88,9 @@ def applied(ctx: Context, node: Node) -> Term:
         if not name_of(innermost(head)):
             return opaque(ctx, node, messages.UNDEFINED_FUNCTION.format(shown(head)))
         name = Name(shown(head))
-    if (distribution := customs.DISTRIBUTIONS.get(name.stem)) and not name.indices:
-        if (value := probability.density(ctx, distribution, node)) is not None:
-            return value
+    distribution = None if name.indices else customs.DISTRIBUTIONS.get(name.stem)
+    if distribution and (value := probability.density(ctx, distribution, node)) is not None:
+        return value
     if probability.is_probability(ctx, name, node):
         return probability.probability(ctx, name, node)
     main, given = arguments_of(node)

@@ -10,7 +10,7 @@ from derive.algebra import terms as t
 from derive.algebra.claims import Claim, Equation
 from derive.algebra.sizes import ONE, SCALAR, Size
 from derive.algebra.terms import Term
-from derive.elaborate import dots, grammar, optima
+from derive.elaborate import binders, dots, grammar, optima
 from derive.elaborate.context import Context, StatedMoment
 from derive.elaborate.expressions import term_of
 from derive.elaborate.grammar import Grammar
@@ -139,6 +139,7 @@ def _read(statement: Statement, reading: Reading, library: Library) -> Elaborate
     ctx = Context(reading, usage, term_of, moments)
     for hypothesis in statement.premises:
         reading.cite(hypothesis)
+    binders.place_counts(ctx)
     claims = _claims(ctx, statement, nodes[0], nodes[1])
     equations = [
         each
@@ -405,7 +406,14 @@ def _finished(ctx: Context, claim: Claim) -> Claim:
 
     if ctx.roots:
         claim = claim.mapped(lambda term: t.rewritten(term, squared))
-    sized = iter(t.resized(claim.terms, ctx.sizes.resolve))
+    sized = iter(t.resized([*claim.terms, *ctx.abbreviations], ctx.sizes.resolve))
     left, right = next(sized), next(sized)
     premises = tuple(Equation(next(sized), next(sized)) for _ in claim.premises)
-    return replace(claim, left=left, right=right, premises=premises, bounds=tuple(map(ctx.sizes.resolve, claim.bounds)))
+    return replace(
+        claim,
+        left=left,
+        right=right,
+        premises=premises,
+        abbreviations=tuple(dict.fromkeys(sized)),
+        bounds=tuple(map(ctx.sizes.resolve, claim.bounds)),
+    )

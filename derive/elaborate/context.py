@@ -42,6 +42,7 @@ class Context:
     shapes: dict[str, Shape] = field(default_factory=dict)
     variables: dict[str, Name] = field(default_factory=dict)  # the symbols that are no functions, by their own name
     guessed: dict[Name, Kind] = field(default_factory=dict)  # the symbols whose kind nobody stated here
+    abbreviations: list[Term] = field(default_factory=list)  # the values of the defined names
     lines: list[Holds] = field(default_factory=list)  # the families that were taken for rows or columns, unstated
     varying: tuple[str, ...] = ()  # the stems that the enclosing derivatives are by
     facts: dict[str, frozenset[Fact]] = field(default_factory=dict)

@@ -9,6 +9,7 @@ from derive.algebra import terms as t
 from derive.algebra.terms import Term
 from derive.elaborate import binders, calls, derivatives, matrices, products, symbols
 from derive.elaborate.context import Context, shown
+from derive.elaborate.library import NAMED
 from derive.elaborate.reading import Unreadable
 from derive.resolve.declarations import size_in
 from derive.resolve.names import Name, bound_variables, is_call, is_index_letter, letter, name_of, without_fonts
@@ -42,6 +43,9 @@ def term_of(ctx: Context, node: Node) -> Term:
             return products.binary(ctx, node)
         case "frac":
             return products.quotient(ctx, node)
+        case "group" if node.font == NAMED:
+            ctx.abbreviations.append(ctx.term(args[0]))
+            return ctx.abbreviations[-1]
         case "group":
             if len(args) > 1:
                 return matrices.listed(ctx, node)
@@ -145,7 +149,7 @@ def _class_size(ctx: Context, name: Name) -> Term | None:
     """By custom, n_k counts the members of the set C_k that the statement sums over."""
     if name.stem not in ("n", "N") or len(name.indices) != 1 or next(ctx.scope.definitions(name.stem), None):
         return None
-    sets = (part.args[1] for binder in ctx.usage.binders for part in walk(binder.args[0]) if part.text == r"\in")
+    sets = (part.args[1] for part in binders.memberships(ctx))
     group = next((each for each in sets if (found := name_of(each)) and len(found.indices) == 1), None)
     if group is None or not ctx.reading.opts("class size", "", 1, usually=True):
         return None
@@ -199,11 +203,7 @@ def _bars(ctx: Context, node: Node) -> Term:
     if len(node.args) > 1 or node.args[0].kind in ("given", "relation"):
         return symbols.opaque(ctx, node, messages.NOT_AN_EXPRESSION.format(shown(node)))
     inner = node.args[0]
-    if any(
-        part.text == r"\in" and without_fonts(part.args[1]) == without_fonts(inner)
-        for binder in ctx.usage.binders
-        for part in walk(binder.args[0])
-    ):
+    if any(without_fonts(part.args[1]) == without_fonts(inner) for part in binders.memberships(ctx)):
         return binders.class_size(ctx, inner)
     term = ctx.term(inner)
     if term.is_matrix:

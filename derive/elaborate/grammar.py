@@ -258,9 +258,11 @@ class Grammar:
             if name and name.stem == r"\partial" and len(name.indices) == 1:
                 body = joined("product", self._with_operators(rest))
                 return [*factors[:at], Node("derivative", (body, name.indices[0]), r"\partial", span=factor.span)]
-            is_differential = (
-                factor.text == "d" and self.differentials and self.reading.opts("differential", usually=True)
-            )
+            is_differential = factor.text == "d" and self.differentials
+            if is_differential and not self.reading.opts("differential", usually=True):
+                is_differential = False
+                if self.has_capitals:
+                    self.reading.doubt(messages.ONLY_FOR_NUMBERS)
             if is_differential or (factor.text == r"\Delta" and name_of(innermost(rest[0]))):
                 head = letter(DIFFERENTIAL) if is_differential else factor
                 operand = (

@@ -13,6 +13,7 @@ from derive.resolve.names import (
     stems_in,
 )
 
+NAMED = "named"  # the font of the bracket around the value of a defined name
 INCREMENT = "#+"
 
 

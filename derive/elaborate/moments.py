@@ -103,6 +103,9 @@ class _Expecting:
         ]
         variables = (item.args[0] if item.text == "=" else item for item in measure.condition)
         self.key = measure.label + "|" + ",".join(sorted(latex(without_fonts(each)) for each in variables))
+        self._has_noise = any(
+            is_known_random(ctx, name) for name in ctx.usage.names if name.letter not in customs.letters("data")
+        )
         self.random = frozenset(label for label, name in ctx.variables.items() if self._is_random(name))
 
     def _is_random(self, name: Name) -> bool:
@@ -139,7 +142,9 @@ class _Expecting:
             if name.stem in stems_in(self.node):
                 reading.assume(messages.NOT_RANDOM.format(name.text))
             return False
-        which = reading.choose("random", "", ("all", "variables", "stated"), 1)
+        which = reading.choose(
+            "random", "", ("stated", "variables", "all") if self._has_noise else ("all", "variables", "stated"), 1
+        )
         is_random = (
             which == "all"
             or is_alone
@@ -161,7 +166,7 @@ class _Expecting:
         if body.symbols.isdisjoint(self.random):
             return body
         has_statements = bool(ctx.moments) or self._has_independence()
-        if not has_statements or not ctx.reading.opts("moments", "", 0.8):
+        if not has_statements or not ctx.reading.opts("moments", "", 0.3):
             return self._summed(body)
         monomials = self._multiplied_out(without_derivatives(body))
         return t.add(

@@ -1,6 +1,6 @@
 """Liberties that authors take with notation: a hat that comes and goes, E for an integral."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from derive import messages
@@ -9,6 +9,7 @@ from derive.elaborate.reading import Reading
 from derive.resolve import customs
 from derive.resolve.names import (
     EXPECTATION,
+    MOMENTS,
     arguments_of,
     bound_variables,
     call,
@@ -35,28 +36,24 @@ def with_one_spelling(
     present = [stems_in(*nodes[at : at + 2]) for at in range(0, len(nodes), 2)]
     everywhere = frozenset().union(*present)
     renamed: dict[str, str] = {}
+    solved: dict[str, str] = {}
     for stem in sorted(everywhere):
         plain = without_estimate(stem)
         if plain != stem and {stem, plain} & unknowns and not any({stem, plain} <= line for line in present):
             renamed[stem] = plain
-        elif plain != stem and plain in everywhere:
+        elif plain != stem and {stem, plain} <= present[0] and plain in unknowns and len(present) > 1:
+            solved[plain] = stem  # the premises speak of the solution, and the statement of any value as well
+        elif (
+            plain != stem
+            and plain in everywhere
+            and everywhere.isdisjoint(MOMENTS)
+            and not any({stem, plain} <= stems_in(side) for side in nodes)
+        ):
             way = reading.choose("slip", stem, ("none", "gains", "loses"), 2.6)
             if way != "none":
                 written, meant = (plain, stem) if way == "gains" else (stem, plain)
                 renamed[written], reading.slip = meant, (written, meant)
-    nodes = (
-        [
-            rewrite(
-                node,
-                lambda part: (
-                    part.with_text(renamed[part.text]) if part.kind == "name" and part.text in renamed else None
-                ),
-            )
-            for node in nodes
-        ]
-        if renamed
-        else list(nodes)
-    )
+    nodes = [_respelt(node, renamed | solved if at > 1 else renamed) for at, node in enumerate(nodes)]
     for stem in sorted(present[0]):
         primed = [
             rule for rule in library.definitions(stem) if is_call(rule.pattern) and rule.pattern.args[0].kind == "prime"
@@ -65,6 +62,13 @@ def with_one_spelling(
             reading.slip = (stem, stem + "'")
             nodes[:2] = [rewrite(node, partial(_with_prime, stem)) for node in nodes[:2]]
     return nodes
+
+
+def _respelt(node: Node, stems: Mapping[str, str]) -> Node:
+    def respelt(part: Node) -> Node | None:
+        return part.with_text(stems[part.text]) if part.kind == "name" and part.text in stems else None
+
+    return rewrite(node, respelt) if stems else node
 
 
 def _with_prime(stem: str, node: Node) -> Node | None:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 from derive.algebra import facts
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import ONE, SCALAR, Shape
 from derive.elaborate.context import Context
 from derive.elaborate.library import INCREMENT
+from derive.elaborate.reading import Choice
 from derive.resolve import customs
 from derive.resolve.names import (
     Name,
@@ -61,8 +63,8 @@ def facts_of(ctx: Context, name: Name, shape: Shape, label: str, members: Sequen
             and not kept & facts.ENTRYWISE
         ):
             kept.update(["positive"] if reading.opts("custom", "positive", 1) else [])
-    if guessed := reading.taken.get(("suppose", name.key)):  # type: ignore[call-overload]
-        if is_matrix == (guessed not in facts.OF_VECTORS) and (not is_matrix or ctx.sizes.unify(*shape)):
-            kept.add(guessed)
+    guessed = cast(Fact | None, reading.taken.get(Choice("suppose", name.key)))
+    if guessed and is_matrix == (guessed not in facts.OF_VECTORS) and (not is_matrix or ctx.sizes.unify(*shape)):
+        kept.add(guessed)
     ctx.facts[label] = facts.closure(kept)
     return ctx.facts[label]

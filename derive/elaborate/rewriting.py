@@ -13,7 +13,7 @@ from derive import messages
 from derive.elaborate import dots
 from derive.elaborate.dependence import array_of, dependence_in, has_derivative
 from derive.elaborate.increments import derivative, evaluated, known_derivative, renamed
-from derive.elaborate.library import INCREMENT, Library, Place
+from derive.elaborate.library import INCREMENT, NAMED, Library, Place
 from derive.elaborate.reading import Choice, Reading, Unreadable
 from derive.elaborate.rules import Rule
 from derive.resolve import customs
@@ -309,7 +309,9 @@ class Rewriter:
             raise Unreadable(messages.TOO_LARGE.format(MOST_PARTS))
         if value is None:
             raise Unreadable(messages.OTHER_ARGUMENTS.format(latex(rule.pattern)))
-        return operand(value)
+        value = operand(value)
+        is_named = value.kind == "group" and value.text == "(" and len(value.args) == 1 and name_of(rule.pattern)
+        return Node("group", value.args, "(", NAMED, value.span) if is_named else value
 
     def _by_equation(self, node: Node, place: Place) -> Node | None:
         if node.kind == "derivative" and (found := known_derivative(self, node, place)) is not None:

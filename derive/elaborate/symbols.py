@@ -313,6 +313,8 @@ def _member(ctx: Context, name: Name) -> Term:
         and all(index.kind not in ("given", "relation") for index in name.indices)
     ):
         return _symbol(ctx, name, name.text, [])
+    if name.stem in ctx.usage.bare and ctx.scope.is_declared(Name(name.stem)) and not ctx.scope.is_declared(name):
+        ctx.reading.leave_open(messages.MAY_BE_TIED.format(name.text))
     text, values = scripts_of(ctx, name)
     return _symbol(ctx, name, text, values)
 
@@ -441,6 +443,8 @@ def _entry(ctx: Context, name: Name, node: Node) -> Term | None:
                 reading.assume((messages.IS_ROW if way == "rows" else messages.IS_COLUMN).format(name.stem, whole.text))
             array = array if way == "rows" else t.transpose(array)
         part = entries(ctx, array, name.indices, node)
+        if part.is_scalar and usage.key(name) in usage.transposed:
+            reading.doubt(messages.ONLY_FOR_NUMBERS)
         return t.transpose(part) if is_line and kind_of(ctx, name) == "row" else part
     return _entry_of_member(ctx, name, node)
 

@@ -56,6 +56,7 @@ class Usage:
         self._settled: dict[Node, Kind] = {}
         self._open = False  # the expression in hand has a symbol whose kind is not known yet
         bound = {variable.text for part in self.parts for variable in bound_variables(part) if variable.kind == "name"}
+        self.bound = bound
         self.bare = {name.stem for name in self.names if not name.indices}
         self.varying = {
             name.spelt([r"\cdot"] * len(name.indices)) if is_bound else name.key
@@ -235,7 +236,11 @@ class Usage:
             return "scalar"
         if not self.is_linear or key.endswith("()"):
             return None
-        if name.indices and all(map(is_index_letter, name.indices)) and (part := self._as_part(name)):
+        if (
+            name.indices
+            and all(is_index_letter(index) or index.text in self.bound for index in name.indices)
+            and (part := self._as_part(name))
+        ):
             return part
         if name.is_capital and name.letter not in customs.letters("scalars") and not name.letter.startswith(r"\math"):
             if name.letter in customs.letters("vectors"):

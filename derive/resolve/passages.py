@@ -131,6 +131,8 @@ class SentenceReader:
                     continue
                 break
             between = self.sentence.text[self.sentence.place(at) : self.sentence.place(other)]
+            if lexicon.mentions(between, "equality"):
+                break
             is_in_where = (
                 not mentions[other].display
                 and self.cues[other] != "claim"

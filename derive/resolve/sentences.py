@@ -60,6 +60,15 @@ class Sentence:
             return "claim" if mention.chain.arrow else ""
         last = found[-1]
         cue, gap = cast(Cue, _CUES.entry(last)[1]), before[last.end() :]
+        if (
+            at
+            and self.mentions[at - 1].formula == mention.formula
+            and re.fullmatch(r".*§\d+[\s,]*", gap, re.DOTALL)
+            and mention.display
+        ):
+            return self.cue(at - 1)  # the equations of one display share what leads into it
+        if cue == "reason" and mention.display and any(_CUES.entry(each)[1] == "define" for each in found[-2:]):
+            return "define"  # "define X by"
         if cue == "claim" and len(found) > 1 and len(before[found[-2].end() : last.start()].split()) < 2:
             earlier = _CUES.entry(found[-2])[1]  # "suppose we have", "such that we get"
             cue = "suppose" if earlier == "suppose" else "case" if earlier == "case" else cue

@@ -15,13 +15,13 @@ from derive.resolve.resolver import Resolver
 from derive.resolve.scope import Scope
 from derive.resolve.shaping import shaped, shows_e_as_function
 from derive.results import Result
-from derive.steps import asides, evidence, policy, premises
+from derive.steps import asides, evidence, policy, premises, roles
 from derive.steps.links import Finding, Link
 from derive.steps.premises import Gradient
 from derive.steps.recording import Entry, steps_of, symbols_of
 from derive.steps.search import Premises
 from derive.syntax.layout import Member
-from derive.syntax.tree import Node, bare, is_zero, walk
+from derive.syntax.tree import Node, bare, bracketed, is_zero, walk
 
 _NEIGHBOURS = 2  # members on each side of a link that count as evidence of what its letters are
 _NOT_JUDGED = (
@@ -173,7 +173,7 @@ class _Walker:
             return
         if node is None or before is None or before.node is None:
             chain.members.append(expression)
-            if passage.display or (before is not None and node is None) or not member.node:
+            if passage.display or node is None or (before is not None and before.node is None):
                 self._enter(
                     chain, span, passage, Finding("link", "unchecked", member.problem or messages.NOTHING_BEFORE)
                 )
@@ -298,6 +298,8 @@ class _Walker:
             left, right = (
                 (statement.right, statement.left) if finding.is_backwards else (statement.left, statement.right)
             )
+            if not finding.is_backwards and (argument := roles.logarithm_of(left)):
+                left, right = argument, Node("call", (bracketed(right),), r"\exp", span=right.span)
             self._add(chain, relation(left, "=", right, "definition"), origin, link)
             if finding.is_backwards and link.place:
                 return
@@ -317,6 +319,11 @@ class _Walker:
                 origin,
                 link,
             )
+            if link.place and not is_stationarity and sign == "=":  # in U^T U = V^T V = I, each is I
+                self._add(chain, relation(statement.left, sign, statement.right, "condition"), origin, link)
+                for member in chain.members[1:-2]:
+                    if member.node:
+                        self._add(chain, relation(member.node, sign, statement.right, "condition"), origin, link)
             if is_stationarity:
                 self.unknowns.append(
                     (premises.differentiated_by(Node("list", (first or left, statement.right))), chain.own[-1])

@@ -157,6 +157,21 @@ def _is_defined(link: Link, name: Name) -> bool:
     )
 
 
+def is_unspoken(link: Link, failure: Attempt) -> bool:
+    """Whether it expands or reorders symbols that nothing has been said of, so that no unstated fact can be meant."""
+    statement, passage = link.statement, link.passage
+    if failure.reading.gaps or failure.one_sided or link.place or statement.sign not in EQUALS or passage.starts_run:
+        return False
+    is_silent = (
+        lexicon.is_understood(MARK.sub("", passage.lead + passage.trail)) and len(MARK.findall(passage.sentence)) == 1
+    )
+    is_new = not any(
+        link.scope.has_seen(name) or link.scope.trait(name, "described") or link.scope.is_stated(name)
+        for name in names_in(statement.left)
+    )
+    return is_silent and is_new and any(part.kind == "group" for part in walk(statement.left))
+
+
 def may_give_a_value(link: Link) -> bool:
     """`x = 2` may be a case or an example, unless it is drawn from an equation in x alone."""
     statement = link.statement

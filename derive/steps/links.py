@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from derive.elaborate.claims import Statement
 from derive.read.document import Span
 from derive.resolve.hypotheses import Hypothesis
+from derive.resolve.names import size_of
 from derive.resolve.passages import Passage
 from derive.resolve.scope import Scope
 from derive.results import Mistake, Role, Verdict
 from derive.steps.repairs import Fix
 from derive.steps.search import Attempt, Premises
+
+_LEAST_PROMINENT = 13  # nodes
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,11 @@ class Link:
     excluded: frozenset[Hypothesis] = frozenset()  # equations that it must not rest on, such as those of its own chain
     ends_in_zero: bool = False  # its chain does, so a common factor may have been dropped from it
     unknowns: frozenset[str] = frozenset()  # the variables of the derivatives that were set to zero
+
+    @property
+    def is_prominent(self) -> bool:
+        """Whether it is displayed, or too long to be an aside."""
+        return self.passage.display or size_of(self.statement.left) + size_of(self.statement.right) >= _LEAST_PROMINENT
 
 
 @dataclass(frozen=True)

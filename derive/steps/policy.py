@@ -17,7 +17,7 @@ from derive.judge.decide import Proved, Refuted, Undecided
 from derive.resolve.hypotheses import Relation
 from derive.resolve.names import head_name, names_in
 from derive.results import Role
-from derive.steps import evidence, roles, rounding
+from derive.steps import evidence, grounds, roles, rounding
 from derive.steps.links import Finding, Link
 from derive.steps.repairs import Fix, repair
 from derive.steps.search import Attempt, Found, Premises, Search
@@ -63,7 +63,7 @@ def judge(link: Link) -> Finding:
     found = search.run(
         statement,
         link.premises,
-        most=_READINGS if link.place else _READINGS_ALONE if link.passage.display else _READINGS_INLINE,
+        most=_READINGS if link.place else _READINGS_ALONE if link.is_prominent else _READINGS_INLINE,
     )
     if found.holding:
         return _holding(link, search, found.holding)
@@ -163,118 +163,8 @@ def _rounded(link: Link, search: Search, found: Found) -> Finding | None:
 
 
 def _accusation(link: Link, search: Search, found: Found) -> Finding | None:
-    """`wrong`, if there is positive evidence. A repair that is found on the way is kept in `found` as a lead."""
-    failures = evidence.representatives(found.failures)
-    if (
-        found.restated
-        or not failures
-        or not isinstance(failures[0].outcome, Refuted | Clash)
-        or link.statement.sign == r"\approx"
-    ):
-        return None
-    if evidence.may_give_a_value(link) or evidence.may_carry_a_mistake(link):
-        return None
-    if (
-        link.before
-        and link.before.verdict == "wrong"
-        and link.before.attempt
-        and isinstance(link.before.attempt.outcome, Clash)
-    ):
-        return None
-    if (
-        found.hint
-        and messages.ONLY_FOR_NUMBERS not in found.hint.reading.doubts
-        and not evidence.is_declared(link, failures[0])
-    ):
-        return None
-    is_drawn = bool(link.premises) and not link.place and link.passage.cue == "claim" and link.previous is not None
-    with_premises = [each for each in found.failures if each.statement.premises and isinstance(each.outcome, Refuted)]
-    with_premises = (
-        with_premises
-        or [
-            each
-            for each in found.failures
-            if each.statement.premises and isinstance(each.outcome, Clash) and each.outcome.is_product
-        ][:1]
-    )
-    if roles.is_consequence(link) and with_premises:
-        failures = [*evidence.representatives(with_premises)[:2], *failures[:1]]
-    declared = [
-        each
-        for each in failures
-        if evidence.is_declared(link, each)
-        and not (
-            isinstance(each.outcome, Clash)
-            and any(
-                isinstance(other.outcome, Refuted) and not other.reading.doubts and other.cost < 2.9
-                for other in found.failures
-            )
-        )
-    ]
-    if roles.is_consequence(link):
-        declared = (
-            [each for each in declared if each.statement.premises or isinstance(each.outcome, Clash)]
-            if is_drawn or roles.follows_a_condition(link)
-            else []
-        )
-    constant = next((each for each in failures if evidence.is_constant(each)), None)
-    promising = [
-        each
-        for each in failures
-        if each in declared or each is constant or evidence.is_closed(each) or isinstance(each.outcome, Clash)
-    ]
-    if not promising or not (
-        declared or constant or link.place or link.passage.display or len(link.passage.chain.members) > 2
-    ):
-        return None
-    is_plain = bool(
-        constant
-        or (
-            declared
-            and (
-                evidence.is_asserted(link)
-                or (isinstance(declared[0].outcome, Clash) and declared[0].outcome.is_product)
-            )
-        )
-    )
-    promising = (
-        promising if is_plain else [each for each in promising if not each.reading.folded or each is promising[0]][:2]
-    )
-    fix = repair(
-        search,
-        promising,
-        firm_only=not is_plain and bool(promising[0].reading.gaps or promising[0].one_sided),
-        left_too=not (link.before and link.before.holds),
-        larger=is_plain,
-    )
-    failure = next(
-        (
-            each
-            for each in promising
-            if fix
-            and each.reading.taken.items() <= fix.attempt.reading.taken.items()
-            and each.statement.premises == fix.attempt.statement.premises
-        ),
-        promising[0],
-    )
-    found.lead = fix if fix and fix.edit.mistake != "other" else None
-    if fix and evidence.is_firm(link, failure, fix):
-        pass
-    elif is_plain:
-        failure = constant or (failure if failure in declared else declared[0])
-        if failure.reading.gaps and not (
-            fix
-            and fix.edit.mistake != "index"
-            and not fix.edit.in_call
-            and fix.edit.mistake != "other"
-            and set(failure.reading.gaps) <= {messages.PROBABILITIES_MAY_BE_TIED}
-        ):
-            return None
-        if not constant and not fix and rounding.has_decimals(link.statement.left, link.statement.right):
-            return None
-    else:
-        return None
-    return wrong(link, search, failure, fix)
+    shown = grounds.mistake_in(link, search, found)
+    return wrong(link, search, *shown) if shown else None
 
 
 def wrong(link: Link, search: Search, failure: Attempt, fix: Fix | None) -> Finding | None:
@@ -352,8 +242,9 @@ def _unchecked(link: Link, search: Search, found: Found) -> Finding:
         hint = messages.WOULD_HOLD.format(found.lead.edit.reason)
     if (
         not (found.lead and found.lead.edit.firm)
+        and not isinstance(failure.outcome, Undecided)
         and evidence.is_closed(failure)
-        and (link.place or link.passage.display)
+        and (link.place or link.is_prominent)
         and (guess := evidence.guessed_fact(search, failure))
     ):
         reason, hint, found.lead = messages.NEEDS_FACT.format(*guess), messages.STATE_THE_FACT.format(*guess), None

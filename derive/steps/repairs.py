@@ -68,6 +68,8 @@ def _edits(failure: Attempt, on_left: bool, is_larger: bool) -> Iterator[Edit]:
     source = [other, *(node for says, _ in failure.relations for node in (says.left, says.right))]
     parts = list(t.subterms(*claim.terms)) if claim else []
     if not is_larger:
+        if claim and not claim.left.symbols and bare(statement.right).kind in ("number", "matrix") and not on_left:
+            yield from _computed(failure)
         arrays = claim is None or any(not part.is_scalar for part in parts if part.op == "symbol")
         edits = small_edits(side, source, arrays=arrays)
         if isinstance(failure.outcome, Clash):

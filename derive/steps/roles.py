@@ -1,6 +1,6 @@
 """Tells an equation that the author imposes, a definition or a condition, from one that is claimed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from derive import messages
@@ -64,7 +64,11 @@ def imposed(link: Link) -> Imposed | None:
     if link.place:
         is_list = link.before is not None and link.before.role == "condition" and is_setting and not passage.display
         return Imposed("condition", messages.SUPPOSED, "alone") if is_list or sign in (":=", "=:") else None
+    if sign in EQUALS and (argument := logarithm_of(left)) and _is_undefined_function(link, argument):
+        return Imposed("definition", messages.DEFINES.format(latex(argument)), "fully", defines=True)
     head = head_name(left)
+    if head and head.stem == "d" and "d" in stems_in(right):  # a differential
+        return None
     if head and sign in (*EQUALS, r"\propto") and (definition := _definition(link, head, is_setting)):
         return definition
     if sign in (":=", "=:") or (
@@ -76,6 +80,23 @@ def imposed(link: Link) -> Imposed | None:
     if passage.starts_run and not passage.chain.arrow and not is_consequence(link):
         return Imposed("condition", messages.SUPPOSED, "fully", may_be_claim=True)
     return None
+
+
+def logarithm_of(node: Node) -> Node | None:
+    """The `L(w)` of `\\log L(w)`."""
+    node = bare(node)
+    return bare(node.args[0]) if node.kind == "call" and node.text == r"\log" and len(node.args) == 1 else None
+
+
+def _is_undefined_function(link: Link, node: Node) -> bool:
+    head, right = head_name(node), link.statement.right
+    if (
+        head is None
+        or head.stem in stems_in(right)
+        or not (is_call(node) or head.letter in customs.letters("functions"))
+    ):
+        return False
+    return definition_of(replace(link, statement=replace(link.statement, left=node))) is None
 
 
 def _is_update(left: Node, right: Node) -> bool:
@@ -137,9 +158,10 @@ def _is_new(link: Link, node: Node) -> bool:
 
 
 def _is_moment_of_a_name(node: Node) -> bool:
-    return (
-        is_call(node) and innermost(node.args[0]).text in MOMENTS and not any(part.kind == "add" for part in walk(node))
-    )
+    """As `E[x]`, `Var(x | z)` or `E[x y^T]` is; not that of a sum, or of a quadratic form."""
+    if not is_call(node) or innermost(node.args[0]).text not in MOMENTS:
+        return False
+    return all(part.kind != "add" and (part.kind != "product" or len(part.args) < 3) for part in walk(node))
 
 
 def definition_of(link: Link) -> Hypothesis | None:
@@ -258,6 +280,15 @@ def solves_a_condition(link: Link) -> bool:
         and (each.says.is_stationarity or link.passage.cue == "claim" or each is link.previous)
         for each in _conditions(link)
     )
+
+
+def may_define(link: Link) -> bool:
+    """Whether it gives a value to a name that has none, and that no equation before it ties."""
+    left = bare(link.statement.left)
+    name = name_of(left)
+    if link.place or name is None or link.statement.sign not in EQUALS or name.stem in stems_in(link.statement.right):
+        return False
+    return not (definition_of(link) or is_consequence(link) or next(link.scope.relations(name.stem), None))
 
 
 def solves_for_head(link: Link) -> bool:

@@ -75,6 +75,10 @@ class Attempt:
         return isinstance(self.outcome, Proved | Sampled)
 
     @property
+    def clash(self) -> Clash | None:
+        return self.outcome if isinstance(self.outcome, Clash) else None
+
+    @property
     def claim(self) -> Claim | None:
         if isinstance(self.outcome, Refuted) and self.elaborated and len(self.elaborated.claims) > 1:
             return self.outcome.trials.claim
@@ -192,7 +196,7 @@ class Search:
                 if (key := frozenset(further.items())) not in seen:
                     seen.add(key)
                     heapq.heappush(frontier, (cost + price + distance, next(order), cost + price, further))
-        found.holding = self._as_slip(statement, found.failures) if most > _READINGS_IF_STRANDED + 2 else None
+        found.holding = self._as_slip(statement, found.failures) if most > _READINGS_IF_STRANDED else None
         return found
 
     def can_fail(self, attempt: Attempt) -> bool:
@@ -205,7 +209,7 @@ class Search:
         may_wipe_out = any(
             says.role == "condition"
             or (
-                says.right.kind == "number"
+                says.right.kind in ("number", "name")
                 if says.role == "definition"
                 else hypothesis.origin not in ("stated", "derived")
             )
@@ -330,4 +334,5 @@ def _moves(attempt: Attempt, premises: Sequence[Premises]) -> Iterator[tuple[Cho
             continue
         yield from (({choice: option}, cost + 0.15 * at) for at, option in enumerate(options))
     if PREMISES not in taken and attempt.elaborated:
-        yield from (({PREMISES: str(at)}, each.cost) for at, each in enumerate(premises))
+        is_of_moments = messages.UNKNOWN_MOMENTS in attempt.reading.gaps  # a premise does not reach under an E
+        yield from (({PREMISES: str(at)}, each.cost + 1.5 * is_of_moments) for at, each in enumerate(premises))

@@ -82,7 +82,7 @@ def test_a_factor_that_vanishes_by_chance_does_not_accuse():
 
 
 def test_an_unknown_function_is_not_taken_to_be_positive():
-    assert isinstance(decide(Claim(ZERO, apply("?f", a), "<=")), Undecided)
+    assert isinstance(decide(Claim(ZERO, t.symbol("f", SCALAR, args=[a]), "<=")), Refuted)
 
 
 def test_an_abbreviation_still_varies_under_a_derivative():

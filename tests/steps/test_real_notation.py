@@ -46,8 +46,8 @@ def test_no_accusation(text, verdicts):
 VERDICTS = {
     "the spectral norm is not the Frobenius norm": (DATA + r"$$\|X\|_2 = \|X\|_F$$", "unchecked"),
     "complex symbols": (r"Let $x \in \mathbb{C}^n$. $$x^T x = \|x\|^2$$", "unchecked"),
-    "the order of matrices": (DATA + r"Then $$-X^T X \succeq 0$$", "unchecked"),
-    "a minimum": (DATA + r"$$\arg\min_w \|y - Xw\|^2 = (X^TX)^{-1}X^Ty$$", "proved"),
+    "the order of matrices": (DATA + r"Then $$-X^T X \succeq 0$$", "wrong"),
+    "a minimum": (DATA + r"$$\arg\min_w \|y - Xw\|^2 = (X^TX)^{-1}X^Ty$$", "tested"),
     "a minimum given as the maximum": (DATA + r"$$\arg\max_w \|y - Xw\|^2 = (X^TX)^{-1}X^Ty$$", "wrong"),
     "the slope of the sigmoid": (r"Let $\sigma$ be the sigmoid. $$\sigma'(z) = \sigma(z)(1 - \sigma(z))$$", "proved"),
     "a wrong slope": (r"Let $\sigma$ be the sigmoid. $$\sigma'(z) = \sigma(z)(1 + \sigma(z))$$", "wrong"),

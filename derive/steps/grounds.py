@@ -1,0 +1,105 @@
+"""Weighs the evidence against a step for which no reading holds.
+
+There are two grounds for calling it wrong. It is *plain* if it fails in numbers alone, or in symbols that are all
+declared. Otherwise a *repair* must show that it was read rightly: one slip of the pen away, it holds.
+"""
+
+from collections.abc import Sequence
+
+from derive import messages
+from derive.elaborate.reading import Clash
+from derive.judge.decide import Refuted
+from derive.steps import evidence, roles, rounding
+from derive.steps.links import Link
+from derive.steps.repairs import Fix, repair
+from derive.steps.search import Attempt, Found, Search
+
+_FAR_FETCHED = 2.9  # the cost from which a reading that fits the shapes no longer excuses a clash
+
+
+def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix | None] | None:
+    """The failure that shows the step to be wrong, and its repair. A repair that shows nothing is left in `found`."""
+    failures = evidence.representatives(found.failures)
+    if not failures or _is_excused(link, found, failures[0]):
+        return None
+    if roles.is_consequence(link) and (drawn := _with_premises(found.failures)):
+        failures = [*drawn, failures[0]]
+    declared = _declared(link, found, failures)
+    constant = next(filter(evidence.is_constant, failures), None)
+    promising = [each for each in failures if each in (*declared, constant) or evidence.is_closed(each) or each.clash]
+    if not promising or not (
+        declared or constant or link.place or link.is_prominent or len(link.passage.chain.members) > 2
+    ):
+        return None
+    first = promising[0]
+    is_ill_shaped = bool(declared and declared[0].clash and declared[0].clash.is_product)
+    is_plain = bool(constant or is_ill_shaped or (declared and evidence.is_asserted(link)))
+    is_unspoken = not is_plain and evidence.is_unspoken(link, first)
+    if not is_plain:
+        promising = [each for each in promising if not each.reading.folded or each is first][:2]
+    firm_only = not is_plain and bool(first.reading.gaps or first.one_sided)
+    left_too = not (link.before and link.before.holds)
+    fix = repair(search, promising, firm_only=firm_only, left_too=left_too, larger=is_plain or is_unspoken)
+    found.lead = fix if fix and fix.edit.mistake != "other" else None
+    failure = next((each for each in promising if fix and _led_to(each, fix)), first)
+    if fix and evidence.is_firm(link, failure, fix):
+        return failure, fix
+    if fix and is_unspoken and fix.edit.mistake in ("missing-term", "order", "transpose"):
+        return failure, fix
+    if not is_plain:
+        return None
+    failure = constant or (failure if failure in declared else declared[0])
+    may_be_rounded = not (constant or fix) and rounding.has_decimals(link.statement.left, link.statement.right)
+    return None if may_be_rounded or _has_gap(failure, fix) else (failure, fix)
+
+
+def _is_excused(link: Link, found: Found, failure: Attempt) -> bool:
+    if found.restated or not isinstance(failure.outcome, Refuted | Clash) or link.statement.sign == r"\approx":
+        return True
+    if evidence.may_give_a_value(link) or evidence.may_carry_a_mistake(link) or roles.may_define(link):
+        return True
+    if link.before and link.before.verdict == "wrong" and link.before.attempt and link.before.attempt.clash:
+        return True
+    may_hold = found.hint is not None and messages.ONLY_FOR_NUMBERS not in found.hint.reading.doubts
+    return may_hold and not evidence.is_declared(link, failure)
+
+
+def _with_premises(failures: Sequence[Attempt]) -> list[Attempt]:
+    drawn = [each for each in failures if each.statement.premises]
+    refuted = [each for each in drawn if isinstance(each.outcome, Refuted)]
+    clashes = [each for each in drawn if each.clash and each.clash.is_product]
+    return evidence.representatives(refuted or clashes[:1])[:2]
+
+
+def _declared(link: Link, found: Found, failures: Sequence[Attempt]) -> list[Attempt]:
+    """The failures in declared symbols. That of a consequence counts only with the equation that it is drawn from."""
+    is_consequence = roles.is_consequence(link)
+    is_drawn = link.passage.cue == "claim" and link.previous is not None
+    if is_consequence and not (is_drawn or roles.follows_a_condition(link)):
+        return []
+    fits = any(
+        isinstance(each.outcome, Refuted)
+        and not each.reading.doubts
+        and each.cost < _FAR_FETCHED
+        and bool(each.statement.premises) == is_consequence
+        for each in found.failures
+    )
+    return [
+        each
+        for each in failures
+        if evidence.is_declared(link, each)
+        and (not fits if each.clash else each.statement.premises or not is_consequence)
+    ]
+
+
+def _led_to(failure: Attempt, fix: Fix) -> bool:
+    same_premises = failure.statement.premises == fix.attempt.statement.premises
+    return same_premises and failure.reading.taken.items() <= fix.attempt.reading.taken.items()
+
+
+def _has_gap(failure: Attempt, fix: Fix | None) -> bool:
+    """Whether something that was not modelled could make it true. A repair outside the probabilities rules them out."""
+    gaps = set(failure.reading.gaps)
+    if fix and fix.edit.mistake not in ("index", "other") and not fix.edit.in_call:
+        gaps.discard(messages.PROBABILITIES_MAY_BE_TIED)
+    return bool(gaps)
