@@ -78,7 +78,8 @@ def _edit(repair: Repair, document: Document) -> str:
         return f"remove `{old}`"
     if is_quoted:
         return f"write `{new}` in place of `{old}`"
-    return f"make the side `{repair.standard or repair.latex}`"
+    side = repair.standard if repair.standard and "%" in repair.latex else repair.latex  # a comment needs its line
+    return f"make the side `{' '.join(side.split())}`"
 
 
 def summary(counts: Counter[Verdict]) -> str:

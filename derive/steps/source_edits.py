@@ -25,13 +25,14 @@ from derive.syntax.layout import Chain, Member, split
 from derive.syntax.lexer import ParseError, lex
 from derive.syntax.parser import parse
 from derive.syntax.printer import latex
-from derive.syntax.tree import POSTFIX, Node, rewrite, walk
+from derive.syntax.tree import POSTFIX, Node, joined, rewrite, walk
 
 _MUST_STAY = re.compile(rf"{WORDS_GROUP}|\\label\s*\{{[^{{}}]*\}}|\\(?:nonumber|notag|\w+brace)|\\\\|(?<!\\)(?:%.*|&)")
 _PLUS_BEFORE = re.compile(r"\+\s*\Z")
 _COMMAND_AT_END = re.compile(r"\\[A-Za-z]+\Z")
 _FARTHEST_SIGN = 40  # characters between a plus sign and its term
 _DEEPEST = 12
+_LONGEST_RUN = 6
 
 
 class _Patch(NamedTuple):
@@ -75,13 +76,15 @@ class _Source:
             return None
         wanted = _outline(self.members, [each.node and repaired(shaped(each.node)) for each in self.members])
         proposals = (
-            self._joined(list(self._patches(old, new, depth, imitating)))
+            self._merged(list(self._patches(old, new, depth, imitating)))
             for depth, imitating in product(range(_DEEPEST, -1, -1), (True, False))
         )
         return next((patch for patch in dict.fromkeys(proposals) if patch and self._gives(patch, wanted)), None)
 
     def extent(self, node: Node) -> Span:
-        return self._place(node) or self._widened(node.span)
+        """The node's own text, or else the least that holds it and cuts no group."""
+        whole = (span for span in self._around(node.span) if _is_balanced(self.document.excerpt(span)))
+        return self._place(node) or next(whole, node.span)
 
     # Proposals
 
@@ -137,6 +140,8 @@ class _Source:
         for same in (node, *(each for each in self.nodes if each == node)):
             if span := self._place(same):
                 return self.document.excerpt(span)
+        if node.kind == "product":
+            node = node.with_args(*self._runs(node.args))
         parts = [self._spelt(arg, imitating) for arg in node.args]
         if _is_doubly_raised(node):
             parts[0] = f"{{{parts[0]}}}"
@@ -147,19 +152,34 @@ class _Source:
                     return self._applied([_Patch(inner, parts[0])], outer)
         return latex(node.with_args(*map(_verbatim, node.args, parts)))
 
+    def _runs(self, factors: tuple[Node, ...]) -> Iterator[Node]:
+        """The factors, with those that stand together in the source as one, since one macro may give several."""
+        while factors:
+            lengths = range(min(len(factors), _LONGEST_RUN), 1, -1)
+            length = next((each for each in lengths if self._place(joined("product", factors[:each]))), 1)
+            yield joined("product", factors[:length])
+            factors = factors[length:]
+
     def _place(self, node: Node) -> Span | None:
         """Where the source has just this node, if it has: one from within a macro's body is nowhere."""
         if (node, node.span) not in self._places:
-            spans = (span for span in (node.span, self._widened(node.span)) if 0 <= span.start < span.end)
+            spans = self._around(node.span) if 0 <= node.span.start < node.span.end else []
             self._places[node, node.span] = next((span for span in spans if self._node_at(span) == node), None)
         return self._places[node, node.span]
 
-    def _widened(self, span: Span) -> Span:
-        """With the whole of each macro call that it starts or ends with."""
-        edges = [each for each in self.formula.tokens if each.start == span.start or each.end == span.end]
-        return Span(min([span.start, *(each.start for each in edges)]), max([span.end, *(each.end for each in edges)]))
+    def _around(self, span: Span) -> list[Span]:
+        """The span, then wider ones that take in the macro calls in which it starts or ends, the narrowest first."""
+        starts = {span.start, *(each.start for each in self._calls if each.start < span.start < each.end)}
+        ends = {span.end, *(each.end for each in self._calls if each.start < span.end < each.end)}
+        return sorted((Span(*pair) for pair in product(starts, ends)), key=lambda each: (each.end - each.start, each))
 
-    def _joined(self, patches: Sequence[_Patch]) -> _Patch | None:
+    @cached_property
+    def _calls(self) -> set[Span]:
+        """Where macros with arguments are called: their own tokens have the span of the whole call."""
+        spans = {Span(each.start, each.end) for each in self.formula.tokens if each.end - each.start > len(each.text)}
+        return {span for span in spans if self.document.text[span.start] == "\\"}
+
+    def _merged(self, patches: Sequence[_Patch]) -> _Patch | None:
         """One patch that does the work of all. A removal takes the space before it too."""
         ordered = sorted(patches)
         if not ordered or any(a.span.end > b.span.start for a, b in pairwise(ordered)):
@@ -187,7 +207,7 @@ class _Source:
             return False
         old = self.document.excerpt(whole)
         new = old[: start - whole.start] + patch.text + old[end - whole.start :]
-        if Counter(_MUST_STAY.findall(old)) - Counter(_MUST_STAY.findall(new)):
+        if Counter(_MUST_STAY.findall(old)) - Counter(_MUST_STAY.findall(new)) or not _is_balanced(new):
             return False
         markup = {at if at < start else at + len(new) - len(old) for at in self._markup if not start <= at < end}
         members = _members(trimmed(each for each in self._tokens(new, whole.start) if each.start not in markup))

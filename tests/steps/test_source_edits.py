@@ -6,6 +6,7 @@ import derive
 
 PREAMBLE = r"""
 \newcommand{\inv}[1]{#1^{-1}} \newcommand{\T}{^\top} \newcommand{\tran}[1]{{#1}^\top} \newcommand{\half}{\frac{1}{2}}
+\newcommand{\ip}[2]{#1^\top #2}
 \newcommand{\norm}[1]{\left\|#1\right\|} \newcommand{\expanded}{= a^2 - 2ab + b^2}
 Let $A, B \in \mathbb{R}^{n \times n}$ be invertible, $x, y \in \mathbb{R}^n$ and $a, b \in \mathbb{R}$.
 """
@@ -37,6 +38,9 @@ def applied(text, repair):
         (r"2 \frac{a}{b} = \dfrac{b}{2a}", "{b}{2a}", "{2a}{b}"),
         (r"\nabla_x \norm{Ax-y}^2 = 2A\T\bigl(Ax + y\bigr)", "+", "-"),
         (r"a(a+b) = \textcolor{red}{a} + ab", "{a}", "{a^2}"),
+        (r"\norm{x+y}^2 = \ip{x}{x} + \ip{y}{y}", r"\ip{y}{y}", r"\ip{y}{y} + 2 x^\top y"),
+        (r"\norm{x+y}^2 = \ip{x}{x} + \ip{x}{y} + \ip{y}{y}", r"\ip{x}{y}", r"2 \ip{x}{y}"),
+        (r"\ip{x}{(-y)} = \ip{x}{y}", r"\ip{x}{y}", r"-\ip{x}{y}"),
         ("(a+b)² = a² − 2ab + b²", "−", "+"),
     ],
 )
