@@ -11,13 +11,14 @@ from derive.algebra.claims import Claim
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import Size
 from derive.algebra.terms import Term
-from derive.elaborate.claims import EQUALS, Elaborator, Statement
+from derive.elaborate.claims import EQUALS, Elaborated, Elaborator, Statement
 from derive.elaborate.reading import Choice, Choices, Clash, Reading, Unreadable
 from derive.errors import InputError
 from derive.judge.decide import Refuted
 from derive.read import read_text
 from derive.read.document import Block, Formula, Span
 from derive.resolve import customs, lexicon
+from derive.resolve.declarations import node_of
 from derive.resolve.hypotheses import HasFact, HasShape, Holds, Hypothesis, Kind, Region, Relation
 from derive.resolve.names import (
     CONSTANT,
@@ -106,11 +107,15 @@ def claim_of(
     stated = tuple(map(supposed, premises))
     statement = Statement(left, sign, right, tuple(neighbours), premises=stated, unknowns=frozenset(folded))
     elaborator = Elaborator(scope, (left, right, *neighbours, *(side for pair in premises for side in pair)))
-    waiting, problems = [_fullest(left, right)], []
+    return _likeliest(elaborator, statement, _fullest(left, right))[0].claims[0]
+
+
+def _likeliest(elaborator: Elaborator, statement: Statement, first: Choices) -> tuple[Elaborated, Reading]:
+    waiting, problems = [first], []
     for taken in waiting:
-        reading = Reading(scope, taken)
+        reading = Reading(elaborator.scope, taken)
         try:
-            return elaborator.read(statement, reading).claims[0]
+            return elaborator.read(statement, reading), reading
         except (Clash, Unreadable) as error:
             problems.append(str(error))
             stems = error.stems if isinstance(error, Clash) else frozenset()
@@ -141,6 +146,27 @@ def terms_of(scope: Scope, nodes: Sequence[Node], *, folded: Iterable[str] = ())
     first, *others = nodes
     claim = claim_of(scope, first, first, premises=[(node, node) for node in others], folded=folded)
     return [claim.left, *(premise.left for premise in claim.premises)]
+
+
+def computable(scope: Scope, node: Node) -> tuple[Claim, Node]:
+    """The claim that the node is itself, and the node with its definitions put in. Raises NoTerm if a part is unknown.
+
+    The premises are the conditions in force, then each declared array as equal to itself, so that x_i is a row of X.
+    """
+    conditions = [each for says, each in scope.relations() if says.role == "condition" and each.origin == "stated"]
+    names = declarations_of(scope) | facts_of(scope)
+    declared = [node_of(name) for name in names if not any(map(is_index_letter, name.indices))]
+    statement = Statement(node, "=", node, premises=(*conditions, *(supposed((each, each)) for each in declared)))
+    elaborator = Elaborator(scope, (node, *declared))
+    elaborated, reading = _likeliest(elaborator, statement, {**_fullest(node), Choice("sigmoid"): "yes"})
+    entries = [each for each in reading.offers if each.topic == "entry" and len(set(each.subject.split()[::2])) == 1]
+    if entries:  # w_1 is an entry of the vector w
+        elaborated, reading = _likeliest(elaborator, statement, {**reading.taken, **dict.fromkeys(entries, "yes")})
+    if any(map(is_moment, walk(elaborated.sides[0]))):
+        raise NoTerm("an expectation or a variance is no function of the values of its symbols")
+    if reading.gaps:
+        raise NoTerm(next(iter(reading.gaps)))
+    return elaborated.claims[0], elaborated.sides[0]
 
 
 def supposed(sides: Pair) -> Hypothesis:

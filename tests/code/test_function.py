@@ -29,6 +29,7 @@ CASES = [
     (r"X^T (\sigma(X w) - y)", DATA, X.T @ (expit(X @ w) - y)),
     (r"X^T \operatorname{diag}(y) X", DATA, X.T * y @ X),
     (r"\sum_{i=1}^n \sum_{j=1}^d j X_{ij}", DATA, (X * [1, 2, 3]).sum()),
+    (r"\mathbf{X} \mathbf{w}", r"Let $\mathbf{X} \in \mathbb{R}^{n \times d}$, $\mathbf{w} \in \mathbb{R}^d$.", X @ w),
     ("w_1 w_3", DATA, w[0] * w[2]),
     (r"\prod_{i=1}^n y_i", DATA, y.prod()),
     (r"\nabla_A \log \det A", SQUARE, inv(A).T),
