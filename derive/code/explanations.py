@@ -17,7 +17,7 @@ from derive.render.plain import unmarked
 from derive.steps import terms
 from derive.steps.edits import larger_edits, scaled, small_edits
 from derive.syntax.printer import latex
-from derive.syntax.tree import Node, walk
+from derive.syntax.tree import ZERO, Node, walk
 
 _MOST_EDITS = 150  # of each kind
 _MOST_SCALARS = 4
@@ -72,7 +72,8 @@ def _proposals(formula: Formula, sizes: Sequence[str]) -> Iterator[tuple[Node, s
     scalars = [each.symbol.data.name for each in formula.parameters.values() if not each.axes]
     letters = [_node(name) for name in (*sizes, *scalars)[:_MOST_SCALARS]]
     for node in dict.fromkeys((formula.node, formula.unfolded)):
-        for edits in (small_edits(node, [node], arrays=True), larger_edits(node, [node], letters)):
+        source = [ZERO, node]  # the first stands for the other side, whose parts are left alone
+        for edits in (small_edits(node, source, arrays=True), larger_edits(node, source, letters)):
             for edit in islice(edits, _MOST_EDITS):
                 reason = unmarked(edit.reason, "`")
                 yield edit.side, f"the code computes `{latex(edit.side)}` (if the code is right, {reason})"

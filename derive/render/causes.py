@@ -17,6 +17,7 @@ _MOST_PLACES = 8
 
 # What removes a cause. A slot takes the first thing that the cause names.
 _DEFINE = "write an equation that defines ${}$"
+_DECLARE = r"state the shapes, as in $X \in \mathbb{R}^{n \times d}$"
 _REMEDIES: Mapping[str, str] = MappingProxyType(
     {
         messages.UNDEFINED_FUNCTION: _DEFINE,
@@ -24,7 +25,8 @@ _REMEDIES: Mapping[str, str] = MappingProxyType(
         messages.MAY_BE_TIED: _DEFINE,
         messages.UNKNOWN_VALUES: "say which values ${}$ takes",
         messages.UNPLACED_SIZE: "say what ${}$ is the size of",
-        messages.GUESSED_SHAPES: r"state the shapes, as in $X \in \mathbb{R}^{n \times d}$",
+        messages.GUESSED_SHAPES: _DECLARE,
+        messages.SHAPES_UNKNOWN: _DECLARE,
         messages.NO_VARIABLE: r"write the variable of each derivative, as in $\nabla_w$",
         messages.GUESSED_RANDOM: "say which symbols are random",
         messages.MAY_BE_CONDITION: 'introduce each assumption with "suppose" or "assume"',
