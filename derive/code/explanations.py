@@ -15,7 +15,8 @@ from derive.errors import InputError
 from derive.judge.arrays import Array
 from derive.render.plain import unmarked
 from derive.steps import terms
-from derive.steps.edits import larger_edits, scaled, small_edits
+from derive.steps.edits import larger_edits, small_edits
+from derive.steps.sites import scaled
 from derive.syntax.printer import latex
 from derive.syntax.tree import ZERO, Node, walk
 
