@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from derive.errors import InputError
 from derive.read.document import Document
 from derive.read.editing import edited
-from derive.results import Result, Step
+from derive.results import Citation, Result, Step
 from derive.steps.chains import analyse
 
 
@@ -50,6 +50,9 @@ def fixed(read: Callable[[Mapping[str, bytes]], Document], load: Callable[[str],
 
 def _is_better(before: Result, after: Result, at: int) -> bool:
     if len(before.steps) != len(after.steps) or not _is_sound(after.steps[at]):
+        return False
+    unchecked = {Citation(step.path, step.cell, step.line) for step in after.steps if step.verdict == "unchecked"}
+    if not unchecked.isdisjoint(after.steps[at].cites):  # the mistake may lie in that line
         return False
     return all(_is_sound(new) for old, new in zip(before.steps, after.steps, strict=True) if _is_sound(old))
 

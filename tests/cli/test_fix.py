@@ -3,6 +3,7 @@
 import codecs
 import json
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,8 @@ from derive.errors import InputError
 from derive.read import read_bytes
 from derive.read.document import Span
 from derive.read.editing import edited
+from derive.results import Citation
+from derive.steps import fixing
 
 DECLARED = "Un résumé détaillé. Let $a$ and $b$ be real numbers.\n\n"
 WRONG = DECLARED + "Déjà vu, $$(a + b)^2 = a^2 - 2ab + b^2$$\n\nThe end."
@@ -114,6 +117,19 @@ def test_what_is_not_certain_is_left(text):
     file = saved(text)
     run = check("a.md", "--fix")
     assert run.exit_code in (1, 3) and not run.stderr and file.read_bytes() == text.encode()
+
+
+@pytest.mark.parametrize(("line", "is_fixed"), [(1, True), (7, False)])
+def test_a_repair_must_not_rest_on_an_unchecked_line(monkeypatch, line, is_fixed):
+    def citing(document, analyse=fixing.analyse):
+        found = analyse(document)
+        steps = tuple(replace(step, cites=(Citation("a.md", None, line),)) for step in found.result.steps)
+        return replace(found, result=replace(found.result, steps=steps))
+
+    monkeypatch.setattr(fixing, "analyse", citing)
+    file = saved(WRONG + "\n\n$$a = (b +$$")
+    check("a.md", "--fix")
+    assert file.read_bytes().startswith(RIGHT.encode()) == is_fixed
 
 
 def test_a_file_that_changes_meanwhile_is_not_overwritten(monkeypatch):
