@@ -113,7 +113,8 @@ def derivative(rewriter: "Rewriter", node: Node, place: Place) -> Node:
         if variable == EMPTY and not is_call(applied):
             variable = variables[at] = _implied_variable(rewriter, body)
         if is_call(applied) and (slot := _slot(rewriter, applied, variable)) is not None:
-            variables[at] = rewriter.increment("u")
+            like = name_of(variable) or name_of(slot)  # its kind is that of the variable
+            variables[at] = rewriter.increment(like.stem if like and not like.indices else "u")
             shifted = joined("add", [*parts_of("add", slot), variables[at]])
             body = substituted(
                 body, {applied: applied.with_args(applied.args[0], substituted(applied.args[1], {slot: shifted}))}

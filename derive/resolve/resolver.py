@@ -34,7 +34,7 @@ from derive.resolve.hypotheses import (
     Statement,
     Store,
 )
-from derive.resolve.names import Name, head_name, is_call, name_of, names_in, stems_in
+from derive.resolve.names import Name, head_name, is_call, name_of, names_in, stems_in, without_estimate
 from derive.resolve.passages import Passage, SentenceReader, SizeRemark
 from derive.resolve.scope import Scope
 from derive.resolve.sentences import MARK, SETTING_CUES, Cue, Sentence, events
@@ -263,6 +263,12 @@ class Resolver:
             and self.scope.has_seen(head)
         ):
             self._case = region = self._case or Region(self._section)  # "taking lambda = 0 gives least squares"
+        elif (
+            head
+            and without_estimate(head.stem) != head.stem
+            and not (self._case and (self._case in regions or passage.cue == "case"))
+        ):
+            region = self._topic  # the solution of a condition outlasts the working
         elif relation.is_stationarity and not (self._case and self._case in regions):
             region = self._working
         elif self._case and (origin != "stated" or passage.cue == "case" or self._case in regions):
@@ -301,10 +307,10 @@ class Resolver:
             for says, hypothesis in self.scope.leniently().definitions(head.stem)
         )
 
-    def remember(self, shapes: Iterable[HasShape | Holds], span: Span) -> None:
+    def remember(self, shapes: Iterable[HasShape | Holds], span: Span, *, lasting: bool = False) -> None:
         """Keeps the guessed kinds under which a step held, as the first guesses for the steps after it."""
         for shape in shapes:
-            self._add(shape, span, self._section, "guessed")
+            self._add(shape, span, self._topic if lasting else self._section, "guessed")
 
     def see(self, nodes: Iterable[Node]) -> None:
         for name in dict.fromkeys(name for node in nodes for name in names_in(node)):

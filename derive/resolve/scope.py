@@ -169,6 +169,8 @@ class Scope:
         whole = Name(name.stem.partition("_")[0])
         if (name.indices or whole.stem != name.stem) and not self.is_declared(name):
             kept = facts.OF_PARTS if _is_on_diagonal(name) else facts.ENTRYWISE
+            if len(_scripts(name)) > 1:  # a block has only some of each column
+                kept -= {"orthonormal columns", "full column rank", "nonzero"}
             for fact, hypothesis in self.facts(whole).items():
                 found.update({part: hypothesis for part in facts.closure([fact]) & kept if part not in found})
         return found
@@ -239,7 +241,9 @@ _OF_EVERY_FORM = frozenset(
 
 def _is_on_diagonal(name: Name) -> bool:
     """S_1, S_W and S_{22} may be blocks on the diagonal of S, or matrices like it; S_{12} and S_{xy} are not."""
+    return len(set(_scripts(name))) <= 1
+
+
+def _scripts(name: Name) -> list[str]:
     scripts = [latex(index) for index in name.indices]
-    if len(scripts) == 1 and scripts[0].isdigit() and len(scripts[0]) == 2:
-        scripts = list(scripts[0])
-    return len(set(scripts)) <= 1
+    return list(scripts[0]) if len(scripts) == 1 and scripts[0].isdigit() and len(scripts[0]) == 2 else scripts

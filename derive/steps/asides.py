@@ -5,10 +5,12 @@ from dataclasses import replace
 
 from derive import messages
 from derive.algebra.sizes import shape_latex
+from derive.algebra.terms import IllShaped
 from derive.elaborate.claims import EQUALS, Elaborator, Statement
+from derive.elaborate.reading import Clash, Reading, Unreadable
 from derive.read.document import Span
 from derive.resolve import lexicon
-from derive.resolve.hypotheses import Relation
+from derive.resolve.hypotheses import HasShape, Relation
 from derive.resolve.names import (
     MOMENTS,
     arguments_of,
@@ -27,7 +29,7 @@ from derive.resolve.shaping import shaped
 from derive.steps.links import Finding
 from derive.steps.search import Search
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, Node, bare, walk
+from derive.syntax.tree import EMPTY, ZERO, Node, bare, walk
 
 
 def braces(scope: Scope, node: Node | None) -> Iterator[tuple[Relation, Span]]:
@@ -106,6 +108,20 @@ def with_implied_sides(scope: Scope, statement: Statement, passage: Passage, unk
             statement, left=Node("derivative", (functions[0], *variables), r"\nabla", span=statement.left.span)
         )
     return statement
+
+
+def shape_of_definition(scope: Scope, left: Node, value: Node) -> list[HasShape]:
+    """The kind of a defined name, if its value is an array."""
+    name = name_of(left)
+    if name is None or scope.is_declared(name) or not stems_in(value):
+        return []
+    try:
+        term = Elaborator(scope, [value]).read(Statement(value, "=", ZERO), Reading(scope, {})).claims[0].left
+    except (Clash, Unreadable, IllShaped):
+        return []
+    return (
+        [] if term.is_scalar else [HasShape(name, "matrix" if term.is_matrix else "row" if term.is_row else "vector")]
+    )
 
 
 def misstated_size(scope: Scope, remark: SizeRemark) -> Finding | None:

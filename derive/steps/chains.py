@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -190,7 +191,8 @@ class _Walker:
             finding = Finding("link", "unchecked", messages.OUR_FAULT.format(type(error).__name__))
         chain.members.append(expression)
         chain.links.append((link, self._enter(chain, span, passage, finding, statement)))
-        self._record(chain, link, finding)
+        with suppress(RecursionError):
+            self._record(chain, link, finding)
         self.resolver.see([statement.left, node])
 
     def _link(self, chain: _Chain, statement: Statement, passage: Passage, span: Span, ends_in_zero: bool) -> Link:
@@ -301,6 +303,7 @@ class _Walker:
             if not finding.is_backwards and (argument := roles.logarithm_of(left)):
                 left, right = argument, Node("call", (bracketed(right),), r"\exp", span=right.span)
             self._add(chain, relation(left, "=", right, "definition"), origin, link)
+            self.resolver.remember(asides.shape_of_definition(link.scope, left, right), link.span, lasting=True)
             if finding.is_backwards and link.place:
                 return
         if finding.verdict == "given" and finding.role == "condition" and not finding.defines:

@@ -10,7 +10,7 @@ from derive.algebra.terms import Term
 from derive.elaborate.claims import EQUALS, Elaborator
 from derive.elaborate.reading import Choice, Clash
 from derive.judge.decide import Refuted
-from derive.resolve import lexicon
+from derive.resolve import customs, lexicon
 from derive.resolve.hypotheses import Relation
 from derive.resolve.names import (
     Name,
@@ -235,6 +235,9 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
         and _has_sums(statement.left, statement.right)
         and not is_closed_by_numbers(edit.at)
     )
+    premises = fix.attempt.statement.premises
+    if any(each.origin in ("written", "suspect") and each not in premises for _, each in fix.attempt.relations):
+        return False  # the slip may as well be in that line
     if not (edit.firm or is_shape or is_index) or fix.attempt.reading.slip:
         return False
     if edit.in_call and any(gap.startswith(("the function", "fails for")) for gap in fix.attempt.reading.gaps):
@@ -300,6 +303,9 @@ def confirmed(search: Search, link: Link, failure: Attempt) -> Attempt | None:
     if not isinstance(failure.outcome, Refuted) or failure.elaborated is None:
         return failure
     stems = plain_stems(*failure.elaborated.sides)
+    for says, _ in link.scope.relations():  # b > 3 bears on a through a > b
+        if says.sign not in EQUALS and plain_stems(says.left, says.right) & stems:
+            stems |= plain_stems(says.left, says.right)
     used = failure.statement.premises
     bearing = [
         hypothesis
@@ -322,7 +328,8 @@ def confirmed(search: Search, link: Link, failure: Attempt) -> Attempt | None:
 def _is_of_sizes(says: Relation, failure: Attempt) -> bool:
     """A relation between sizes or indices is met by the way that sizes are drawn."""
     variables = {name.stem for name in failure.elaborated.variables.values()} if failure.elaborated else set()
-    return variables.isdisjoint(plain_stems(says.left, says.right))
+    counted = (failure.reading.sizes | customs.letters("counts") | customs.letters("indices")) - variables
+    return plain_stems(says.left, says.right) <= counted
 
 
 def lapsed_explanation(link: Link, search: Search) -> Attempt | None:
