@@ -7,6 +7,7 @@ from derive import messages
 from derive.algebra.claims import Claim
 from derive.algebra.printing import term_latex
 from derive.algebra.terms import Term
+from derive.grade.advice import advised
 from derive.grade.goals.progress import Progress, Survey
 from derive.grade.words import phrase
 from derive.grade.work import Member
@@ -15,7 +16,7 @@ from derive.results import Repair, Result, Step
 from derive.steps.terms import counterexample_of
 
 
-def amended(survey: Survey, progress: Sequence[Progress], lang: str) -> Result:
+def amended(survey: Survey, progress: Sequence[Progress], lang: str, *, reveal: bool) -> Result:
     """A "definition" that gives a quantity a false value is wrong, unless it carries an earlier mistake."""
     result = survey.work.result
     steps = [_without_line_zero(step, lang) for step in result.steps]
@@ -25,6 +26,9 @@ def amended(survey: Survey, progress: Sequence[Progress], lang: str) -> Result:
             steps[at] = (
                 replace(steps[at], follows=earlier) if earlier else _refuted(steps[at], member, sides, survey, lang)
             )
+    for link in survey.work.links:
+        if link.index is not None and steps[link.index].verdict == "wrong":
+            steps[link.index] = advised(steps[link.index], link, survey.roles, lang, reveal=reveal)
     return replace(result, steps=tuple(steps))
 
 
@@ -69,7 +73,7 @@ def withheld(result: Result, progress: Sequence[Progress], lang: str) -> Result:
     """Without the repairs that would hand over an answer, nor the reasons that spell those out."""
     answering = {member.index for found in progress for member in found.answering}
     steps = (
-        replace(step, reason=phrase("withheld", lang), repair=None, fault=None)
+        replace(step, reason=phrase("withheld", lang), repair=None, fault=None, hint=step.hint or phrase("redo", lang))
         if at in answering and step.verdict == "wrong" and step.repair
         else step
         for at, step in enumerate(result.steps)

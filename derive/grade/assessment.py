@@ -59,7 +59,7 @@ def check_work(
     unread = [*unread, *(found[0] for found in _PICTURE.finditer(document.text))]
 
     def assessed(survey: Survey) -> Assessment:
-        return _Marking(exercise, survey, lang, unread).assessment(reveal)
+        return _Marking(exercise, survey, lang, unread, reveal=reveal).assessment()
 
     survey = reading.survey(restating=False)
     is_restating = reading.poses_another_problem(survey)
@@ -71,13 +71,14 @@ def check_work(
 
 
 class _Marking:
-    def __init__(self, exercise: Exercise, survey: Survey, lang: str, unread: Sequence[str]) -> None:
+    def __init__(self, exercise: Exercise, survey: Survey, lang: str, unread: Sequence[str], *, reveal: bool) -> None:
         self.exercise, self.survey, self.lang, self.unread = exercise, survey, lang, unread
         self.progress = [progress_towards(goal.target, survey) for goal in exercise.goals]
-        self.result = amendments.amended(survey, self.progress, lang)
+        self.result = amendments.amended(survey, self.progress, lang, reveal=reveal)
+        self.reveal = reveal
         self.wrong = [at for at, step in enumerate(self.result.steps) if step.verdict == "wrong"]
 
-    def assessment(self, reveal: bool) -> Assessment:
+    def assessment(self) -> Assessment:
         exercise, lang = self.exercise, self.lang
         goals = tuple(self._goal_mark(goal, found) for goal, found in zip(exercise.goals, self.progress, strict=True))
         deductions = tuple(Deduction(at, self._cost(self.result.steps[at])) for at in self.wrong)
@@ -90,7 +91,7 @@ class _Marking:
             *(f"{goal.task} {goal.remark}" for goal in goals if goal.stage != "thin" or len(goals) > 1),
             *doubts,
         )
-        result = self.result if reveal else amendments.withheld(self.result, self.progress, lang)
+        result = self.result if self.reveal else amendments.withheld(self.result, self.progress, lang)
         return Assessment(
             result,
             outcome,

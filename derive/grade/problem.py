@@ -18,6 +18,7 @@ from derive.read import read_text
 from derive.render.plain import unmarked
 from derive.steps import analyse, terms
 from derive.steps.terms import NoTerm, Pair
+from derive.syntax.printer import latex
 from derive.syntax.tree import Node
 
 
@@ -63,6 +64,7 @@ class Problem:
     bounds: tuple[Size, ...]
     conditions: tuple[Term, ...]  # each is given to be zero
     answers: Mapping[str, Term]  # of each unknown, and of each quantity that is asked for
+    written_answers: tuple[tuple[Term, str], ...]  # each goal's answer, and its LaTeX
     estimates: Mapping[Node, Node]  # each name that stands for a minimiser, and its value as the teacher wrote it
 
 
@@ -79,6 +81,7 @@ class Posing:
         self._symbols: dict[str, Term] = {}
         self._answers: dict[str, Term] = {}
         self._estimates: dict[Node, Node] = {}
+        self._written: list[tuple[Term, str]] = []
         self._variables: set[str] = set()
         self._bounds: tuple[Size, ...] = ()
         self._stated = terms.conditions_of(self._scope)
@@ -92,6 +95,7 @@ class Posing:
             self._bounds,
             conditions,
             self._answers,
+            tuple(self._written),
             self._estimates,
         )
 
@@ -106,6 +110,7 @@ class Posing:
             raise InputError("`of` must be a scalar")
         if variable.op != "symbol" or variable.data.name not in objective.symbols:
             raise InputError("`wrt` must be a symbol that `of` depends on, and `given` must define `of`")
+        self._written.append((answer, formulas[2]))
         self._variables.add(variable.data.name)
         if kind == "gradient":
             self._confirm(Claim(slope(objective, variable), answer), "`answer` is not the gradient")
@@ -149,6 +154,7 @@ class Posing:
         self._confirm(Claim(written, filled), "with these answers, `as` differs from `write`")
         values = {min(names_in(name)): self._read(answer, answer)[0] for name, answer in named.items()}
         self._answers |= values
+        self._written += zip(values.values(), map(latex, named.values()), strict=True)
         return Quantities(written, names_in(form) - names_in(*named), filled, values)
 
     def _read(self, left: Node, right: Node, *others: Pair, folded: Collection[str] = ()) -> list[Term]:

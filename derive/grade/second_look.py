@@ -41,7 +41,13 @@ class _Look:
             each.step and each.step.line == step.follows for each in self.spoilt
         ):
             step = replace(step, follows=None, reason=messages.PROVED)
-        if step.verdict in ("wrong", "unchecked") and link.sign in EQUALS:
+        if (
+            step.verdict in ("wrong", "unchecked")
+            and link.sign in EQUALS
+            and link.node
+            and link.before
+            and link.before.node
+        ):
             step = self._rejudged(link, step)
         elif step.verdict == "given" and link.head.is_derivative and not link.is_zero and self._is_true(link):
             step = _cleared(step, "tested", messages.FOLLOWS_FROM.format(0), role="link")

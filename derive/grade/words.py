@@ -65,6 +65,23 @@ _PHRASES: Mapping[str, tuple[str, str]] = MappingProxyType(
         "from given": ("follows from what is given", "découle des données"),
         "not from given": ("this does not follow from what is given", "ceci ne découle pas des données"),
         "given gradient": ("the gradient is set to zero", "le gradient est annulé"),
+        # Advice
+        "redo": (
+            "work this line out again from the one before it, one operation at a time",
+            "refaites cette ligne à partir de la précédente, une opération à la fois",
+        ),
+        "divides by a matrix": (
+            "one cannot divide by a matrix: multiply by its inverse, on the left or on the right",
+            "on ne divise pas par une matrice : multipliez par son inverse, à gauche ou à droite",
+        ),
+        "splits the inverse of a sum": (
+            "the inverse of a sum is not the sum of the inverses: keep the sum together",
+            "l’inverse d’une somme n’est pas la somme des inverses : gardez la somme entière",
+        ),
+        "inverts an oblong matrix": (
+            "a matrix that is not square has no inverse: keep it inside a square product",
+            "une matrice non carrée n’a pas d’inverse : gardez-la dans un produit carré",
+        ),
         # Submissions
         "unreadable": ("Not marked: {}.", "Non noté : {}."),
         "unsupported": (

@@ -98,7 +98,7 @@ def test_a_repair_on_the_way_is_shown():
 
 
 def test_the_givens_leave_no_trace_among_the_steps():
-    found = assess("ols", "\n\n" + r"$$\alpha = (X^T X)^{-1} X^T y$$")
+    found = assess("ols", "\n\n" + r"Setting the gradient to zero, $$X^T X \alpha = X^T y$$")
     (step,) = found.result.steps
     assert (step.line, step.rests_on, step.reason) == (3, (), "follows from what is given")
 

@@ -15,7 +15,7 @@ def starts(target: Target, roles: Roles) -> list[Callable[[Term], bool]]:
     """Tests for what the goal starts from. The student's symbols get their roles from the terms that pass."""
     match target:
         case Minimiser():
-            return [partial(minimiser.is_objective, target, roles)]
+            return [partial(minimiser.is_objective, target, roles), partial(minimiser.is_slope, target, roles)]
         case Gradient():
             return [partial(roles.equal, target.objective)]
         case Identity():

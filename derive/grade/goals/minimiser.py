@@ -27,11 +27,16 @@ def is_objective(goal: Minimiser, roles: Roles, term: Term) -> bool:
     """A multiple of the objective, with or without a constant, has the same minimiser."""
     if not term.is_scalar or term.indices or goal.variable.data.name not in term.symbols:
         return False
-    return _is_slope(goal, roles, slope(term, goal.variable))
+    return is_slope(goal, roles, slope(term, goal.variable))
 
 
-def _is_slope(goal: Minimiser, roles: Roles, term: Term) -> bool:
-    if goal.variable.data.name not in term.symbols or roles.is_zero(term):
+def is_slope(goal: Minimiser, roles: Roles, term: Term) -> bool:
+    if (
+        term.shape != goal.variable.shape
+        or term.indices
+        or goal.variable.data.name not in term.symbols
+        or roles.is_zero(term)
+    ):
         return False
     if goal.variable.is_scalar:  # any two numbers are parallel
         return roles.is_zero(_at_answer(goal, term))
@@ -142,7 +147,7 @@ class _Search:
         return member.folded(self.guesses) if is_defined else member.term
 
     def _is_gradient(self, term: Term | None) -> bool:
-        return self.survey.passes(term, self.goal.variable, lambda shaped: _is_slope(self.goal, self.roles, shaped))
+        return self.survey.passes(term, self.goal.variable, lambda shaped: is_slope(self.goal, self.roles, shaped))
 
     @cached_property
     def gradients(self) -> list[Member]:
