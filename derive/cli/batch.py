@@ -20,7 +20,7 @@ from derive.read.files import load
 from derive.results import Result, Verdict
 
 STDIN = "-"
-_STDIN_NAME = "<stdin>"
+STDIN_NAME = "<stdin>"
 _INCLUDE_HINT = re.compile(
     rb"\\(?:sub)?(?:in(?:put|clude(?!graphics))|file|import)|[<{] *include|child *=|\0"
 )  # UTF-16 has zeros
@@ -39,6 +39,13 @@ class Outcome:
     error: str | None = None
     status: int = 2
     counts: Counter[Verdict] = field(default_factory=Counter)
+    summary: str = ""
+
+
+def failure(path: str, error: Exception) -> Outcome:
+    """The outcome of a document that raised `error`."""
+    bug = f"derive failed on this file, which is a bug ({type(error).__name__}: {error})"
+    return Outcome(path, error=str(error) if isinstance(error, InputError) else bug)
 
 
 @dataclass(frozen=True)
@@ -48,29 +55,37 @@ class Job:
     render: Callable[[Result], str]
     autodiff: bool = False
     root: Path | None = None
+    sympy: bool = field(default=False, kw_only=True)
     lists_sources: bool = field(default=False, kw_only=True)
+    summarise: Callable[[Result], str] | None = field(default=None, kw_only=True)
 
     def run(self, name: str, on_progress: Callable[[int, int], None] | None = None) -> Outcome:
-        shown = _STDIN_NAME if name == STDIN else name
+        shown = STDIN_NAME if name == STDIN else name
         try:
             document = self.read(name)
             outcome = self.outcome_of(document, shown, on_progress)
             sources = _sources(document) if self.lists_sources else ""
             return replace(outcome, output=sources + outcome.output)
-        except InputError as error:
-            return Outcome(shown, error=str(error))
         except Exception as error:  # a fault of ours in one document must not cost the others their verdicts
-            return Outcome(shown, error=f"derive failed on this file, which is a bug ({type(error).__name__}: {error})")
+            return failure(shown, error)
 
     def outcome_of(self, document: Document, shown: str, on_progress: Callable[[int, int], None] | None) -> Outcome:
         from derive.steps import check_document  # with a pool, only the workers need the checker
 
+<<<<<<< HEAD
         result = check_document(document, autodiff=self.autodiff, on_progress=on_progress)
+        return Outcome(shown, self.render(result), None, result.status, result.counts, self.summary_of(result))
+
+    def summary_of(self, result: Result) -> str:
+        return self.summarise(result) if self.summarise else ""
+=======
+        result = check_document(document, autodiff=self.autodiff, sympy=self.sympy, on_progress=on_progress)
         return Outcome(shown, self.render(result), None, result.status, result.counts)
+>>>>>>> solve
 
     def read(self, name: str) -> Document:
         if name == STDIN:
-            return read_bytes(sys.stdin.buffer.read(limits.FILE_BYTES + 1), _STDIN_NAME)
+            return read_bytes(sys.stdin.buffer.read(limits.FILE_BYTES + 1), STDIN_NAME)
         if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
             raise InputError("this folder holds no Markdown, LaTeX or notebook file")
         return read_file(Path(name), root=self.root)
@@ -119,7 +134,7 @@ def check_all(names: Sequence[str], job: Job) -> Iterator[Outcome]:
     """The outcomes, in the order of `names`."""
     progress = Progress(len(names))
     workers = min(usable_cores(), len(names))
-    worthwhile = sum(map(_size, names)) > (_POOL_BYTES_WITH_AUTODIFF if job.autodiff else _POOL_BYTES)
+    worthwhile = sum(map(_size, names)) > (_POOL_BYTES_WITH_AUTODIFF if job.autodiff or job.sympy else _POOL_BYTES)
     if workers > 1 and worthwhile and STDIN not in names:
         outcomes = _in_pool(names, job, workers, progress)
     else:
