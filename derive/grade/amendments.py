@@ -5,27 +5,32 @@ from dataclasses import replace
 
 from derive import messages
 from derive.algebra.claims import Claim
-from derive.algebra.printing import term_latex
 from derive.algebra.terms import Term
 from derive.grade.advice import advised
 from derive.grade.goals.progress import Progress, Survey
 from derive.grade.words import phrase
 from derive.grade.work import Member
-from derive.judge.decide import Refuted, decide
 from derive.results import Repair, Result, Step
-from derive.steps.terms import counterexample_of
+from derive.steps import terms
 
 
-def amended(survey: Survey, progress: Sequence[Progress], lang: str, *, reveal: bool) -> Result:
-    """A "definition" that gives a quantity a false value is wrong, unless it carries an earlier mistake."""
+def refute(survey: Survey, progress: Sequence[Progress], lang: str) -> None:
+    """A "definition" that gives a quantity a false value is wrong, unless it may carry an earlier mistake."""
+    work = survey.work
+    refuted = sorted((item for found in progress for item in found.refuted.items()), key=lambda item: item[0].start)
+    for member, sides in refuted:
+        if member.step and not survey.is_mistaken(member):
+            earlier = next((step.line for step in work.result.steps[: member.index] if step.verdict == "wrong"), None)
+            step = member.step
+            work.set_step(
+                member, replace(step, follows=earlier) if earlier else _refuted(step, member, sides, survey, lang)
+            )
+
+
+def explained(survey: Survey, lang: str, *, reveal: bool) -> Result:
+    """The verdicts as the student is to read them, with advice on each wrong step."""
     result = survey.work.result
     steps = [_without_line_zero(step, lang) for step in result.steps]
-    for member, sides in (item for found in progress for item in found.refuted.items()):
-        if (at := member.index) is not None and not survey.is_mistaken(member):
-            earlier = next((step.line for step in result.steps[:at] if step.verdict == "wrong"), None)
-            steps[at] = (
-                replace(steps[at], follows=earlier) if earlier else _refuted(steps[at], member, sides, survey, lang)
-            )
     for link in survey.work.links:
         if link.index is not None and steps[link.index].verdict == "wrong":
             steps[link.index] = advised(steps[link.index], link, survey.roles, lang, reveal=reveal)
@@ -34,21 +39,24 @@ def amended(survey: Survey, progress: Sequence[Progress], lang: str, *, reveal: 
 
 def _refuted(step: Step, member: Member, sides: tuple[Term, Term], survey: Survey, lang: str) -> Step:
     written, true = survey.roles.factored(sides)
-    outcome = decide(Claim(true, written, bounds=survey.roles.problem.bounds))
-    if not isinstance(outcome, Refuted) or member.node is None or member.term is None:
+    counterexample = survey.roles.counterexample(Claim(true, written))
+    if counterexample is None or member.node is None:
         return replace(step, verdict="unchecked", reason=messages.NO_POINT)
-    is_as_set = (
-        member.term.shape == true.shape and member.term.symbols == written.symbols and not survey.roles.letters()
-    )
-    return replace(
+    step = replace(
         step,
         verdict="wrong",
         reason=phrase("false value", lang),
         hint=None,
         mistake="other",
-        counterexample=counterexample_of(outcome),
-        repair=Repair(member.node.span, term_latex(true)) if is_as_set else None,
+        counterexample=counterexample,
     )
+    right = next((text for value, text in survey.roles.problem.written_answers if value == sides[1]), None)
+    if right is None or survey.roles.letters():
+        return step
+    found = terms.mended(member.scope, terms.parsed(right)[0][1], member.node)
+    if found is None:
+        return replace(step, repair=Repair(member.node.span, right))
+    return replace(step, reason=found.reason, mistake=found.mistake, repair=found.repair)
 
 
 def _without_line_zero(step: Step, lang: str) -> Step:

@@ -2,23 +2,26 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from derive.grade import amendments
-from derive.grade.exercise import Exercise, Goal, Rubric
+from derive.grade.credit import weighed
+from derive.grade.exercise import Exercise, Rubric
 from derive.grade.goals import progress_towards
 from derive.grade.goals.progress import Progress, Survey
+from derive.grade.parts import Parts
 from derive.grade.reading import Reading
 from derive.grade.second_look import supposes
 from derive.grade.words import phrase
 from derive.grade.work import EQUALS, Member
-from derive.read.document import Document
+from derive.read.document import Document, Prose
 from derive.render.words import words_for
 from derive.results import Result, Step
 
 Outcome = Literal["correct", "mistake", "incomplete", "answer-only", "review"]
 
+_UNMARKED_FORMULA = re.compile(r"\S ?= ?[^=\n]{0,40}(?:\^|\\[a-z]|[A-Za-z]'[A-Za-z]|\binv\(|[*⁻ᵀ²Σ∑])")
 _PICTURE = re.compile(r"\\include(?:graphics|pdf)|!\[[^\]\n]{0,300}\]\(|<img\b")
 
 
@@ -28,13 +31,14 @@ class GoalMark:
     stage: str
     remark: str
     points: float
-    earned: float | None  # None while a person must decide
+    earned: float | None  # after its deductions; None while a person must decide
 
 
 @dataclass(frozen=True)
 class Deduction:
     step: int  # its position in `Result.steps`
     cost: float
+    goal: int = 0  # the position of the part that pays for it
 
 
 @dataclass(frozen=True)
@@ -73,29 +77,33 @@ def check_work(
 class _Marking:
     def __init__(self, exercise: Exercise, survey: Survey, lang: str, unread: Sequence[str], *, reveal: bool) -> None:
         self.exercise, self.survey, self.lang, self.unread = exercise, survey, lang, unread
-        self.progress = [progress_towards(goal.target, survey) for goal in exercise.goals]
-        self.result = amendments.amended(survey, self.progress, lang, reveal=reveal)
+        targets, tasks = [goal.target for goal in exercise.goals], [goal.tasks["en"] for goal in exercise.goals]
+        found = progress_towards(targets, survey)
+        amendments.refute(survey, found, lang)
+        self.parts = Parts(survey.work.result.document, tasks, found)
+        self.progress = weighed(targets, found, survey, self.parts)
+        self.result = amendments.explained(survey, lang, reveal=reveal)
         self.reveal = reveal
+        self.links = {link.index: link for link in survey.work.links}
         self.wrong = [at for at, step in enumerate(self.result.steps) if step.verdict == "wrong"]
 
     def assessment(self) -> Assessment:
-        exercise, lang = self.exercise, self.lang
-        goals = tuple(self._goal_mark(goal, found) for goal, found in zip(exercise.goals, self.progress, strict=True))
-        deductions = tuple(Deduction(at, self._cost(self.result.steps[at])) for at in self.wrong)
+        lang = self.lang
+        goals, deductions = self._deducted([self._goal_mark(at) for at in range(len(self.progress))])
         doubts = tuple(dict.fromkeys(self._doubts(goals)))
         outcome = "review" if doubts else _outcome([goal.stage for goal in goals], bool(self.wrong))
-        total = sum(goal.earned or 0 for goal in goals) - sum(each.cost for each in deductions)
+        total = sum(goal.earned or 0 for goal in goals)
         summary = (
             phrase(f"is {outcome}", lang),
             *(phrase("wrong step", lang, self._place(self.result.steps[at].span.start)) for at in self.wrong),
-            *(f"{goal.task} {goal.remark}" for goal in goals if goal.stage != "thin" or len(goals) > 1),
+            *(f"{goal.task} {goal.remark}" for goal in goals if goal.earned is not None or len(goals) > 1),
             *doubts,
         )
         result = self.result if self.reveal else amendments.withheld(self.result, self.progress, lang)
         return Assessment(
             result,
             outcome,
-            None if doubts else round(max(total, 0), 2),
+            None if doubts else round(total, 2),
             goals,
             deductions,
             doubts,
@@ -110,26 +118,40 @@ class _Marking:
         rubric = self.exercise.rubric
         return round(rubric.by_kind.get(step.mistake or "other", rubric.mistake) * self.exercise.max_score, 2)
 
-    def _goal_mark(self, goal: Goal, found: Progress) -> GoalMark:
-        task = goal.tasks[self.lang]
-        if not found.rival and (at := self._assumption(found)) is not None:
-            return GoalMark(
-                task,
-                "missed",
-                phrase("assumes", self.lang, self._place(self.result.steps[at].span.start)),
-                goal.points,
-                0,
-            )
+    def _deducted(self, goals: list[GoalMark]) -> tuple[tuple[GoalMark, ...], tuple[Deduction, ...]]:
+        """Each wrong step is paid for once, out of what its own part has earned."""
+        deductions = []
+        for at in self.wrong:
+            part = self.parts.charged_to(self.links[at]) if at in self.links else 0
+            cost, earned = self._cost(self.result.steps[at]), goals[part].earned
+            if earned is not None:
+                cost = min(cost, earned)
+                goals[part] = replace(goals[part], earned=round(earned - cost, 2))
+            deductions.append(Deduction(at, cost, part))
+        return tuple(goals), tuple(deductions)
+
+    def _goal_mark(self, at: int) -> GoalMark:
+        goal, found, lang = self.exercise.goals[at], self.progress[at], self.lang
+        task = goal.tasks[lang]
+        if not found.rival and (step := self._assumption(found)) is not None:
+            place = self._place(self.result.steps[step].span.start)
+            return GoalMark(task, "missed", phrase("assumes", lang, place), goal.points, 0)
         stage = "carried" if found.stage == "thin" and self.wrong and len(self.progress) == 1 else found.stage
-        wording = "elsewhere" if found.rival else stage
-        remark = phrase(wording, self.lang, self._place(where.start) if (where := found.rival or found.end) else "")
+        if (
+            not goal.is_confirmed
+            and stage != "reached"
+            and any(at in self.parts.of(each) for each in self.links.values())
+        ):
+            stage = "unrecognised"  # it may be the teacher's answer that is wrong
+        place = self._place(where.start) if (where := found.rival or found.end) else ""
+        remark = phrase("elsewhere", lang, place, goal.objective) if found.rival else phrase(stage, lang, place)
         share = _share(stage, self.exercise.rubric)
         return GoalMark(task, stage, remark, goal.points, None if share is None else round(share * goal.points, 2))
 
     def _assumption(self, found: Progress) -> int | None:
         """A step that needs more than was given, on the way to the goal. A remark made afterwards costs nothing."""
         assuming = sorted(self.survey.assuming)
-        if found.stage in ("missed", "begun", "asserted"):
+        if found.stage in ("missed", "begun", "asserted", "unrecognised"):
             is_alone = len(self.progress) == 1
             return assuming[0] if assuming and is_alone and not self.wrong else None
         relied = self._relied_on(found)
@@ -150,20 +172,35 @@ class _Marking:
             yield phrase("no formula", self.lang)
         if not is_done and self.unread:
             yield phrase("has picture", self.lang)
-        yield from (goal.remark for goal in goals if goal.stage == "thin")
+        prose = (block for block in self.result.document.blocks if isinstance(block, Prose))
+        if not is_done and (typed := next((each for each in prose if _UNMARKED_FORMULA.search(each.text)), None)):
+            yield phrase("unmarked formula", self.lang, self._place(typed.span.start))
+        yield from (goal.remark for goal in goals if goal.earned is None)
         settled = {member.index for found in self.progress for member in found.confirmed}
         relied = set().union(*map(self._relied_on, self.progress))
-        links = {member.index: member for member in work.links}
         for at, step in enumerate(self.result.steps):
-            may_carry = bool(self.wrong) and at > self.wrong[0] and (is_done or len(goals) == 1)
-            if step.verdict != "unchecked" or at in settled or may_carry:
+            if step.verdict != "unchecked" or at in settled or self._is_past_a_mistake(at, goals):
                 continue
-            if (
-                at in relied
-                or at not in links
-                or not ((is_done or links[at].sign not in EQUALS) and self._is_aside(links[at]))
-            ):
+            link = self.links.get(at)
+            is_over = link is not None and all(
+                goals[part].stage in ("reached", "carried") for part in self.parts.of(link)
+            )
+            if at in relied or link is None or not ((is_over or link.sign not in EQUALS) and self._is_aside(link)):
                 yield phrase("unchecked step", self.lang, self._place(step.span.start))
+
+    def _is_past_a_mistake(self, at: int, goals: Sequence[GoalMark]) -> bool:
+        """Whether an unchecked step may only carry a mistake, in a part whose mark does not hang on it."""
+        if not self.wrong or at < self.wrong[0]:
+            return False
+        if len(goals) == 1 or at not in self.links:
+            return len(goals) == 1
+        return all(
+            goals[part].stage in ("carried", "missed") or self._has_wrong_step(part)
+            for part in self.parts.of(self.links[at])
+        )
+
+    def _has_wrong_step(self, part: int) -> bool:
+        return any(self.parts.charged_to(self.links[at]) == part for at in self.wrong if at in self.links)
 
     def _is_aside(self, link: Member) -> bool:
         """An inequality, or an equation about other things than the problem's."""

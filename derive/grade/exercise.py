@@ -1,7 +1,8 @@
 """The exercise file. `docs/exercises.md` is its reference."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
@@ -9,17 +10,21 @@ from pathlib import Path
 from typing import get_args
 
 from derive.errors import InputError
-from derive.grade.problem import Posing, Problem, Target
+from derive.grade.posing import OPTIMISERS, Posing
+from derive.grade.problem import Problem, Target
 from derive.grade.tables import Table, versioned
 from derive.read.files import decode, load
 from derive.results import Mistake
+from derive.steps import terms
 
 VERSION = 1
 LARGEST_FILE = 100_000  # characters
 
 _FORMULAS = {
     "minimiser": ("of", "wrt", "answer"),
+    "maximiser": ("of", "wrt", "answer"),
     "gradient": ("of", "wrt", "answer"),
+    "compute": ("of", "answer"),
     "identity": ("show",),
     "quantities": ("write", "as"),
 }
@@ -27,12 +32,16 @@ _TASKS = {
     "en": {
         "minimiser": "Derive the ${1}$ that minimises ${0}$.",
         "gradient": "Derive the gradient of ${0}$ with respect to ${1}$.",
+        "maximiser": "Derive the ${1}$ that maximises ${0}$.",
+        "compute": "Compute ${0}$.",
         "identity": "Show that ${0}$.",
         "quantities": "Write ${0}$ as ${1}$, and give ${names}$.",
     },
     "fr": {
         "minimiser": "Trouver, en le justifiant, le ${1}$ qui minimise ${0}$.",
         "gradient": "Calculer le gradient de ${0}$ par rapport à ${1}$.",
+        "maximiser": "Trouver, en le justifiant, le ${1}$ qui maximise ${0}$.",
+        "compute": "Calculer ${0}$.",
         "identity": "Montrer que ${0}$.",
         "quantities": "Écrire ${0}$ sous la forme ${1}$, et donner ${names}$.",
     },
@@ -54,6 +63,8 @@ class Goal:
     tasks: Mapping[str, str]  # by language; they never hold the answer
     points: float
     target: Target = field(repr=False)
+    objective: str = ""  # what `of` was set to be, in LaTeX
+    is_confirmed: bool = True  # otherwise the teacher's answer could be neither verified nor refuted
 
 
 @dataclass(frozen=True)
@@ -89,23 +100,47 @@ def parse_exercise(text: str) -> Exercise:
         raise InputError("there is no `[[goal]]`")
     written = [_formulas(entry) for entry in entries]
     posing = Posing(given)
+    everything = [formula for _, formulas, _ in written for formula in formulas]
+    for entry, (_, formulas, _) in zip(entries, written, strict=True):
+        with _blaming(entry):
+            for formula in formulas:
+                terms.parsed(formula)
+    for entry, (kind, formulas, _) in zip(entries, written, strict=True):
+        if kind in OPTIMISERS:
+            with _blaming(entry):
+                posing.note_optimum(formulas[1], formulas[2], everything)
     goals = []
     for entry, (kind, formulas, answers) in zip(entries, written, strict=True):
         points = entry.number("points")
-        try:
-            target = posing.target(kind, formulas, answers)
-        except InputError as error:
-            raise entry.complaint(str(error)) from None
+        ask = entry.text("ask", "")
+        with _blaming(entry):
+            target = posing.target(kind, formulas, answers, ask)
         tasks = {lang: each[kind].format(*formulas, names=", ".join(answers)) for lang, each in _TASKS.items()}
-        goals.append(Goal(dict.fromkeys(tasks, ask) if (ask := entry.text("ask", "")) else tasks, points, target))
+        goals.append(
+            Goal(
+                dict.fromkeys(tasks, ask) if ask else tasks,
+                points,
+                target,
+                posing.written_out(formulas[0]),
+                posing.is_confirmed,
+            )
+        )
     if not any(goal.points for goal in goals):
         raise InputError("no goal has any points")
     digest = hashlib.sha256(repr(table.entries).encode()).hexdigest()[:12]
     return Exercise(title, given, tuple(goals), rubric, posing.problem(), digest)
 
 
+@contextmanager
+def _blaming(goal: Table) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise goal.complaint(str(error)) from None
+
+
 def _formulas(goal: Table) -> tuple[str, list[str], dict[str, str]]:
-    kind = goal.text("kind").lower().replace("minimizer", "minimiser")
+    kind = goal.text("kind").lower().replace("imizer", "imiser")
     if kind not in _FORMULAS:
         raise goal.complaint(f"`kind` must be one of {', '.join(_FORMULAS)}")
     goal.allow(("kind", "points", "ask", *_FORMULAS[kind], *(["answer"] * (kind == "quantities"))))

@@ -44,6 +44,10 @@ class Givens:
     subjects: frozenset[str]  # the symbols of which something is stated
     sizes: frozenset[str]
 
+    @property
+    def defined(self) -> frozenset[str]:
+        return frozenset().union(*(sentence.defines for sentence in self.sentences))
+
 
 def read_givens(text: str) -> Givens:
     document = read_text(text, syntax="markdown")
@@ -80,8 +84,7 @@ def may_differ(givens: Givens, notation: Notation) -> bool:
 
 def restated(givens: Givens, notation: Notation) -> dict[str, Member]:
     """The student's own definitions of names that the exercise defines."""
-    defined = frozenset().union(*(sentence.defines for sentence in givens.sentences))
-    return {name: value for name, value in notation.definitions.items() if name in defined}
+    return {name: value for name, value in notation.definitions.items() if name in givens.defined}
 
 
 def prelude(givens: Givens, notation: Notation, dialect: Dialect, restating: Collection[str]) -> list[Prose | Formula]:

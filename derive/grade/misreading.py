@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from derive.grade.assessment import Assessment
-from derive.grade.notices import notice
 from derive.grade.words import phrase
 from derive.read.document import Document, Formula, Span
 from derive.read.transcript import Transcript
@@ -32,9 +31,9 @@ def allowing_for_misreading(found: Assessment, document: Document, lang: str = "
             remarks.append(f"{place_of(step.span, document, lang)}: {suspicion(step, lang)}.")
     is_charged = found.outcome not in ("correct", "review") and not unread
     doubts = (
-        notice("may be misread" if is_charged else "not all verified", lang),
+        phrase("may be misread" if is_charged else "not all verified", lang),
         *(remark[0].upper() + remark[1:] for remark in list(dict.fromkeys(remarks))[:_MOST_PLACES]),
-        *(notice("not found", lang, at) for at, goal in enumerate(found.goals, 1) if goal.earned != goal.points),
+        *(phrase("not found", lang, at) for at, goal in enumerate(found.goals, 1) if goal.earned != goal.points),
     )
     goals = tuple(goal if goal.earned == goal.points else replace(goal, earned=None) for goal in found.goals)
     summary = (phrase("is review", lang), *doubts)
@@ -46,11 +45,11 @@ def unverified(found: Assessment) -> list[Step]:
 
 
 def suspicion(step: Step, lang: str) -> str:
-    return notice("not checked" if step.verdict == "unchecked" else "seems wrong", lang)
+    return phrase("not checked" if step.verdict == "unchecked" else "seems wrong", lang)
 
 
 def place_of(span: Span, document: Transcript, lang: str) -> str:
     """Where a reader finds `span` in the PDF; for a Word file, its line in our transcript."""
     if region := document.region(span):
-        return notice("page place", lang, region.page, round(region.top / _POINTS_IN_A_CM))
+        return phrase("page place", lang, region.page, round(region.top / _POINTS_IN_A_CM))
     return words_for(lang).line.format(document.place(span.start).line)

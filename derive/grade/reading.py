@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from derive.grade import givens, second_look
+from derive.grade.arrays import stem
 from derive.grade.assumptions import assuming, learn_factorisations
 from derive.grade.exercise import Exercise
 from derive.grade.givens import Dialect
@@ -13,7 +14,7 @@ from derive.grade.notation import Notation
 from derive.grade.problem import Minimiser
 from derive.grade.roles import Roles
 from derive.grade.work import Member, checked
-from derive.read.document import Block, Directive, Document, Formula, Token
+from derive.read.document import Block, Boundary, Directive, Document, Formula, Heading, Prose, Token
 from derive.syntax.tree import walk
 
 
@@ -21,10 +22,12 @@ class Reading:
     def __init__(self, exercise: Exercise, document: Document) -> None:
         self._exercise, self._given = exercise, exercise.problem.givens
         # A student's `derive:` comments are invisible on paper, so they must neither hide a step nor excuse one.
-        visible = tuple(block for block in document.blocks if not isinstance(block, Directive))
-        self._document = replace(document, blocks=visible)
+        visible = tuple(map(_unbroken, (block for block in document.blocks if not isinstance(block, Directive))))
+        self._written, self._document = document, replace(document, blocks=visible)
         self._notation = Notation(visible)
-        fixed = self._given.subjects - exercise.problem.variables
+        problem = exercise.problem
+        fixed = {name for name in self._given.subjects - self._given.defined if stem(name) not in problem.variables}
+        fixed -= problem.answers.keys()
         self.suppositions = [value for name, value in self._notation.definitions.items() if name in fixed]
         self._models = [value for value in self.suppositions if _is_model(value, self._given.subjects)]
         if self._models:
@@ -37,7 +40,14 @@ class Reading:
 
     def poses_another_problem(self, survey: Survey) -> bool:
         """Whether the student's `J = ...` was not found to be the J that was set, and is no attempt to expand that."""
-        starts = {value.start for value in self.restated.values() if not _looks_derived(value)}
+        values = (value for value in self.restated.values() if not _looks_derived(value))
+        # In several parts, a miscopied objective is one mistake, and the rest earns follow-through credit.
+        is_set = (
+            value
+            for value in values
+            if survey.is_one_goal or (value.head.name and value.passage and value.passage.cue == "define")
+        )
+        starts = {value.start for value in is_set}
         links = (link for link in survey.work.links if link.start in starts)
         return any(link.step and link.step.verdict not in ("proved", "tested", "given") for link in links)
 
@@ -50,15 +60,18 @@ class Reading:
         read = _without(self._document, self._models if supposing else self.suppositions)
         letters = self._dialect.letters
         kept = frozenset(letters.get(name, name) for name in self._exercise.problem.symbols)
-        work = checked(
-            self._document, (*prelude, *(_imposing(block, self.suppositions) for block in read.blocks)), kept
-        )
+        work = checked(self._written, (*prelude, *(_imposing(block, self.suppositions) for block in read.blocks)), kept)
         roles = _roles(self._exercise, work.members)
         special = learn_factorisations(work, roles)
         second_look.settle(work, roles)
         targets = (goal.target for goal in self._exercise.goals)
         solutions = [{each.variable.data.name: each.answer} for each in targets if isinstance(each, Minimiser)]
-        return Survey(work, roles, frozenset(assuming(work, roles, special, solutions)))
+        return Survey(work, roles, frozenset(assuming(work, roles, special, solutions)), len(self._exercise.goals) == 1)
+
+
+def _unbroken(block: Block) -> Block:
+    """A heading ends no hypothesis here, since later parts build on the givens and on earlier parts."""
+    return Prose(".\n\n", block.span) if isinstance(block, Heading | Boundary) else block
 
 
 def _is_model(value: Member, given: Collection[str]) -> bool:

@@ -15,10 +15,10 @@ from derive.grade.marks.mark import Mark
 from derive.grade.marks.overrides import Override, read_overrides, template
 from derive.grade.marks.record import ExerciseSummary, Marked, Record, new_slug
 from derive.grade.marks.register import Register
-from derive.grade.notices import notice
 from derive.grade.output import folder as files
 from derive.grade.output import formats
 from derive.grade.results_folder import publish, results_of
+from derive.grade.words import phrase
 from derive.read.files import load
 
 
@@ -134,13 +134,16 @@ class Run:
             register = results_of(record, self._overrides)[0]
         kept = earlier.keys() - {each.id for each in self.submissions}
         notes = [
-            notice("replaced", lang, each.path, before.path)
+            phrase("replaced", lang, each.path, before.path)
             for each in marked
             if (before := earlier.get(each.sender.id))
             and before.path != each.path
             and before.mark.work != each.mark.work
         ]
-        notes += [notice("earlier", lang, len(kept))] * bool(kept)
+        notes += [phrase("earlier", lang, len(kept))] * bool(kept)
+        notes += [
+            phrase("unconfirmed", lang, at) for at, goal in enumerate(self.exercise.goals, 1) if not goal.is_confirmed
+        ]
         register = replace(register, rows=tuple(row for row in register.rows if row.sender.id not in kept))
         if self._options.gradescope and self._options.folder:
             write_atomically(self._options.folder / "results.json", formats.for_gradescope(register))

@@ -267,7 +267,12 @@ def _is_worked_out(link: Member) -> bool:
     head, member = link.head, link.before
     while member and not member.is_zero:
         member = member.before
-    return member is None and (head.is_derivative or (head.is_label and head.name is None))
+    return member is None and (
+        head.is_derivative
+        or (head.is_label and head.name is None)
+        or head.continues is not None
+        and _is_worked_out(head.continues)
+    )
 
 
 def _origin(link: Member) -> int:

@@ -32,22 +32,29 @@ _PHRASES: Mapping[str, tuple[str, str]] = MappingProxyType(
             "Énoncé ({}) après peu de calculs : une personne doit dire si cela suffit.",
         ),
         "asserted": (
-            "Stated on {}, but no chain of steps leads to it from what was given.",
-            "Énoncé ({}), mais aucune suite d’étapes n’y mène depuis les données.",
+            "Stated on {}, but no chain of steps leads to it from what was given. Show each step.",
+            "Énoncé ({}), mais aucune suite d’étapes n’y mène depuis les données. Détaillez les étapes.",
+        ),
+        "unrecognised": (
+            "There is work for this, but it was not recognised: a person must read it.",
+            "Il y a un travail sur ce point, mais il n’a pas été reconnu : une personne doit le lire.",
         ),
         "carried": ("Worked to an end on {}, through a mistake.", "Mené à son terme ({}), avec une erreur."),
-        "begun": ("Begun, but not finished.", "Commencé, mais pas terminé."),
+        "begun": (
+            "Begun, but not finished: go on until the result is stated.",
+            "Commencé, mais pas terminé : poursuivez jusqu’au résultat.",
+        ),
         "missed": (
-            "Not reached: no chain of steps leads to it from the problem as set.",
-            "Non atteint : aucune suite d’étapes n’y mène depuis le problème posé.",
+            "Not reached: no chain of steps leads to it from the problem as set. Start from what is given.",
+            "Non atteint : aucune suite d’étapes n’y mène depuis le problème posé. Partez des données.",
         ),
         "elsewhere": (
-            "Not reached: the objective on {} is not the one that was set.",
-            "Non atteint : le critère ({}) n’est pas celui de l’énoncé.",
+            "Not reached: the objective on {} is not the one that was set. Start again from ${}$.",
+            "Non atteint : le critère ({}) n’est pas celui de l’énoncé. Repartez de ${}$.",
         ),
         "assumes": (
-            "Not reached: {} holds only under an assumption that was not given.",
-            "Non atteint : une étape ({}) suppose une hypothèse qui n’est pas donnée.",
+            "Not reached: {} holds only under an assumption that was not given. Treat the general case.",
+            "Non atteint : une étape ({}) suppose une hypothèse qui n’est pas donnée. Traitez le cas général.",
         ),
         # Steps
         "wrong step": ("The step on {} is wrong.", "Une étape est fausse : {}."),
@@ -55,6 +62,15 @@ _PHRASES: Mapping[str, tuple[str, str]] = MappingProxyType(
         "no formula": (
             "No formula was found: mathematics must be LaTeX, between dollars.",
             "Aucune formule trouvée : les mathématiques doivent être en LaTeX, entre dollars.",
+        ),
+        "unmarked formula": (
+            "The text from {} seems to have a formula with no dollars around it, which was not read.",
+            "Le texte ({}) semble contenir une formule sans dollars, qui n’a pas été lue.",
+        ),
+        "costs": ("{} taken off", "{} en moins"),
+        "unconfirmed": (
+            "The answer of goal {} could be neither verified nor refuted, so work that does not reach it goes to review.",
+            "La réponse de l’objectif {} n’a pu être ni vérifiée ni réfutée : les copies qui n’y arrivent pas sont à relire.",
         ),
         "has picture": (
             "The rest may be in a picture or a file that was not read.",
@@ -84,10 +100,6 @@ _PHRASES: Mapping[str, tuple[str, str]] = MappingProxyType(
         ),
         # Submissions
         "unreadable": ("Not marked: {}.", "Non noté : {}."),
-        "unsupported": (
-            "only Markdown, LaTeX and notebooks are read, and this is {}",
-            "seuls Markdown, LaTeX et les notebooks sont lus, et il s’agit de {}",
-        ),
         "several": ("it is not clear which file to mark: {}", "on ne sait pas quel fichier noter : {}"),
         "overdue": ("Not marked: checking was cut off after {} s.", "Non noté : vérification interrompue après {} s."),
         "crashed": ("Not marked: derive failed on this work ({}).", "Non noté : derive a échoué sur ce travail ({})."),
@@ -144,6 +156,73 @@ _PHRASES: Mapping[str, tuple[str, str]] = MappingProxyType(
         "score": ("Score", "Note"),
         "overridden": ("overridden", "note fixée"),
         "late": ("late", "en retard"),
+        # Why a submission is in review
+        "unsupported": (
+            "only Markdown, LaTeX, notebooks, Word (.docx) and PDF are read, and this is {}",
+            "seuls Markdown, LaTeX, les notebooks, Word (.docx) et PDF sont lus, et il s’agit de {}",
+        ),
+        "guessed": (
+            "Only its name says that {} is this student's. Give the Canvas gradebook with --worksheet to confirm it.",
+            "Seul son nom rattache {} à cette copie. Donnez le carnet Canvas avec --worksheet pour le confirmer.",
+        ),
+        "outdated": (
+            "This was marked against an earlier version of the exercise: mark it again.",
+            "Cette copie a été notée avec une version antérieure de l’exercice : relancez la notation.",
+        ),
+        "may be misread": (
+            "This file may have been misread, so no mark is taken off until a person has compared it with our reading.",
+            "Ce fichier a pu être mal lu : aucun point n’est retiré avant qu’une personne ait vérifié notre lecture.",
+        ),
+        "not all verified": (
+            "Not all of this file's mathematics was read and verified.",
+            "Les mathématiques de ce fichier n’ont pas toutes été lues et vérifiées.",
+        ),
+        "not found": ("Part {} was not found complete.", "La partie {} n’a pas été trouvée complète."),
+        # Notes on files and sheets
+        "copy": (
+            "{} is taken as a copy of {}, and was not marked.",
+            "{} est pris pour une copie de {}, et n’a pas été noté.",
+        ),
+        "not read": ("{} also handed in {}, which was not read.", "{} a aussi rendu {}, qui n’a pas été lu."),
+        "earlier": (
+            "Marks kept from earlier runs: {}. Add --replace to drop them.",
+            "Notes gardées des passages précédents : {}. Ajoutez --replace pour les retirer.",
+        ),
+        "replaced": ("{} takes the place of {}, which has the same id.", "{} remplace {}, qui a le même identifiant."),
+        "on paper": (
+            "The override for {} matches no submission, so it is listed as work handed in on paper.",
+            "La note fixée pour {} ne correspond à aucune copie : elle compte comme une copie papier.",
+        ),
+        "scale": (
+            "The worksheet is marked on a scale. Each score takes the nearest label: {}.",
+            "La feuille utilise un barème à niveaux. Chaque note prend le niveau le plus proche : {}.",
+        ),
+        "not returned": (
+            "Canvas cannot take back feedback for {}: paste it into a comment from feedback/{}.",
+            "Canvas ne peut pas reprendre le retour pour {} : copiez-le dans un commentaire depuis feedback/{}.",
+        ),
+        # The class page and the review page
+        "by hand": ("marked by hand", "noté à la main"),
+        "files": ("Files", "Fichiers"),
+        "parts": ("Parts", "Parties"),
+        "part": ("Part {}", "Partie {}"),
+        "so far": ("Earned so far:", "Acquis jusqu’ici :"),
+        "more": ("{} more", "{} de plus"),
+        "how to settle": (
+            "To settle or change a mark, run this in the folder that holds this page:",
+            "Pour fixer ou changer une note, lancez ceci dans le dossier de cette page :",
+        ),
+        "change": ("Change", "Modifier"),
+        "comment": ("Comment for the student", "Commentaire pour l’étudiant·e"),
+        "save": ("Save", "Enregistrer"),
+        "undo": ("Back to the automatic mark", "Revenir à la note automatique"),
+        "add paper": ("Work handed in on paper", "Copie rendue sur papier"),
+        "findings": ("What to look at", "À regarder"),
+        "page place": ("page {}, {} cm from the top", "page {}, à {} cm du haut"),
+        "all hold": ("Every step that was read holds.", "Toutes les étapes lues sont justes."),
+        "read as": ("Read as", "Lu ainsi"),
+        "seems wrong": ("a step seems wrong", "une étape semble fausse"),
+        "not checked": ("not checked", "non vérifié"),
     }
 )
 LANGUAGES = ("en", "fr")

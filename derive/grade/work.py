@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise, takewhile
 
 from derive.algebra import terms as t
 from derive.algebra.terms import Term
@@ -29,6 +30,7 @@ class Member:
     after: "Member | None" = None
     index: int | None = None  # of the step that it ends; for the head of a chain, of the step that it starts
     step: Step | None = None
+    continues: "Member | None" = None  # the end of the chain before, if this head is a copy of it
     kept: frozenset[str] = frozenset()  # the exercise's own symbols, which no definition of the student's replaces
     _equations: dict[frozenset[str], tuple[Term, Term] | None] = field(default_factory=dict)
 
@@ -52,6 +54,10 @@ class Member:
     @property
     def has_moment(self) -> bool:
         return self.node is not None and any(map(terms.is_moment, walk(self.node)))
+
+    @property
+    def has_derivative(self) -> bool:
+        return self.term.has_derivative if self.term is not None else self.has("derivative")
 
     @property
     def is_zero(self) -> bool:
@@ -164,6 +170,12 @@ class Work:
         """The members that end a step."""
         return (member for member in self.members if member.before and member.step)
 
+    @cached_property
+    def equations(self) -> list[list[Member]]:
+        """The chains, each as far as it has nothing but equals signs."""
+        runs = ([chain[0], *takewhile(lambda member: member.sign in EQUALS, chain[1:])] for chain in self.chains)
+        return [run for run in runs if len(run) > 1]
+
     def set_step(self, link: Member, step: Step) -> None:
         steps = list(self.result.steps)
         for member in (link, link.head):
@@ -196,6 +208,9 @@ def checked(document: Document, blocks: tuple[Block, ...], kept: frozenset[str])
     for member in (member for chain in chains for member in chain):
         member.kept = kept
     chains.sort(key=lambda chain: chain[0].start)
+    for previous, chain in pairwise(chains):
+        if len(previous) > 1 and previous[-1].node == chain[0].node and not (chain[0].is_label or chain[0].is_zero):
+            chain[0].continues = previous[-1]
     return Work(Result(document, steps, analysis.result.symbols), analysis.scope, chains)
 
 

@@ -21,6 +21,7 @@ from derive.resolve import customs, lexicon
 from derive.resolve.hypotheses import HasFact, HasShape, Holds, Hypothesis, Kind, Region, Relation
 from derive.resolve.names import (
     CONSTANT,
+    EXPECTATION,
     MOMENTS,
     Name,
     head_name,
@@ -329,3 +330,30 @@ def stems_of(scope: Scope, *nodes: Node) -> frozenset[str]:
     shapes = [says for stem in said for says, _ in scope.said(HasShape, stem)]
     sizes = (name for says in shapes for size in (says.rows, says.columns) if size for name in size.names)
     return stems_in(*nodes).union(said, sizes)
+
+
+def moment_of(node: Node) -> str:
+    """Of a node that `is_moment`: "mean", or "variance", which a covariance is too."""
+    return "mean" if innermost(node.args[0]).text == EXPECTATION else "variance"
+
+
+def without_operators(node: Node) -> list[Node]:
+    """The parts of the node that have names in them, without the letters of its moments."""
+    if is_moment(node):
+        return without_operators(node.args[1])
+    if not any(map(is_moment, walk(node))):
+        return [node]
+    return [part for arg in node.args for part in without_operators(arg)]
+
+
+def is_random(scope: Scope, name: Name) -> bool:
+    """Whether it was said to be random, or was given a moment."""
+    moments = (says.left for says, _ in scope.relations(name.stem) if is_moment(says.left))
+    return scope.trait(name, "random") is not None or name.stem in stems_in(*moments)
+
+
+def first_member(formula: Formula) -> Node | None:
+    """What a formula starts with, up to its first relation."""
+    chain = next((item for item in split(formula.tokens) if isinstance(item, Chain)), None)
+    node = chain.members[0].node if chain else None
+    return shaped(node) if node else None

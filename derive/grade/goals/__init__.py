@@ -1,13 +1,13 @@
 """How far a piece of work gets towards a goal: one module for each kind of goal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import assert_never
 
 from derive.algebra.terms import Term
-from derive.grade.goals import gradient, identity, minimiser, quantities
+from derive.grade.goals import gradient, identity, minimiser, quantities, value
 from derive.grade.goals.progress import Progress, Survey
-from derive.grade.problem import Gradient, Identity, Minimiser, Quantities, Target
+from derive.grade.problem import Gradient, Identity, Minimiser, Quantities, Target, Value
 from derive.grade.roles import Roles
 
 
@@ -25,19 +25,31 @@ def starts(target: Target, roles: Roles) -> list[Callable[[Term], bool]]:
             ]
         case Quantities():
             return [partial(roles.equal, target.expression)]
+        case Value():
+            return []
         case _:
             assert_never(target)
 
 
-def progress_towards(target: Target, survey: Survey) -> Progress:
+def progress_towards(targets: Sequence[Target], survey: Survey) -> list[Progress]:
+    """Each goal may build on those before it."""
+    found: list[Progress] = []
+    for target in targets:
+        found.append(_progress(target, survey, list(zip(targets, found, strict=False))))
+    return found
+
+
+def _progress(target: Target, survey: Survey, earlier: Sequence[tuple[Target, Progress]]) -> Progress:
     match target:
         case Minimiser():
-            return minimiser.progress(target, survey)
+            return minimiser.progress(target, survey, earlier)
         case Gradient():
             return gradient.progress(target, survey)
         case Identity():
             return identity.progress(target, survey)
         case Quantities():
             return quantities.progress(target, survey)
+        case Value():
+            return value.progress(target, survey)
         case _:
             assert_never(target)

@@ -6,10 +6,9 @@ from math import inf
 from derive.algebra import terms as t
 from derive.algebra.terms import Term
 from derive.grade.forms import length, skeleton, slope
-from derive.grade.goals.progress import Progress, Stage, Survey, first
+from derive.grade.goals.progress import Progress, Stage, Survey, false_ending, first
 from derive.grade.problem import Gradient
 from derive.grade.work import Member, is_derivative
-from derive.syntax.tree import walk
 
 
 def progress(goal: Gradient, survey: Survey) -> Progress:
@@ -35,10 +34,17 @@ def progress(goal: Gradient, survey: Survey) -> Progress:
     elif answers:
         stage = "thin" if used else "asserted"
     else:
-        rival = _rival(goal, survey)
+        rival = _rival(goal, survey) if survey.is_one_goal else None
         stage = "begun" if used and not rival else "missed"
     end = answering[-1] if stage == "carried" else answers[-1] if answers else None
-    return Progress(stage, end, used, answering, confirmed, rival)
+    is_tied = end is None or end in answering or end in confirmed
+    refuted = false_ending(survey, goal.answer, end) if stage == "reached" else {}
+    return Progress(stage, end, used, answering, confirmed, rival, refuted, is_tied=is_tied, idle=_idle(survey, used))
+
+
+def _idle(survey: Survey, used: Sequence[Member]) -> tuple[Member, ...]:
+    """Derivatives that were looked at, and found to be no step towards this one."""
+    return tuple(link for link in survey.work.links if link.head.has_derivative and link not in used)
 
 
 def _is_enough(goal: Gradient, survey: Survey, used: Sequence[Member], lemmas: Sequence[Member]) -> bool:
@@ -52,18 +58,12 @@ def _is_lemma(goal: Gradient, chain: list[Member]) -> bool:
     is_judged = end.step is not None and end.step.verdict not in ("given", "unchecked")
     is_hessian = end.term is not None and end.term.is_matrix and not goal.answer.is_matrix
     is_idle = _has_function(goal.objective) and not any(_has_function(each.term) for each in chain)
-    return is_judged and not is_hessian and not is_idle and any(map(_has_derivative, chain))
+    return is_judged and not is_hessian and not is_idle and any(each.has_derivative for each in chain)
 
 
 def _rewrites_objective(goal: Gradient, survey: Survey, member: Member) -> bool:
     sides = member.equation() if member.step and member.step.verdict in ("proved", "tested") else None
     return sides is not None and skeleton(sides[0]) != skeleton(sides[1]) and survey.passes(member.term, goal.objective)
-
-
-def _has_derivative(member: Member) -> bool:
-    if member.term is not None:
-        return t.has_derivative(member.term)
-    return member.node is not None and any(map(is_derivative, walk(member.node)))
 
 
 def _asks_for_gradient(goal: Gradient, survey: Survey, member: Member) -> bool:

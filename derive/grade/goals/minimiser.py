@@ -1,25 +1,26 @@
 """A minimiser is reached by a gradient set to zero, by completing the square, or by a change of variables."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from derive.algebra import terms as t
 from derive.algebra.calculus import without_derivatives
 from derive.algebra.claims import Claim
-from derive.algebra.facts import GENERIC
 from derive.algebra.terms import Term
 from derive.grade.forms import slope, summands
-from derive.grade.goals.progress import Progress, Survey, first
-from derive.grade.problem import Minimiser
+from derive.grade.goals.progress import Progress, Survey, false_ending, first
+from derive.grade.problem import Minimiser, Quantities, Target
 from derive.grade.roles import Roles, is_own
+from derive.grade.second_look import supposes
 from derive.grade.work import Member, is_optimiser
 from derive.steps import terms
 
 _NAMES_THE_METHOD = re.compile(
     r"gradient|d[ée]riv(?:ative|ée|ant|e |ons)|diff[ée]renti|orthogon|\\nabla|\\partial", re.IGNORECASE
 )
+_DISCLAIMS = re.compile(r"\b(?:not|never|cannot|without|pas|sans)\b|n['’]t\b", re.IGNORECASE)
 _LEAD_IN = 600  # characters
 
 
@@ -47,12 +48,13 @@ def _at_answer(goal: Minimiser, term: Term) -> Term:
     return t.substituted(term, {goal.variable.data.name: goal.answer})
 
 
-def progress(goal: Minimiser, survey: Survey) -> Progress:
-    return _Search(goal, survey).progress()
+def progress(goal: Minimiser, survey: Survey, earlier: Sequence[tuple[Target, Progress]]) -> Progress:
+    return _Search(goal, survey, earlier).progress()
 
 
 class _Search:
-    def __init__(self, goal: Minimiser, survey: Survey) -> None:
+    def __init__(self, goal: Minimiser, survey: Survey, earlier: Sequence[tuple[Target, Progress]]) -> None:
+        self.earlier = earlier
         self.goal, self.survey, self.roles, self.work = goal, survey, survey.roles, survey.work
         self.written = survey.written_out()
         self.sound = [member for member in self.written if survey.is_sound(member)]
@@ -61,41 +63,60 @@ class _Search:
         self.guesses = frozenset(head.name for each in self.answers if (head := survey.chain_of(each)[0]).name)
 
     def progress(self) -> Progress:
-        solving = tuple(link for link in self.work.links if self._is_unknown(self.survey.chain_of(link)[0]))
+        solving = tuple(link for link in self.work.links if self._is_unknown(link.head))
         unchecked = (link for link in self.work.links if link.step and link.step.verdict == "unchecked")
         confirmed = tuple(link for link in unchecked if self._is_stationarity(link) or self._restates(link))
         found = self._argued() or self._carried(solving) or self._unfinished()
         isolating = (link for link in self.work.links if link.name or (link.before and link.before.name))
         return replace(found, answering=(*solving, *isolating), confirmed=confirmed)
 
+    def _names_unknown(self, head: Member) -> bool:
+        is_optimum = head.node is not None and is_optimiser(head.node)
+        return is_optimum or (head.name is not None and self.roles.role_of(head.name) == self.goal.variable)
+
+    def _solving(self) -> list[Member]:
+        return [link for link in self.work.links if self._names_unknown(link.head)]
+
+    def _by_earlier_part(self) -> tuple[Member, ...]:
+        """The square was completed for an earlier goal."""
+        squares = (
+            found for target, found in self.earlier if isinstance(target, Quantities) and self._is_square(target.form)
+        )
+        return tuple(found.end for found in squares if found.end and found.stage in ("reached", "asserted"))[:1]
+
     def _argued(self) -> Progress | None:
         if not self.answers:
             return None
-        for route in (self._by_gradient, self._by_squares, self._by_substitution):
+        for route in (self._by_gradient, self._by_squares, self._by_earlier_part, self._by_substitution):
             if used := route():
-                end = first(each for each in self.answers if each.start >= used[-1].start) or used[-1]
-                return Progress("reached", end, used)
+                later = [each for each in self.answers if each.start >= used[-1].start]
+                end = first(each for each in later if self._names_unknown(each.head)) or first(later) or used[-1]
+                if any(self.survey.is_mistaken(each) for each in self._solving()[-1:]) and not self.survey.is_one_goal:
+                    return None  # its value was written for another part, and this one ends in a mistake
+                return Progress("reached", end, used, refuted=false_ending(self.survey, self.goal.answer, end))
         if link := first(link for link in self.conditions if link.start < self.answers[-1].start):
             return Progress("reached" if link.is_zero or self._is_argued(link) else "thin", self.answers[-1], (link,))
         return None
 
     def _carried(self, solving: tuple[Member, ...]) -> Progress | None:
-        if not self.answers and (refuted := self._false_answer()):
-            return Progress(
-                "carried" if self.gradients or self.conditions else "missed", self.written[-1], refuted=refuted
-            )
+        if refuted := self._false_answer():
+            is_worked = self.gradients or self.conditions or any(found.stage == "carried" for _, found in self.earlier)
+            return Progress("carried" if is_worked else "missed", next(iter(refuted)), refuted=refuted)
+        if not self.survey.is_one_goal:
+            solving = tuple(self._solving())
         mistaken = first(link for link in self.work.links if self.survey.is_mistaken(link))
         if not (mistaken and solving and solving[-1].start >= mistaken.start and not self.rival):
             return None
         chains = (chain for chain in self.work.chains if len(chain) > 1 and chain[1] not in solving)
-        return Progress("carried", solving[-1]) if any(map(self._is_working, chains)) else None
+        end = solving[-1] if self.survey.is_one_goal else next(each for each in solving if each.start >= mistaken.start)
+        return Progress("carried", end) if any(map(self._is_working, chains)) else None
 
     @cached_property
     def rival(self) -> Member | None:
         defined = (each for each in self.written if each.step and each.step.role == "definition")
         scalars = (each for each in defined if each.term and each.term.is_scalar and not each.term.indices)
         whole = (each for each in scalars if each.term and len(each.term.symbols) > 2)
-        return None if self.objectives or self.gradients else first(whole)
+        return None if self.objectives or self.gradients or not self.survey.is_one_goal else first(whole)
 
     def _is_working(self, chain: list[Member]) -> bool:
         is_solving = chain[1].step is not None and chain[1].step.role == "consequence"
@@ -107,31 +128,44 @@ class _Search:
 
     def _unfinished(self) -> Progress:
         if self.answers and not self.rival:
-            return Progress("asserted", self.answers[-1])
+            return Progress("asserted", self.answers[-1], idle=self._idle())
         rewritten = [each for each in self.objectives if each.step and each.step.verdict != "given"]
         begun = self.gradients or self.conditions or rewritten
         return Progress("begun", used=tuple(begun)) if begun else Progress("missed", rival=self.rival)
 
+    def _idle(self) -> tuple[Member, ...]:
+        """The objective multiplied out, the answer in other forms, and what is got from the answer but for the cost."""
+        stated = self.answers[0].start
+        return tuple(
+            link
+            for link in self.work.links
+            if link in self.answers
+            or link in self.objectives
+            or (link.start > stated and not (link.term and link.term.is_scalar))
+        )
+
     def _false_answer(self) -> dict[Member, tuple[Term, Term]]:
         """A last line that offers a minimiser, where the checker saw a definition or perhaps a condition."""
-        last = self.written[-1] if self.written else None
+        offered = (
+            self.written if self.survey.is_one_goal else [each for each in self._solving() if each in self.written]
+        )
+        if self.answers and self.survey.is_one_goal:
+            return {}
+        last = offered[-1] if offered else None
         if not (last and last.step and last.passage and (head := self.survey.chain_of(last)[0]).name):
             return {}
         is_named = self._is_unknown(head) or terms.speaks_of(last.passage.lead, "optimum")
         is_judged = last.step.verdict != "unchecked" and last.step.role != "definition"
         term = self.survey.reading(last) if is_named and not is_judged and not self.rival else None
-        if term is None or is_own(term) or term.shape != self.goal.answer.shape or self._supposes():
+        if (
+            term is None
+            or is_own(term)
+            or term.shape != self.goal.answer.shape
+            or supposes(self.work, self.roles, last)
+        ):
             return {}
-        return {} if term.symbols & self.goal.variable.symbols else {last: (term, self.goal.answer)}
-
-    def _supposes(self) -> bool:
-        """Under a supposition of the student's, another formula may be right."""
-        conditions = (link for link in self.work.links if link.step and link.step.role == "condition")
-        return bool(self.survey.assuming or self._has_more_facts() or any(not link.is_zero for link in conditions))
-
-    def _has_more_facts(self) -> bool:
-        stated = ((self.roles.role_of(name.text), facts) for name, facts in terms.facts_of(self.work.scope).items())
-        return any(role and role.op == "symbol" and facts - GENERIC - role.data.facts for role, facts in stated)
+        is_no_value = term.symbols & self.goal.variable.symbols or self.roles.equal(term, self.goal.answer)
+        return {} if is_no_value else {last: (term, self.goal.answer)}
 
     def _is_unknown(self, member: Member) -> bool:
         if member.node and is_optimiser(member.node):
@@ -231,8 +265,10 @@ class _Search:
 
     def _is_argued(self, member: Member) -> bool:
         """Whether the words that lead to it speak of derivatives, or of orthogonality."""
-        text = self.work.result.document.text
-        return bool(_NAMES_THE_METHOD.search(text, max(member.start - _LEAD_IN, 0), member.start))
+        lead = self.work.result.document.text[max(member.start - _LEAD_IN, 0) : member.start]
+        return any(
+            _NAMES_THE_METHOD.search(each) and not _DISCLAIMS.search(each) for each in re.split(r"[.!?]\s", lead)
+        )
 
     def _by_squares(self) -> tuple[Member, ...]:
         return tuple(member for member in self.sound if any(map(self._is_square, self._about_answer(member))))[:1]

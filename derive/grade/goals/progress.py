@@ -1,5 +1,6 @@
 """What the goal logic is given, and what it finds."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -13,11 +14,15 @@ from derive.grade.work import Member, Work
 Stage = Literal[
     "reached",
     "thin",  # true and not merely asserted, but a person must say whether the working is enough
+    "unrecognised",  # there is work, but we could not tell whether it gets there
     "asserted",
     "carried",  # worked to an end, through a mistake
     "begun",
     "missed",
 ]
+
+
+_OFFERS_THE_RESULT = re.compile(r"\b(?:answer|result|réponse|résultat)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,17 @@ class Progress:
     confirmed: tuple[Member, ...] = ()  # links that are true of the problem, whatever the checker could tell
     rival: Member | None = None  # an objective that the student put in place of the one that was set
     refuted: Mapping[Member, tuple[Term, Term]] = field(default_factory=dict)  # false "definitions", and the truth
+    is_tied: bool = True  # the result is said to be the quantity that was asked for, and does not merely equal it
+    idle: tuple[Member, ...] = ()  # links that were recognised, and are no argument for the result
+    stated: tuple[Member, ...] = ()  # the other members that state a part of the result
+
+    @property
+    def results(self) -> tuple[Member, ...]:
+        return (*self.stated, *([self.end] if self.end else ()))
+
+    @property
+    def members(self) -> tuple[Member, ...]:
+        return (*self.used, *self.results)
 
 
 @dataclass(frozen=True)
@@ -36,6 +52,7 @@ class Survey:
     work: Work
     roles: Roles
     assuming: frozenset[int]  # the steps that need more than is given
+    is_one_goal: bool
     _readings: dict[Member, Term | None] = field(default_factory=dict)
 
     def is_sound(self, member: Member) -> bool:
@@ -77,6 +94,20 @@ class Survey:
 
     def chain_of(self, member: Member) -> list[Member]:
         return next(chain for chain in self.work.chains if member in chain)
+
+
+def false_ending(survey: Survey, answer: Term, end: Member | None) -> dict[Member, tuple[Term, Term]]:
+    """A last line after the `end`, which gives "the answer" a new name and another value."""
+    last = survey.work.members[-1]
+    if not (
+        survey.is_one_goal and end and last.start > end.start and last.head.name and last.head.passage and last.step
+    ):
+        return {}
+    if last.step.role != "definition" or not _OFFERS_THE_RESULT.search(last.head.passage.lead.rpartition("\n")[2]):
+        return {}
+    term = survey.reading(last) if last.term is not None and survey.roles.knows(last.term) else None
+    is_false = term is not None and term.shape == answer.shape and not survey.roles.equal(term, answer)
+    return {last: (term, answer)} if term is not None and is_false else {}
 
 
 def first(members: Iterable[Member]) -> Member | None:

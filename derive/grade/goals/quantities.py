@@ -10,9 +10,8 @@ from derive.algebra.terms import Term
 from derive.grade.forms import shaped_like, slope
 from derive.grade.goals.progress import Progress, Stage, Survey, first
 from derive.grade.problem import Quantities
-from derive.grade.roles import is_own
 from derive.grade.second_look import supposes
-from derive.grade.work import Member
+from derive.grade.work import EQUALS, Member
 from derive.syntax.tree import bare, parts_of
 
 
@@ -20,28 +19,39 @@ def progress(goal: Quantities, survey: Survey) -> Progress:
     written = survey.written_out()
     sound = [member for member in written if survey.is_sound(member)]
     equal = [member for member in sound if not member.has_conditional and survey.passes(member.term, goal.expression)]
-    raw = [member for member in written if _is_unsimplified(goal, survey, member)]
-    raw = [member for member in raw if equal or not _is_density(survey.chain_of(member)[0])]  # restated, and not used
-    named = [member for member in written if member.before and survey.chain_of(member)[0].name]
-    latest = [member for member in reversed(named) if member in sound]
-    values = (first(each for each in latest if survey.passes(each.term, value)) for value in goal.answers.values())
-    found = [member for member in values if member]
+    raw = [member for member in written if goal.has_cancelling_terms and _is_unsimplified(goal, survey, member)]
+    raw = [member for member in raw if equal or not _is_density(member.head)]  # restated, and not used
+    named = [member for member in survey.work.members if member.before and member.head.name and member.sign in EQUALS]
+    named = [member for member in named if not supposes(survey.work, survey.roles, member) or member in sound]
     forms = [member for member in survey.work.members if _is_the_form(goal, survey, member)]
-    heads = (chain[0] for chain in survey.work.chains)
-    is_posed = equal or not raw or any(survey.passes(head.term, goal.expression) for head in heads)
+    is_posed = equal or not raw or any(survey.passes(chain[0].term, goal.expression) for chain in survey.work.chains)
     refuted = dict(_false_values(goal, survey, named, forms)) if is_posed and not survey.assuming else {}
+    given = {name: _value_of(name, value, survey, named) for name, value in goal.answers.items()}
+    found = [member for member in given.values() if member and member.head not in {each.head for each in refuted}]
+    own = [member for name, member in given.items() if member and (survey.is_one_goal or member.head.name == name)]
     answering = (*named, *(link for link in survey.work.links if link not in raw))
     confirmed = (*forms, *found, *(each for each in equal if each.before and _is_opaque(each.before)))
     working = [member for member in raw if member in sound]
-    stage: Stage = "begun" if equal and working else "missed"
-    end, used = None, equal
+    stage: Stage = "begun" if (equal and working) or (own and not goal.has_cancelling_terms) else "missed"
+    end, used = None, equal if goal.has_cancelling_terms else own
+    mistaken = [each for each in named if each.head.name in goal.answers and survey.is_mistaken(each)]
     if len(found) == len(goal.answers):
         is_worked = equal or any(each.before in working for each in working) or _has_slope(goal, survey, sound)
         stage = "asserted" if not working else "reached" if is_worked else "thin"
-        end, used = max((*found, *equal[:1]), key=lambda each: each.start), [*working, *equal, *found]
-    elif refuted and raw:
-        stage, end = "carried", list(refuted)[-1]
-    return Progress(stage, end, tuple(used), answering, confirmed, refuted=refuted)
+        end, used = max((*found, *equal[:1]), key=lambda each: each.start), [*working, *used, *found]
+    elif (refuted or mistaken) and (raw or not goal.has_cancelling_terms):
+        stage, end = "carried", max((*refuted, *mistaken, *own), key=lambda each: each.start)
+    stated = (*(found if end else ()), *refuted, *forms, *(each for each in equal if each.before is each.head))
+    idle = tuple(link for link in survey.work.links if goal.has_cancelling_terms and not working)
+    return Progress(stage, end, tuple(used), answering, confirmed, refuted=refuted, idle=idle, stated=stated)
+
+
+def _value_of(name: str, value: Term, survey: Survey, named: list[Member]) -> Member | None:
+    """The last member that gives the quantity its right value, under the name that was set if possible."""
+    latest = sorted(reversed(named), key=lambda member: member.head.name != name)
+    return first(
+        each for each in latest if survey.is_sound(each) and not each.has_derivative and survey.passes(each.term, value)
+    )
 
 
 def _is_density(head: Member) -> bool:
@@ -84,13 +94,14 @@ def _false_values(
     goal: Quantities, survey: Survey, named: list[Member], forms: list[Member]
 ) -> Iterator[tuple[Member, tuple[Term, Term]]]:
     """The last value that each quantity is given, if it is not the answer."""
-    names = set(goal.answers).union(*(form.names for form in forms))
+    names = set(goal.answers).union(*(form.names for form in forms if survey.is_one_goal))
     claimed = (member for member in named if not supposes(survey.work, survey.roles, member))
     last = {head: member for member in claimed if (head := survey.chain_of(member)[0].name) in names}
-    for member in last.values():
+    for name, member in last.items():
         term = survey.reading(member)
-        if term is None or is_own(term) or term.symbols & goal.variables:
+        if term is None or member.term is None or not survey.roles.knows(member.term) or term.symbols & goal.variables:
             continue
-        pairs = [(shaped, value) for value in goal.answers.values() if (shaped := shaped_like(term, value))]
+        values = [goal.answers[name]] if name in goal.answers and not survey.is_one_goal else goal.answers.values()
+        pairs = [(shaped, value) for value in values if (shaped := shaped_like(term, value))]
         if pairs and not any(survey.roles.equal(*pair) for pair in pairs):
             yield member, pairs[0]

@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 from derive.errors import InputError
 from derive.grade import limits
 from derive.grade.intake.submissions import DOCUMENTS, Files
-from derive.grade.notices import notice
 from derive.grade.words import phrase
 from derive.read import read_bytes, read_file
 from derive.read.document import Document, Formula
@@ -29,7 +28,7 @@ def choose_document(files: Files, lang: str) -> Choice:
     notes = [name for name in names if _stem(name).lower() in ("readme", "license")]
     names = [name for name in names if name not in notes] or names
     if not names:
-        raise InputError(notice("unsupported", lang, ", ".join(named) or "-"))
+        raise InputError(phrase("unsupported", lang, ", ".join(named) or "-"))
     if not any(contents[name].strip() for name in names):
         raise InputError("the file is empty")
     sources = [name for name in names if _suffix(name) != ".pdf"]

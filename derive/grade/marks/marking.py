@@ -10,7 +10,7 @@ from derive.grade.intake.submissions import Files
 from derive.grade.marks.evidence import breakdown, findings
 from derive.grade.marks.mark import Fault, Mark
 from derive.grade.misreading import allowing_for_misreading
-from derive.grade.notices import notice
+from derive.grade.words import phrase
 from derive.read.document import Document
 from derive.read.transcript import Transcript
 from derive.render import html, plain
@@ -44,7 +44,7 @@ def mark(exercise: Exercise, files: Files, lang: str, *, with_evidence: bool, is
         marked = replace(marked, breakdown="", findings=findings(found, document, choice.data, lang))
     strays = [name for name in choice.unread if f"{{{PurePosixPath(name).stem}}}" not in document.text]
     strays = [name for name in strays if name not in document.text]
-    return marked.sent_to_review(notice("guessed", lang, ", ".join(strays)), lang) if is_guessed and strays else marked
+    return marked.sent_to_review(phrase("guessed", lang, ", ".join(strays)), lang) if is_guessed and strays else marked
 
 
 def _fault(step: Step, document: Document, lang: str) -> Fault:

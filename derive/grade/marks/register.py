@@ -12,7 +12,6 @@ from derive.grade.intake.worksheet import Worksheet
 from derive.grade.marks.mark import Mark
 from derive.grade.marks.overrides import Override
 from derive.grade.marks.record import ExerciseSummary, Marked, Record, new_slug
-from derive.grade.notices import notice
 from derive.grade.words import phrase
 from derive.render.plain import unmarked
 
@@ -65,7 +64,7 @@ def register_of(record: Record, overrides: Mapping[str, Override], sheet: Worksh
     for key in (key for key in overrides if key not in ids):
         sender = Sender("", key, listed.get(key) or key, "")
         rows.append(Row(sender, "", new_slug(sender, slugs) + ".html", Mark("review", None, ()), "review", None))
-        notes += [notice("on paper", lang, key)] * (key not in listed)
+        notes += [phrase("on paper", lang, key)] * (key not in listed)
     rows = [_overridden(row, overrides[row.sender.id], record) if row.sender.id in overrides else row for row in rows]
     return Register(record.exercise, lang, tuple(rows), tuple(notes))
 
@@ -73,7 +72,7 @@ def register_of(record: Record, overrides: Mapping[str, Override], sheet: Worksh
 def _row(marked: Marked, record: Record) -> Row:
     mark = marked.mark
     if marked.exercise != record.exercise.digest:
-        mark = replace(mark, goals=()).sent_to_review(notice("outdated", record.lang), record.lang)
+        mark = replace(mark, goals=()).sent_to_review(phrase("outdated", record.lang), record.lang)
     page = marked.slug + ".html"
     return Row(marked.sender, marked.path, page, mark, mark.outcome, mark.score, None, marked.handed_in, marked.files)
 
@@ -81,9 +80,9 @@ def _row(marked: Marked, record: Record) -> Row:
 def _notes_on_files(rows: Sequence[Row], lang: str) -> Iterator[str]:
     for row in rows:
         if row.sender.id == row.mark.document:  # within one student's folder, a copy is no guess
-            yield from (notice("copy", lang, name, row.mark.document) for name in row.mark.copies)
+            yield from (phrase("copy", lang, name, row.mark.document) for name in row.mark.copies)
         if row.mark.unread and row.outcome != "review":
-            yield notice("not read", lang, row.sender.name, ", ".join(row.mark.unread))
+            yield phrase("not read", lang, row.sender.name, ", ".join(row.mark.unread))
 
 
 def _overridden(row: Row, override: Override, record: Record) -> Row:

@@ -12,7 +12,6 @@ from urllib.parse import quote
 from derive.grade.assessment import Outcome
 from derive.grade.marks.evidence import TONES
 from derive.grade.marks.register import Register, Row
-from derive.grade.notices import notice
 from derive.grade.output.feedback import CSS, file_links, footer, outcome_badge, plain
 from derive.grade.words import number, phrase
 from derive.render import html
@@ -46,8 +45,8 @@ def class_page(register: Register, *, with_forms: bool = False) -> str:
         ("shortfalls", _shortfalls(register)),
     )
     body = "".join(f"<h2>{phrase(key, lang)}</h2><ul class=queue>{items}</ul>" for key, items in sections if items)
-    how = "" if with_forms else f"<p>{notice('how to settle', lang)} <code>derive review .</code></p>"
-    paper = f"<h2>{notice('add paper', lang)}</h2>{_form(register, None)}" if with_forms else ""
+    how = "" if with_forms else f"<p>{phrase('how to settle', lang)} <code>derive review .</code></p>"
+    paper = f"<h2>{phrase('add paper', lang)}</h2>{_form(register, None)}" if with_forms else ""
     return html.page(
         register.exercise.title,
         f"<header><h1>{plain(register.exercise.title)}</h1></header>{_overview(register)}{how}{body}"
@@ -69,7 +68,7 @@ def _overview(register: Register) -> str:
         html.badge(TONES[each], f"{counts[each]} {phrase(each, lang)}") for each in get_args(Outcome) if counts[each]
     )
     if by_hand := len(register.rows) - counts.total():
-        badges += html.badge("given", f"{by_hand} {notice('by hand', lang)}")
+        badges += html.badge("given", f"{by_hand} {phrase('by hand', lang)}")
     figures = (mean(scores), median(scores), register.exercise.max_score) if scores else ()
     average = f"<p>{phrase('average', lang, *(number(each, lang) for each in figures))}</p>" if scores else ""
     tone = TONES["review" if counts["review"] else "correct"]
@@ -80,9 +79,9 @@ def _overview(register: Register) -> str:
 
 def _queued(register: Register, row: Row, with_forms: bool) -> str:
     lang = register.lang
-    parts = " · ".join(f"{notice('part', lang, at)}, {points}" for at, points in enumerate(_points(row, lang), 1))
-    earned = f"<p class=place>{notice('so far', lang)} {parts}</p>" if parts else ""
-    findings = _folded(notice("findings", lang), row.mark.findings) if row.mark.findings else ""
+    parts = " · ".join(f"{phrase('part', lang, at)}, {points}" for at, points in enumerate(_points(row, lang), 1))
+    earned = f"<p class=place>{phrase('so far', lang)} {parts}</p>" if parts else ""
+    findings = _folded(phrase("findings", lang), row.mark.findings) if row.mark.findings else ""
     settle = _form(register, row) if with_forms else _folded(phrase("to copy", lang), _entry(row))
     return (
         f"<li><b>{_link(row)}</b> <span class=place>{file_links(row)}</span>"
@@ -114,13 +113,13 @@ def _form(register: Register, row: Row | None) -> str:
         who += f'<input type=hidden name=work value="{escape(row.mark.work)}">'
     score = "" if row is None or row.score is None else number(row.score)
     override = row and row.override
-    undo = f"<button name=undo value=1 formnovalidate>{notice('undo', lang)}</button>" if override else ""
+    undo = f"<button name=undo value=1 formnovalidate>{phrase('undo', lang)}</button>" if override else ""
     return (
         f"<form class=settle method=post action=settle>{who}<label>{phrase('score', lang)} / {most}"
         f'<input name=score type=number min=0 max={most} step=any required value="{score}"></label>'
-        f"<label class=wide>{notice('comment', lang)}<textarea name=comment rows=1>"
+        f"<label class=wide>{phrase('comment', lang)}<textarea name=comment rows=1>"
         f"{escape(override.comment) if override else ''}</textarea></label>"
-        f"<button>{notice('save', lang)}</button>{undo}</form>"
+        f"<button>{phrase('save', lang)}</button>{undo}</form>"
     )
 
 
@@ -148,7 +147,7 @@ def _respelled(text: str) -> str:
 
 def _names(rows: Sequence[Row], lang: str) -> str:
     first, rest = (", ".join(map(_link, each)) for each in (rows[:_FIRST_NAMES], rows[_FIRST_NAMES:]))
-    more = _folded(notice("more", lang, len(rows) - _FIRST_NAMES), rest) if rest else ""
+    more = _folded(phrase("more", lang, len(rows) - _FIRST_NAMES), rest) if rest else ""
     return f"<span class=place>{len(rows)}</span> {first}{more}"
 
 
@@ -161,7 +160,7 @@ def _mistakes(register: Register) -> str:
         reasons = _grouped((fault.reason, row) for fault, row in faults if fault.kind == kind)
         listed = [f"<li>{html.sentence(reason)} {_names(each, lang)}</li>" for reason, each in reasons]
         rest = listed[_FIRST_REASONS:]
-        more = _folded(notice("more", lang, len(rest)), f"<ul>{''.join(rest)}</ul>") if rest else ""
+        more = _folded(phrase("more", lang, len(rest)), f"<ul>{''.join(rest)}</ul>") if rest else ""
         title = kinds.get(kind) or phrase("other mistake", lang)
         items.append(
             f"<li><b>{title[0].upper()}{title[1:]}</b> <span class=place>{len(rows)}</span>"
@@ -184,8 +183,8 @@ def _shortfalls(register: Register) -> str:
 def _table(register: Register, with_forms: bool) -> str:
     lang, rows = register.lang, []
     has_parts = any(len(row.mark.goals) > 1 for row in register.rows)
-    titles = [phrase("student", lang), phrase("id", lang), notice("files", lang), phrase("outcome", lang)]
-    titles += [*[notice("parts", lang)] * has_parts, phrase("score", lang)]
+    titles = [phrase("student", lang), phrase("id", lang), phrase("files", lang), phrase("outcome", lang)]
+    titles += [*[phrase("parts", lang)] * has_parts, phrase("score", lang)]
     for row in register.rows:
         late = f" <span class=place>{phrase('late', lang)}</span>" * row.sender.is_late
         parts = "" if row.override else f"<span class=parts>{' · '.join(_points(row, lang))}</span>"
@@ -193,7 +192,7 @@ def _table(register: Register, with_forms: bool) -> str:
         cells += [*[parts] * has_parts, "" if row.score is None else number(row.score, lang)]
         rows.append(f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>")
         if with_forms and row.outcome != "review":
-            change = _folded(f"{notice('change', lang)} {plain(row.sender.name)}", _form(register, row))
+            change = _folded(f"{phrase('change', lang)} {plain(row.sender.name)}", _form(register, row))
             rows.append(f"<tr class=queue><td colspan={len(cells)}>{change}</td></tr>")
     header = "".join(f"<th>{title}</th>" for title in titles)
     return f'<div class=table><table class="marks all"><tr>{header}</tr>{"".join(rows)}</table></div>'

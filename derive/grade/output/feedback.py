@@ -5,7 +5,6 @@ from urllib.parse import quote
 
 from derive.grade.marks.evidence import TONES
 from derive.grade.marks.register import Register, Row
-from derive.grade.notices import notice
 from derive.grade.words import number, phrase
 from derive.render import html
 from derive.render.plain import printable, unmarked
@@ -41,7 +40,7 @@ def plain(text: str) -> str:
 def outcome_badge(row: Row, lang: str) -> str:
     """The teacher's own mark says nothing of the outcome, unless they chose one."""
     if row.override and not row.override.outcome:
-        return html.badge("given", notice("by hand", lang))
+        return html.badge("given", phrase("by hand", lang))
     return html.badge(TONES[row.outcome], phrase(row.outcome, lang))
 
 

@@ -14,8 +14,8 @@ from pathlib import PurePosixPath
 
 from derive.grade.intake.submissions import DOCUMENTS
 from derive.grade.marks.register import Register, Row
-from derive.grade.notices import notice
 from derive.grade.output import feedback
+from derive.grade.words import phrase
 
 _ZIP_ROWS = 250  # an archive of this many pages is about 45 MB, which a course platform will take
 _PDF_COLUMNS, _PDF_LINES = 90, 56
@@ -34,7 +34,7 @@ def batches(register: Register) -> dict[str, list[Row]]:
 
 def notes(register: Register) -> list[str]:
     left_out = (row for row in register.rows if row.sender.platform and row.score is not None and not _can_return(row))
-    return [notice("not returned", register.lang, row.sender.name, row.page) for row in left_out]
+    return [phrase("not returned", register.lang, row.sender.name, row.page) for row in left_out]
 
 
 def _suffix(row: Row) -> str:

@@ -8,7 +8,6 @@ from html import escape
 
 from derive.grade.intake.worksheet import BOM, Worksheet, number_in
 from derive.grade.marks.register import Register
-from derive.grade.notices import notice
 from derive.grade.words import number, phrase
 from derive.render.plain import printable
 
@@ -97,5 +96,5 @@ def _notes_on_scaling(sheet: Worksheet, most: float, lang: str) -> list[str]:
     if sheet.scale:
         step = most / (len(sheet.scale) - 1)
         bounds = (f"{label} ≥ {number(max(at - 0.5, 0) * step, lang)}" for at, label in enumerate(sheet.scale))
-        return [notice("scale", lang, "; ".join(bounds))]
+        return [phrase("scale", lang, "; ".join(bounds))]
     return [] if any(each.maximum for each in sheet.students.values()) else [phrase("unscaled", lang, number(most))]

@@ -1,0 +1,153 @@
+"""Both credit and its refusal need evidence. What lacks either is left to a person.
+
+| Stage that a goal's own logic found | Becomes                                                              |
+|-------------------------------------|----------------------------------------------------------------------|
+| asserted                            | reached, if verified work leads to it; unrecognised, if some may     |
+| begun, missed                       | unrecognised, if the part has work that we could not place           |
+| carried                             | missed, if nothing in the part is sound and its mistake is no slip   |
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.algebra.calculus import NOT_POLYNOMIAL, degree
+from derive.grade.forms import skeleton
+from derive.grade.goals.progress import Progress, Stage, Survey
+from derive.grade.parts import Parts
+from derive.grade.problem import Gradient, Identity, Minimiser, Quantities, Target, Value
+from derive.grade.work import EQUALS, Member
+
+_NAMES_A_RULE = re.compile(
+    r"\brule\b|règle|term by term|terme à terme|linearit|linéarit|zero|vanish|annul", re.IGNORECASE
+)
+
+
+def weighed(targets: Sequence[Target], progress: Sequence[Progress], survey: Survey, parts: Parts) -> list[Progress]:
+    evidence = _Evidence(targets, progress, survey, parts)
+    for at, found in enumerate(progress):
+        evidence.progress[at] = replace(found, stage=evidence.stage(at))
+    return evidence.progress
+
+
+class _Evidence:
+    def __init__(self, targets: Sequence[Target], progress: Sequence[Progress], survey: Survey, parts: Parts) -> None:
+        self.targets, self.progress, self.survey, self.parts = targets, list(progress), survey, parts
+        self.links = [link for link in survey.work.links if not self._restates(link)]
+        self.results = {member.head for found in progress for member in found.results}
+        self.has_working = any(self._is_working(link) for link in self.links)
+
+    def stage(self, at: int) -> Stage:
+        found, own = self.progress[at], [link for link in self.links if at in self.parts.of(link)]
+        if found.rival:
+            return found.stage
+        if len(self.targets) > 1 and not self.has_working and found.stage in ("reached", "thin", "asserted"):
+            return "thin" if self._names_a_rule(found) else "asserted"
+        if found.stage == "carried":
+            return "carried" if self._has_merit(own, found) else "missed"
+        if found.stage == "asserted" or (found.stage == "thin" and len(self.targets) > 1):
+            return self._supported(at, found, own)
+        if found.stage in ("begun", "missed"):
+            return self._unfinished(found, own)
+        return found.stage
+
+    def _restates(self, link: Member) -> bool:
+        """It copies out a definition."""
+        sides = link.equation() if link.before is link.head and link.head.is_label else None
+        return sides is not None and skeleton(sides[0]) == skeleton(sides[1]) and _is_verified(link)
+
+    def _is_working(self, link: Member) -> bool:
+        """More than the bare statement of a result."""
+        is_bare = (
+            link.head in self.results
+            and link.before is link.head
+            and (link.after is None or link.after.sign not in EQUALS)
+        )
+        return link.sign in EQUALS and link.step is not None and link.step.verdict != "given" and not is_bare
+
+    def _names_a_rule(self, found: Progress) -> bool:
+        passage = found.end.head.passage if found.end else None
+        return passage is not None and bool(_NAMES_A_RULE.search(passage.lead.rpartition("\n")[2]))
+
+    def _has_merit(self, own: Sequence[Member], found: Progress) -> bool:
+        """Something in the part is verified, or its first mistake is a slip from which the work goes on."""
+        steps = [link.step for link in own if link.step]
+        if any(map(_is_verified, own)):
+            return True
+        wrong = next((step for step in steps if step.verdict == "wrong"), None)
+        if wrong is None:  # it only states what an earlier part's mistake led to
+            return any(each.stage == "carried" for each in self.progress[: self.progress.index(found)])
+        goes_on = any(step.follows == wrong.line for step in self.survey.work.result.steps)
+        goes_on = goes_on or sum(not link.is_zero for link in own) > 1
+        return wrong.repair is not None and wrong.mistake not in (None, "other", "shape") and goes_on
+
+    def _supported(self, at: int, found: Progress, own: Sequence[Member]) -> Stage:
+        """A result that its own chain does not lead to."""
+        target, end = self.targets[at], found.end
+        assert end is not None
+        used = end.step.rests_on if end.step else ()
+        near = [link for link in self.links if link in own or link.index in used or not self.parts.of(link)]
+        working = [
+            link for link in near if _is_verified(link) and link.head not in {each.head for each in found.results}
+        ]
+        if isinstance(target, Identity) or (isinstance(target, Value) and target.is_shown):
+            working = [link for link in working if link.head not in self.results]
+        leading = [link for link in working if link.start < end.start and self.survey.is_sound(link)]
+        if leading and found.is_tied and self._may_lead(target, leading):
+            return "reached"
+        is_among_others = (
+            len(self.targets) > 1
+            and not isinstance(target, Identity)
+            and not (isinstance(target, Value) and target.is_shown)
+        )
+        if is_among_others and found.is_tied and self._is_one_step(at, found):
+            return "reached"
+        if is_among_others and (found.is_tied or own):
+            return "thin"
+        return "unrecognised" if any(link not in found.idle for link in working if link in own) else found.stage
+
+    def _may_lead(self, target: Target, leading: Sequence[Member]) -> bool:
+        """Whether that work is about what the goal is about. The other kinds of goal know their own routes."""
+        if isinstance(target, Quantities):
+            return not target.has_cancelling_terms and any(
+                not link.names.isdisjoint(target.variables) or link.head.is_derivative for link in leading
+            )
+        if isinstance(target, Value):
+            return any(
+                link.head.has_moment
+                or link.has_derivative
+                or not (link.names | link.head.names).isdisjoint(target.named | self.survey.roles.problem.variables)
+                for link in leading
+            )
+        if isinstance(target, Gradient) and len(self.targets) > 1:
+            return any(link.head.has_derivative or link.head.is_label for link in leading)
+        return False
+
+    def _is_one_step(self, at: int, found: Progress) -> bool:
+        """One application of a standard rule, in a submission that shows its working elsewhere."""
+        target = self.targets[at]
+        if isinstance(target, Gradient):
+            return degree(target.objective, target.variable.symbols) < NOT_POLYNOMIAL or self._names_a_rule(found)
+        is_prepared = any(each.stage in ("reached", "carried") for each in self.progress[:at])
+        if isinstance(target, Value):
+            return is_prepared and (target.expression.has_derivative or self._names_a_rule(found))
+        return isinstance(target, Minimiser) and is_prepared and self._names_a_rule(found)
+
+    def _unfinished(self, found: Progress, own: Sequence[Member]) -> Stage:
+        """The result was not found. It is surely not there only if all of the part was read in the exercise's symbols."""
+        roles = self.survey.roles
+        if any(link.step and link.step.verdict == "wrong" for link in own):
+            return "unrecognised" if len(self.targets) > 1 and any(map(_is_verified, own)) else found.stage
+        strays = [link for link in own if not self.parts.using(link) and link.sign in EQUALS]
+        if found.stage == "begun":
+            is_read = all(link.term is not None and roles.knows(link.term) for link in strays)
+            return (
+                "begun"
+                if is_read and not isinstance(self.targets[self.progress.index(found)], Value)
+                else "unrecognised"
+            )
+        return "unrecognised" if strays else "missed"
+
+
+def _is_verified(link: Member) -> bool:
+    return link.step is not None and link.step.verdict in ("proved", "tested", "slip")

@@ -1,0 +1,96 @@
+"""A value, such as an expectation or a Hessian, is reached by a chain from the quantity to a form that is worked out."""
+
+from collections.abc import Hashable
+
+from derive.algebra import terms as t
+from derive.algebra.claims import Claim
+from derive.algebra.terms import Term
+from derive.grade.arrays import stem
+from derive.grade.forms import formal, holds, shaped_like, skeleton
+from derive.grade.goals.progress import Progress, Survey, first
+from derive.grade.problem import Value
+from derive.grade.work import EQUALS, Member, names_in
+from derive.steps import terms
+from derive.syntax.tree import Node, walk
+
+_SLACK = 1.5  # how much longer than the teacher's a formula may be, and still be the same one
+
+
+def progress(goal: Value, survey: Survey) -> Progress:
+    chains = [chain for chain in survey.work.equations if any(_asks(goal, survey, member) for member in chain)]
+    answering = tuple(member for chain in chains for member in chain[1:])
+    found: list[Progress] = []
+    for at, chain in enumerate(chains):
+        answers = [member for member in chain if _is_answer(goal, survey, member)]
+        if (
+            answers
+            and all(map(survey.is_sound, chain[1 : max(chain.index(answers[0]) + 1, 2)]))
+            and survey.is_sound(answers[0])
+        ):
+            lines = {member.node for each in chains[: at + 1] for member in each if not _asks(goal, survey, member)}
+            stage = "reached" if len(lines) > 1 else "asserted"
+            found.append(Progress(stage, answers[-1], tuple(chain), answering))
+    if best := next((each for each in found if each.stage == "reached"), None):
+        return best
+    ends = (chain[-1] for chain in reversed(chains) if any(map(survey.is_mistaken, chain)))
+    if end := first(each for each in ends if _is_worked_out(goal, each)):
+        return Progress("carried", end, answering, answering)
+    if found:
+        return found[0]
+    if loose := first(
+        each for each in survey.written_out() if survey.is_sound(each) and _is_answer(goal, survey, each)
+    ):
+        return Progress("asserted", loose, answering=answering, is_tied=False)
+    begun = tuple(member for member in answering if survey.is_sound(member))
+    return Progress("begun" if begun else "missed", used=begun, answering=answering)
+
+
+def _outline(node: Node) -> Hashable:
+    """Its names and moments. Every way of writing one quantity has the same."""
+    moments = sorted(terms.moment_of(part) for part in walk(node) if terms.is_moment(part))
+    return frozenset(map(stem, names_in(*terms.without_operators(node)))), tuple(moments)
+
+
+def _is_like(node: Node, model: Node) -> bool:
+    return _outline(node) == _outline(model) and len(walk(node)) <= _SLACK * len(walk(model)) + 2
+
+
+def _asks(goal: Value, survey: Survey, member: Member) -> bool:
+    """Whether the member is the quantity, as yet not worked out."""
+    term = member.term
+    if member.node is None or term is None:
+        return False
+    if term.has_derivative and goal.expression.has_derivative and survey.passes(term, goal.answer):
+        return True
+    is_shaped = [size.constant == 1 for size in term.shape] == [size.constant == 1 for size in goal.answer.shape]
+    return is_shaped and not member.has("derivative") and _is_like(member.node, goal.written[0])
+
+
+def _is_worked_out(goal: Value, member: Member) -> bool:
+    if member.node is None or member.sign not in ("", *EQUALS):
+        return False
+    if goal.has_moments_left:
+        return _is_like(member.node, goal.written[1])
+    is_open = member.has_moment or member.has("derivative") or (member.term is not None and member.term.has_derivative)
+    return not is_open and member.names.isdisjoint(goal.named)
+
+
+def _is_answer(goal: Value, survey: Survey, member: Member) -> bool:
+    if not _is_worked_out(goal, member):
+        return False
+    if goal.has_moments_left:  # a verified chain has shown that it has the right value
+        return member.step is not None
+    if not survey.passes(member.term, goal.answer):
+        return False
+    return goal.has_operator or _is_simplified(goal, survey.reading(member))
+
+
+def _is_simplified(goal: Value, term: Term | None) -> bool:
+    """Where only algebra lies between the quantity and the answer, putting in the definitions is not yet the answer."""
+    term = term and shaped_like(term, goal.answer)
+    if term is None:
+        return False
+    if holds(Claim(*formal([term, goal.answer]))):
+        return True
+    is_short = len(list(t.subterms(term))) <= _SLACK * len(list(t.subterms(goal.answer)))
+    return not goal.is_shown and is_short and skeleton(term) != skeleton(goal.expression)

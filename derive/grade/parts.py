@@ -1,0 +1,77 @@
+"""Tells which goal a line of the work is for: by the student's labels, such as "(b)", or else by where results stand."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from derive.grade.goals.progress import Progress
+from derive.grade.work import Member
+from derive.read.document import Boundary, Document
+
+_MARKUP = r"(?:[#*_>\s]|\\(?:noindent|medskip|item)\b\[?|\\(?:(?:sub)*section|paragraph|text(?:bf|it)|emph)\*?\{|\\begin\{\w+\}[\[{](?=\w\W))*"
+_WORD = r"(?:(?:parts?|parties?|questions?|q)\.?\s*)"
+_LABEL = re.compile(
+    rf"^{_MARKUP}(?:{_WORD}\(?(?P<named>[a-h]|\d)\b\)?|\(?(?P<bare>[a-h]|\d)(?:\)|\.(?!\w)|\}}|\](?=\s)))"
+    r"(?P<more>(?:\s*(?:,|and|et|&)\s*\(?(?:[a-h]|\d)\b\)?)*)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_LONGEST_LEAD = 200  # characters of a line in which a label is looked for
+
+
+class Parts:
+    def __init__(self, document: Document, tasks: Sequence[str], progress: Sequence[Progress]) -> None:
+        self._count = len(tasks)
+        self._labels = _labelled(document, tasks) if len(tasks) > 1 else []
+        self._ends = sorted((found.end.start, at) for at, found in enumerate(progress) if found.end)
+        self._heads = [{member.head for member in found.members} for found in progress]
+
+    def using(self, member: Member) -> set[int]:
+        """The goals whose result or recognised working is in the member's chain."""
+        return {at for at, heads in enumerate(self._heads) if member.head in heads}
+
+    def of(self, member: Member) -> set[int]:
+        """The goals that it may be work for. Notation before the first label is for none."""
+        if self._count == 1:
+            return {0}
+        if self._labels:
+            at = bisect_right(self._labels, member.start, key=lambda label: label[0])
+            return set(self._labels[at - 1][1]) if at else self.using(member)
+        if using := self.using(member):
+            return using
+        earlier = [goal for end, goal in self._ends if end < member.start]
+        following = [goal for end, goal in self._ends if end >= member.start][:1]
+        unfinished = set(range(self._count)) - {goal for _, goal in self._ends}
+        return {*following, *(goal for goal in unfinished if not earlier or goal > earlier[-1])} or {*earlier[-1:]}
+
+    def charged_to(self, member: Member) -> int:
+        """The one goal in which a mistake on this line is paid for."""
+        following = [goal for end, goal in self._ends if end >= member.start]
+        among = self.of(member) or {*following[:1]} or {0}
+        return next((goal for goal in following if goal in among), min(among))
+
+
+def _labelled(document: Document, tasks: Sequence[str]) -> list[tuple[int, frozenset[int]]]:
+    """Where each labelled part starts, and its goals. Empty unless the labels run in order."""
+    asked = [found[0] if (found := _labels_in(task)) else None for task in tasks]
+    goals = [_number(label) for label in asked if label] if all(asked) else list(range(len(tasks)))
+    letters, digits, start = [], [], 0
+    for line in document.text.split("\n"):
+        if labels := _labels_in(line):
+            (digits if labels[0].isdigit() else letters).append((start, [_number(label) for label in labels]))
+        start += len(line) + 1
+    items = [block.span.start for block in document.blocks if isinstance(block, Boundary) and block.kind == "item"]
+    listed = [(place, [at]) for at, place in enumerate(items)] if len(items) == len(set(goals)) else []
+    for found in (letters, digits if len(digits) > 1 else [], listed):
+        numbers = [number for _, each in found for number in each]
+        if numbers and numbers == sorted(set(numbers)) and set(numbers) <= set(goals):
+            return [(place, frozenset(at for at, goal in enumerate(goals) if goal in each)) for place, each in found]
+    return []
+
+
+def _labels_in(line: str) -> list[str]:
+    found = _LABEL.match(line[:_LONGEST_LEAD])
+    return [found["named"] or found["bare"], *re.findall(r"\b\w\b", found["more"])] if found else []
+
+
+def _number(label: str) -> int:
+    return int(label) - 1 if label.isdigit() else ord(label.lower()) - ord("a")
