@@ -29,7 +29,7 @@ def _exp_pair(u: Term, combine: Callable[[Term, Term], Term]) -> Term:
 
 
 def _no_slope(u: Term) -> Term:
-    """A slope that is not known, as an unknown function. It can help no proof, and refutes nothing that uses it twice."""
+    """A slope that is not known, as an unknown function."""
     return t.symbol(r"\psi'", u.shape, args=[u])
 
 
@@ -49,7 +49,8 @@ FUNCTIONS: dict[str, Function] = {
     ),
     "atan": Function(r"\arctan", lambda u: t.apply("reciprocal", t.add(_one(u), _square(u)))),
     "erf": Function(
-        r"\operatorname{erf}", lambda u: t.mul(t.number(2), t.power(t.PI, t.neg(t.HALF)), t.apply("exp", t.neg(_square(u))))
+        r"\operatorname{erf}",
+        lambda u: t.mul(t.number(2), t.power(t.PI, t.neg(t.HALF)), t.apply("exp", t.neg(_square(u)))),
     ),
     "gamma": Function(r"\Gamma", lambda u: t.hadamard(t.apply("gamma", u), t.apply("digamma", u))),
     "digamma": Function(r"\psi", _no_slope),

@@ -8,8 +8,8 @@ from derive.algebra import terms as t
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import ONE, Shape, Size, Unifier, shape_latex
 from derive.algebra.terms import Index, Term
+from derive.elaborate.library import INCREMENT
 from derive.elaborate.reading import Clash, Reading
-from derive.elaborate.rewriting import INCREMENT
 from derive.elaborate.usage import Usage
 from derive.resolve.hypotheses import Holds, Kind
 from derive.resolve.names import Name, names_in, without_fonts
@@ -42,6 +42,7 @@ class Context:
     shapes: dict[str, Shape] = field(default_factory=dict)
     variables: dict[str, Name] = field(default_factory=dict)  # the symbols that are no functions, by their own name
     guessed: dict[Name, Kind] = field(default_factory=dict)  # the symbols whose kind nobody stated here
+    abbreviations: list[Term] = field(default_factory=list)  # the values of the defined names
     lines: list[Holds] = field(default_factory=list)  # the families that were taken for rows or columns, unstated
     varying: tuple[str, ...] = ()  # the stems that the enclosing derivatives are by
     facts: dict[str, frozenset[Fact]] = field(default_factory=dict)
@@ -72,7 +73,11 @@ class Context:
         self.bound = {**self.bound, **{without_fonts(variable): value for variable, value in values.items()}}
         own = {variable.text: value.args[0].data for variable, value in values.items() if value.op == "position"}
         hidden = {variable.text for variable in values}
-        self.indices = {**{text: index for text, index in self.indices.items() if text not in hidden}, **own, **(indices or {})}
+        self.indices = {
+            **{text: index for text, index in self.indices.items() if text not in hidden},
+            **own,
+            **(indices or {}),
+        }
         try:
             yield
         finally:

@@ -1,6 +1,7 @@
 """The term of each kind of node."""
 
 from fractions import Fraction
+from functools import partial
 from typing import assert_never
 
 from derive import messages
@@ -8,9 +9,10 @@ from derive.algebra import terms as t
 from derive.algebra.terms import Term
 from derive.elaborate import binders, calls, derivatives, matrices, products, symbols
 from derive.elaborate.context import Context, shown
+from derive.elaborate.library import NAMED
 from derive.elaborate.reading import Unreadable
 from derive.resolve.declarations import size_in
-from derive.resolve.names import Name, is_call, is_index_letter, letter, name_of, without_fonts
+from derive.resolve.names import Name, bound_variables, is_call, is_index_letter, letter, name_of, without_fonts
 from derive.syntax.tree import Node, bare, is_zero, walk
 
 _MOST_DIGITS = 1000
@@ -32,11 +34,18 @@ def term_of(ctx: Context, node: Node) -> Term:
         case "neg":
             return t.neg(ctx.term(args[0]))
         case "product":
-            return calls.applied(ctx, node) if is_call(node) else products.product(ctx, [(arg, ctx.term(arg)) for arg in args])
+            return (
+                calls.applied(ctx, node)
+                if is_call(node)
+                else products.product(ctx, [(arg, ctx.term(arg)) for arg in args])
+            )
         case "binary":
             return products.binary(ctx, node)
         case "frac":
             return products.quotient(ctx, node)
+        case "group" if node.font == NAMED:
+            ctx.abbreviations.append(ctx.term(args[0]))
+            return ctx.abbreviations[-1]
         case "group":
             if len(args) > 1:
                 return matrices.listed(ctx, node)
@@ -52,11 +61,19 @@ def term_of(ctx: Context, node: Node) -> Term:
         case "sqrt" | "root":
             exponent = t.inverse(ctx.scalar(args[0], messages.NOT_SCALAR)) if node.kind == "root" else t.HALF
             radicand = ctx.term(args[-1])
-            return t.apply("sqrt", radicand) if radicand.is_column and node.kind == "sqrt" else products.power(ctx, args[-1], radicand, exponent, node)
+            return (
+                t.apply("sqrt", radicand)
+                if radicand.is_column and node.kind == "sqrt"
+                else products.power(ctx, args[-1], radicand, exponent, node)
+            )
         case "pinv":
             ctx.reading.assume(messages.IS_PSEUDO_INVERSE.format(shown(node)))
             base = ctx.term(args[0])
-            return symbols.opaque(ctx, node, messages.UNCLEAR_SUPERSCRIPT.format(shown(node))) if base.is_scalar else t.pinv(base)
+            return (
+                symbols.opaque(ctx, node, messages.UNCLEAR_SUPERSCRIPT.format(shown(node)))
+                if base.is_scalar
+                else t.pinv(base)
+            )
         case "bars":
             return _bars(ctx, node)
         case "norm":
@@ -77,7 +94,11 @@ def term_of(ctx: Context, node: Node) -> Term:
         case "derivative":
             return derivatives.derivative(ctx, node)
         case "matrix":
-            return matrices.cases(ctx, node) if node.text == "cases" else matrices.written_out(ctx, node, [row.args for row in args])
+            return (
+                matrices.cases(ctx, node)
+                if node.text == "cases"
+                else matrices.written_out(ctx, node, [row.args for row in args])
+            )
         case "prime":
             return symbols.opaque(ctx, node, messages.UNCLEAR_PRIME.format(shown(node)))
         case "unread":
@@ -110,12 +131,16 @@ def _mean(ctx: Context, name: Name) -> Term | None:
         return None
     stem = name.stem[len(r"\bar{") : -1]
     for binder in ctx.usage.binders:
-        members = [part for part in walk(binder.args[2]) if (each := name_of(part)) and each.stem == stem and len(each.indices) == 1]
-        variables = binders.bound_variables(binder) if binder.text == r"\sum" else []
+        members = [
+            part
+            for part in walk(binder.args[2])
+            if (each := name_of(part)) and each.stem == stem and len(each.indices) == 1
+        ]
+        variables = bound_variables(binder) if binder.text == r"\sum" else []
         member = next((part for part in members if part.args[1] in variables), None)
         if member is not None and len(variables) == 1 and ctx.reading.opts("mean", "", 1):
             ctx.reading.assume(messages.IS_MEAN.format(name.text, stem))
-            total = binders.over(ctx, binder, variables, lambda member=member: ctx.term(member))  # type: ignore[misc]
+            total = binders.over(ctx, binder, variables, partial(ctx.term, member))
             return t.divide(total, binders.over(ctx, binder, variables, lambda: t.UNIT))
     return None
 
@@ -124,7 +149,7 @@ def _class_size(ctx: Context, name: Name) -> Term | None:
     """By custom, n_k counts the members of the set C_k that the statement sums over."""
     if name.stem not in ("n", "N") or len(name.indices) != 1 or next(ctx.scope.definitions(name.stem), None):
         return None
-    sets = (part.args[1] for binder in ctx.usage.binders for part in walk(binder.args[0]) if part.text == r"\in")
+    sets = (part.args[1] for part in binders.memberships(ctx))
     group = next((each for each in sets if (found := name_of(each)) and len(found.indices) == 1), None)
     if group is None or not ctx.reading.opts("class size", "", 1, usually=True):
         return None
@@ -136,12 +161,20 @@ def _class_size(ctx: Context, name: Name) -> Term | None:
 def _raised(ctx: Context, node: Node) -> Term:
     base, exponent = node.args
     name = name_of(base)
-    if base.text == "e" and not base.font.startswith((r"\mathbf", r"\b")) and not (exponent.text == "2" and ctx.usage.is_linear) and letter("e") not in ctx.bound:
-        if not ctx.scope.is_declared(Name("e")) or exponent.kind not in ("number", "neg"):
-            return t.apply("exp", ctx.term(exponent))
+    if (
+        base.text == "e"
+        and not base.font.startswith((r"\mathbf", r"\b"))
+        and not (exponent.text == "2" and ctx.usage.is_linear)
+        and letter("e") not in ctx.bound
+    ) and (not ctx.scope.is_declared(Name("e")) or exponent.kind not in ("number", "neg")):
+        return t.apply("exp", ctx.term(exponent))
     if base.kind == "norm" or (base.kind == "sub" and base.args[0].kind == "norm"):
         return t.power(ctx.term(base), ctx.scalar(exponent, messages.NOT_SCALAR))
-    is_index = is_index_letter(exponent) or exponent.text in ("L", "N") or (exponent.kind == "add" and is_index_letter(exponent.args[0]))
+    is_index = (
+        is_index_letter(exponent)
+        or exponent.text in ("L", "N")
+        or (exponent.kind == "add" and is_index_letter(exponent.args[0]))
+    )
     if name and is_index:
         is_array = ctx.usage.guess(name, ctx.usage.key(name)) in ("vector", "row")
         if ctx.reading.opts("superscript", name.stem, 2, usually=is_array):
@@ -159,7 +192,9 @@ def _subscripted(ctx: Context, node: Node) -> Term:
             return binders.truth(ctx, scripts[0])
         return symbols.ones(ctx, size_in(scripts[0]))
     indices = [index for script in scripts for index in (script.args if script.kind == "product" else [script])]
-    if node.kind == "sample" or not all(index.kind in ("name", "number") and symbols.is_value(ctx, index) for index in indices):
+    if node.kind == "sample" or not all(
+        index.kind in ("name", "number") and symbols.is_value(ctx, index) for index in indices
+    ):
         return symbols.opaque(ctx, node, messages.COMPUTED_INDEX.format(shown(node)))
     return symbols.entries(ctx, ctx.term(base), indices, node)
 
@@ -168,7 +203,7 @@ def _bars(ctx: Context, node: Node) -> Term:
     if len(node.args) > 1 or node.args[0].kind in ("given", "relation"):
         return symbols.opaque(ctx, node, messages.NOT_AN_EXPRESSION.format(shown(node)))
     inner = node.args[0]
-    if any(part.text == r"\in" and without_fonts(part.args[1]) == without_fonts(inner) for binder in ctx.usage.binders for part in walk(binder.args[0])):
+    if any(without_fonts(part.args[1]) == without_fonts(inner) for part in binders.memberships(ctx)):
         return binders.class_size(ctx, inner)
     term = ctx.term(inner)
     if term.is_matrix:

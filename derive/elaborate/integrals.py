@@ -46,8 +46,10 @@ class _Piece:
     def raised(self, exponent: Term) -> "_Piece":
         if self.factorials and exponent != t.MINUS_ONE:
             raise _NoForm
-        parts = (_times(part, exponent) for part in (self.power, self.complement, self.rate, self.curvature))
-        return _Piece(t.power(self.scale, exponent), *parts, factorials=-self.factorials)
+        power, complement, rate, curvature = (
+            _times(part, exponent) for part in (self.power, self.complement, self.rate, self.curvature)
+        )
+        return _Piece(t.power(self.scale, exponent), power, complement, rate, curvature, -self.factorials)
 
 
 def _value(term: Term) -> Fraction | None:
@@ -183,11 +185,18 @@ def _decay(piece: _Piece, lower: Term | None, upper: Term | None) -> Term:
             falling = Fraction((-1) ** lost * comb(degree, lost))
             for factor in range(1, lost + 1):
                 falling *= factor
-            terms.append(t.divide(t.mul(t.number(falling), t.power(end, t.number(degree - lost))), t.power(piece.rate, t.number(lost + 1))))
+            terms.append(
+                t.divide(
+                    t.mul(t.number(falling), t.power(end, t.number(degree - lost))),
+                    t.power(piece.rate, t.number(lost + 1)),
+                )
+            )
         return t.mul(t.apply("exp", t.mul(piece.rate, end)), t.add(*terms))
 
     if upper is None:  # the root is there only to require a negative rate
-        return t.mul(t.neg(antiderivative(lower)), t.divide(_positive_power(t.neg(piece.rate), t.UNIT), t.neg(piece.rate)))
+        return t.mul(
+            t.neg(antiderivative(lower)), t.divide(_positive_power(t.neg(piece.rate), t.UNIT), t.neg(piece.rate))
+        )
     return t.sub(antiderivative(upper), antiderivative(lower))
 
 

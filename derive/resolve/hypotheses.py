@@ -99,7 +99,7 @@ class Convention:
 
 @dataclass(frozen=True, eq=False)
 class Relation:
-    """An equation or an inequality. A "definition" gives its left side a value; a "condition" holds at some points only."""
+    """An equation or an inequality. A "definition" gives its left side a value; a "condition" holds at some points."""
 
     left: Node
     sign: str
@@ -154,7 +154,9 @@ class Store:
     sentences: list[int] = field(default_factory=list)  # the time at which each began
     first_seen: dict[str, int] = field(default_factory=dict)
 
-    def add(self, says: Statement, origin: Origin, span: Span, sentence: int, region: Region, section: Region) -> Hypothesis:
+    def add(
+        self, says: Statement, origin: Origin, span: Span, sentence: int, region: Region, section: Region
+    ) -> Hypothesis:
         self.time += 1
         hypothesis = Hypothesis(says, origin, span, self.time, sentence, region, section)
         for stem in _subjects(says):
