@@ -47,6 +47,13 @@ class Grammar:
         self.primes_transpose = any(map(self._shows_transposing_prime, everything))
         self.is_linear = self.spells_transpose or self.primes_transpose
         self.has_capitals = any(name.is_capital for node in evidence[:2] for name in names_in(node))
+        primed = [part.args[0] for part in everything if part.kind == "prime"]
+        self.primes_differentiate = (  # as in (uv)' = u'v + uv'
+            not self.has_capitals
+            and any(each.kind == "group" for each in primed)
+            and any(map(name_of, primed))
+            and not any(part.font or is_call(part) for part in everything)
+        )
         self.small_t_transposes = self._shows_small_t(everything)
         self.has_moments = any(part.text in MOMENTS for part in everything)
         self.differentials = sum(any(map(_is_differential, walk(node))) for node in evidence[:2]) == 2
@@ -238,6 +245,8 @@ class Grammar:
     def _primed(self, node: Node) -> Node:
         base = node.args[0]
         name = name_of(base)
+        if self.primes_differentiate and self.reading.opts("prime", "slope", 1.5, usually=True):
+            return call(letter(DIFFERENTIAL), bare(base))
         usually = (
             self.primes_transpose
             or self._own_primes

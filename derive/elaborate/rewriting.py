@@ -51,6 +51,7 @@ class Rewriter:
         self.count = 0
         self.parts = 0
         self.shared = _parts(sides[0]) & _parts(sides[1])
+        self.written = {name.key for side in sides for name in names_in(side)}
         self.on_both_sides = {name.key for name in names_in(sides[0])} & {name.key for name in names_in(sides[1])}
         self.dependence = dependence_in(self, sides)
 
@@ -125,7 +126,7 @@ class Rewriter:
             ):
                 if len(set(head.indices)) < len(head.indices) and "diagonal" not in self.reading.scope.facts(name):
                     continue
-                is_array = name.bold or self.reading.scope.is_declared(name)
+                is_array = name.bold or self.reading.scope.is_declared(name) or head.key in self.written
                 if not head.bold and (
                     self._is_wanted(rule, name, place, "whole")
                     if is_array

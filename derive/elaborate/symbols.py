@@ -428,6 +428,12 @@ def _entry(ctx: Context, name: Name, node: Node) -> Term | None:
         usually = (fits or (is_stated and kind != "matrix")) and (
             not is_literal or is_stated or is_small or _varies(ctx, name.stem) or _varies(ctx, whole.stem)
         )
+        if (
+            not is_stated
+            and not is_own
+            and any(name.stem in stems_in(says.right) for says, _ in scope.definitions(whole.stem))
+        ):
+            usually = False  # the array is built from the family in some other way
         if not reading.opts("entry", f"{name.stem} {name.key} {whole.stem}", 1.5, usually=usually):
             continue
         array = _symbol(ctx, whole, whole.text, [], [name]) if array is None else array

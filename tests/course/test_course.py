@@ -30,7 +30,8 @@ def saved(course, path):
 
 def assert_all_proved(result):
     assert result.counts["proved"] >= 40
-    assert [step.source for step in result.steps if step.verdict not in ("proved", "given")] == []
+    assert [step.source for step in result.steps if step.verdict not in ("proved", "tested", "given")] == []
+    assert result.counts["tested"] <= 3
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)

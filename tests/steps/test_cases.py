@@ -1,6 +1,6 @@
 """The tables of tests/cases: one document a row, with the line of its claim and whether that is true.
 
-more_identities.jsonl is model-written and model-labelled.
+All are model-written and model-labelled.
 """
 
 import json
@@ -16,8 +16,8 @@ CASES = [
     for table in TABLES
     for case in map(json.loads, table.read_text(encoding="utf-8").splitlines())
 ]
-# These may be unchecked, but never misjudged.
-UNDECIDED = {"f31f973", "f62f2d1", "f79fde3", "f7a617c", "fa664f0", "ff26ac0"}
+# These may be unchecked, but never passed if false, nor accused if true.
+UNDECIDED = json.loads((Path(__file__).parents[1] / "cases" / "undecided.json").read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize(("table", "case"), CASES)

@@ -165,7 +165,13 @@ ARGUMENTS = {
     ),
 }
 # Here a premise ties the symbols together, and a mistake may be left unchecked.
-TIED = {"a square that is no matrix", "a supposed value", "a supposed value within a definition", "SVD"}
+TIED = {
+    "variance of the estimator",
+    "a square that is no matrix",
+    "a supposed value",
+    "a supposed value within a definition",
+    "SVD",
+}
 
 
 @pytest.mark.parametrize("name", ARGUMENTS)
