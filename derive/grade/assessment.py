@@ -190,8 +190,11 @@ class _Marking:
 
     def _is_past_a_mistake(self, at: int, goals: Sequence[GoalMark]) -> bool:
         """Whether an unchecked step may only carry a mistake, in a part whose mark does not hang on it."""
-        if not self.wrong or at < self.wrong[0]:
+        if not self.wrong:
             return False
+        if at < self.wrong[0]:  # then only a part that earns nothing anyway can do without it
+            parts = self.parts.of(self.links[at]) if at in self.links and len(goals) > 1 else ()
+            return bool(parts) and all(goals[part].stage == "missed" and self._has_wrong_step(part) for part in parts)
         if len(goals) == 1 or at not in self.links:
             return len(goals) == 1
         return all(

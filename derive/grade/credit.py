@@ -87,12 +87,21 @@ class _Evidence:
         assert end is not None
         used = end.step.rests_on if end.step else ()
         near = [link for link in self.links if link in own or link.index in used or not self.parts.of(link)]
+        results = {each.head for each in found.results}
+        is_expanded = isinstance(target, Quantities) and not target.has_cancelling_terms
         working = [
-            link for link in near if _is_verified(link) and link.head not in {each.head for each in found.results}
+            link
+            for link in near
+            if _is_verified(link)
+            and (
+                link.head not in results
+                or (is_expanded and not link.head.name)
+                or (isinstance(target, Gradient) and len(self.targets) > 1 and self._is_working(link))
+            )
         ]
         if isinstance(target, Identity) or (isinstance(target, Value) and target.is_shown):
             working = [link for link in working if link.head not in self.results]
-        leading = [link for link in working if link.start < end.start and self.survey.is_sound(link)]
+        leading = [link for link in working if link.start <= end.start and self.survey.is_sound(link)]
         if leading and found.is_tied and self._may_lead(target, leading):
             return "reached"
         is_among_others = (
@@ -110,7 +119,8 @@ class _Evidence:
         """Whether that work is about what the goal is about. The other kinds of goal know their own routes."""
         if isinstance(target, Quantities):
             return not target.has_cancelling_terms and any(
-                not link.names.isdisjoint(target.variables) or link.head.is_derivative for link in leading
+                not (link.names | link.head.names).isdisjoint(target.variables) or link.head.is_derivative
+                for link in leading
             )
         if isinstance(target, Value):
             return any(

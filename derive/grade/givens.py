@@ -17,6 +17,7 @@ OUTSIDE = Span(-1, -1)  # before the student's first character, so that no line 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?=\s|$)|(?=\n\n)")
 _ORDERS = frozenset(("<", ">", r"\le", r"\leq", r"\ge", r"\geq"))
 _COUNTS = "nNmM"  # the usual letters for the number of examples
+_ACCENTS = frozenset((r"\hat", r"\widehat"))
 _SPARE_SIZES = "qmNMKD"
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S")
 
@@ -158,6 +159,8 @@ def _respelt(formula: Formula, spelling: Mapping[str, str]) -> Formula:
     texts, at, tokens = [token.text for token in formula.tokens], 0, list[str]()
     while at < len(texts):
         old, new = next(((old, new) for old, new in changes if texts[at : at + len(old)] == old), ([texts[at]],) * 2)
+        if texts[at + len(old) : at + len(old) + 2] == ["_", "0"] or _ACCENTS & {*texts[max(at - 2, 0) : at]}:
+            new = old  # the true value and the estimate are other symbols than the variable
         is_script = texts[at - 1 : at] in (["^"], ["_"]) and len(new) > 1
         tokens += ["{", *new, "}"] if is_script else new
         at += len(old)

@@ -4,7 +4,7 @@ An exercise is a closed world: its symbols are all declared, nothing else is giv
 in its symbols that holds there is sound, and one that fails there is wrong, unless it carries an earlier mistake.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from derive import messages
@@ -18,8 +18,9 @@ from derive.grade.roles import Roles, is_own
 from derive.grade.work import EQUALS, Member, Work
 from derive.results import Step
 from derive.steps import terms
+from derive.syntax.tree import Node, parts_of
 
-_NOT_CLAIMED = ("suppose", "case", "goal", "where", "reason", "define")
+_NOT_CLAIMED = ("suppose", "case", "goal")  # cues
 
 
 def settle(work: Work, roles: Roles) -> None:
@@ -34,6 +35,7 @@ class _Look:
     def __init__(self, work: Work, roles: Roles) -> None:
         self.work, self.roles, self.problem = work, roles, roles.problem
         self.cleared: set[int] = set()  # the lines of the steps that were wrongly accused
+        self.has_factorised = False
         self.spoilt: list[Member] = []  # the links that are wrong, or carry a mistake
 
     def settled(self, link: Member, step: Step) -> Step:
@@ -60,12 +62,17 @@ class _Look:
     def _inherited(self, link: Member, step: Step) -> int | None:
         """The line of a mistake in a step that this one continues or uses. A true equation carries none."""
         used = [each for each in self.spoilt if each.index in step.rests_on]
-        return _origin(used[-1]) if used and (link.before in used or not self._is_true(link)) else None
+        names = link.names | (link.before.names if link.before else frozenset())
+        is_built_on = link.before in used or any(each.head.name in names for each in used)
+        return _origin(used[-1]) if used and (is_built_on or not self._is_true(link)) else None
 
     def _rejudged(self, link: Member, step: Step) -> Step:
         if self._names_something(link):
             self.cleared.add(step.line)
             return _cleared(step, "given", messages.DEFINES.format(link.head.name), role="definition")
+        if self._factorises(link):
+            self.has_factorised = True
+            return _cleared(step, "given", messages.SUPPOSED, role="definition")
         if self._is_true(link) or (not (self.spoilt and step.verdict == "wrong") and self._is_true_at_solution(link)):
             self.cleared.add(step.line)
             return _cleared(step, "tested", messages.FOLLOWS_FROM.format(0))
@@ -100,22 +107,38 @@ class _Look:
 
     def _is_true_at_solution(self, link: Member) -> bool:
         """Once the unknowns, and the quantities that were asked for, have their right values."""
-        if not self.problem.answers or (_is_worked_out(link) and not link.is_zero):
+        if _is_worked_out(link) and not link.is_zero:
             return False
+        if not self.problem.answers:
+            return self._follows_from_answers(link)
         solved = (self.roles.at_solution(sides) for sides in self._sides(link))
         return any(self.roles.equal(left, right) for left, right in solved) or self._follows_from_answers(link)
 
     def _follows_from_answers(self, link: Member) -> bool:
-        """A moment of an estimate, which has no term that could be given a value."""
-        if not (link.before and link.before.node and link.node and link.before.has_moment):
-            return False
-        values = {name: node for name, node in self.problem.estimates.items() if not self.roles.letters()}
+        """By the checker's own search, which knows the rules of expectation and the student's factorisations."""
+        return self.roles.letters().keys() <= self.problem.variables and self._holds_with(link, self.problem.estimates)
+
+    def _holds_with(self, link: Member, values: Mapping[Node, Node]) -> bool:
+        assert link.before and link.before.node and link.node
         left, right = (terms.substituted(node, values) for node in (link.before.node, link.node))
-        return left != link.before.node and terms.tried(link.scope, left, right, most=8) is True
+        is_new = link.before.has_moment or (left != link.before.node and self.has_factorised)
+        return is_new and terms.tried(link.scope, left, right, most=8) is True
+
+    def _factorises(self, link: Member) -> bool:
+        """`X^T X = V D V^T` in new letters: every symmetric matrix has such factors."""
+        whole = self.roles.plain(link.head.term) if link.before is link.head and not link.head.name else None
+        factors = [terms.symbol_in(each) for each in parts_of("product", link.node)] if link.node else []
+        if whole is None or not whole.is_matrix or len(factors) != 3 or not all(factors) or factors[0] != factors[2]:
+            return False
+        earlier = (each.names for each in self.work.members if each.start < link.start)
+        is_new = link.names.isdisjoint(self.problem.symbols) and all(map(link.names.isdisjoint, earlier))
+        return is_new and not is_own(whole) and self.roles.equal(whole, t.transpose(whole))
 
     def _carried_from(self, link: Member) -> Iterator[Member]:
         """The spoilt links from which this one follows."""
         for source in reversed(self.spoilt):
+            if source.head.node in self.problem.estimates and source.node and link.before and link.before.has_moment:
+                yield from [source] * self._holds_with(link, {source.head.node: source.node})
             true, false = (self.roles.plain(each.term) for each in (source.head, source))
             if true is None or false is None or source.head is link.head or source.is_zero:
                 continue
@@ -206,7 +229,7 @@ class _Look:
             and not role.symbols & self.problem.variables
         ):
             return False  # it supposes something of a given symbol
-        if not (passage.display or passage.cue == "claim" or link.before is not link.head):
+        if not (passage.display or passage.cue == "claim" or link.before is not link.head or _is_worked_out(link)):
             return False
         return not (link.is_zero and link.head.is_derivative) and not supposes(self.work, self.roles, link)
 
@@ -263,16 +286,17 @@ def supposes(work: Work, roles: Roles, link: Member) -> bool:
 
 
 def _is_worked_out(link: Member) -> bool:
-    """Whether its chain gives the value of a function or a derivative, which must then hold at every point."""
+    """Whether its chain gives the value of a function or a derivative, or began as an identity: it holds everywhere."""
     head, member = link.head, link.before
     while member and not member.is_zero:
         member = member.before
-    return member is None and (
-        head.is_derivative
-        or (head.is_label and head.name is None)
-        or head.continues is not None
-        and _is_worked_out(head.continues)
-    )
+    if member is not None:
+        return False
+    if head.continues is not None:
+        return _is_worked_out(head.continues)
+    opening = head.step.claim if head.step and head.step.verdict in ("proved", "tested") else None
+    is_identity = opening is not None and not opening.premises and not head.name
+    return is_identity or head.is_derivative or (head.has_derivative and not head.is_zero) or (head.is_label and head.name is None)
 
 
 def _origin(link: Member) -> int:

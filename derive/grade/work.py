@@ -115,7 +115,10 @@ class Member:
         around = [each.node for each in (left.before, self.after) if each and each.node]
         try:
             claim = terms.claim_of(
-                self.scope, _expression(left.node), _expression(self.node), folded=names, neighbours=around
+                self.scope,
+                *(_expression(terms.with_arguments(self.scope, node)) for node in (left.node, self.node)),
+                folded=names,
+                neighbours=around,
             )
         except NoTerm:
             return None

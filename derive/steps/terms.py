@@ -46,7 +46,7 @@ from derive.steps.repairs import repair
 from derive.steps.search import Search
 from derive.syntax.layout import Chain, split
 from derive.syntax.printer import latex
-from derive.syntax.tree import Node, bare, joined, parts_of, walk
+from derive.syntax.tree import Node, bare, joined, parts_of, rewrite, walk
 
 __all__ = ["Name", "Passage", "Scope", "counterexample_of", "substituted"]
 
@@ -384,3 +384,16 @@ def first_member(formula: Formula) -> Node | None:
     chain = next((item for item in split(formula.tokens) if isinstance(item, Chain)), None)
     node = chain.members[0].node if chain else None
     return shaped(node) if node else None
+
+
+def with_arguments(scope: Scope, node: Node) -> Node:
+    """With `J(w)` for each bare `J` that was defined as a function."""
+
+    def completed(part: Node) -> Node | None:
+        if is_call(part):
+            return part.with_args(part.args[0], rewrite(part.args[1], completed))
+        name = name_of(part)
+        found = definition_of(scope, name.stem) if name and part.kind == "name" else None
+        return found[0] if found and is_call(found[0]) and found[0].args[0].kind == "name" else part if name else None
+
+    return rewrite(node, completed)

@@ -36,7 +36,11 @@ def progress(goal: Gradient, survey: Survey) -> Progress:
     else:
         rival = _rival(goal, survey) if survey.is_one_goal else None
         stage = "begun" if used and not rival else "missed"
-    end = answering[-1] if stage == "carried" else answers[-1] if answers else None
+    end = (
+        answering[-1]
+        if stage == "carried"
+        else first(reversed([*answers, *(each for each in answers if each in answering)]))
+    )
     is_tied = end is None or end in answering or end in confirmed
     refuted = false_ending(survey, goal.answer, end) if stage == "reached" else {}
     return Progress(stage, end, used, answering, confirmed, rival, refuted, is_tied=is_tied, idle=_idle(survey, used))

@@ -9,6 +9,7 @@ from derive.grade.arrays import stem
 from derive.grade.forms import formal, holds, shaped_like, skeleton
 from derive.grade.goals.progress import Progress, Survey, first
 from derive.grade.problem import Value
+from derive.grade.second_look import supposes
 from derive.grade.work import EQUALS, Member, names_in
 from derive.steps import terms
 from derive.syntax.tree import Node, walk
@@ -35,6 +36,8 @@ def progress(goal: Value, survey: Survey) -> Progress:
     ends = (chain[-1] for chain in reversed(chains) if any(map(survey.is_mistaken, chain)))
     if end := first(each for each in ends if _is_worked_out(goal, each)):
         return Progress("carried", end, answering, answering)
+    if refuted := _false_value(goal, survey, chains):
+        return Progress("carried", next(iter(refuted)), answering, answering, refuted=refuted)
     if found:
         return found[0]
     if loose := first(
@@ -43,6 +46,23 @@ def progress(goal: Value, survey: Survey) -> Progress:
         return Progress("asserted", loose, answering=answering, is_tied=False)
     begun = tuple(member for member in answering if survey.is_sound(member))
     return Progress("begun" if begun else "missed", used=begun, answering=answering)
+
+
+def _false_value(goal: Value, survey: Survey, chains: list[list[Member]]) -> dict[Member, tuple[Term, Term]]:
+    """The one unchecked link of a chain that ends in another value than the answer."""
+    for chain in chains[-1:]:
+        unchecked = [link for link in chain[1:] if link.step and link.step.verdict == "unchecked"]
+        last = chain[-1]
+        if len(unchecked) != 1 or goal.has_moments_left or not _is_worked_out(goal, last) or last.term is None:
+            continue
+        term = (
+            survey.reading(last)
+            if survey.roles.knows(last.term) and not supposes(survey.work, survey.roles, last)
+            else None
+        )
+        if term is not None and term.shape == goal.answer.shape and not survey.roles.equal(term, goal.answer):
+            return {unchecked[0]: (term, goal.answer)}
+    return {}
 
 
 def _outline(node: Node) -> Hashable:
