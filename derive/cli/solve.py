@@ -2,6 +2,7 @@
 
 import io
 import sys
+from pathlib import Path
 
 import click
 
@@ -12,12 +13,29 @@ from derive.optional import WITHOUT_JAX, has_jax
 # An objective may start with a minus sign, which must not be taken for an option.
 @click.command("solve", context_settings={"ignore_unknown_options": True})
 @click.argument("objective")
-@click.option("--wrt", required=True, metavar="SYMBOL", help="The variable, such as w or '\\alpha'.")
-@click.option("--given", default="", metavar="PROSE", help="Shapes and facts, such as 'A is symmetric'.")
+@click.option("--wrt", required=True, multiple=True, metavar="SYMBOL", help="A variable, such as w. May be repeated.")
+@click.option("--subject-to", multiple=True, metavar="EQUATION", help="A constraint. May be repeated.")
+@click.option("--given", multiple=True, metavar="PROSE", help="Shapes and facts, such as 'A is symmetric'.")
 @click.option("--components", is_flag=True, help="Go by partial derivatives and index sums.")
 @click.option("--quick", is_flag=True, help="Leave out JAX and SymPy. Every step is still verified.")
 @click.option("--format", "output_format", type=click.Choice(["text", "markdown", "json"]), default="text")
-def command(objective: str, wrt: str, given: str, components: bool, quick: bool, output_format: str) -> None:
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="OUT",
+    help="Save the page too. The name ends in .html, .md, .tex or .pdf.",
+)
+def command(
+    objective: str,
+    wrt: tuple[str, ...],
+    subject_to: tuple[str, ...],
+    given: tuple[str, ...],
+    components: bool,
+    quick: bool,
+    output_format: str,
+    output: Path | None,
+) -> None:
     """Derive the gradient of OBJECTIVE, in LaTeX, and its closed form where there is one.
 
     Shapes that are not given are inferred, and stated. The exit status is 0, or 2 if the input cannot be used.
@@ -27,7 +45,15 @@ def command(objective: str, wrt: str, given: str, components: bool, quick: bool,
     from derive.solve.output import as_json, as_text
 
     try:
-        derivation = solve(objective, wrt, given, components=components, cross_check=not quick)
+        if output:
+            from derive.render.report import format_of, write_report  # slow to import
+
+            format_of(output)
+        prose = ". ".join(each.rstrip(". ") for each in given)
+        derivation = solve(objective, wrt, prose, subject_to=subject_to, components=components, cross_check=not quick)
+        if output:
+            write_report(derivation.result, output)
+            click.echo(f"wrote {printable(str(output))}", err=True)
     except InputError as error:
         click.echo(f"error: {printable(unmarked(str(error), '`'))}", err=True)
         sys.exit(2)

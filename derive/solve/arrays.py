@@ -4,15 +4,17 @@ The checker takes `x_i` for an unknown function of `i`. Here numbers `y_i` are t
 `x_{ij}` those of a matrix `X`, and vectors `x_i` the columns of a matrix that is named `x_{\cdot}`.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 
 from derive.algebra import terms as t
 from derive.algebra.facts import ENTRYWISE
-from derive.algebra.printing import BOUND, MEMBER, is_family, member_name, shown, term_latex
+from derive.algebra.printing import BOUND, MEMBER, member_name, shown, term_latex
 from derive.algebra.sizes import ONE, Size, Unifier
-from derive.algebra.terms import Term
+from derive.algebra.terms import Index, Term
 from derive.errors import InputError
-from derive.solve.naming import other_case, split_family, symbols
+from derive.solve.monomials import diag
+from derive.solve.naming import other_case, split_family
 from derive.steps.terms import Name
 
 _ENTRY, _CELL = f"_{{{MEMBER}}}", f"_{{{MEMBER},{MEMBER}}}"
@@ -23,7 +25,7 @@ def is_member(name: Name) -> bool:
 
 
 def stem_of(symbol: Term) -> str:
-    return split_family(symbol.data.name)[0].partition("_")[0]
+    return re.sub(r"^\{(.*)\}$", r"\1", split_family(symbol.data.name)[0].partition("_")[0])
 
 
 def as_arrays(roots: Sequence[Term], lengths: Mapping[str, Size | None]) -> list[Term]:
@@ -57,12 +59,39 @@ def as_arrays(roots: Sequence[Term], lengths: Mapping[str, Size | None]) -> list
             raise InputError(f"cannot read the objective: the sums over ${member_name(name, 'i')}$ differ in range")
         return found
 
-    changed = t.resized([t.rewritten(root, change) for root in roots], unifier.resolve)
+    changed = t.resized([t.rewritten(t.rewritten(root, change), _plainer) for root in roots], unifier.resolve)
     if free := frozenset().union(*(root.indices for root in changed)):
         raise InputError(f"the objective has an index, {min(free).name}, that no sum runs over")
     return changed
 
 
-def array_of(term: Term, name: Name) -> Term | None:
-    """The symbol of the term that has this name."""
-    return next((each for each in symbols(term) if each.data.name == name.text and not is_family(each)), None)
+def _plainer(part: Term) -> Term | None:
+    """Indices under the letters that the author gave them, so that like sums are equal; and diag(c) as a letter."""
+    if part.op in t.BINDERS and shown(part.data.name) not in {shown(each.name) for each in part.indices}:
+        index = Index(shown(part.data.name), part.data.size)
+        body = t.substituted(part.args[0], {}, {part.data: t.basis(index)})
+        return Term(part.op, part.shape, (t.rewritten(body, _plainer),), index)
+    if part.op == "hadamard" and part.args[0].op == "mul" and part == t.diagonal_matrix(column := part.args[0].args[0]):
+        return diag(column) if column.op == "symbol" else None
+    return None
+
+
+def array_of(roots: Sequence[Term], name: Name) -> Term:
+    """The symbol that has this name. Raises InputError if there is none."""
+    found = next((part for part in t.subterms(*roots) if part.op == "symbol" and part.data.name == name.text), None)
+    if found is None:
+        raise InputError(f"the objective does not contain {name.text} as a scalar, a vector or a matrix of its own")
+    return found
+
+
+def with_square(term: Term, root: Term, square: Term) -> Term:
+    """The term as a function of the square of a positive scalar."""
+    if not root.is_scalar:
+        raise InputError(f"the square of {root.data.name} can be the variable only if it is a scalar")
+
+    def change(part: Term) -> Term | None:
+        if part.op == "power" and part.args[0] == root and part.args[1].op == "number":
+            return t.power(square, t.number(part.args[1].data / 2))
+        return t.power(square, t.HALF) if part == root else None
+
+    return t.rewritten(term, change)

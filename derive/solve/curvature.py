@@ -15,7 +15,7 @@ from derive.budget import EVALUATION_WORK, Budget
 from derive.judge import numbers
 from derive.judge.drawing import GENERIC, Drawer
 from derive.judge.values import Point
-from derive.solve.monomials import Chain, Monomial, flipped, letters_of, multiplied_out
+from derive.solve.monomials import Chain, Monomial, flipped, is_diag, letters_of, multiplied_out
 
 
 class Sign(NamedTuple):
@@ -40,16 +40,23 @@ def leading_part(term: Term, variable: Term) -> Term:
 
 
 def tidied_squares(term: Term) -> Term:
-    """Without the minus that a residual leaves inside a square."""
+    """Without the minus that a residual leaves inside a square or a quadratic form."""
 
     def change(part: Term) -> Term | None:
         is_square = part.op == "power" and part.args[1] == t.number(2)
         if is_square or (part.op == "mul" and part.args[0] == t.transpose(part.args[1]) and not part.args[1].is_scalar):
             base = part.args[0 if is_square else 1]
-            (only, *others) = multiplied_out(base, None)
+            (only, *others) = multiplied_out(base)
             if only.coefficient < 0 and not others:
                 base = only.scaled(-1).term(base.shape)
                 return t.power(base, t.number(2)) if is_square else t.mul(t.transpose(base), base)
+        elif (
+            part.op == "mul"
+            and part.is_scalar
+            and not part.args[0].is_scalar
+            and len(same := multiplied_out(part)) == 1
+        ):
+            return same[0].term()
         return None
 
     return t.rewritten(term, change)
@@ -64,6 +71,8 @@ def sign_of(term: Term, variable: Term) -> Sign | None:
             return _POSITIVE if term.op == "pi" or term.data.never_negative else None
         case "symbol":
             return _sign_by_facts(term)
+        case "add" if _is_complement(term):
+            return _POSITIVE
         case "add":
             signs = [sign_of(arg, variable) for arg in term.args]
             ways = {sign and sign.way for sign in signs}
@@ -78,11 +87,33 @@ def sign_of(term: Term, variable: Term) -> Sign | None:
             return Sign(1, _is_nonzero(term.args[0], variable))
         case "map" if term.data in ("exp", "sigmoid"):
             return _POSITIVE
+        case "ones":
+            return _POSITIVE
+        case "map" if term.data == "reciprocal":
+            inner = sign_of(term.args[0], variable)
+            return inner and Sign(inner.way, True)
+        case "hadamard" | "mul" if not term.is_scalar:
+            if term.args[0] == term.args[1]:
+                return Sign(1, bool((inner := sign_of(term.args[0], variable)) and inner.strict))
+            left, right = (sign_of(arg, variable) for arg in term.args)
+            is_entrywise = term.op == "hadamard" or any(arg.is_scalar for arg in term.args)
+            return Sign(left.way * right.way, left.strict and right.strict) if left and right and is_entrywise else None
+        case "power" if (inner := sign_of(term.args[0], variable)) and inner.way > 0:
+            return inner
         case "mul" | "trace":
-            monomials = multiplied_out(term, None)
+            monomials = multiplied_out(term)
             return _sign_of_product(monomials[0], variable) if monomials else None
         case _:
             return None
+
+
+def _is_complement(term: Term) -> bool:
+    """Whether it is 1 - p, for a p that lies between 0 and 1."""
+    if len(term.args) != 2 or not (term.args[0] == t.UNIT or term.args[0].op == "ones"):
+        return False
+    rest = term.args[1]
+    share = rest.args[1] if rest.op == "mul" and rest.args[0] == t.MINUS_ONE else t.UNIT
+    return (share.op == "map" and share.data == "sigmoid") or has(share, "between 0 and 1")
 
 
 def _sign_by_facts(symbol: Term) -> Sign | None:
@@ -124,15 +155,18 @@ def _sign_of_chain(chain: Chain, variable: Term) -> Sign | None:
     for turn in range(1 if chain[0].is_row else len(chain)):
         turned = chain[turn:] + chain[:turn]
         middle, outer = turned[half : len(chain) - half], turned[len(chain) - half :]
-        if turned[:half] == flipped(outer) and all(_has(letter, "positive semi-definite") for letter in middle):
-            is_definite = all(_has(letter, "positive definite") for letter in middle)
+        if turned[:half] == flipped(outer) and all(has(letter, "positive semi-definite") for letter in middle):
+            is_definite = all(has(letter, "positive definite") for letter in middle)
             return Sign(1, is_definite and _keeps_nonzero(outer, variable))
     return None
 
 
-def _has(matrix: Term, fact: str) -> bool:
+def has(matrix: Term, fact: str) -> bool:
     if matrix.op == "inverse":
-        return _has(matrix.args[0], "positive semi-definite")
+        return has(matrix.args[0], "positive semi-definite")
+    if is_diag(matrix):
+        sign = sign_of(matrix.args[0], matrix)
+        return sign is not None and sign.way > 0 and (sign.strict or fact == "positive semi-definite")
     if matrix.op != "symbol":
         return False
     facts = matrix.data.facts
@@ -145,7 +179,7 @@ def _keeps_nonzero(chain: Chain, variable: Term) -> bool:
     if not chain or chain[-1] not in (variable, t.transpose(variable)):
         return len(chain) == 1 and chain[0].op == "ones"
     return all(
-        letter.op in ("inverse", "ones") or _has(letter, "full column rank") or _has(letter, "invertible")
+        letter.op in ("inverse", "ones") or has(letter, "full column rank") or has(letter, "invertible")
         for letter in chain[:-1]
     )
 
@@ -174,10 +208,13 @@ def unsigned(form: Term, variable: Term) -> list[Term]:
     parts = list(t.subterms(form))
     entries = [t.factors(part) for part in parts if part.op == "mul" and part.is_scalar]
     weights = [pair[1] for pair in entries if len(pair) == 2 and t.transpose(pair[0]).op == "basis"]
+    weights += [each for part in parts if is_diag(part) for each in t.subterms(part.args[0]) if each.is_column]
     candidates = [part for part in parts if part.op == "symbol" and (part.is_scalar or part in weights)]
     return [part for part in dict.fromkeys(candidates) if part != variable and not _sign_by_facts(part)]
 
 
 def as_positive(form: Term, symbols: Iterable[Term]) -> Term:
     facts = closure(["positive"])
-    return t.substituted(form, {each.data.name: t.symbol(each.data.name, each.shape, facts) for each in symbols})
+    return t.substituted(
+        form, {each.data.name: t.symbol(each.data.name, each.shape, facts | each.data.facts) for each in symbols}
+    )

@@ -1,14 +1,23 @@
 """A derivation before the checker has seen it."""
 
-from dataclasses import dataclass, field
+import re
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass, field, fields, replace
 from typing import Literal
 
+from derive.algebra import terms as t
 from derive.algebra.printing import term_latex
 from derive.algebra.terms import Term
+from derive.solve import naming
+from derive.solve.monomials import with_diagonals
 from derive.solve.problem import Problem
 
-Purpose = Literal["definition", "working", "gradient", "condition", "equation", "solution", "curvature"]
+Purpose = Literal[
+    "definition", "working", "gradient", "condition", "equation", "solution", "check", "curvature", "newton", "result"
+]
 Nature = Literal["minimum", "maximum", "saddle", "undetermined"]
+Values = Mapping[Term, Term]
 
 
 @dataclass(frozen=True)
@@ -19,11 +28,31 @@ class Line:
     rule: str
     left: str
     right: str
-    term: Term | None = None  # the right side
+    term: Term | None = None  # the right side, in the symbols of the problem
+    sign: str = "="
 
     @property
     def latex(self) -> str:
-        return f"{self.left} = {self.right}"
+        return f"{self.left} {self.sign} {self.right}"
+
+
+@dataclass(frozen=True)
+class Function:
+    """The objective, or a function that stands in for it: its logarithm, a Lagrangian, what is left of it."""
+
+    name: str
+    variables: tuple[Term, ...]
+    value: Term
+
+    def call(self, at: Values | None = None) -> str:
+        return f"{self.name}({', '.join(term_latex((at or {}).get(each, each)) for each in self.variables)})"
+
+    def slope(self, variable: Term, at: Values | None = None, *, twice: bool = False) -> str:
+        """The left side of a gradient or a Hessian, which for a scalar is an ordinary derivative."""
+        name, order = variable.data.name, "^2" * twice
+        if variable.is_scalar:
+            return rf"\frac{{\partial{order} {self.call(at)}}}{{\partial {name}{order}}}"
+        return rf"\nabla{f'_{{{name}}}' * (len(self.variables) > 1)}{order} {self.call(at)}"
 
 
 @dataclass
@@ -32,23 +61,76 @@ class Draft:
     lines: list[Line] = field(default_factory=list)
     notation: list[str] = field(default_factory=list)  # sentences that introduce our own symbols
     assumed: list[str] = field(default_factory=list)  # clauses that the result needs, beyond what was given
+    positive: list[Term] = field(default_factory=list)  # the symbols that those take to be positive
+    named: dict[str, tuple[Term, Term]] = field(default_factory=dict)  # each symbol that a line defines, and its value
+    solutions: dict[Term, Term] = field(default_factory=dict)  # in the symbols of the problem
+    checks_by_value: bool = False  # a check puts the point into a formula, and not into a derivative
+    eigenproblem: str | None = None
     nature: Nature | None = None
+    is_local: bool = False  # the curvature is known at the solution alone, in more than one dimension
     conclusion: str = ""
+    remarks: list[str] = field(default_factory=list)  # sentences that follow the conclusion
+    _reserved: set[str] = field(default_factory=set)
 
-    def add(self, purpose: Purpose, rule: str, left: str, right: Term | str) -> None:
-        """A line that would only repeat the one before it is left out."""
-        text, term = (right, None) if isinstance(right, str) else (term_latex(right), right)
-        if self.lines and (self.lines[-1].left, self.lines[-1].right) == (left, text):
-            rule = self.lines.pop().rule if purpose != "working" else ""
-        if rule:
-            self.lines.append(Line(purpose, rule, left, text, term))
+    @property
+    def objective(self) -> Function:
+        return Function(self.problem.name, self.problem.variables, self.problem.objective)
 
-    def call(self, argument: str | None = None) -> str:
-        return f"{self.problem.name}({argument or self.problem.variable.data.name})"
+    @property
+    def taken(self) -> frozenset[str]:
+        return self.problem.taken | self._reserved
 
-    def slope(self, argument: str | None = None) -> str:
-        """The left side of the gradient, which for a scalar is an ordinary derivative."""
-        variable = self.problem.variable
-        if variable.is_scalar and argument is None:
-            return rf"\frac{{\partial {self.call()}}}{{\partial {variable.data.name}}}"
-        return rf"\nabla {self.call(argument)}"
+    def copy(self) -> "Draft":
+        """What `restore` goes back to."""
+        return replace(self, **{each.name: copy(getattr(self, each.name)) for each in fields(self)})
+
+    def restore(self, earlier: "Draft") -> None:
+        vars(self).update(vars(earlier))
+
+    def fresh(self, *wishes: str) -> str:
+        """The first of the names that is not in use. It is from now on."""
+        name = naming.unused(wishes, self.taken)
+        self._reserved.add(name)
+        return name
+
+    def estimate(self, variable: Term) -> Term:
+        """A symbol for the value that the variable takes at the solution."""
+        name = self.problem.squares.get(variable, variable.data.name)
+        hatted = name + "^*" if r"\hat" in name else re.sub(r"^[^_^]+", lambda letter: rf"\hat{{{letter[0]}}}", name)
+        return t.symbol(self.fresh(hatted, variable.data.name + "^*"), variable.shape, variable.data.facts)
+
+    def add(self, purpose: Purpose, rule: str, left: str, right: Term | str, sign: str = "=", text: str = "") -> None:
+        """`text` is how a term is written, if not as it prints. A line that would repeat the last is left out."""
+        text, term = (right, None) if isinstance(right, str) else (text or term_latex(right), self.written_out(right))
+        is_repeat = bool(self.lines) and (self.lines[-1].left, self.lines[-1].right) == (left, text)
+        if is_repeat and purpose in ("working", "curvature"):
+            return
+        if is_repeat and self.lines[-1].purpose == "working":
+            rule = self.lines.pop().rule
+        self.lines.append(Line(purpose, rule, left, text, term and with_diagonals(term), sign))
+
+    def define(self, rule: str, symbol: Term, value: Term, text: str = "") -> Term:
+        """Adds the line that gives the symbol a value, written as `text` if there is one. Returns the symbol."""
+        self.add("definition", rule, term_latex(symbol), value, ":=", text)
+        self.named[symbol.data.name] = symbol, value
+        return symbol
+
+    def check(self, rule: str, function: Function, variable: Term, slope: Term, at: Values) -> None:
+        """Adds the line which shows that `slope`, the derivative by the variable, is zero at a point."""
+        value = t.substituted(slope, {each.data.name: point for each, point in at.items()})
+        self.add("check", rule, term_latex(value) if self.checks_by_value else function.slope(variable, at), "0")
+
+    def assume(self, clause: str | None) -> None:
+        self.assumed += [clause] if clause and clause not in self.assumed else []
+
+    def written_out(self, term: Term) -> Term:
+        """The term with each name that a line has defined replaced by its value."""
+
+        def change(part: Term) -> Term | None:
+            if part.op != "symbol" or part.data.name not in self.named:
+                return None
+            symbol, value = self.named[part.data.name]
+            moved = {ours.args[0].data: theirs.args[0] for ours, theirs in zip(symbol.args, part.args, strict=True)}
+            return t.substituted(self.written_out(value), {}, moved)
+
+        return t.rewritten(term, change)

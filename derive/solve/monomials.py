@@ -7,9 +7,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import takewhile
 
 from derive.algebra import terms as t
-from derive.algebra.printing import shown
+from derive.algebra.facts import closure
+from derive.algebra.printing import is_family, shown, term_latex
 from derive.algebra.sizes import ONE, SCALAR, Shape
 from derive.algebra.terms import Index, Term
 from derive.errors import InputError
@@ -17,6 +19,8 @@ from derive.judge.proof.readback import INDEX_LETTERS, are_equal
 
 Chain = tuple[Term, ...]
 MOST_MONOMIALS = 150
+DIAG = r"\operatorname{diag}"
+ROOT = "^{1/2}"
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class Monomial:
     def times(self, other: "Monomial") -> "Monomial":
         left = self._apart_from(other)
         right = other._apart_from(left)
-        closed, chain = _closed(left.chain + right.chain)
+        closed, chain = _closed(_joined(left.chain, right.chain))
         scalars = _cancelled(left.scalars + right.scalars + closed)
         return Monomial(left.coefficient * right.coefficient, scalars, chain, left.indices + right.indices)
 
@@ -96,6 +100,45 @@ def _cancelled(scalars: Sequence[Term]) -> tuple[Term, ...]:
     return tuple(kept)
 
 
+def diag(column: Term) -> Term:
+    """A letter that prints as diag(c). `with_diagonals` gives it its value."""
+    return t.symbol(DIAG, (column.shape[0],) * 2, closure(["diagonal"]), [column])
+
+
+def is_diag(term: Term) -> bool:
+    return term.op == "symbol" and term.data.name == DIAG
+
+
+def with_diagonals(term: Term) -> Term:
+    return t.rewritten(term, lambda part: t.diagonal_matrix(with_diagonals(part.args[0])) if is_diag(part) else None)
+
+
+def squared_root(root: Term) -> Term | None:
+    """W, if the term is W^{1/2}."""
+    if root.op != "symbol" or not root.data.name.endswith(ROOT):
+        return None
+    return t.symbol(root.data.name.removesuffix(ROOT), root.shape, root.data.facts)
+
+
+def _joined(left: Chain, right: Chain) -> Chain:
+    """The product of two chains, less what cancels or merges where they meet."""
+    if not (left and right):
+        return left + right
+    last, first = left[-1], right[0]
+    if last.is_matrix and reciprocal(last) == first:
+        return _joined(left[:-1], right[1:])
+    merged = None
+    if last == first:
+        merged = squared_root(last) or (
+            last.op == "inverse" and (whole := squared_root(last.args[0])) and t.inverse(whole)
+        )
+    if is_diag(last) and (is_diag(first) or first.op == "ones"):
+        merged = diag(t.hadamard(last.args[0], first.args[0])) if is_diag(first) else last.args[0]
+    elif is_diag(first) and t.transpose(last).op == "ones":
+        merged = t.transpose(first.args[0])
+    return _joined(_joined(left[:-1], (merged,)), right[1:]) if merged else left + right
+
+
 def is_symmetric(matrix: Term) -> bool:
     if matrix.op == "symbol":
         return "symmetric" in matrix.data.facts
@@ -136,7 +179,7 @@ def _factors(term: Term) -> Monomial:
     if term.op == "mul" and any(arg.is_scalar for arg in term.args):
         return _factors(term.args[0]).times(_factors(term.args[1]))
     is_whole = term.is_scalar and term.op not in ("number", "inverse")
-    return Monomial(scalars=(term,)) if is_whole else multiplied_out(term, None)[0]
+    return Monomial(scalars=(term,)) if is_whole else multiplied_out(term)[0]
 
 
 def _traced(monomial: Monomial, whole: Term) -> Monomial:
@@ -148,13 +191,13 @@ def _traced(monomial: Monomial, whole: Term) -> Monomial:
     return replace(monomial, scalars=(*monomial.scalars, scalar), chain=())
 
 
-def multiplied_out(term: Term, moving: str | None) -> list[Monomial]:
-    """Brackets are opened only where they hold the symbol `moving`, and like terms are left apart."""
+def multiplied_out(term: Term, moving: frozenset[str] = frozenset()) -> list[Monomial]:
+    """Brackets are opened only where they hold one of the symbols `moving`, and like terms are left apart."""
 
     def parts(position: int) -> list[Monomial]:
         return multiplied_out(term.args[position], moving)
 
-    opens = moving in term.symbols
+    opens = not moving.isdisjoint(term.symbols)
     match term.op:
         case "zero" | "eye":
             return [Monomial()] * (term.op == "eye")
@@ -172,6 +215,12 @@ def multiplied_out(term: Term, moving: str | None) -> list[Monomial]:
             return multiplied_out(t.inverse(term.args[0]), moving)
         case "inverse" if term.is_scalar and len(inner := parts(0)) == 1 and not inner[0].indices:
             return [Monomial(1 / inner[0].coefficient, tuple(map(reciprocal, inner[0].scalars)))]
+        case "hadamard" if term.is_column and sum(not moving.isdisjoint(arg.symbols) for arg in term.args) == 1:
+            at = int(moving.isdisjoint(term.args[0].symbols))
+            return _product(multiplied_out(diag(term.args[1 - at])), parts(at))
+        case "symbol" if is_diag(term) and len(inner := multiplied_out(term.args[0])) == 1 and not inner[0].indices:
+            column = t.mul(*inner[0].chain)
+            return [replace(inner[0], chain=() if column.op == "ones" else (diag(column),))]
         case "trace":
             return [_traced(monomial, term.args[0]) for monomial in parts(0)]
         case "sum" if opens:
@@ -205,10 +254,41 @@ def occurrences(monomial: Monomial, variable: Term) -> Iterator[tuple[int, int]]
                 yield position, at
 
 
-def slopes(monomial: Monomial, variable: Term) -> Iterator[Monomial]:
-    """The product rule on a scalar monomial: one term for each place where the variable stands."""
-    for position, at in occurrences(monomial, variable):
-        letters = letters_of(monomial.scalars[position])
-        before, after = letters[:at], letters[at + 1 :]
-        chain = flipped(before) + flipped(after) if letters[at] == variable else after + before
-        yield replace(monomial.without(position), chain=chain)
+def shortest(*forms: Term) -> Term:
+    """The first of those that take the fewest characters."""
+    return min(forms, key=lambda form: len(term_latex(form)))
+
+
+def factored(monomials: Sequence[Monomial], shape: Shape = SCALAR) -> Term:
+    """The sum, with the scalars and the outer matrices that all its terms share taken out of a bracket."""
+    if len(monomials) < 2:
+        return total(monomials, shape)
+    first = monomials[0]
+    scalars = Counter(scalar for scalar in first.scalars if scalar.indices.isdisjoint(first.indices))
+    for each in monomials:
+        scalars &= Counter(each.scalars)
+    before = common_start([each.chain for each in monomials], monomials)
+    after = common_start([each.chain[len(before) :][::-1] for each in monomials], monomials)[::-1]
+    is_even = all(abs(each.coefficient) == abs(first.coefficient) for each in monomials)
+    number = abs(first.coefficient) if is_even else Fraction(1)
+    number *= -1 if all(each.coefficient < 0 for each in monomials) else 1
+    inside = [
+        Monomial(
+            each.coefficient / number,
+            tuple((Counter(each.scalars) - scalars).elements()),
+            each.chain[len(before) : len(each.chain) - len(after)],
+            each.indices,
+        )
+        for each in monomials
+    ]
+    inside.sort(key=lambda each: each.coefficient < 0)
+    bracket = total(inside, (before[-1].shape[1] if before else shape[0], after[0].shape[0] if after else shape[1]))
+    return t.mul(Monomial(number, tuple(scalars.elements())).term(), *before, bracket, *after)
+
+
+def common_start(chains: Sequence[Chain], monomials: Sequence[Monomial]) -> Chain:
+    """The letters that the chains all start with, short of any that a sum runs over or that is a family."""
+    bound = {index for each in monomials for index in each.indices}
+    columns = zip(*chains, strict=False)
+    shared = takewhile(lambda letters: len(set(letters)) == 1 and bound.isdisjoint(letters[0].indices), columns)
+    return tuple(takewhile(lambda letter: not any(map(is_family, t.subterms(letter))), (each[0] for each in shared)))

@@ -8,6 +8,7 @@ from derive.algebra.facts import ENTRYWISE, strongest
 from derive.algebra.printing import MEMBER, is_family, member_name, shown, term_latex
 from derive.algebra.sizes import ONE, Size, Unifier, named, shape_latex
 from derive.algebra.terms import Term
+from derive.solve.monomials import is_diag, squared_root
 from derive.syntax.printer import latex
 from derive.syntax.spelling import BOLD
 from derive.syntax.tree import Node, walk
@@ -22,8 +23,14 @@ def unused(wishes: Iterable[str], taken: frozenset[str]) -> str:
     return next(name for name in candidates if name not in taken)
 
 
-def symbols(term: Term) -> list[Term]:
-    return list({part.data.name: part for part in t.subterms(term) if part.op == "symbol"}.values())
+def listed(clauses: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(clauses[:-1]), *clauses[-1:])))
+
+
+def symbols(*roots: Term) -> list[Term]:
+    """In order of appearance. A root of a matrix counts as that matrix, and `diag` as no symbol."""
+    found = (squared_root(part) or part for part in t.subterms(*roots) if part.op == "symbol" and not is_diag(part))
+    return list({part.data.name: part for part in found}.values())
 
 
 def split_family(name: str) -> tuple[str, str]:
@@ -67,11 +74,27 @@ def spellings(nodes: Iterable[Node]) -> dict[str, str]:
 
 def respelt(term: Term, spelt: Mapping[str, str]) -> Term:
     def change(part: Term) -> Term | None:
-        if part.op != "symbol":
+        if part.op != "symbol" or is_diag(part):
             return None
         text, script = split_family(part.data.name)
         name = spelt.get(text) or re.sub(r"_\{(\w)\}$", r"_\1", text)
+        name = re.sub(r"^\{(\\?\w+)\}\^", r"\1^", name)
         return t.symbol(name.removesuffix(script) + script, part.shape, part.data.facts, part.args)
+
+    return t.rewritten(term, change)
+
+
+def with_distinct_indices(term: Term, taken: frozenset[str], outer: frozenset[str] = frozenset()) -> Term:
+    """With another letter for each sum that stands inside a sum over its own."""
+
+    def change(part: Term) -> Term | None:
+        if part.op not in t.BINDERS:
+            return None
+        index, body = part.data, part.args[0]
+        if shown(index.name) in outer:
+            index = t.Index(unused("jklmr", outer | part.symbols | taken - set("ijk")), index.size)
+            body = t.substituted(body, {}, {part.data: t.basis(index)})
+        return Term(part.op, part.shape, (with_distinct_indices(body, taken, outer | {shown(index.name)}),), index)
 
     return t.rewritten(term, change)
 
@@ -100,10 +123,10 @@ def described(symbol: Term) -> list[str]:
     return clauses
 
 
-def stacks(term: Term, known: Mapping[str, tuple[str, bool]], taken: frozenset[str]) -> dict[str, Term]:
+def stacks(roots: Sequence[Term], known: Mapping[str, tuple[str, bool]], taken: frozenset[str]) -> dict[str, Term]:
     """A family of vectors is held as columns, and custom stacks it as the rows of a capital letter."""
     found: dict[str, Term] = {}
-    for family in filter(is_family, symbols(term)):
+    for family in filter(is_family, symbols(*roots)):
         text = split_family(family.data.name)[0]
         in_use = taken.union(*(stack.symbols for stack in found.values()))
         name, as_rows = known.get(text) or (unused([other_case(text), *"XAZ"], in_use), True)

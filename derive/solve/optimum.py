@@ -1,146 +1,108 @@
-"""Drafts the second half for a quadratic: a zero gradient, its solution, and what the Hessian says of it."""
+"""Drafts the lines on the second derivative, and says what kind of point a solution is."""
 
-import re
 from collections.abc import Sequence
 
 from derive.algebra import terms as t
-from derive.algebra.claims import Claim
-from derive.algebra.printing import is_family, member_name, term_latex
-from derive.algebra.sizes import Size
+from derive.algebra.facts import closure
+from derive.algebra.printing import term_latex
 from derive.algebra.terms import Term
-from derive.judge.decide import Undecided, decide
-from derive.solve import curvature, quadratic
+from derive.solve import curvature, gradients, quadratic
 from derive.solve.curvature import Sign
-from derive.solve.draft import Draft
-from derive.solve.monomials import Chain, Monomial, summands, total
+from derive.solve.definiteness import assume_positive, assumed_sign
+from derive.solve.draft import Draft, Function, Values
+from derive.solve.monomials import summands, total
 from derive.solve.naming import space
-from derive.solve.quadratic import Gradient, System
+from derive.solve.quadratic import Linear
 
-NOT_ISOLATED = (
-    "No closed form was found: a zero gradient is a linear equation, but it could not be solved for ${}$ alone."
-)
+WORDS = {1: ("minimum", "positive", "negative", "convex"), -1: ("maximum", "negative", "positive", "concave")}
 
 
-def stationary_point(draft: Draft, monomials: Sequence[Monomial], gradient: Gradient) -> None:
-    variable = draft.problem.variable
-    name = variable.data.name
-    if not gradient.moving:
-        draft.conclusion = (
-            f"The objective is linear in ${name}$, so it has no minimum unless this gradient is zero."
-            if gradient.constant
-            else f"The objective does not depend on ${name}$ once it is multiplied out."
-        )
-        return
-    system = quadratic.system_of(quadratic.reduced(gradient))
-    if system is None:
-        draft.conclusion = NOT_ISOLATED.format(name)
-        return
-    is_singular = any(_is_singular(side, draft.problem.bounds) for side in system.inverted)
-    if gradient.constant or is_singular:
-        point = _solve(draft, system, is_singular)
-    else:
-        point = "0"
-        rule = "The gradient has no constant term, so it vanishes at the origin"
-        draft.add("solution", rule, draft.slope(point), t.zero(variable.shape))
-    sign = _curvature(draft, monomials, gradient)
-    if is_singular:
-        draft.conclusion = "No closed form was found: the Hessian is singular, so this equation fixes no single point."
-        return
-    if not (sign and sign.strict):
-        draft.assumed += filter(None, (_invertibility(side, sign) for side in system.inverted))
-    _conclude(draft, sign, gradient, point)
-
-
-def _solve(draft: Draft, system: System, is_singular: bool) -> str:
-    """Adds the lines from a zero gradient to its solution, and returns the name of that point."""
-    variable = draft.problem.variable
-    name = draft.problem.unused(_hatted(variable.data.name), variable.data.name + "^*")
-    point = t.symbol(name, variable.shape)
-    draft.add("condition", "Set the gradient to zero", draft.slope(name), "0")
-    rule = "Stack the columns, with the Kronecker product" if system.is_stacked else "Move the constant terms across"
-    draft.add("equation", rule, term_latex(system.applied(point)), system.target)
-    if not is_singular:
-        rule = "Divide" if all(side.is_scalar for side in system.inverted) else "Multiply by the inverse"
-        draft.add("solution", rule, term_latex(system.unknown(point)), system.solution)
-    return name
-
-
-def _hatted(name: str) -> str:
-    return name + "^*" if r"\hat" in name else re.sub(r"^[^_^]+", lambda letter: rf"\hat{{{letter[0]}}}", name)
-
-
-def _is_singular(matrix: Term, bounds: tuple[Size, ...]) -> bool:
-    """Whether the judge finds no values at which it has an inverse."""
-    inverse = t.inverse(matrix)
-    return decide(Claim(inverse, inverse, bounds=bounds)) in (Undecided("no sizes"), Undecided("no point"))
-
-
-def _invertibility(side: Term, sign: Sign | None) -> str | None:
-    if side.is_scalar:
-        return rf"${term_latex(side)} \ne 0$"
-    if side.op == "inverse" or not side.symbols:
-        return None
-    factors = {_gram_factor(monomial.chain) for monomial in summands(side)}
-    if sign and len(factors) == 1 and (factor := factors.pop()):
-        return None if "full column rank" in _facts(factor) else f"${term_latex(factor)}$ has full column rank"
-    return None if "invertible" in _facts(side) else f"${term_latex(side)}$ is invertible"
-
-
-def _gram_factor(chain: Chain) -> Term | None:
-    """The B of B^T M B, for a definite M."""
-    if len(chain) not in (2, 3) or chain[0] != t.transpose(chain[-1]) or chain[-1].op != "symbol":
-        return None
-    is_definite = all(letter.op == "inverse" or "positive definite" in _facts(letter) for letter in chain[1:-1])
-    return chain[-1] if is_definite and chain[-1].is_matrix and not is_family(chain[-1]) else None
-
-
-def _facts(term: Term) -> frozenset[str]:
-    return frozenset(term.data.facts if term.op == "symbol" else ())
-
-
-def _curvature(draft: Draft, monomials: Sequence[Monomial], gradient: Gradient) -> Sign | None:
+def of_a_quadratic(draft: Draft, function: Function, gradient: Linear, at: Values | None = None) -> Sign | None:
     """Adds the lines on the second derivative, and any sign that must be assumed for it to have one."""
-    problem, variable = draft.problem, draft.problem.variable
-    written = curvature.tidied_squares(curvature.leading_part(problem.objective, variable))
-    opened = total(monomial for monomial in monomials if quadratic.order(monomial, variable) == 2)
-    forms = [written, opened] if quadratic.is_polynomial(problem.objective, variable) else [opened]
-    sign = curvature.best_sign(forms, variable) or _sign_by_numbers(gradient)
-    if sign is None or not sign.strict:
-        weights = curvature.unsigned(forms[0], variable)
-        hoped = curvature.best_sign([curvature.as_positive(form, weights) for form in forms], variable)
-        if hoped and not sign:
-            sign = hoped
-            draft.assumed += [f"${_weight(weight)} > 0$" for weight in weights]
+    variable, at = gradient.variable, at or {}
+    value = t.substituted(function.value, {each.data.name: point for each, point in at.items()})
+    forms = [total(each for each in quadratic.expansion(value, variable) or () if quadratic.order(each, variable) == 2)]
+    if quadratic.is_polynomial(value, variable):
+        forms.insert(0, curvature.tidied_squares(curvature.leading_part(value, variable)))
+    known = [curvature.as_positive(form, draft.positive) for form in forms]
+    sign = curvature.best_sign(known, variable) or _sign_by_numbers(gradient)
+    if sign is None:
+        weights = [each for each in curvature.unsigned(known[0], variable) if each not in function.variables]
+        if sign := curvature.best_sign([curvature.as_positive(form, weights) for form in known], variable):
+            assume_positive(draft, weights)
 
-    name = variable.data.name
-    system = quadratic.system_of(gradient, as_matrix=True)
+    system, twice = quadratic.system_of(gradient.in_chains(), as_matrix=True), function.slope(variable, at, twice=True)
     if variable.is_scalar and system:
-        left = rf"\frac{{\partial^2 {draft.call()}}}{{\partial {name}^2}}"
-        draft.add("curvature", "Differentiate again", left, system.left)
+        draft.add("curvature", "Differentiate again", twice, system.left)
         return sign
-    direction = t.symbol(problem.unused(*("VUZ" if variable.is_matrix else "vuz")), variable.shape)
+    direction = t.symbol(draft.fresh(*("VUZ" if variable.is_matrix else "vuz")), variable.shape)
     v = direction.data.name
-    draft.notation.append(rf"Let ${v} \in {space(*variable.shape)}$.")
-    doubled = [each.scaled(2) for each in summands(forms[0])]
-    along = t.substituted(total(doubled), {name: direction})
+    draft.notation.append(rf"Let ${v} \in {space(*variable.shape)}$ be any direction.")
+    along = t.substituted(total(each.scaled(2) for each in summands(forms[0])), {variable.data.name: direction})
     if variable.is_column and system:
-        draft.add("curvature", "Differentiate again, for the Hessian", rf"\nabla^2 {draft.call()}", system.left)
-        left = rf"{v}^\top \left( \nabla^2 {draft.call()} \right) {v}"
-        rule = f"The curvature along any ${v}$ comes from the quadratic terms alone"
+        draft.add("curvature", "Differentiate again, for the Hessian", twice, system.left)
+        left = rf"{v}^\top \left( {twice} \right) {v}"
+        rule = f"The curvature along ${v}$ comes from the quadratic terms alone"
     else:
-        left = f"{draft.call(f'{name} + {v}')} - 2 {draft.call()} + {draft.call(f'{name} - {v}')}"
-        rule = f"The second difference along any ${v}$ is the curvature that the Hessian has there"
+        ahead, behind = (function.call({**at, variable: move(variable, direction)}) for move in (t.add, t.sub))
+        left = f"{ahead} - 2 {function.call(at)} + {behind}"
+        rule = f"The second difference along ${v}$ is the curvature that the Hessian has there"
     draft.add("curvature", rule, left, along)
     return sign
 
 
-def _weight(symbol: Term) -> str:
-    if is_family(symbol):
-        return member_name(symbol.data.name, "i")
-    return term_latex(symbol) + "_i" * (not symbol.is_scalar)
+def second_derivative(slope: Term, variable: Term) -> Term | None:
+    from derive.solve import scalars  # it needs SymPy, which is slow to import
+
+    if variable.is_scalar:
+        return scalars.simplified(gradients.gradient(slope, variable, scalars.simplified))
+    matrix = gradients.hessian(slope, variable) if variable.is_column else None
+    return matrix and total(scalars.grouped(summands(matrix), matrix.shape), matrix.shape)
 
 
-def _numeric_hessian(gradient: Gradient) -> list[int] | None:
+def everywhere(draft: Draft, function: Function, variable: Term, slope: Term, at: Values) -> Sign | None:
+    """Adds the Hessian of a function that is not quadratic, if it has one sign everywhere."""
+    matrix = second_derivative(slope, variable)
+    sign = matrix and assumed_sign(draft, matrix, function.variables)
+    if matrix and sign:
+        draft.add("curvature", "Differentiate again", function.slope(variable, at, twice=True), matrix)
+    return sign
+
+
+def at_the_root(draft: Draft, function: Function, variable: Term, slope: Term, at: Values) -> Sign | None:
+    """Adds the second derivative by a scalar at its solution, if it has a sign there. `at` holds that solution."""
+    from derive.solve import scalars
+
+    value = scalars.where_zero(gradients.gradient(slope, variable, scalars.simplified), slope, variable)
+    inside = [part.args[0] for part in t.subterms(function.value) if part.op == "map" and part.data == "log"]
+    stand_ins = {each: t.apply("exp", each) for each in inside if each.is_scalar}  # what has a logarithm is positive
+    if value is None:
+        return None
+    sign = assumed_sign(draft, t.rewritten(value, lambda part: scalars.like(part, stand_ins)), function.variables)
+    if not (sign and sign.strict):
+        return None
+    shown = t.substituted(value, {variable.data.name: at[variable]})
+    draft.add("curvature", "Differentiate again, at that point", function.slope(variable, at, twice=True), shown)
+    return sign
+
+
+def of_a_covariance(draft: Draft, function: Function, variable: Term, scale: Term, at: Values) -> Sign | None:
+    """Adds the curvature at the solution S of a gradient that is `scale` U^{-1} (U - S) U^{-1}."""
+    direction = t.symbol(draft.fresh(*"VUZ"), variable.shape, closure(["symmetric"]))
+    step = t.symbol(draft.fresh(*"tsh"), t.UNIT.shape)
+    v, h = direction.data.name, step.data.name
+    draft.notation.append(rf"Let ${v} \in {space(*variable.shape)}$ be symmetric, and let ${h} \in \mathbb{{R}}$.")
+    moved = function.call({**at, variable: t.add(at[variable], t.mul(step, direction))})
+    left = rf"\left. \frac{{\partial^2 {moved}}}{{\partial {h}^2}} \right|_{{{h} = 0}}"
+    turned = t.mul(t.inverse(at[variable]), direction)
+    draft.add(
+        "curvature", f"Along ${v}$, the curvature at that point is", left, t.mul(scale, t.trace(t.mul(turned, turned)))
+    )
+    draft.is_local = True
+    return assumed_sign(draft, scale, function.variables)
+
+
+def _numeric_hessian(gradient: Linear) -> list[int] | None:
     """The signs of its eigenvalues, where the Hessian is a matrix of numbers."""
     system = quadratic.system_of(gradient, as_matrix=True)
     if system is None or system.is_stacked or system.left.symbols or system.right.symbols:
@@ -148,20 +110,22 @@ def _numeric_hessian(gradient: Gradient) -> list[int] | None:
     return curvature.eigenvalue_signs(system.left) if gradient.variable.is_column else None
 
 
-def _sign_by_numbers(gradient: Gradient) -> Sign | None:
+def _sign_by_numbers(gradient: Linear) -> Sign | None:
     signs = set(_numeric_hessian(gradient) or ())
     return Sign(sum(signs), 0 not in signs) if len(signs - {0}) == 1 else None
 
 
-def _conclude(draft: Draft, sign: Sign | None, gradient: Gradient, point: str) -> None:
+def conclude_quadratic(draft: Draft, sign: Sign | None, gradient: Linear, point: str) -> None:
     if sign:
+        nature, side, other, shape = WORDS[sign.way]
         draft.nature = "minimum" if sign.way > 0 else "maximum"
-        side, other, shape = ("positive", "negative", "convex") if sign.way > 0 else ("negative", "positive", "concave")
-        reason = f"is {side} in every direction"
-        if not sign.strict:
-            reason = f"is never {other}, and under the assumptions it is never zero"
+        reason = (
+            f"is {side} in every direction"
+            if sign.strict
+            else f"is never {other}, and under the assumptions it is never zero"
+        )
         draft.conclusion = (
-            f"The curvature {reason}, so the objective is strictly {shape} and ${point}$ is its only {draft.nature}."
+            f"The curvature {reason}, so the objective is strictly {shape} and ${point}$ is its only {nature}."
         )
         draft.conclusion += " There is no minimum." * (sign.way < 0)
     elif {1, -1} <= set(_numeric_hessian(gradient) or ()):
@@ -174,3 +138,28 @@ def _conclude(draft: Draft, sign: Sign | None, gradient: Gradient, point: str) -
             f"${point}$ is a stationary point: the minimum if the Hessian is positive definite, and otherwise a "
             "maximum or a saddle."
         )
+
+
+def conclude(draft: Draft, signs: Sequence[Sign | None], points: Sequence[Term]) -> None:
+    """`signs` are the curvatures in each unknown in turn, at the best values of those before it."""
+    ways = {sign and sign.way for sign in signs}
+    way = ways.pop() if len(ways) == 1 else None
+    point = ", ".join(map(term_latex, points))
+    point = f"$({point})$" if len(points) > 1 else f"${point}$"
+    if not way:
+        draft.nature = "undetermined"
+        draft.conclusion = (
+            f"The point {point} is stationary. No sign was shown for the curvature, so it is left open whether it is "
+            "a minimum, a maximum or a saddle."
+        )
+        return
+    nature, side, _, shape = WORDS[way]
+    draft.nature = "minimum" if way > 0 else "maximum"
+    if draft.problem.constraints:
+        reason = f"The Lagrangian is {shape}, and equals the objective wherever the constraints hold"
+    elif len(points) > 1:
+        reason = f"Each unknown in turn has one stationary value, where the curvature is {side}"
+    else:
+        reason = f"There is no other stationary point, and the curvature is {side} there"
+    kind = f"a local {nature}, and the only one" if draft.is_local else f"the {nature}"
+    draft.conclusion = f"{reason}, so {point} is {kind}{' under them' * bool(draft.problem.constraints)}."

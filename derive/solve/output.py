@@ -9,13 +9,16 @@ from derive.solve.derivation import Derivation, SolvedStep
 
 
 def as_text(derivation: Derivation) -> str:
-    lines = [unmarked(unescape(derivation.preamble)), ""]
+    lines = [unmarked(derivation.title), "", unmarked(unescape(derivation.preamble)), ""]
     for number, step in enumerate(derivation.steps, 1):
         lines += [f"{number:2}. {unmarked(step.rule)}  [{_standing(step)}]", f"      {step.latex}"]
     lines += ["", f"gradient: {derivation.gradient}"]
-    for step in derivation.steps:
-        if step.purpose == "solution":
-            lines.append(f"solution: {step.latex if '{vec}' in step.left else step.right}")
+    is_plain = len(derivation.results) == 1 and "{vec}" not in derivation.results[0]
+    solved = [derivation.solution] if is_plain else derivation.results
+    lines += [f"solution: {each}" for each in (solved if derivation.solutions else ())]
+    lines += [f"eigenproblem: {derivation.eigenproblem}"] * bool(derivation.eigenproblem)
+    lines += [f"Newton step: {step.latex}" for step in derivation.steps if step.purpose == "newton"]
+    lines += [f"  where {name} = {value}" for name, value in derivation.where.items()]
     lines.append(unmarked(derivation.conclusion))
     checks = (check for step in derivation.steps for check in step.cross_checks)
     lines += [f"JAX check of the gradient: {check.detail}" for check in checks if check.system == "JAX"]
@@ -37,5 +40,6 @@ def as_json(derivation: Derivation) -> str:
         }
         for step in derivation.steps
     ]
-    fields = {name: getattr(derivation, name) for name in ("gradient", "solution", "assumes", "nature", "conclusion")}
+    names = ("gradient", "solution", "solutions", "eigenproblem", "results", "where", "assumes", "nature", "conclusion")
+    fields = {name: getattr(derivation, name) for name in names}
     return json.dumps({**fields, "steps": steps}, indent=2) + "\n"

@@ -1,33 +1,31 @@
-"""Reads an objective, and infers the shape of each of its symbols."""
+"""Reads an objective and its constraints, and infers the shape of each of their symbols."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import Literal
 
 from derive.algebra import facts
 from derive.algebra import terms as t
-from derive.algebra.claims import Claim
-from derive.algebra.facts import Fact
+from derive.algebra.claims import Claim, Equation
+from derive.algebra.printing import term_latex
 from derive.algebra.sizes import Size
 from derive.algebra.terms import Term
 from derive.errors import InputError
-from derive.judge.proof.readback import are_equal
-from derive.read import read_text
 from derive.read.tokens import tokenize
-from derive.solve import arrays, naming
+from derive.solve import arrays, context, naming
 from derive.solve.given import given_markdown, inert
-from derive.steps import analyse
+from derive.solve.monomials import ROOT
 from derive.steps import terms as front
-from derive.steps.terms import Scope
+from derive.steps.terms import Name, Scope
 from derive.syntax.layout import Chain, split
 from derive.syntax.printer import latex
 from derive.syntax.spelling import GREEK
-from derive.syntax.tree import Node, bare, core, walk
+from derive.syntax.tree import Node, core
 
-SIGMOID = r"The function $\sigma$ is the logistic sigmoid."
 _LONGEST_INPUT = 4000
-_OPTIMISERS = (r"\min", r"\max", r"\argmin", r"\argmax")
-_COVARIANCES = (r"\Sigma", r"\Omega")
+_MOST_UNKNOWNS = 6  # and as many constraints
+Sense = Literal["min", "max"]
+_SENSES: dict[str, Sense] = {r"\min": "min", r"\argmin": "min", r"\max": "max", r"\argmax": "max"}
 
 
 @dataclass(frozen=True)
@@ -37,17 +35,41 @@ class Problem:
     name: str
     written: str
     objective: Term
-    variable: Term
+    variables: tuple[Term, ...]
+    typed: tuple[str, ...]  # each variable as it was given
+    squares: dict[Term, str]  # the variables that stand for a square, such as \sigma^2
+    constraints: tuple[Equation, ...]
+    sense: Sense | None
     given: str
-    stated: tuple[str, ...]  # the shapes and facts that were given, each a clause
+    stated: tuple[str, ...]  # the shapes and facts that were given or are customary, each a clause
     inferred: tuple[str, ...]  # the shapes that were not
-    customary: tuple[str, ...]  # the facts that only a letter suggests, as \Sigma does a covariance
+    summing_to_one: frozenset[str]  # the vectors, and the families of them, whose entries do
     stacks: dict[str, Term]  # for each family, the matrix that could stand for it
     taken: frozenset[str]
     bounds: tuple[Size, ...]  # each is at least 0
 
-    def unused(self, *wishes: str) -> str:
-        return naming.unused(wishes, self.taken)
+    @property
+    def moving(self) -> frozenset[str]:
+        return frozenset(each.data.name for each in self.variables)
+
+
+@dataclass(frozen=True)
+class _Source:
+    """The problem as it was typed."""
+
+    name: str
+    body: Node
+    unknowns: dict[str, tuple[Name, bool]]  # by its text, each symbol, and whether its square is meant
+    constraints: list[front.Pair]
+    sense: Sense | None
+
+    @property
+    def stems(self) -> frozenset[str]:
+        return frozenset(name.stem for name, _ in self.unknowns.values())
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [self.body, *(side for pair in self.constraints for side in pair)]
 
 
 def _members(text: str, what: str) -> list[Node]:
@@ -59,7 +81,7 @@ def _members(text: str, what: str) -> list[Node]:
         raise InputError(f"{what} is empty")
     items = split(tokens)
     if len(items) != 1 or not isinstance(chain := items[0], Chain):
-        raise InputError(f"cannot read {what}: it must be one formula, with no words or constraints")
+        raise InputError(f"cannot read {what}: it must be one formula, with no words")
     for member in chain.members:
         if member.node is None or member.sign not in ("", "=", ":="):
             raise InputError(f"cannot read {what}: {member.problem or 'it cannot hold ' + member.sign}")
@@ -68,101 +90,76 @@ def _members(text: str, what: str) -> list[Node]:
 
 def _inside(node: Node) -> Node:
     """What a minimum is taken of."""
-    if node.kind != "big" or node.text not in _OPTIMISERS:
+    if node.kind != "big" or node.text not in _SENSES:
         return node
     if node.args[0].kind == "relation" and node.args[0].text != r"\in":
-        raise InputError("an objective under a constraint cannot be solved here")
+        raise InputError("give a constraint with --subject-to, and not under the sign")
     return _inside(node.args[2])
 
 
-def read_problem(objective: str, wrt: str, given: str) -> Problem:
-    *heads, body = map(_inside, _members(objective, "the objective"))
-    *others, variable = _members("\\" + wrt if "\\" + wrt in GREEK else wrt, "the variable")
-    unknown = front.name_in(variable)
-    if others or unknown is None or arrays.is_member(unknown):
-        raise InputError(f"the variable must be one whole symbol, such as w or \\alpha, and {wrt} is not")
+def _unknown(text: str) -> tuple[Name, bool]:
+    *others, node = _members("\\" + text if "\\" + text in GREEK else text, "the variable")
+    is_square = node.kind == "sup" and node.args[1].text == "2"
+    name = front.name_in(node.args[0] if is_square else node)
+    if others or name is None or arrays.is_member(name):
+        raise InputError(f"the variable must be one whole symbol, such as w or \\alpha, and {text} is not")
+    return name, is_square
+
+
+def _constraint(text: str) -> front.Pair:
+    sides = _members(text, "the constraint")
+    if len(sides) != 2:
+        raise InputError("a constraint must be one equation, such as w^T w = 1")
+    return sides[0], sides[1]
+
+
+def _source(objective: str, wrt: Sequence[str], subject_to: Sequence[str]) -> _Source:
+    members = _members(objective, "the objective")
+    *heads, body = map(_inside, members)
     if len(heads) > 1 or (heads and front.name_in(heads[0], as_head=True) is None):
         raise InputError("the objective must be an expression, with at most a name such as J(w) = before it")
-
-    prose = given_markdown(given)
-    scope = _scope_after(prose)
-    nodes = list(_with_definitions(scope, [body]))
-    stems = {name.stem for name in front.names_of(*nodes)}
-    if unknown.stem not in stems:
-        absent = f"the objective does not contain {latex(variable)}"
-        raise InputError(f"{absent}: its symbols are {', '.join(sorted(stems))}" if stems else absent)
-    if front.definition_of(scope, unknown.stem) and not unknown.indices:
-        raise InputError(f"{latex(variable)} is defined by what is given, so it cannot be the variable")
-    constants = frozenset(stem for stem in stems if _is_constant(scope, stem, unknown.stem))
-    customs = list(_customs(scope, nodes))
-    try:
-        claim = _claim(" ".join([*_usual_shapes(scope, nodes, variable), prose, *customs]), body, constants)
-    except InputError:
-        claim = _claim(" ".join([prose, *customs]), body, constants)
+    if not wrt or max(len(wrt), len(subject_to)) > _MOST_UNKNOWNS:
+        raise InputError(f"give from 1 to {_MOST_UNKNOWNS} variables, and at most {_MOST_UNKNOWNS} constraints")
+    unknowns = {text: _unknown(text) for text in wrt}
+    if len({name.text for name, _ in unknowns.values()}) < len(wrt):
+        raise InputError("a variable is given twice")
     name = latex(core(heads[0].args[0] if heads[0].kind == "product" else heads[0])) if heads else "J"
-    return _named(scope, [body, *nodes, variable], name, prose, claim, constants)
+    sense = next((_SENSES[each.text] for each in members if each.kind == "big" and each.text in _SENSES), None)
+    return _Source(name, body, unknowns, [_constraint(text) for text in subject_to], sense)
 
 
-def _scope_after(prose: str) -> Scope:
-    analysis = analyse(read_text(prose, syntax="markdown"))
-    if doubtful := next((step for step in analysis.result.steps if step.verdict in ("wrong", "unchecked")), None):
-        raise InputError(f"cannot use what is given, at `{doubtful.source}`: {doubtful.reason}")
-    return analysis.scope
-
-
-def _with_definitions(scope: Scope, nodes: Sequence[Node], seen: frozenset[str] = frozenset()) -> Iterator[Node]:
-    """The nodes, and the values of the defined names that they use, directly or not."""
-    yield from nodes
-    stems = sorted({name.stem for name in front.names_of(*nodes)} - seen)
-    if values := [sides[1] for stem in stems if (sides := front.definition_of(scope, stem))]:
-        yield from _with_definitions(scope, values, seen.union(stems))
-
-
-def _is_constant(scope: Scope, stem: str, variable: str) -> bool:
-    """Whether it is a defined value that the variable has no part in, and so may keep its name."""
-    sides = front.definition_of(scope, stem)
-    if sides is None or front.name_in(sides[0]) is None:
-        return False
-    return all(name.stem != variable for name in front.names_of(*_with_definitions(scope, sides[1:])))
-
-
-def _customs(scope: Scope, nodes: Sequence[Node]) -> Iterator[str]:
-    """What a letter means, where the author has not said."""
-    calls = (part.args[0] for node in nodes for part in walk(node) if part.kind == "product" and part.text)
-    if any(head.text == r"\sigma" for head in calls) and not front.definition_of(scope, r"\sigma"):
-        yield SIGMOID
-    for name in front.names_of(*nodes):
-        is_said = front.declaration_of(scope, name) or front.definition_of(scope, name.stem)
-        if name.stem in _COVARIANCES and len(name.indices) < 2 and not is_said:
-            yield f"The matrix ${name.text}$ is positive definite."
-
-
-def _usual_shapes(scope: Scope, nodes: Sequence[Node], variable: Node) -> Iterator[str]:
-    """Custom, where use alone leaves a shape open: X in `X w` is a matrix, and y in `y^T` a vector."""
-    parts = [part for node in nodes for part in walk(node)]
-    pairs = (pair for part in parts if part.kind == "product" for pair in pairwise(part.args))
-    arrays = [left for left, right in pairs if right.text == variable.text and left.text[:1].isupper()]
-    arrays += [bare(arg) for part in parts if part.text == r"\odot" for arg in part.args]
-    arrays += [part.args[0] for part in parts if part.kind == "transpose" and part.args[0].text.islower()]
-    for name in dict.fromkeys(front.name_in(node) for node in arrays if node.kind == "name"):
-        if (
-            name
-            and name.stem[:5] != r"\math"
-            and not (front.declaration_of(scope, name) or front.definition_of(scope, name.stem))
-        ):
-            yield f"Here ${name.text}$ is a {'matrix' if name.is_capital else 'vector'}."
-
-
-def _claim(prose: str, body: Node, constants: frozenset[str]) -> Claim:
-    """Its left side is the objective."""
-    scope = _scope_after(prose)
+def read_problem(objective: str, wrt: Sequence[str], subject_to: Sequence[str], given: str) -> Problem:
+    source, prose = _source(objective, wrt, subject_to), given_markdown(given)
+    scope = context.scope_after(prose)
+    nodes = list(context.with_definitions(scope, source.nodes))
+    stems = {name.stem for name in front.names_of(*nodes)}
+    for name, _ in source.unknowns.values():
+        if name.stem not in stems:
+            absent = f"the objective does not contain {name.text}"
+            raise InputError(f"{absent}: its symbols are {', '.join(sorted(stems))}" if stems else absent)
+        if front.definition_of(scope, name.stem) and not name.indices:
+            raise InputError(f"{name.text} is defined by what is given, so it cannot be the variable")
+    constants = frozenset(stem for stem in stems if context.is_constant(scope, stem, source.stems))
+    prose = " ".join(filter(None, [prose, *context.customs(scope, nodes)]))
     try:
-        claim = front.claim_of(scope, body, body, folded=constants)
+        claim = _claim(" ".join([*context.usual_shapes(scope, nodes, source.stems), prose]), source, constants)
+    except InputError:
+        claim = _claim(prose, source, constants)
+    return _named(scope, source, nodes, prose, claim, constants)
+
+
+def _claim(prose: str, source: _Source, constants: frozenset[str]) -> Claim:
+    """Its left side is the objective, and its premises are the constraints."""
+    scope = context.scope_after(prose)
+    try:
+        claim = front.claim_of(scope, source.body, source.body, premises=source.constraints, folded=constants)
     except front.NoTerm as error:
-        raise InputError(f"cannot read the objective: {error}") from None
+        raise InputError(
+            f"cannot read the objective{' and its constraints' * bool(source.constraints)}: {error}"
+        ) from None
     if not claim.left.is_scalar:
         raise InputError("the objective must be a scalar, and this is a vector or a matrix")
-    implied = {stem: _implied_facts(scope, stem) for stem in constants}
+    implied = {stem: context.implied_facts(scope, stem) for stem in constants}
 
     def with_facts(part: Term) -> Term | None:
         found = implied.get(part.data.name) if part.op == "symbol" else None
@@ -171,62 +168,89 @@ def _claim(prose: str, body: Node, constants: frozenset[str]) -> Claim:
     return claim.mapped(lambda side: t.rewritten(side, with_facts))
 
 
-def _implied_facts(scope: Scope, stem: str) -> frozenset[Fact]:
-    """A defined constant keeps its name in the derivation, so what its definition implies is found beforehand."""
-    sides = front.definition_of(scope, stem)
-    try:
-        value = front.terms_of(scope, sides[1:])[0] if sides and sides[0].kind == "name" else t.UNIT
-    except front.NoTerm:
-        return frozenset()
-    if not value.is_matrix or not are_equal(value, t.transpose(value)):
-        return frozenset()
-    chain = t.factors(value)
-    is_gram = t.mul(*chain) == value and len(chain) == 2 and chain[0] == t.transpose(chain[1])
-    return frozenset(["positive semi-definite" if is_gram or are_equal(t.mul(value, value), value) else "symmetric"])
-
-
 def _named(
-    scope: Scope, nodes: Sequence[Node], name: str, prose: str, claim: Claim, constants: frozenset[str]
+    scope: Scope, source: _Source, nodes: Sequence[Node], prose: str, claim: Claim, constants: frozenset[str]
 ) -> Problem:
-    body, variable = nodes[0], nodes[-1]
-    taken = front.stems_of(scope, *nodes)
-    names = front.names_of(*nodes)
+    taken, names = front.stems_of(scope, *nodes), front.names_of(*nodes)
     holders = {each.stem: held for each in names if (held := front.holder_of(scope, each.stem))}
-    (term,) = arrays.as_arrays([claim.left], {stem: _length(scope, *held) for stem, held in holders.items()})
-    unknown = arrays.array_of(term, front.names_of(variable)[0])
-    if unknown is None:
-        raise InputError(f"the objective does not contain {latex(variable)} as a whole")
-    declared = {
-        each.stem for each in names for form in (each, front.Name(each.stem)) if front.declaration_of(scope, form)
-    }
-    vague = {
-        each.data.name
-        for each in naming.symbols(term)
-        if arrays.stem_of(each) not in declared | constants or any(size.is_open for size in each.shape)
-    }
-    term, unknown = naming.with_named_sizes([term], [unknown], taken)
-    spelt = naming.spellings(nodes)
-    said = front.stems_of(scope)
-    stated: list[str] = []
-    inferred: list[str] = []
-    customary: list[str] = []
-    for symbol in naming.symbols(term):
-        shown, stem = naming.respelt(symbol, spelt), arrays.stem_of(symbol)
-        (inferred if symbol.data.name in vague else stated).append(naming.membership(shown, term))
-        if stem in constants:
-            prose += "".join(f" Then {fact}." for fact in naming.described(shown) if fact not in prose)
-        else:
-            (stated if stem in said else customary).extend(naming.described(shown))
-    term, unknown = naming.respelt(term, spelt), naming.respelt(unknown, spelt)
-    taken |= {size for part in t.subterms(term) for extent in part.shape for size in extent.names} | term.symbols
-    name = naming.unused([name, *"JLFG"], taken)
+    roots = arrays.as_arrays(claim.terms[1:], {stem: _length(scope, *held) for stem, held in holders.items()})
+    unknowns = [arrays.array_of(roots, name) for name, _ in source.unknowns.values()]
+    declared = constants.union(
+        each.stem for each in names for form in (each, Name(each.stem)) if front.declaration_of(scope, form)
+    )
+    is_stated = [
+        arrays.stem_of(each) in declared and not any(size.is_open for size in each.shape)
+        for each in naming.symbols(*roots)
+    ]
+    stated_names = {each.data.name for each, said in zip(naming.symbols(*roots), is_stated, strict=True) if said}
+    sized, spelt = naming.with_named_sizes(roots, unknowns, taken), naming.spellings(nodes)
+    shapes = {each.data.name: naming.respelt(each, spelt) for each in naming.symbols(*sized)}
+    sized = [naming.respelt(each, spelt) for each in sized]
+    roots, unknowns = sized[: len(roots)], sized[len(roots) :]
+    taken = taken.union(
+        *(root.symbols for root in roots),
+        (name for part in t.subterms(*roots) for size in part.shape for name in size.names),
+    )
+    squares: dict[Term, str] = {}
+    for at, (_, is_square) in enumerate(source.unknowns.values()):
+        if is_square:
+            root, unknowns[at] = (
+                unknowns[at],
+                t.symbol(naming.unused("vsu", taken), unknowns[at].shape, facts.closure(["positive"])),
+            )
+            roots = [arrays.with_square(each, root, unknowns[at]) for each in roots]
+            squares[unknowns[at]], taken = f"{root.data.name}^2", taken | unknowns[at].symbols
+            letter = unknowns[at].data.name
+            prose += f" The letter ${letter}$ takes the place of ${squares[unknowns[at]]}$. Assume that ${letter} > 0$."
+            shapes = {name: symbol for name, symbol in shapes.items() if symbol != root}
+    stated, inferred = [], []
+    for label, symbol in shapes.items():
+        (stated if label in stated_names else inferred).append(naming.membership(symbol, roots[0]))
+        clauses = naming.described(symbol)
+        if label in constants or any(
+            label + ROOT == part.data.name for part in t.subterms(*roots) if part.op == "symbol"
+        ):
+            prose += "".join(f" Then {fact}." for fact in clauses if fact not in prose)
+        stated += clauses * (label not in constants)
+    name = naming.unused([source.name, *"JLFG"], taken)
     known = {spelt.get(stem, stem): (whole.text, as_rows) for stem, (whole, as_rows) in holders.items()}
-    stacks = naming.stacks(term, known, taken)
-    taken |= {name}.union(*(stack.symbols for stack in stacks.values()))
-    clauses = tuple(stated), tuple(inferred), tuple(customary)
-    return Problem(name, inert(latex(body)), term, unknown, prose, *clauses, stacks, taken, claim.bounds)
+    stacks = naming.stacks(roots, known, taken | {name})
+    constraints = tuple(_oriented(*sides, unknowns) for sides in zip(roots[1::2], roots[2::2], strict=True))
+    return Problem(
+        name=name,
+        written=term_latex(roots[0]) if squares else inert(latex(source.body)),
+        objective=roots[0],
+        variables=tuple(unknowns),
+        typed=tuple(source.unknowns),
+        squares=squares,
+        constraints=constraints,
+        sense=source.sense,
+        given=prose.strip(),
+        stated=tuple(stated),
+        inferred=tuple(inferred),
+        summing_to_one=frozenset(
+            shapes[label].data.name
+            for label, each in claim.symbols().items()
+            if label in shapes and "sums to one" in each.data.facts
+        ),
+        stacks=stacks,
+        taken=taken.union([name], *(stack.symbols for stack in stacks.values())),
+        bounds=claim.bounds,
+    )
 
 
-def _length(scope: Scope, whole: "front.Name", as_rows: bool) -> Size | None:
+def _oriented(left: Term, right: Term, variables: Sequence[Term]) -> Equation:
+    """With a variable on the left, and a norm that is fixed squared."""
+    moving = frozenset(each.data.name for each in variables)
+    if moving.isdisjoint(left.symbols):
+        left, right = right, left
+    if moving.isdisjoint(left.symbols):
+        raise InputError(f"a constraint must hold a variable, and {term_latex(right)} = {term_latex(left)} has none")
+    if left.op == "power" and left.args[1] == t.HALF and moving.isdisjoint(right.symbols):
+        return Equation(left.args[0], t.number(right.data**2) if right.op == "number" else t.power(right, t.number(2)))
+    return Equation(left, right)
+
+
+def _length(scope: Scope, whole: Name, as_rows: bool) -> Size | None:
     declared = front.declaration_of(scope, whole)
     return declared and (declared.columns if as_rows else declared.rows)

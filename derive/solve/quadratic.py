@@ -1,4 +1,4 @@
-"""A quadratic objective: its expansion, its gradient, and the linear equation that a zero gradient is."""
+"""A quadratic objective: its expansion, and the linear equation that a zero gradient is."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,18 +8,19 @@ from fractions import Fraction
 from derive.algebra import terms as t
 from derive.algebra.calculus import degree
 from derive.algebra.printing import is_family, term_latex
+from derive.algebra.sizes import SCALAR
 from derive.algebra.terms import Term
 from derive.judge.proof.readback import expanded
 from derive.solve.monomials import (
     Chain,
     Monomial,
     collected,
+    common_start,
     flipped,
     letters_of,
     multiplied_out,
     occurrences,
     reciprocal,
-    slopes,
     total,
 )
 
@@ -27,18 +28,19 @@ from derive.solve.monomials import (
 def expansion(objective: Term, variable: Term) -> list[Monomial] | None:
     """The objective multiplied out, or None unless it is at most quadratic in the variable."""
     term = objective if is_polynomial(objective, variable) else expanded(objective)  # a log may undo an exp
-    return multiplied_out(term, variable.data.name) if term and is_polynomial(term, variable) else None
+    return multiplied_out(term, variable.symbols) if term and is_polynomial(term, variable) else None
 
 
 def is_polynomial(term: Term, variable: Term) -> bool:
     """Of degree two at most, and built from ordinary products alone."""
     if degree(term, variable.symbols) > 2:
         return False
-    return all(_is_plain(monomial, variable) for monomial in multiplied_out(term, variable.data.name))
+    return all(_is_plain(monomial, variable) for monomial in multiplied_out(term, variable.symbols))
 
 
 def _is_plain(monomial: Monomial, variable: Term) -> bool:
-    letters = (letters_of(monomial.scalars[position])[at] for position, at in occurrences(monomial, variable))
+    letters = tuple(letters_of(monomial.scalars[position])[at] for position, at in occurrences(monomial, variable))
+    letters = (*letters, *(letter for letter in monomial.chain if letter.symbols & variable.symbols))
     return all(letter in (variable, t.transpose(variable)) for letter in letters)
 
 
@@ -66,7 +68,7 @@ def without_sums(monomials: Sequence[Monomial], variable: Term, stacks: dict[str
     def contracted(monomial: Monomial, values: dict[str, Term]) -> list[Monomial]:
         term = t.substituted(monomial.term(), values)
         short = expanded(term) if _has_sum(term) and not any(map(is_family, t.subterms(term))) else None
-        return multiplied_out(short, variable.data.name) if short and not _has_sum(short) else [monomial]
+        return multiplied_out(short, variable.symbols) if short and not _has_sum(short) else [monomial]
 
     stacked = [part for monomial in monomials for part in contracted(monomial, stacks)]
     if any(monomial.indices for monomial in stacked):
@@ -79,7 +81,7 @@ def _has_sum(term: Term) -> bool:
 
 
 @dataclass(frozen=True)
-class Gradient:
+class Linear:
     """`moving + constant`, where each of `moving` is linear in the variable."""
 
     variable: Term
@@ -92,13 +94,26 @@ class Gradient:
         is_concave = all(monomial.coefficient < 0 for monomial in self.moving)
         return total(self.constant + self.moving if is_concave else every, self.variable.shape)
 
+    def in_chains(self) -> "Linear":
+        return replace(self, moving=[_in_one_chain(each, self.variable) for each in self.moving])
 
-def gradient_of(monomials: Sequence[Monomial], variable: Term) -> Gradient:
-    def of_order(wanted: int) -> list[Monomial]:
-        found = (slope for each in monomials if order(each, variable) == wanted for slope in slopes(each, variable))
-        return collected((_in_one_chain(slope, variable) for slope in found), variable.shape)
 
-    return Gradient(variable, of_order(2), of_order(1))
+def linear_form(term: Term, variable: Term) -> Linear | None:
+    """The term multiplied out, or None unless it is at most linear in the variable."""
+    if degree(term, variable.symbols) > 1:
+        return None
+    return split(multiplied_out(term, variable.symbols), variable)
+
+
+def split(monomials: Sequence[Monomial], variable: Term) -> Linear | None:
+    if not all(_is_plain(monomial, variable) for monomial in monomials):
+        return None
+    parts: tuple[list[Monomial], list[Monomial]] = [], []
+    for monomial in collected(monomials, variable.shape):
+        parts[all(each.symbols.isdisjoint(variable.symbols) for each in monomial.scalars + monomial.chain)].append(
+            monomial
+        )
+    return Linear(variable, *parts)
 
 
 def _in_one_chain(slope: Monomial, variable: Term) -> Monomial:
@@ -142,18 +157,45 @@ class System:
         return short if short and is_simpler else plain
 
 
-def reduced(gradient: Gradient) -> Gradient:
-    """Divided by the denominators of its first term, by any shared size, and by a number that leaves no fraction."""
-    first, every = gradient.moving[0], gradient.moving + gradient.constant
-    shared = Counter(first.scalars)
+def reduced(linear: Linear) -> tuple[Linear, list[Term]]:
+    """Divided by the denominators of its first term, by a number that leaves no fraction, and by what all terms share.
+
+    With those divisors that could be zero or singular.
+    """
+    first, every = linear.moving[0], linear.moving + linear.constant
+    shared = Counter(
+        scalar for scalar in first.scalars if not scalar.indices and scalar.symbols.isdisjoint(linear.variable.symbols)
+    )
+    denominators = [scalar for scalar in shared.elements() if scalar.op == "inverse"]
     for monomial in every:
         shared &= Counter(monomial.scalars)
-    divisors = [scalar for scalar in first.scalars if scalar.op == "inverse" and not scalar.indices]
-    divisors += [scalar for scalar in shared.elements() if scalar.op == "size"]
-    is_even = all((each.coefficient / first.coefficient).denominator == 1 for each in gradient.constant)
-    factor = Monomial(1 / first.coefficient if is_even else Fraction(1), tuple(map(reciprocal, divisors)))
-    moving = [_in_one_chain(factor.times(each), gradient.variable) for each in gradient.moving]
-    return Gradient(gradient.variable, moving, [factor.times(each) for each in gradient.constant])
+    common = [
+        scalar for scalar in shared.elements() if scalar.op != "inverse" and (linear.constant or scalar.op == "size")
+    ]
+    is_even = all((each.coefficient / first.coefficient).denominator == 1 for each in linear.constant)
+    number = (
+        1 / first.coefficient
+        if is_even or (len(linear.moving) == 1 and first.chain)
+        else Fraction(1 if first.coefficient > 0 else -1)
+    )
+    factor = Monomial(number, tuple(map(reciprocal, denominators + common)))
+    linear = Linear(
+        linear.variable, *([factor.times(each) for each in part] for part in (linear.moving, linear.constant))
+    ).in_chains()
+    start = _square_start(linear)
+    parts = (
+        [replace(each, chain=each.chain[len(start) :]) for each in part] for part in (linear.moving, linear.constant)
+    )
+    return Linear(linear.variable, *parts), [*common, *([t.mul(*start)] if start else [])]
+
+
+def _square_start(linear: Linear) -> Chain:
+    """The longest square product that every term starts with, as K is in the gradient of kernel ridge."""
+    every = linear.moving + linear.constant
+    start = common_start([each.chain[:-1] for each in every], every) if linear.constant else ()
+    ends = [at for at, letter in enumerate(start, 1) if letter.is_matrix and letter.shape[1] == start[0].shape[0]]
+    start = start[: max(ends, default=0)]
+    return () if any(letter.symbols & linear.variable.symbols or not letter.is_matrix for letter in start) else start
 
 
 def _around(monomial: Monomial, variable: Term) -> tuple[Monomial, Chain] | None:
@@ -166,14 +208,15 @@ def _around(monomial: Monomial, variable: Term) -> tuple[Monomial, Chain] | None
     return replace(monomial, chain=monomial.chain[:at]), monomial.chain[at + 1 :]
 
 
-def system_of(gradient: Gradient, *, as_matrix: bool = False) -> System | None:
+def system_of(gradient: Linear, *, as_matrix: bool = False) -> System | None:
     """With `as_matrix`, a multiple of the identity is not shortened to a scalar."""
     variable = gradient.variable
     pairs = [pair for monomial in gradient.moving if (pair := _around(monomial, variable))]
     if len(pairs) < len(gradient.moving):
         return None
     down, across = ((size, size) for size in variable.shape)
-    target = total((monomial.scaled(-1) for monomial in gradient.constant), variable.shape)
+    constant = sorted(gradient.constant, key=lambda each: each.coefficient > 0)
+    target = total((monomial.scaled(-1) for monomial in constant), variable.shape)
     lefts, rights = [left for left, _ in pairs], [right for _, right in pairs]
 
     def common(chains: list[Chain]) -> Term | None:
@@ -182,7 +225,8 @@ def system_of(gradient: Gradient, *, as_matrix: bool = False) -> System | None:
 
     if right := common(rights):
         is_scalar = not as_matrix and not any(left.chain for left in lefts)
-        return System(total(lefts) if is_scalar else total(lefts, down), right, target)
+        shape = SCALAR if is_scalar else down
+        return System(total(collected(lefts, shape), shape), right, target)
     if left := common([left.chain for left in lefts]):
         return System(left, total((replace(each, chain=right) for each, right in pairs), across), target)
     blocks = [

@@ -32,8 +32,8 @@ def solved(objective, wrt, given="", **options):
         (r"\|Y - XW\|_F^2", "W", "", r"(X^\top X)^{-1} X^\top Y"),
         (r"\|AXB - C\|_F^2", "X", "", r"(A^\top A)^{-1} A^\top C B^\top (B B^\top)^{-1}"),
         (r"\sum_{i=1}^n \|y_i - W x_i\|^2", "W", "", r"Y^\top X (X^\top X)^{-1}"),
-        (r"\sum_{i=1}^n \|x_i - \mu\|^2", r"\mu", "", r"\frac{1}{n} X^\top \mathbf{1}"),
-        (r"\sum_{i=1}^n (y_i - a x_i)^2", "a", "", r"\frac{y^\top x}{x^\top x}"),
+        (r"\sum_{i=1}^n \|x_i - \mu\|^2", r"\mu", "", r"\frac{1}{n} \sum_{i=1}^{n} x_i"),
+        (r"\sum_{i=1}^n (y_i - a x_i)^2", "a", "", r"\frac{\sum_{i=1}^{n} y_i x_i}{\sum_{i=1}^{n} x_i^2}"),
         (r"\|r\|^2", "w", "Let $r = y - Xw$.", NORMAL),
         (r"\|y - b \mathbf{1}\|^2", "b", r"$y \in \mathbb{R}^n$", r"\frac{1}{n} y^\top \mathbf{1}"),
         (r"x^T A x", "x", "A is positive definite", "0"),
@@ -122,10 +122,11 @@ def test_sympy_and_jax_reproduce_the_lecture():
 
 
 def test_a_wrong_line_is_never_shown(monkeypatch):
-    from derive.solve import quadratic
+    from derive.algebra import terms as t
+    from derive.solve import gradients, quadratic
 
     monkeypatch.setattr(quadratic.System, "solution", property(lambda system: system.target))
     assert solved(r"\|y - Xw\|^2", "w").solution is None
-    monkeypatch.setattr(quadratic, "slopes", lambda monomial, variable: [])
+    monkeypatch.setattr(gradients, "along", lambda root, name, direction: t.zero(root.shape))
     with pytest.raises(derive.InputError, match="could not verify the gradient"):
         solve(r"\|y - Xw\|^2", "w")
