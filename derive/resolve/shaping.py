@@ -1,9 +1,21 @@
-"""Puts a parsed expression into the form that hypotheses and rewrites are matched in. The text it prints is the same."""
+"""Puts a parsed expression into the form that hypotheses and rewrites are matched in."""
 
 from collections.abc import Sequence
 
 from derive.resolve import customs
-from derive.resolve.names import CALL, EXPECTATION, MOMENTS, VARIANCE, arguments_of, free_stems, index_run, innermost, is_call, name_of, stems_in
+from derive.resolve.names import (
+    CALL,
+    EXPECTATION,
+    MOMENTS,
+    VARIANCE,
+    arguments_of,
+    free_stems,
+    index_run,
+    innermost,
+    is_call,
+    name_of,
+    stems_in,
+)
 from derive.syntax.derivatives import as_derivative
 from derive.syntax.tree import EMPTY, POSTFIX, Node, bare, joined
 
@@ -25,7 +37,7 @@ def shaped(node: Node, *, e_is_function: bool = False) -> Node:
     if node.kind == "pinv" and (name := name_of(node.args[0])) and not name.is_capital:  # x^+ is the next x
         return with_innermost(node.args[0], innermost(node).with_text(f"{innermost(node).text}^{{{node.text}}}"))
     if node.text == "/" and any(part.text == r"\partial" for part in node.args[0].args[:1]):
-        node = as_derivative(*node.args, node.span) or node
+        node = as_derivative(node.args[0], node.args[1], node.span) or node
     if node.kind == "sub" and (name := name_of(node)) and name.stem == innermost(node).text:
         return node.with_args(node.args[0], *(index for script in node.args[1:] for index in index_run(script)))
     args = [shaped(arg, e_is_function=e_is_function) for arg in node.args]
@@ -70,15 +82,29 @@ def shows_e_as_function(nodes: Sequence[Node]) -> bool:
     """E(w) is an error or an energy where w is free in its value, or where it is differentiated by w."""
     first, *values = (shaped(node, e_is_function=True) for node in nodes)
     applied = bare(first.args[0]) if first.kind == "derivative" else first
-    if not is_call(applied) or innermost(applied.args[0]).text != "E" or applied.args[1].text != "(" or arguments_of(applied)[1]:
+    if (
+        not is_call(applied)
+        or innermost(applied.args[0]).text != "E"
+        or applied.args[1].text != "("
+        or arguments_of(applied)[1]
+    ):
         return False
     arguments = [name_of(item) for item in arguments_of(applied)[0]]
-    if not all(name and name.letter not in customs.letters("random") - {"W"} and not name.stem.startswith((r"\hat", r"\bar", r"\tilde")) for name in arguments):
+    if not all(
+        name
+        and name.letter not in customs.letters("random") - {"W"}
+        and not name.stem.startswith((r"\hat", r"\bar", r"\tilde"))
+        for name in arguments
+    ):
         return False
     own = stems_in(applied.args[1])
     if first.kind == "derivative":
         return first.args[1] == EMPTY or not own.isdisjoint(stems_in(first.args[1]))
-    return len(values) > 0 and not own.isdisjoint(free_stems(values[0])) and stems_in(values[0]).isdisjoint(("E", *MOMENTS))
+    return (
+        len(values) > 0
+        and not own.isdisjoint(free_stems(values[0]))
+        and stems_in(values[0]).isdisjoint(("E", *MOMENTS))
+    )
 
 
 def with_innermost(node: Node, new: Node) -> Node:
