@@ -16,6 +16,7 @@ from derive.errors import InputError
 from derive.solve.monomials import diag
 from derive.solve.naming import other_case, split_family
 from derive.steps.terms import Name
+from derive.syntax.tree import Node, walk
 
 _ENTRY, _CELL = f"_{{{MEMBER}}}", f"_{{{MEMBER},{MEMBER}}}"
 
@@ -74,6 +75,19 @@ def _plainer(part: Term) -> Term | None:
     if part.op == "hadamard" and part.args[0].op == "mul" and part == t.diagonal_matrix(column := part.args[0].args[0]):
         return diag(column) if column.op == "symbol" else None
     return None
+
+
+def is_respelt(objective: Term, written: Node) -> bool:
+    """Whether the term says more than the author's text: a capital for x_{ij}, or ones beside a scalar unknown."""
+    parts = list(t.subterms(objective))
+    has_cells = any(
+        part.op == "symbol" and part.data.name.endswith(_CELL) and part.data.name.islower() for part in parts
+    )
+    is_spread = any(
+        part.op == "mul" and part.args[0].is_scalar and part.args[0].symbols and part.args[1].op == "ones"
+        for part in parts
+    )
+    return has_cells or (is_spread and not any(part.font and "1" in part.text for part in walk(written)))
 
 
 def array_of(roots: Sequence[Term], name: Name) -> Term:

@@ -90,7 +90,7 @@ def _two_terms(draft: Draft, bracket: Term, unknown: Term) -> Term | None:
     factors = [side for side in sides if side]
     if len(factors) < len(sides) or len({is_before for _, is_before in factors}) != 1:
         return None
-    factors.sort(key=lambda each: _is_mean(each[0]))
+    factors.sort(key=lambda each: _complexity(each[0]))
     way, is_before = Fraction(1 if factors[0][0].coefficient > 0 else -1), factors[0][1]
     shape = (bracket.shape[0], unknown.shape[0]) if is_before else (unknown.shape[1], bracket.shape[1])
     factor = _named(draft, [each.scaled(way) for each, _ in factors], bracket.shape if unknown.is_scalar else shape)
@@ -99,8 +99,10 @@ def _two_terms(draft: Draft, bracket: Term, unknown: Term) -> Term | None:
     return t.sub(product, constant) if way > 0 else t.sub(constant, product)
 
 
-def _is_mean(monomial: Monomial) -> bool:
-    return any(name.startswith(r"\bar") for part in monomial.scalars + monomial.chain for name in part.symbols)
+def _complexity(monomial: Monomial) -> tuple[bool, int]:
+    """The data come first, and then what is taken off them."""
+    parts = monomial.scalars + monomial.chain
+    return any(name.startswith(r"\bar") for part in parts for name in part.symbols), len(parts)
 
 
 def _without(monomial: Monomial, unknown: Term) -> tuple[Monomial, bool] | None:
@@ -120,7 +122,7 @@ def _without(monomial: Monomial, unknown: Term) -> tuple[Monomial, bool] | None:
 
 def _named(draft: Draft, monomials: Sequence[Monomial], shape: t.Shape) -> Term:
     """The sum. One that is a whole array gets a tilde, and a row is written as a transposed column."""
-    monomials = sorted(monomials, key=_is_mean)
+    monomials = sorted(monomials, key=_complexity)
     value = total(monomials, shape)
     if value.is_row:
         return t.transpose(total((replace(each, chain=flipped(each.chain)) for each in monomials), shape[::-1]))

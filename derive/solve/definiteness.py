@@ -7,6 +7,7 @@ from derive.algebra.claims import Claim
 from derive.algebra.printing import is_family, member_name, term_latex
 from derive.algebra.terms import Term
 from derive.judge.decide import Undecided, decide
+from derive.judge.proof.readback import are_equal
 from derive.solve import curvature
 from derive.solve.curvature import Sign
 from derive.solve.draft import Draft
@@ -65,6 +66,7 @@ def assumed_sign(draft: Draft, matrix: Term, unknowns: Iterable[Term]) -> Sign |
     sign = definiteness(matrix)
     if sign is None:
         weights = [each for each in curvature.unsigned(matrix, _NOBODY) if each not in unknowns]
+        weights = [each for each in weights if each.data.name not in draft.named]
         if sign := definiteness(curvature.as_positive(matrix, weights)):
             for weight in weights[::-1]:  # only those that are needed
                 fewer = [each for each in weights if each != weight]
@@ -80,6 +82,18 @@ def _with_facts(draft: Draft, term: Term) -> Term:
     factors = [each for part in below for each in multiplied_out(part)[0].scalars if each.op == "symbol"]
     nonzero = {each.data.name: t.symbol(each.data.name, each.shape, each.data.facts | {"nonzero"}) for each in factors}
     return curvature.as_positive(t.substituted(term, nonzero), draft.positive)
+
+
+def has_poles(draft: Draft, term: Term, variable: Term) -> bool:
+    """Whether it divides by something of the variable that is not known to keep one sign."""
+    divisors = [part.args[0] for part in t.subterms(term) if part.op == "inverse" or part.data == "reciprocal"]
+    divisors += [
+        part.args[0]
+        for part in t.subterms(term)
+        if part.op == "power" and part.args[1].op == "number" and part.args[1].data < 0
+    ]
+    moving = (curvature.as_positive(each, draft.positive) for each in divisors if each.symbols & variable.symbols)
+    return not all((sign := definiteness(each)) and sign.strict for each in moving)
 
 
 def assume_positive(draft: Draft, symbols: Iterable[Term]) -> None:
@@ -98,10 +112,11 @@ def assume_positive(draft: Draft, symbols: Iterable[Term]) -> None:
 def is_singular(draft: Draft, matrix: Term) -> bool:
     """Whether the judge finds no values at which it has an inverse."""
     inverse = t.inverse(with_diagonals(draft.written_out(matrix)))
-    return decide(Claim(inverse, inverse, bounds=draft.problem.bounds), quick=True) in (
-        Undecided("no sizes"),
-        Undecided("no point"),
+    claim, failures = (
+        Claim(inverse, inverse, bounds=draft.problem.bounds),
+        (Undecided("no sizes"), Undecided("no point")),
     )
+    return decide(claim, quick=True) in failures and decide(claim) in failures
 
 
 def inverted(term: Term) -> Iterator[Term]:
@@ -113,6 +128,9 @@ def justify_inverse(draft: Draft, matrix: Term) -> None:
     """Says why the matrix has an inverse, and assumes what that needs."""
     known = _with_facts(draft, matrix)
     sign, text = definiteness(known), term_latex(with_distinct_indices(draft.written_out(matrix), draft.taken))
+    if any(are_equal(matrix, other) for other in draft.inverted):
+        return
+    draft.inverted.append(matrix)
     if matrix.is_scalar:
         is_nonzero = (sign and sign.strict) or curvature.has(matrix, "nonzero") or not matrix.symbols
         draft.assume(None if is_nonzero else rf"${text} \ne 0$")
@@ -137,7 +155,7 @@ def justify_inverse(draft: Draft, matrix: Term) -> None:
     else:
         draft.assume(f"${text}$ is invertible")
         remark = f"{shown} by assumption."
-    draft.remarks += [remark] * (remark not in draft.remarks)
+    draft.remarks.append(remark)
 
 
 def _gram_factor(matrix: Term) -> Term | None:

@@ -62,12 +62,13 @@ class Draft:
     notation: list[str] = field(default_factory=list)  # sentences that introduce our own symbols
     assumed: list[str] = field(default_factory=list)  # clauses that the result needs, beyond what was given
     positive: list[Term] = field(default_factory=list)  # the symbols that those take to be positive
+    inverted: list[Term] = field(default_factory=list)  # what has been said to have an inverse
     named: dict[str, tuple[Term, Term]] = field(default_factory=dict)  # each symbol that a line defines, and its value
     solutions: dict[Term, Term] = field(default_factory=dict)  # in the symbols of the problem
     checks_by_value: bool = False  # a check puts the point into a formula, and not into a derivative
     eigenproblem: str | None = None
     nature: Nature | None = None
-    is_local: bool = False  # the curvature is known at the solution alone, in more than one dimension
+    is_local: bool = False  # what is known of the curvature says nothing of points far away
     conclusion: str = ""
     remarks: list[str] = field(default_factory=list)  # sentences that follow the conclusion
     _reserved: set[str] = field(default_factory=set)
@@ -101,7 +102,7 @@ class Draft:
 
     def add(self, purpose: Purpose, rule: str, left: str, right: Term | str, sign: str = "=", text: str = "") -> None:
         """`text` is how a term is written, if not as it prints. A line that would repeat the last is left out."""
-        text, term = (right, None) if isinstance(right, str) else (text or term_latex(right), self.written_out(right))
+        text, term = (right, None) if isinstance(right, str) else (text or self.latex(right), self.written_out(right))
         is_repeat = bool(self.lines) and (self.lines[-1].left, self.lines[-1].right) == (left, text)
         if is_repeat and purpose in ("working", "curvature"):
             return
@@ -118,7 +119,17 @@ class Draft:
     def check(self, rule: str, function: Function, variable: Term, slope: Term, at: Values) -> None:
         """Adds the line which shows that `slope`, the derivative by the variable, is zero at a point."""
         value = t.substituted(slope, {each.data.name: point for each, point in at.items()})
-        self.add("check", rule, term_latex(value) if self.checks_by_value else function.slope(variable, at), "0")
+        self.add("check", rule, self.latex(value) if self.checks_by_value else function.slope(variable, at), "0")
+
+    def latex(self, term: Term) -> str:
+        """Where the problem has vectors of ones of two sizes, each shows its own."""
+        roots = [term, *(line.term for line in self.lines if line.term)]
+        if len({part.shape for part in t.subterms(*roots) if part.op == "ones"}) > 1:
+            term = t.rewritten(
+                term,
+                lambda part: t.symbol(rf"\mathbf{{1}}_{{{part.shape[0]}}}", part.shape) if part.op == "ones" else None,
+            )
+        return term_latex(term)
 
     def assume(self, clause: str | None) -> None:
         self.assumed += [clause] if clause and clause not in self.assumed else []

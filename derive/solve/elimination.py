@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import permutations
 
 from derive.algebra import terms as t
 from derive.algebra.facts import closure
@@ -25,6 +26,7 @@ class _Stage:
     equation: Term
     root: Root
     at: dict[Term, Term]
+    is_indirect: bool = False  # the equation is not the derivative by this unknown, as that stands
 
 
 def _put(term: Term, values: dict[Term, Term]) -> Term:
@@ -38,10 +40,16 @@ def solve_in_turn(draft: Draft, function: Function, equations: dict[Term, Term])
     stages: list[_Stage] = []
     at: dict[Term, Term] = {}
     pending: dict[Term, Term] = {}  # the solutions that are in terms of other unknowns
+    is_swapped = False
     while equations:
         stage = _next_stage(draft, function, equations, at)
+        if stage is None and draft.problem.constraints and (equations := _swapped(equations)):
+            is_swapped, stage = True, _next_stage(draft, function, equations, at)
         if stage is None:
             return False
+        is_coupled = bool(draft.problem.constraints) and stage.unknown in draft.problem.variables
+        is_coupled &= any(each.symbols <= originals[stage.unknown].symbols for each in pending)
+        stage = replace(stage, is_indirect=is_swapped or is_coupled)
         unknown, value = stage.unknown, stage.root.value
         del equations[unknown]
         if stage.root.is_one_of_two:
@@ -91,10 +99,20 @@ def _next_stage(draft: Draft, function: Function, equations: dict[Term, Term], a
     return min(options, key=lambda option: option[0])[1] if options else None
 
 
+def _swapped(equations: dict[Term, Term]) -> dict[Term, Term]:
+    """With the equations of two unknowns exchanged, where one lacks its own unknown and the other has it."""
+    for (one, ours), (other, theirs) in permutations(equations.items(), 2):
+        if one.shape == other.shape and one.symbols <= theirs.symbols - ours.symbols:
+            return equations | {one: theirs, other: ours}
+    return {}
+
+
 def _rule(draft: Draft, stage: _Stage) -> str:
-    if stage.unknown not in draft.problem.variables:
+    if stage.unknown not in draft.problem.variables and not stage.is_indirect:
         return "The constraint then fixes the multiplier" + ", up to a sign" * stage.root.is_one_of_two
     name = stage.unknown.data.name
+    if stage.is_indirect:
+        return f"Solve what remains for ${name}$"
     if stage.root.linear:
         return f"The derivative by ${name}$ is linear in ${name}$. Its root is"
     return (
@@ -105,7 +123,13 @@ def _rule(draft: Draft, stage: _Stage) -> str:
 def _show_form(draft: Draft, stage: _Stage) -> None:
     """A scalar equation over one denominator, which shows its root."""
     has_parts = stage.equation.op == "add" or any(each.indices for each in summands(stage.equation))
-    if has_parts and stage.unknown.is_scalar and not stage.root.linear and stage.unknown in draft.problem.variables:
+    if (
+        has_parts
+        and not stage.is_indirect
+        and stage.unknown.is_scalar
+        and not stage.root.linear
+        and stage.unknown in draft.problem.variables
+    ):
         form = scalars.over_one_denominator(stage.equation, stage.unknown)
         draft.add(
             "working", "Put the derivative over one denominator", stage.function.slope(stage.unknown, stage.at), form
@@ -120,7 +144,7 @@ def _best(draft: Draft, stage: _Stage, rule: str) -> Term:
         t.symbol(draft.fresh(unknown.data.name + "^*", rf"\tilde{{{unknown.data.name}}}"), unknown.shape),
         stage.root.value,
     )
-    if unknown in draft.problem.variables:
+    if not stage.is_indirect:
         draft.check("Indeed", stage.function, unknown, stage.equation, {**stage.at, unknown: best})
     return best
 
@@ -178,9 +202,13 @@ def _finish(draft: Draft, stages: Sequence[_Stage], at: dict[Term, Term]) -> Non
     optimum.conclude(draft, signs, [at[each] for each in variables])
     unknowns = frozenset().union(*(each.unknown.symbols for each in stages))
     for stage in stages:
-        for matrix in (*stage.root.cancelled, *inverted(draft.named[at[stage.unknown].data.name][1])):
+        needed = inverted(draft.named[at[stage.unknown].data.name][1]) if stage.unknown in variables else ()
+        for matrix in (*stage.root.cancelled, *needed):
             if matrix.symbols.isdisjoint(unknowns):
                 justify_inverse(draft, matrix)
+    logs = (part for part in t.subterms(stages[0].function.value) if part.data == "log" and part.symbols & unknowns)
+    if any(logs):
+        draft.remarks.append("That holds for data that put this point inside the domain of the logarithms.")
     for variable in variables:
         estimate, value = draft.named[at[variable].data.name]
         draft.solutions[variable] = full = with_distinct_indices(draft.written_out(value), draft.taken)
@@ -191,6 +219,11 @@ def _finish(draft: Draft, stages: Sequence[_Stage], at: dict[Term, Term]) -> Non
 
 def _curvature(draft: Draft, stage: _Stage, found: dict[Term, Term]) -> Sign | None:
     unknown, function = stage.unknown, stage.function
+    others = draft.problem.moving - unknown.symbols
+    if stage.is_indirect or (
+        draft.problem.constraints and others & gradients.gradient(function.value, unknown).symbols
+    ):
+        return None  # a sign in each variable alone would say nothing of the Lagrangian in them all
     multipliers = {each: found[each] for each in function.variables if each not in draft.problem.variables}
     at = {**stage.at, **multipliers}
     if stage.root.linear and (linear := quadratic.linear_form(_put(stage.equation, multipliers), unknown)):

@@ -81,10 +81,12 @@ def _differentiate(
     """Adds the gradient by one variable, and returns it in the symbols of the problem."""
     short, left = gradients.gradient(function.value, variable, probabilities.tidy), function.slope(variable)
     parts = sorted(summands(short), key=lambda each: each.coefficient < 0)
-    short = shortest(
-        *(total(each, short.shape) for each in (parts, scalars.grouped(parts, short.shape))),
-        *[factored(parts, short.shape)] * (len({len(each.chain) for each in parts}) == 1),
+    forms = (
+        total(parts, short.shape),
+        total(scalars.grouped(parts, short.shape), short.shape),
+        factored(parts, short.shape),
     )
+    short = shortest(forms[0], *(form for form in forms if all(part.op != "eye" for part in t.subterms(form))))
     rule = f"Differentiate by ${variable.data.name}$" if len(function.variables) > 1 else "Apply the chain rule"
     if by_components and not variable.is_scalar and function.name == draft.problem.name:
         components.by_entries(draft, variable, short)
@@ -125,8 +127,25 @@ def stationary_point(
     draft.restore(before)
     names = listed([f"${each.data.name}$" for each in variables])
     draft.conclusion = f"No closed form was found: a zero gradient could not be solved for {names}, with one solution."
+    if solves and len(slopes) == 1 and _several_roots(draft, function, variables[0], slopes[variables[0]]):
+        return
     if probabilities and len(slopes) == 1:
         newton.iterate(draft, function, variables[0], slopes[variables[0]], probabilities)
+
+
+def _several_roots(draft: Draft, function: Function, variable: Term, slope: Term) -> bool:
+    """Adds each of the stationary points, if a scalar has more than one."""
+    found = scalars.roots(slope, variable, is_positive=False) if variable.is_scalar else None
+    if found is None or len(found) < 2 or variable in draft.positive or variable.data.facts:
+        return False
+    stem = draft.estimate(variable).data.name
+    for number, value in enumerate(found, 1):
+        point = t.symbol(draft.fresh(f"{stem}^{{({number})}}" if "_" in stem else f"{stem}_{number}"), variable.shape)
+        draft.define("Another root is" if number > 1 else "The derivative has several roots. One is", point, value)
+        draft.check("Indeed", function, variable, slope, {variable: point})
+        draft.add("result", "", term_latex(point), value)
+    draft.conclusion = f"No closed form was found for one optimum: there are {len(found)} stationary points to compare."
+    return True
 
 
 def _lagrangian(draft: Draft, function: Function, slopes: dict[Term, Term]) -> tuple[Function, dict[Term, Term]]:
@@ -137,7 +156,8 @@ def _lagrangian(draft: Draft, function: Function, slopes: dict[Term, Term]) -> t
         gap = t.sub(left, right)
         is_symmetric = gap.is_matrix and are_equal(gap, t.transpose(gap))
         name = draft.fresh(*((r"\Lambda", r"\Gamma", "M") if gap.is_matrix else _MULTIPLIERS))
-        draft.notation.append(rf"Let ${name} \in {space(*gap.shape)}$ be a {'symmetric ' * is_symmetric}multiplier.")
+        draft.notation.append(rf"Let ${name} \in {space(*gap.shape)}$ be a multiplier.")
+        draft.notation += [f"Assume that ${name}$ is symmetric."] * is_symmetric
         multipliers[t.symbol(name, gap.shape, closure(["symmetric"] * is_symmetric))] = gap
     prices = t.add(*(t.neg(t.inner(multiplier, gap)) for multiplier, gap in multipliers.items()))
     lagrangian = Function(

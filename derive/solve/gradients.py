@@ -35,7 +35,7 @@ def _shares(objective: Term, variable: Term, tidy: Tidy) -> list[Monomial]:
     for term in reversed(list(TopologicalSorter(graph).static_order())):
         if term == direction or term not in found:
             continue
-        outer = tidy(t.add(*found[term]))
+        outer = tidy(_without_identities(t.add(*found[term])))
         for arg, share in _transposed(term, outer, moves) if outer.op != "zero" else ():
             found.setdefault(arg, []).insert(0, _summed_down(share, term, arg))
     parts = found.get(direction, [])
@@ -54,6 +54,11 @@ def hessian(slope: Term, variable: Term) -> Term | None:
     linear = linear_form(along(slope, variable.data.name, direction), direction)
     system = system_of(linear.in_chains(), as_matrix=True) if linear and linear.moving else None
     return system.left if system and not system.is_stacked and system.right == t.UNIT else None
+
+
+def _without_identities(term: Term) -> Term:
+    """The share of a trace brings one in."""
+    return total(summands(term), term.shape) if any(part.op == "eye" for part in t.subterms(term)) else term
 
 
 def _summed_down(share: Term, whole: Term, part: Term) -> Term:

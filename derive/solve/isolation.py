@@ -19,7 +19,7 @@ class Root:
     cancelled: tuple[Term, ...] = ()
     linear: Linear | None = None
     system: System | None = None
-    scale: Term | None = None  # c, where the equation is c U^{-1} (U - value) U^{-1}
+    scale: Term | None = None  # c, where a move V from the root changes the equation by c U^{-1} V U^{-1}
     is_one_of_two: bool = False  # its negative is a root too
 
 
@@ -81,4 +81,8 @@ def _cleared_of_inverses(draft: Draft, equation: Term, unknown: Term) -> Root | 
     )
     linear = quadratic.linear_form(swapped, stand_in) if swapped.symbols.isdisjoint(unknown.symbols) else None
     root = linear_root(draft, linear) if linear and linear.constant else None
-    return root and Root(reciprocal(root.value))
+    if not (linear and root):
+        return None
+    is_plain = all(each.chain == (stand_in,) for each in linear.moving)
+    scale = total(replace(each, chain=()).scaled(-1) for each in linear.moving) if is_plain else None
+    return Root(reciprocal(root.value), scale=scale)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from derive.algebra import terms as t
 from derive.algebra.facts import closure
@@ -264,6 +264,9 @@ def factored(monomials: Sequence[Monomial], shape: Shape = SCALAR) -> Term:
     if len(monomials) < 2:
         return total(monomials, shape)
     first = monomials[0]
+    if first.indices and all(each.indices == first.indices for each in monomials):
+        bodies = [replace(each, indices=(), chain=_with_members(each.chain)) for each in monomials]
+        return t.summed_over(first.indices, factored(bodies, shape))
     scalars = Counter(scalar for scalar in first.scalars if scalar.indices.isdisjoint(first.indices))
     for each in monomials:
         scalars &= Counter(each.scalars)
@@ -286,9 +289,26 @@ def factored(monomials: Sequence[Monomial], shape: Shape = SCALAR) -> Term:
     return t.mul(Monomial(number, tuple(scalars.elements())).term(), *before, bracket, *after)
 
 
+def _with_members(chain: Chain) -> Chain:
+    """With each member of a family as one letter."""
+    for at, (left, right) in enumerate(pairwise(chain)):
+        if (is_family(left) and right.op == "basis") or (
+            is_family(t.transpose(right)) and t.transpose(left).op == "basis"
+        ):
+            member = (
+                t.mul(left, right) if is_family(left) else t.transpose(t.mul(t.transpose(right), t.transpose(left)))
+            )
+            return (*chain[:at], member, *_with_members(chain[at + 2 :]))
+    return chain
+
+
 def common_start(chains: Sequence[Chain], monomials: Sequence[Monomial]) -> Chain:
     """The letters that the chains all start with, short of any that a sum runs over or that is a family."""
     bound = {index for each in monomials for index in each.indices}
     columns = zip(*chains, strict=False)
     shared = takewhile(lambda letters: len(set(letters)) == 1 and bound.isdisjoint(letters[0].indices), columns)
-    return tuple(takewhile(lambda letter: not any(map(is_family, t.subterms(letter))), (each[0] for each in shared)))
+    return tuple(
+        takewhile(
+            lambda letter: not (is_family(letter) or is_family(t.transpose(letter))), (each[0] for each in shared)
+        )
+    )

@@ -8,9 +8,9 @@ from derive.algebra.printing import term_latex
 from derive.algebra.terms import Term
 from derive.solve import curvature, gradients, quadratic
 from derive.solve.curvature import Sign
-from derive.solve.definiteness import assume_positive, assumed_sign
+from derive.solve.definiteness import assume_positive, assumed_sign, has_poles
 from derive.solve.draft import Draft, Function, Values
-from derive.solve.monomials import summands, total
+from derive.solve.monomials import collected, summands, total
 from derive.solve.naming import space
 from derive.solve.quadratic import Linear
 
@@ -21,13 +21,15 @@ def of_a_quadratic(draft: Draft, function: Function, gradient: Linear, at: Value
     """Adds the lines on the second derivative, and any sign that must be assumed for it to have one."""
     variable, at = gradient.variable, at or {}
     value = t.substituted(function.value, {each.data.name: point for each, point in at.items()})
-    forms = [total(each for each in quadratic.expansion(value, variable) or () if quadratic.order(each, variable) == 2)]
+    monomials = collected(quadratic.expansion(value, variable) or ())
+    forms = [total(each for each in monomials if quadratic.order(each, variable) == 2)]
     if quadratic.is_polynomial(value, variable):
         forms.insert(0, curvature.tidied_squares(curvature.leading_part(value, variable)))
     known = [curvature.as_positive(form, draft.positive) for form in forms]
     sign = curvature.best_sign(known, variable) or _sign_by_numbers(gradient)
     if sign is None:
         weights = [each for each in curvature.unsigned(known[0], variable) if each not in function.variables]
+        weights = [each for each in weights if each.data.name not in draft.named]
         if sign := curvature.best_sign([curvature.as_positive(form, weights) for form in known], variable):
             assume_positive(draft, weights)
 
@@ -65,6 +67,7 @@ def everywhere(draft: Draft, function: Function, variable: Term, slope: Term, at
     matrix = second_derivative(slope, variable)
     sign = matrix and assumed_sign(draft, matrix, function.variables)
     if matrix and sign:
+        draft.is_local |= has_poles(draft, function.value, variable)
         draft.add("curvature", "Differentiate again", function.slope(variable, at, twice=True), matrix)
     return sign
 
@@ -73,21 +76,22 @@ def at_the_root(draft: Draft, function: Function, variable: Term, slope: Term, a
     """Adds the second derivative by a scalar at its solution, if it has a sign there. `at` holds that solution."""
     from derive.solve import scalars
 
-    value = scalars.where_zero(gradients.gradient(slope, variable, scalars.simplified), slope, variable)
+    second = gradients.gradient(slope, variable, scalars.simplified)
+    value = scalars.where_zero(second, slope, variable)
+    value = value or scalars.simplified(t.substituted(second, {variable.data.name: draft.written_out(at[variable])}))
     inside = [part.args[0] for part in t.subterms(function.value) if part.op == "map" and part.data == "log"]
     stand_ins = {each: t.apply("exp", each) for each in inside if each.is_scalar}  # what has a logarithm is positive
-    if value is None:
-        return None
     sign = assumed_sign(draft, t.rewritten(value, lambda part: scalars.like(part, stand_ins)), function.variables)
     if not (sign and sign.strict):
         return None
+    draft.is_local |= has_poles(draft, function.value, variable)
     shown = t.substituted(value, {variable.data.name: at[variable]})
     draft.add("curvature", "Differentiate again, at that point", function.slope(variable, at, twice=True), shown)
     return sign
 
 
 def of_a_covariance(draft: Draft, function: Function, variable: Term, scale: Term, at: Values) -> Sign | None:
-    """Adds the curvature at the solution S of a gradient that is `scale` U^{-1} (U - S) U^{-1}."""
+    """Adds the curvature at a solution U, from which a move V changes the gradient by `scale` U^{-1} V U^{-1}."""
     direction = t.symbol(draft.fresh(*"VUZ"), variable.shape, closure(["symmetric"]))
     step = t.symbol(draft.fresh(*"tsh"), t.UNIT.shape)
     v, h = direction.data.name, step.data.name
@@ -161,5 +165,5 @@ def conclude(draft: Draft, signs: Sequence[Sign | None], points: Sequence[Term])
         reason = f"Each unknown in turn has one stationary value, where the curvature is {side}"
     else:
         reason = f"There is no other stationary point, and the curvature is {side} there"
-    kind = f"a local {nature}, and the only one" if draft.is_local else f"the {nature}"
+    kind = f"a local {nature}" if draft.is_local else f"the {nature}"
     draft.conclusion = f"{reason}, so {point} is {kind}{' under them' * bool(draft.problem.constraints)}."

@@ -218,7 +218,9 @@ def _named(
     constraints = tuple(_oriented(*sides, unknowns) for sides in zip(roots[1::2], roots[2::2], strict=True))
     return Problem(
         name=name,
-        written=term_latex(roots[0]) if squares else inert(latex(source.body)),
+        written=term_latex(roots[0])
+        if squares or arrays.is_respelt(claim.left, source.body)
+        else inert(latex(source.body)),
         objective=roots[0],
         variables=tuple(unknowns),
         typed=tuple(source.unknowns),

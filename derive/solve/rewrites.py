@@ -5,7 +5,7 @@ from functools import reduce
 from derive.algebra import terms as t
 from derive.algebra.sizes import ONE
 from derive.algebra.terms import Index, Term
-from derive.solve.monomials import collected, letters_of, multiplied_out, total
+from derive.solve.monomials import Chain, Monomial, collected, flipped, letters_of, multiplied_out, total
 
 
 def _is_map(term: Term, name: str) -> bool:
@@ -124,8 +124,12 @@ def _entries(body: Term, index: Index) -> Term | None:
     """The vector whose entry at the index is the body, if the body is made of entries of vectors."""
     if index not in body.indices:
         return body
-    letters = letters_of(body)
-    if body.op == "mul" and letters and letters[0] == t.transpose(t.basis(index)) and not body.args[0].is_scalar:
+    letters = letters_of(body) if body.op == "mul" and not body.args[0].is_scalar else ()
+    letters = (
+        tuple(part for letter in letters for part in multiplied_out(letter)[0].chain) if _is_plain(letters) else letters
+    )
+    letters = flipped(letters) if letters[-1:] == (t.basis(index),) else letters
+    if letters[:1] == (t.transpose(t.basis(index)),):
         column = t.mul(*letters[1:])
         return None if index in column.indices else column
     parts = [_entries(arg, index) for arg in body.args] if all(arg.is_scalar for arg in body.args) else [None]
@@ -145,10 +149,18 @@ def _entries(body: Term, index: Index) -> Term | None:
             return None
 
 
+def _is_plain(letters: Chain) -> bool:
+    """Whether each letter multiplies out to a bare product."""
+    parts = [multiplied_out(letter) for letter in letters]
+    return all(len(each) == 1 and each[0] == Monomial(chain=each[0].chain) for each in parts)
+
+
 def with_sums_of_one(objective: Term, names: frozenset[str]) -> Term:
     """Without the sum of the entries of those vectors, or members of those families, that add up to 1."""
 
     def change(part: Term) -> Term | None:
+        if part.op == "sum" and (column := _entries(part.args[0], part.data) if part.is_scalar else None):
+            return change(t.inner(t.ones(column.shape), column))
         if part.op != "mul" or not part.is_scalar or part.args[0].is_scalar:
             return None
         letters = [each.args[0] if each.op == "transpose" else each for each in t.factors(part)]

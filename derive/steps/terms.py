@@ -330,3 +330,8 @@ def stems_of(scope: Scope, *nodes: Node) -> frozenset[str]:
     shapes = [says for stem in said for says, _ in scope.said(HasShape, stem)]
     sizes = (name for says in shapes for size in (says.rows, says.columns) if size for name in size.names)
     return stems_in(*nodes).union(said, sizes)
+
+
+def facts_of(scope: Scope, name: Name) -> frozenset[Fact]:
+    """What has been stated of a name, whether or not its kind has."""
+    return facts.closure(scope.facts(name))
