@@ -296,7 +296,12 @@ def _is_worked_out(link: Member) -> bool:
         return _is_worked_out(head.continues)
     opening = head.step.claim if head.step and head.step.verdict in ("proved", "tested") else None
     is_identity = opening is not None and not opening.premises and not head.name
-    return is_identity or head.is_derivative or (head.has_derivative and not head.is_zero) or (head.is_label and head.name is None)
+    return (
+        is_identity
+        or head.is_derivative
+        or (head.has_derivative and not head.is_zero)
+        or (head.is_label and head.name is None)
+    )
 
 
 def _origin(link: Member) -> int:

@@ -52,7 +52,9 @@ def _value_of(name: str, value: Term, survey: Survey, named: list[Member]) -> Me
     """The last member that gives the quantity its right value, under the name that was set if possible."""
     latest = sorted(reversed(named), key=lambda member: member.head.name != name)
     return first(
-        each for each in latest if survey.is_sound(each) and not each.has("derivative") and survey.passes(each.term, value)
+        each
+        for each in latest
+        if survey.is_sound(each) and not each.has("derivative") and survey.passes(each.term, value)
     )
 
 
