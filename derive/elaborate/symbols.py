@@ -431,7 +431,7 @@ def _entry(ctx: Context, name: Name, node: Node) -> Term | None:
         if (
             not is_stated
             and not is_own
-            and any(name.stem in stems_in(says.right) for says, _ in scope.definitions(whole.stem))
+            and any(says.right.kind == "matrix" for says, _ in scope.definitions(whole.stem))
         ):
             usually = False  # the array is built from the family in some other way
         if not reading.opts("entry", f"{name.stem} {name.key} {whole.stem}", 1.5, usually=usually):

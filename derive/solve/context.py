@@ -63,9 +63,7 @@ def usual_shapes(scope: Scope, nodes: Sequence[Node], variables: frozenset[str])
         name.stem for name in names if not name.indices
     }
     arrays += [
-        part
-        for part in parts
-        if part.kind == "name" and part.text in entries & said and front.facts_of(scope, Name(part.text))
+        part for part in parts if part.kind == "name" and part.text in entries & said and scope.facts(Name(part.text))
     ]
     yield from _intercepts(scope, parts, variables)
     for name in dict.fromkeys(front.name_in(node) for node in arrays if node.kind == "name"):

@@ -23,6 +23,7 @@ from derive.resolve.names import (
     stems_in,
     without_fonts,
 )
+from derive.resolve.prose import properties_in
 from derive.resolve.sentences import MARK
 from derive.steps.links import Link
 from derive.steps.premises import plain_stems
@@ -203,22 +204,37 @@ def may_carry_a_mistake(link: Link) -> bool:
     )
 
 
+def gives_a_reason(link: Link) -> bool:
+    """Whether the words around it may hold a reason that was not understood."""
+    passage = link.passage
+    words = _own_lead(link) if link.place and not link.statement.premises else _clause(link)
+    return not link.premises and lexicon.mentions(MARK.sub("", passage.trail) + " " + words, "reason")
+
+
 def is_asserted(link: Link) -> bool:
     """Whether the words around it offer it as a result, and give no reason for it that was not understood."""
     passage = link.passage
-    own_lead = passage.lead.rpartition("\n")[2]
-    clause = re.split(r"§\d+|[.;]", own_lead)[-1]
-    if (
-        lexicon.mentions(
-            MARK.sub("", passage.trail) + " " + (clause if link.statement.premises or not link.place else own_lead),
-            "reason",
-        )
-        and not link.premises
-    ):
+    if gives_a_reason(link):
         return False
     if link.place or passage.chain.arrow or any(part.kind == "derivative" for part in walk(link.statement.left)):
         return True
-    return lexicon.is_understood(clause) and not passage.starts_run
+    return lexicon.is_understood(_clause(link)) and not passage.starts_run
+
+
+def may_be_asserted(link: Link) -> bool:
+    """Whether it is displayed after words that, though not understood, name no property and no reason."""
+    passage = link.passage
+    words = passage.lead + passage.trail
+    is_plain = not (properties_in(words) or lexicon.mentions(words, "reason") or MARK.search(_own_lead(link)))
+    return passage.display and is_plain and passage.cue in ("", "claim") and not passage.starts_run
+
+
+def _own_lead(link: Link) -> str:
+    return link.passage.lead.rpartition("\n")[2]
+
+
+def _clause(link: Link) -> str:
+    return re.split(r"§\d+|[.;]", _own_lead(link))[-1]
 
 
 def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:

@@ -44,7 +44,8 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
     failure = next((each for each in promising if fix and _led_to(each, fix)), first)
     if fix and evidence.is_firm(link, failure, fix):
         return failure, fix
-    if fix and is_unspoken and fix.edit.mistake in ("missing-term", "order", "transpose"):
+    is_bare = is_unspoken or (failure in declared and not failure.reading.gaps and evidence.may_be_asserted(link))
+    if fix and is_bare and fix.edit.mistake in ("missing-term", "order", "transpose"):
         return failure, fix
     if not is_plain:
         return None

@@ -160,6 +160,7 @@ def for_equation(
         stationary = [each for each in gradients[:3] if each.variables & stems or not each.variables] or list(
             _objectives(scope, stems, passage.chain.span)
         )
+        stationary += [_unworked(each) for each in stationary if each.hypothesis.origin in ("refuted", "suspect")]
         for at, each in enumerate(stationary):
             premises = solving([set_to_zero(each.hypothesis)], 0.4 + 0.3 * at)
             found.append(replace(premises, unknowns=premises.unknowns | each.variables))
@@ -169,6 +170,14 @@ def for_equation(
 def _is_no_rewrite(says: Relation) -> bool:
     """Whether more can follow from it than by putting its right side for a name."""
     return not says.is_identity and (says.role != "definition" or not (name_of(says.left) or is_call(says.left)))
+
+
+def _unworked(gradient: Gradient) -> Gradient:
+    """The derivative itself in place of a faulty last line: what follows from it is right in spite of that line."""
+    says = gradient.hypothesis.says
+    assert isinstance(says, Relation)
+    itself = replace(says, right=says.left, mistake=None, step=None)
+    return replace(gradient, hypothesis=replace(gradient.hypothesis, says=itself))
 
 
 def set_to_zero(worked: Hypothesis) -> Hypothesis:

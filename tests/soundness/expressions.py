@@ -96,7 +96,7 @@ class Expressions:
     def _members(self, shape):
         """Of a family of matrices, one for each value of an index."""
         fitting = self.indices if shape == (D, D) else []
-        return [t.symbol(f"W_{index.size}", shape, indices=[t.basis(index)]) for index in fitting] * 3
+        return [t.symbol(f"W_{index.size}", shape, args=[t.position(index)]) for index in fitting] * 3
 
     def _entry(self):
         picked = [self.random.choice(self.indices) for _ in range(self.random.randint(1, 2))]

@@ -34,6 +34,19 @@ def over(size, body, name="p"):
     return t.summed(index, body(index))
 
 
+def product(body):
+    index = t.Index("p", N)
+    return t.product_over(index, body(index))
+
+
+def unknown(argument):
+    return t.symbol("F", SCALAR, args=[argument])
+
+
+def delta(first, second):
+    return t.equals(t.position(first), t.position(second))
+
+
 def woodbury(A, F, H):
     core = inverse(add(I_D, mul(H, inverse(A), F)))
     return inverse(add(A, mul(F, H))), sub(inverse(A), mul(inverse(A), F, core, H, inverse(A)))
@@ -98,6 +111,19 @@ TRUE = {
     "product of roots": lambda a, b: (mul(root(a), root(b)), root(mul(a, b))),
     "sum of logs": lambda a, b: (add(apply("log", a), apply("log", b)), apply("log", mul(a, b))),
     "product of exps": lambda a, b: (mul(apply("exp", a), apply("exp", b)), apply("exp", add(a, b))),
+    "constant out of a product": lambda a: (
+        product(lambda p: mul(a, entry(X, p))),
+        mul(t.power(a, t.size(N)), product(lambda p: entry(X, p))),
+    ),
+    "equal arguments": lambda a, b: (unknown(mul(a, add(a, b))), unknown(add(square(a), mul(b, a)))),
+    "sifting": lambda a: (
+        over(N, lambda p: over(N, lambda q: mul(a, delta(p, q), entry(X, p), entry(Y, q)), "q")),
+        mul(a, tr(X), Y),
+    ),
+    "triangular number": lambda a: (
+        over(N, lambda p: mul(a, t.position(p))),
+        mul(t.HALF, a, t.size(N), add(t.size(N), t.UNIT)),
+    ),
     "mirrored sigmoid": lambda a: (apply("sigmoid", t.neg(a)), sub(t.UNIT, apply("sigmoid", a))),
     "gradient of a form": lambda C: (gradient(lambda z: mul(tr(z), C, z), THETA), mul(add(C, tr(C)), THETA)),
     "gradient of least squares": lambda F, y: (
@@ -133,7 +159,22 @@ FALSE = {
         over(N, lambda p: mul(a, entry(X, p), entry(Y, p))),
         mul(a, over(N, lambda p: entry(X, p)), over(N, lambda p: entry(Y, p))),
     ),
+    "additive unknown function": lambda a, b: (unknown(add(a, b)), add(unknown(a), unknown(b))),
+    "constant out of a product once": lambda a: (
+        product(lambda p: mul(a, entry(X, p))),
+        mul(a, product(lambda p: entry(X, p))),
+    ),
     "form taken for symmetric": lambda C: (gradient(lambda z: mul(tr(z), C, z), THETA), mul(TWO, C, THETA)),
+}
+
+
+UNWRITTEN = {
+    "constant out of a product",
+    "constant out of a product once",
+    "equal arguments",
+    "additive unknown function",
+    "sifting",
+    "triangular number",
 }
 
 
@@ -144,7 +185,8 @@ def instance(expressions, law, depth=None):
 
 
 def _in_context(expressions, laws):
-    left, right = instance(expressions, expressions.random.choice(list(laws.values())))
+    usable = [law for name, law in laws.items() if not (expressions.written and name in UNWRITTEN)]
+    left, right = instance(expressions, expressions.random.choice(usable))
     around = expressions.context(left.shape)
     return around(left), around(right)
 

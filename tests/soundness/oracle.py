@@ -9,6 +9,7 @@ _STEP = 1e-5
 _FUNCTIONS = {
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "relu": lambda x: np.maximum(x, 0),
+    "is_zero": lambda x: (x == 0) * 1.0,
 }
 
 
@@ -43,6 +44,10 @@ class Oracle:
         rows, columns = self._dimensions(term)
         if term.op == "sum":
             return sum(self.value(term.args[0], {**at, term.data: i}) for i in range(term.data.size.at(self.sizes)))
+        if term.op == "prod":
+            return np.prod(
+                [self.value(term.args[0], {**at, term.data: i}) for i in range(term.data.size.at(self.sizes))]
+            )
         if term.op == "gradient":
             return self._gradient(*term.args, at)
         args = [self.value(arg, at) for arg in term.args]
@@ -55,6 +60,7 @@ class Oracle:
             "ones": lambda: np.ones((rows, columns)),
             "eye": lambda: np.eye(rows),
             "basis": lambda: np.eye(rows)[at[term.data]],
+            "position": lambda: args[0].argmax() + 1,
             "add": lambda: sum(args),
             "mul": lambda: args[0] * args[1] if any(arg.is_scalar for arg in term.args) else args[0] @ args[1],
             "transpose": lambda: args[0].T,
@@ -71,8 +77,9 @@ class Oracle:
         }
         return rules[term.op]()
 
-    def _member(self, value, index=None):
-        return value if index is None else np.sin(value * (1 + index.argmax()))
+    def _member(self, value, *args):
+        """An unknown function is some smooth function of its arguments, which its drawn value picks."""
+        return np.sin(value * sum((at + 1) * np.cos(arg).sum() for at, arg in enumerate(args))) if args else value
 
     def _inverse(self, matrix):
         if self._away_from_zero(np.linalg.svd(matrix, compute_uv=False)).min() < 1e-12:

@@ -1,5 +1,6 @@
 """The properties. Each takes a `Random`, judges one step, asserts, and returns what became of the step."""
 
+import re
 from contextlib import suppress
 from fractions import Fraction
 from itertools import product
@@ -154,11 +155,25 @@ def _array(grid):
     return np.array([[float(Fraction(entry)) for entry in row] for row in grid])
 
 
+def _with_entries_joined(values):
+    """A step that has only the entries of an array is given x_{1}, x_{2} and so on."""
+    entries = {}
+    for name, value in values.items():
+        if found := re.fullmatch(r"(.+)_\{(\d+)(?:, ?(\d+))?\}", name):
+            entries.setdefault(found[1], {})[int(found[2]) - 1, int(found[3] or 1) - 1] = value.item()
+    joined = {}
+    for stem, known in entries.items():
+        joined[stem] = np.zeros([max(places) + 1 for places in zip(*known, strict=True)])
+        for place, value in known.items():
+            joined[stem][place] = value
+    return joined | values
+
+
 def _is_real(counterexample, left, right):
     """Whether the values meet the assumptions, and NumPy finds the two sides as they are shown, and unequal."""
     shown = [_array(counterexample.left), _array(counterexample.right)]
     symbols = oracle.symbols_of(left, right)
-    given = {name: _array(grid) for name, grid in counterexample.values.items()}
+    given = _with_entries_joined({name: _array(grid) for name, grid in counterexample.values.items()})
     if not all(oracle.meets_facts(symbols[name], value) for name, value in given.items() if name in symbols):
         return False
     for n, d in product(range(1, 9), repeat=2):  # a size that no value shows is ours to find

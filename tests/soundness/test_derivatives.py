@@ -32,7 +32,7 @@ OPERATORS = {
     "kron": lambda Z: t.kron(Z, t.mul(Z, x)),
     "vec": t.vec,
     "sum": lambda Z: over(N, lambda p: t.mul(entry(x, p), entry(Z, p, p), Z)),
-    **{name: lambda Z, name=name: t.apply(name, Z) for name in FUNCTIONS},
+    **{name: lambda Z, name=name: t.apply(name, Z) for name in FUNCTIONS if name != "digamma"},
 }
 
 

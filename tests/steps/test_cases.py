@@ -26,7 +26,9 @@ def test_claim_gets_the_verdict_of_its_label(table, case):
     claim = [step for step in steps if step.line <= case["line"] <= step.end_line]
     seen = {step.verdict for step in claim} - {"given"}
     assert [step.source for step in steps if step.verdict == "wrong" and step not in claim] == []
-    if case["id"] in UNDECIDED and "unchecked" in seen:
+    if case["truth"] is None:  # it is not claimed
+        assert seen <= {"unchecked"}
+    elif case["id"] in UNDECIDED and "unchecked" in seen:
         assert not (case["truth"] and "wrong" in seen)
     elif not case["truth"]:
         assert "wrong" in seen
