@@ -117,7 +117,7 @@ def own_solution(gradient: Any, variable: Term, ours: Term) -> Any | None:
             return next((root for root in roots if _is_zero(_expanded(root - expression(ours), symmetric))), None)
         parts = _coefficients(gradient).items()
         moving = [(scalar, product) for product, scalar in parts if product.has(unknown)]
-        if not moving or any(product.as_coeff_matrices()[1][-1] != unknown for _, product in moving):
+        if not moving or any(product.as_coeff_mmul()[1].args[-1] != unknown for _, product in moving):
             return None
         unit, zero = sympy.Identity(unknown.rows), sympy.ZeroMatrix(*unknown.shape)
         common = sympy.gcd_list([scalar.as_coeff_Mul()[0] for _, scalar in parts])

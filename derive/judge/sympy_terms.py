@@ -27,7 +27,7 @@ class Inexpressible(Exception):
     pass
 
 
-class _Identity(sympy.MatPow):
+class _Identity(sympy.MatPow):  # type: ignore[misc]
     """A square matrix to the power 0. Unlike `Identity(d)`, it takes its size from its values under `lambdify`."""
 
     def _sympystr(self, printer: Any) -> str:

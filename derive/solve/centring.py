@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from derive.algebra import terms as t
 from derive.algebra.printing import is_family
+from derive.algebra.sizes import Shape
 from derive.algebra.terms import Term
 from derive.solve import quadratic
 from derive.solve.draft import Draft
@@ -120,7 +121,7 @@ def _without(monomial: Monomial, unknown: Term) -> tuple[Monomial, bool] | None:
     return None
 
 
-def _named(draft: Draft, monomials: Sequence[Monomial], shape: t.Shape) -> Term:
+def _named(draft: Draft, monomials: Sequence[Monomial], shape: Shape) -> Term:
     """The sum. One that is a whole array gets a tilde, and a row is written as a transposed column."""
     monomials = sorted(monomials, key=_complexity)
     value = total(monomials, shape)

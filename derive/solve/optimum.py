@@ -65,7 +65,7 @@ def second_derivative(slope: Term, variable: Term) -> Term | None:
 def everywhere(draft: Draft, function: Function, variable: Term, slope: Term, at: Values) -> Sign | None:
     """Adds the Hessian of a function that is not quadratic, if it has one sign everywhere."""
     matrix = second_derivative(slope, variable)
-    sign = matrix and assumed_sign(draft, matrix, function.variables)
+    sign = assumed_sign(draft, matrix, function.variables) if matrix else None
     if matrix and sign:
         draft.is_local |= has_poles(draft, function.value, variable)
         draft.add("curvature", "Differentiate again", function.slope(variable, at, twice=True), matrix)

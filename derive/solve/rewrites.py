@@ -3,6 +3,7 @@
 from functools import reduce
 
 from derive.algebra import terms as t
+from derive.algebra.printing import is_family
 from derive.algebra.sizes import ONE
 from derive.algebra.terms import Index, Term
 from derive.solve.monomials import Chain, Monomial, collected, flipped, letters_of, multiplied_out, total
@@ -131,7 +132,7 @@ def _entries(body: Term, index: Index) -> Term | None:
     letters = flipped(letters) if letters[-1:] == (t.basis(index),) else letters
     if letters[:1] == (t.transpose(t.basis(index)),):
         column = t.mul(*letters[1:])
-        return None if index in column.indices else column
+        return None if index in column.indices or any(map(is_family, t.subterms(column))) else column
     parts = [_entries(arg, index) for arg in body.args] if all(arg.is_scalar for arg in body.args) else [None]
     found = [part for part in parts if part]
     if len(found) < len(parts):
