@@ -35,7 +35,7 @@ def with_definitions(scope: Scope, nodes: Sequence[Node], seen: frozenset[str] =
 def is_constant(scope: Scope, stem: str, variables: frozenset[str]) -> bool:
     """Whether it is a defined value that the variables have no part in, and so may keep its name."""
     sides = front.definition_of(scope, stem)
-    if sides is None or front.symbol_in(sides[0]) is None:
+    if sides is None or front.name_in(sides[0]) is None:
         return False
     return all(name.stem not in variables for name in front.names_of(*with_definitions(scope, sides[1:])))
 
@@ -64,7 +64,7 @@ def usual_shapes(scope: Scope, nodes: Sequence[Node], variables: frozenset[str])
     }
     arrays += [part for part in parts if part.kind == "name" and part.text in entries & said]
     yield from _intercepts(scope, parts, variables)
-    for name in dict.fromkeys(front.symbol_in(node) for node in arrays if node.kind == "name"):
+    for name in dict.fromkeys(front.name_in(node) for node in arrays if node.kind == "name"):
         if (
             name
             and name.stem[:5] != r"\math"
@@ -79,7 +79,7 @@ def _intercepts(scope: Scope, parts: Sequence[Node], variables: frozenset[str]) 
         terms = [each.args[0] if each.kind == "neg" else each for each in part.args] if part.kind == "add" else []
         pairs = [each.args for each in terms if each.kind == "product" and len(each.args) == 2]
         if any(left.text.isupper() and left.text not in variables and right.text in variables for left, right in pairs):
-            names = [front.symbol_in(each) for each in terms if each.text in variables and not each.font]
+            names = [front.name_in(each) for each in terms if each.text in variables and not each.font]
             wanted = [name for name in names if name and not name.is_capital and not front.declaration_of(scope, name)]
             is_alone = all(right.text != name.text for name in wanted for _, right in pairs)
             yield from (f"Here ${name.text}$ is a scalar." for name in wanted if is_alone)

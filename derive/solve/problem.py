@@ -100,7 +100,7 @@ def _inside(node: Node) -> Node:
 def _unknown(text: str) -> tuple[Name, bool]:
     *others, node = _members("\\" + text if "\\" + text in GREEK else text, "the variable")
     is_square = node.kind == "sup" and node.args[1].text == "2"
-    name = front.symbol_in(node.args[0] if is_square else node)
+    name = front.name_in(node.args[0] if is_square else node)
     if others or name is None or arrays.is_member(name):
         raise InputError(f"the variable must be one whole symbol, such as w or \\alpha, and {text} is not")
     return name, is_square
@@ -116,7 +116,7 @@ def _constraint(text: str) -> front.Pair:
 def _source(objective: str, wrt: Sequence[str], subject_to: Sequence[str]) -> _Source:
     members = _members(objective, "the objective")
     *heads, body = map(_inside, members)
-    if len(heads) > 1 or (heads and front.head_of(heads[0]) is None):
+    if len(heads) > 1 or (heads and front.name_in(heads[0], as_head=True) is None):
         raise InputError("the objective must be an expression, with at most a name such as J(w) = before it")
     if not wrt or max(len(wrt), len(subject_to)) > _MOST_UNKNOWNS:
         raise InputError(f"give from 1 to {_MOST_UNKNOWNS} variables, and at most {_MOST_UNKNOWNS} constraints")

@@ -48,7 +48,7 @@ from derive.syntax.layout import Chain, split
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bare, joined, parts_of, rewrite, walk
 
-__all__ = ["Name", "Passage", "Scope", "counterexample_of", "substituted"]
+__all__ = ["Name", "Passage", "Scope", "counterexample_of", "shaped", "substituted"]
 
 Pair = tuple[Node, Node]
 
@@ -359,7 +359,6 @@ def stems_of(scope: Scope, *nodes: Node) -> frozenset[str]:
     return stems_in(*nodes).union(said, sizes)
 
 
-<<<<<<< HEAD
 def moment_of(node: Node) -> str:
     """Of a node that `is_moment`: "mean", or "variance", which a covariance is too."""
     return "mean" if innermost(node.args[0]).text == EXPECTATION else "variance"
@@ -398,8 +397,3 @@ def with_arguments(scope: Scope, node: Node) -> Node:
         return found[0] if found and is_call(found[0]) and found[0].args[0].kind == "name" else part if name else None
 
     return rewrite(node, completed)
-=======
-def facts_of(scope: Scope, name: Name) -> frozenset[Fact]:
-    """What has been stated of a name, whether or not its kind has."""
-    return facts.closure(scope.facts(name))
->>>>>>> solve
