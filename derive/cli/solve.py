@@ -2,6 +2,7 @@
 
 import io
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import click
@@ -10,8 +11,19 @@ from derive.errors import InputError
 from derive.optional import WITHOUT_JAX, has_jax
 
 
-# An objective may start with a minus sign, which must not be taken for an option.
-@click.command("solve", context_settings={"ignore_unknown_options": True})
+class _Command(click.Command):
+    """An objective may start with a minus sign, and must not then be searched for the letters of short options."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = {"-o", *ctx.help_option_names}
+        is_formula = [
+            arg[:1] == "-" != arg[1:2] and arg not in options and before not in ("-o", "--output")
+            for before, arg in pairwise(["", *args])
+        ]
+        return super().parse_args(ctx, [" " * formula + arg for formula, arg in zip(is_formula, args, strict=True)])
+
+
+@click.command("solve", cls=_Command)
 @click.argument("objective")
 @click.option("--wrt", required=True, multiple=True, metavar="SYMBOL", help="A variable, such as w. May be repeated.")
 @click.option("--subject-to", multiple=True, metavar="EQUATION", help="A constraint. May be repeated.")

@@ -27,6 +27,7 @@ def test_text_has_the_rules_and_the_measured_error():
 
 def test_an_objective_may_start_with_a_minus():
     assert "only maximum" in run("solve", "-x^2 + 2x", "--wrt", "x", "--quick").stdout
+    assert r"solution: 1" in run("solve", r"-\log \theta + \theta", "--wrt", "theta", "--quick").stdout
 
 
 def test_markdown_passes_the_checker_and_keeps_given_text_as_text():
