@@ -53,6 +53,11 @@ def test_jax_confirms_every_derivative(course):
     assert all(any(check.system == "JAX" and check.agrees for check in step.cross_checks) for step in derivatives)
 
 
+def test_sympy_reproduces_every_step(course):
+    judged = [step for step in course[0].steps if step.verdict != "given"]
+    assert all(any(check.system == "SymPy" and check.agrees for check in step.cross_checks) for step in judged)
+
+
 def test_every_box_is_placed_and_comes_out_as_the_text_says(course):
     inserts = course[1]
     assert set(re.findall(r"insert: (\S+)", text_of("en"))) == set(inserts)
