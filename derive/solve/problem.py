@@ -203,7 +203,8 @@ def _named(
             letter = unknowns[at].data.name
             prose += f" The letter ${letter}$ takes the place of ${squares[unknowns[at]]}$. Assume that ${letter} > 0$."
             shapes = {name: symbol for name, symbol in shapes.items() if symbol != root}
-    stated, inferred = [], []
+    stated: list[str] = []
+    inferred: list[str] = []
     for label, symbol in shapes.items():
         (stated if label in stated_names else inferred).append(naming.membership(symbol, roots[0]))
         clauses = naming.described(symbol)
@@ -255,4 +256,4 @@ def _oriented(left: Term, right: Term, variables: Sequence[Term]) -> Equation:
 
 def _length(scope: Scope, whole: Name, as_rows: bool) -> Size | None:
     declared = front.declaration_of(scope, whole)
-    return declared and (declared.columns if as_rows else declared.rows)
+    return (declared.columns if as_rows else declared.rows) if declared else None

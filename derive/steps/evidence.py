@@ -23,7 +23,6 @@ from derive.resolve.names import (
     stems_in,
     without_fonts,
 )
-from derive.resolve.prose import properties_in
 from derive.resolve.sentences import MARK
 from derive.steps.links import Link
 from derive.steps.premises import plain_stems
@@ -219,14 +218,6 @@ def is_asserted(link: Link) -> bool:
     if link.place or passage.chain.arrow or any(part.kind == "derivative" for part in walk(link.statement.left)):
         return True
     return lexicon.is_understood(_clause(link)) and not passage.starts_run
-
-
-def may_be_asserted(link: Link) -> bool:
-    """Whether it is displayed after words that, though not understood, name no property and no reason."""
-    passage = link.passage
-    words = passage.lead + passage.trail
-    is_plain = not (properties_in(words) or lexicon.mentions(words, "reason") or MARK.search(_own_lead(link)))
-    return passage.display and is_plain and passage.cue in ("", "claim") and not passage.starts_run
 
 
 def _own_lead(link: Link) -> str:
