@@ -80,7 +80,7 @@ class _Marking:
         targets, tasks = [goal.target for goal in exercise.goals], [goal.tasks["en"] for goal in exercise.goals]
         found = progress_towards(targets, survey)
         amendments.refute(survey, found, lang)
-        self.parts = Parts(survey.work.result.document, tasks, found)
+        self.parts = Parts(survey.work, tasks, found)
         self.progress = weighed(targets, found, survey, self.parts)
         self.result = amendments.explained(survey, lang, reveal=reveal)
         self.reveal = reveal
@@ -133,7 +133,7 @@ class _Marking:
     def _goal_mark(self, at: int) -> GoalMark:
         goal, found, lang = self.exercise.goals[at], self.progress[at], self.lang
         task = goal.tasks[lang]
-        if not found.rival and (step := self._assumption(found)) is not None:
+        if not found.rival and (step := self._assumption(at)) is not None:
             place = self._place(self.result.steps[step].span.start)
             return GoalMark(task, "missed", phrase("assumes", lang, place), goal.points, 0)
         stage = "carried" if found.stage == "thin" and self.wrong and len(self.progress) == 1 else found.stage
@@ -148,22 +148,25 @@ class _Marking:
         share = _share(stage, self.exercise.rubric)
         return GoalMark(task, stage, remark, goal.points, None if share is None else round(share * goal.points, 2))
 
-    def _assumption(self, found: Progress) -> int | None:
+    def _assumption(self, part: int) -> int | None:
         """A step that needs more than was given, on the way to the goal. A remark made afterwards costs nothing."""
-        assuming = sorted(self.survey.assuming)
-        if found.stage in ("missed", "begun", "asserted", "unrecognised"):
-            is_alone = len(self.progress) == 1
-            return assuming[0] if assuming and is_alone and not self.wrong else None
-        relied = self._relied_on(found)
-        end = found.end.start if found.end and len(self.progress) == 1 else -1
-        return next((at for at in assuming if at in relied or self.result.steps[at].span.start <= end), None)
+        found, assuming = self.progress[part], sorted(self.survey.assuming)
+        if not assuming or (self.wrong and found.stage not in ("reached", "thin", "carried")):
+            return None
+        if found.stage in ("reached", "thin", "carried"):
+            relied = self._relied_on(found)
+            end = found.end.start if found.end and len(self.progress) == 1 else -1
+            return next((at for at in assuming if at in relied or self.result.steps[at].span.start <= end), None)
+        own = [
+            at
+            for at, link in self.links.items()
+            if part in self.parts.of(link) and link.step and link.step.verdict != "given"
+        ]
+        # Where the argument was not recognised, only its first step is surely no remark.
+        return next((at for at in assuming if at in (own[:1] if found.stage == "unrecognised" else own)), None)
 
     def _relied_on(self, found: Progress) -> set[int]:
-        members = [*found.used, *filter(None, [found.end])]
-        pending = list({member.index for member in members if member.index is not None})
-        for at in pending:
-            pending.extend(set(self.result.steps[at].rests_on) - set(pending))
-        return set(pending)
+        return self.survey.work.relied_on([*found.used, *filter(None, [found.end])])
 
     def _doubts(self, goals: Sequence[GoalMark]) -> Iterator[str]:
         work = self.survey.work

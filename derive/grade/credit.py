@@ -44,11 +44,11 @@ class _Evidence:
         if len(self.targets) > 1 and not self.has_working and found.stage in ("reached", "thin", "asserted"):
             return "thin" if self._names_a_rule(found) else "asserted"
         if found.stage == "carried":
-            return "carried" if self._has_merit(own, found) else "missed"
+            return "carried" if self._has_merit(at, own) else "missed"
         if found.stage == "asserted" or (found.stage == "thin" and len(self.targets) > 1):
             return self._supported(at, found, own)
         if found.stage in ("begun", "missed"):
-            return self._unfinished(found, own)
+            return self._unfinished(at, found, own)
         return found.stage
 
     def _restates(self, link: Member) -> bool:
@@ -69,14 +69,14 @@ class _Evidence:
         passage = found.end.head.passage if found.end else None
         return passage is not None and bool(_NAMES_A_RULE.search(passage.lead.rpartition("\n")[2]))
 
-    def _has_merit(self, own: Sequence[Member], found: Progress) -> bool:
+    def _has_merit(self, at: int, own: Sequence[Member]) -> bool:
         """Something in the part is verified, or its first mistake is a slip from which the work goes on."""
         steps = [link.step for link in own if link.step]
         if any(map(_is_verified, own)):
             return True
         wrong = next((step for step in steps if step.verdict == "wrong"), None)
         if wrong is None:  # it only states what an earlier part's mistake led to
-            return any(each.stage == "carried" for each in self.progress[: self.progress.index(found)])
+            return any(each.stage == "carried" for each in self.progress[:at])
         goes_on = any(step.follows == wrong.line for step in self.survey.work.result.steps)
         goes_on = goes_on or sum(not link.is_zero for link in own) > 1
         return wrong.repair is not None and wrong.mistake not in (None, "other", "shape") and goes_on
@@ -125,7 +125,7 @@ class _Evidence:
         if isinstance(target, Value):
             return any(
                 link.head.has_moment
-                or link.has_derivative
+                or link.head.has_derivative
                 or not (link.names | link.head.names).isdisjoint(target.named | self.survey.roles.problem.variables)
                 for link in leading
             )
@@ -143,19 +143,17 @@ class _Evidence:
             return is_prepared and (target.expression.has_derivative or self._names_a_rule(found))
         return isinstance(target, Minimiser) and is_prepared and self._names_a_rule(found)
 
-    def _unfinished(self, found: Progress, own: Sequence[Member]) -> Stage:
+    def _unfinished(self, at: int, found: Progress, own: Sequence[Member]) -> Stage:
         """The result was not found. It is surely not there only if all of the part was read in the exercise's symbols."""
         roles = self.survey.roles
         if any(link.step and link.step.verdict == "wrong" for link in own):
             return "unrecognised" if len(self.targets) > 1 and any(map(_is_verified, own)) else found.stage
+        if len(self.targets) > 1 and all(self.parts.using(link) - {at} for link in own):
+            return "missed"  # whatever leads towards it was written for another part
         strays = [link for link in own if not self.parts.using(link) and link.sign in EQUALS]
         if found.stage == "begun":
             is_read = all(link.term is not None and roles.knows(link.term) for link in strays)
-            return (
-                "begun"
-                if is_read and not isinstance(self.targets[self.progress.index(found)], Value)
-                else "unrecognised"
-            )
+            return "begun" if is_read and not isinstance(self.targets[at], Value) else "unrecognised"
         return "unrecognised" if strays else "missed"
 
 

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from derive.grade.goals.progress import Progress
-from derive.grade.work import Member
+from derive.grade.work import Member, Work
 from derive.read.document import Boundary, Document
 
 _MARKUP = r"(?:[#*_>\s]|\\(?:noindent|medskip|item)\b\[?|\\(?:(?:sub)*section|paragraph|text(?:bf|it)|emph)\*?\{|\\begin\{\w+\}[\[{](?=\w\W))*"
@@ -19,11 +19,17 @@ _LONGEST_LEAD = 200  # characters of a line in which a label is looked for
 
 
 class Parts:
-    def __init__(self, document: Document, tasks: Sequence[str], progress: Sequence[Progress]) -> None:
+    def __init__(self, work: Work, tasks: Sequence[str], progress: Sequence[Progress]) -> None:
         self._count = len(tasks)
-        self._labels = _labelled(document, tasks) if len(tasks) > 1 else []
+        self._labels = _labelled(work.result.document, tasks) if len(tasks) > 1 else []
         self._ends = sorted((found.end.start, at) for at, found in enumerate(progress) if found.end)
         self._heads = [{member.head for member in found.members} for found in progress]
+        for _, at in self._ends:  # what a result rests on is work for the first goal that needs it
+            needed, taken = (
+                work.relied_on(progress[at].members),
+                set().union(*(self._heads[goal] for _, goal in self._ends)),
+            )
+            self._heads[at] |= {link.head for link in work.links if link.index in needed} - taken
 
     def using(self, member: Member) -> set[int]:
         """The goals whose result or recognised working is in the member's chain."""

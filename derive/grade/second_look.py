@@ -238,7 +238,8 @@ class _Look:
         sides, reason = link.equation(), messages.CHANGES_VALUE
         if sides is None:
             return self._ill_shaped(link, step)
-        cast = self.roles.plainly(sides) if self.roles.knows(*sides) else None
+        is_differential = "d" in link.names | link.before.names  # or the size d, as a factor
+        cast = self.roles.plainly(sides) if self.roles.knows(*sides) and not is_differential else None
         if cast is None or self.roles.has_factors(t.sub(*sides)):
             return step
         if not _is_worked_out(link) and (variables := self.problem.variables & t.sub(*cast).symbols):
@@ -296,7 +297,12 @@ def _is_worked_out(link: Member) -> bool:
         return _is_worked_out(head.continues)
     opening = head.step.claim if head.step and head.step.verdict in ("proved", "tested") else None
     is_identity = opening is not None and not opening.premises and not head.name
-    return is_identity or head.is_derivative or (head.has_derivative and not head.is_zero) or (head.is_label and head.name is None)
+    return (
+        is_identity
+        or head.is_derivative
+        or (head.has_derivative and not head.is_zero)
+        or (head.is_label and head.name is None)
+    )
 
 
 def _origin(link: Member) -> int:

@@ -70,7 +70,10 @@ class Member:
 
     @property
     def is_derivative(self) -> bool:
-        return self.node is not None and is_derivative(self.node)
+        """`\\nabla J`, a fraction of differentials, or `f'(x)`."""
+        if self.node is None or is_derivative(self.node):
+            return self.node is not None
+        return self.has("prime") and self.is_label and self.name is None and self.has_derivative
 
     @cached_property
     def has_conditional(self) -> bool:
@@ -178,6 +181,13 @@ class Work:
         """The chains, each as far as it has nothing but equals signs."""
         runs = ([chain[0], *takewhile(lambda member: member.sign in EQUALS, chain[1:])] for chain in self.chains)
         return [run for run in runs if len(run) > 1]
+
+    def relied_on(self, members: Iterable[Member]) -> set[int]:
+        """The steps that these members end, and all that those rest on."""
+        pending = list({member.index for member in members if member.index is not None})
+        for at in pending:
+            pending.extend(set(self.result.steps[at].rests_on) - set(pending))
+        return set(pending)
 
     def set_step(self, link: Member, step: Step) -> None:
         steps = list(self.result.steps)

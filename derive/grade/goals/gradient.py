@@ -8,7 +8,7 @@ from derive.algebra.terms import Term
 from derive.grade.forms import length, skeleton, slope
 from derive.grade.goals.progress import Progress, Stage, Survey, false_ending, first
 from derive.grade.problem import Gradient
-from derive.grade.work import Member, is_derivative
+from derive.grade.work import Member
 
 
 def progress(goal: Gradient, survey: Survey) -> Progress:
@@ -71,7 +71,7 @@ def _rewrites_objective(goal: Gradient, survey: Survey, member: Member) -> bool:
 
 
 def _asks_for_gradient(goal: Gradient, survey: Survey, member: Member) -> bool:
-    if member.node is None or not is_derivative(member.node):
+    if not member.is_derivative:
         return False
     return member.term is None or survey.passes(member.term, slope(goal.objective, goal.variable))
 

@@ -235,10 +235,7 @@ class _Search:
 
     def _rests_on_answer(self, link: Member) -> bool:
         stating = {member.index for member in self.answers}
-        pending = list(link.step.rests_on if link.step else ())
-        for at in pending:
-            pending.extend(set(self.work.result.steps[at].rests_on) - set(pending))
-        return not stating.isdisjoint(pending) or (
+        return not stating.isdisjoint(self.work.relied_on([link]) - {link.index}) or (
             self.answers[:1] != [] and self.answers[0].start < link.start and not self.gradients
         )
 

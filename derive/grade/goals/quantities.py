@@ -41,7 +41,7 @@ def progress(goal: Quantities, survey: Survey) -> Progress:
         end, used = max((*found, *equal[:1]), key=lambda each: each.start), [*working, *used, *found]
     elif (refuted or mistaken) and (raw or not goal.has_cancelling_terms):
         stage, end = "carried", max((*refuted, *mistaken, *own), key=lambda each: each.start)
-    elif all(any(each.head.name == name for each in named) for name in goal.answers):
+    elif not refuted and all(any(each.head.name == name for each in named) for name in goal.answers):
         stage = "unrecognised"  # each quantity has a value, and one could be neither verified nor refuted
     stated = (*(found if end else ()), *refuted, *forms, *(each for each in equal if each.before is each.head))
     idle = tuple(link for link in survey.work.links if goal.has_cancelling_terms and not working)
@@ -52,7 +52,9 @@ def _value_of(name: str, value: Term, survey: Survey, named: list[Member]) -> Me
     """The last member that gives the quantity its right value, under the name that was set if possible."""
     latest = sorted(reversed(named), key=lambda member: member.head.name != name)
     return first(
-        each for each in latest if survey.is_sound(each) and not each.has("derivative") and survey.passes(each.term, value)
+        each
+        for each in latest
+        if survey.is_sound(each) and not each.has("derivative") and survey.passes(each.term, value)
     )
 
 

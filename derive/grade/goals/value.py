@@ -83,7 +83,8 @@ def _asks(goal: Value, survey: Survey, member: Member) -> bool:
     if term.has_derivative and goal.expression.has_derivative and survey.passes(term, goal.answer):
         return True
     is_shaped = [size.constant == 1 for size in term.shape] == [size.constant == 1 for size in goal.answer.shape]
-    return is_shaped and not member.has("derivative") and _is_like(member.node, goal.written[0])
+    is_derivative = member.has("derivative") or any(part.kind == "derivative" for part in walk(goal.written[0]))
+    return is_shaped and not is_derivative and _is_like(member.node, goal.written[0])
 
 
 def _is_worked_out(goal: Value, member: Member) -> bool:
