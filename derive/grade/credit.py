@@ -87,6 +87,8 @@ class _Evidence:
         assert end is not None
         used = end.step.rests_on if end.step else ()
         near = [link for link in self.links if link in own or link.index in used or not self.parts.of(link)]
+        if isinstance(target, Value) and target.expression.has_derivative and not target.is_shown:
+            near += [link for link in self.links if link.head.has_derivative and link not in near]
         results = {each.head for each in found.results}
         is_expanded = isinstance(target, Quantities) and not target.has_cancelling_terms
         working = [
@@ -102,7 +104,8 @@ class _Evidence:
         if isinstance(target, Identity) or (isinstance(target, Value) and target.is_shown):
             working = [link for link in working if link.head not in self.results]
         leading = [link for link in working if link.start <= end.start and self.survey.is_sound(link)]
-        if leading and found.is_tied and self._may_lead(target, leading):
+        is_tied = found.is_tied or self.parts.is_labelled_as(end, at)
+        if leading and is_tied and self._may_lead(target, leading):
             return "reached"
         is_among_others = (
             len(self.targets) > 1
@@ -129,6 +132,9 @@ class _Evidence:
                 or not (link.names | link.head.names).isdisjoint(target.named | self.survey.roles.problem.variables)
                 for link in leading
             )
+        if isinstance(target, Identity) and len(self.targets) > 1:  # a lemma that is itself worked, in the goal's shape
+            lemmas = (self.survey.reading(link) for link in leading if link.before is not link.head)
+            return any(term is not None and term.shape == target.left.shape for term in lemmas)
         if isinstance(target, Gradient) and len(self.targets) > 1:
             return any(link.head.has_derivative or link.head.is_label for link in leading)
         return False
@@ -153,7 +159,8 @@ class _Evidence:
         strays = [link for link in own if not self.parts.using(link) and link.sign in EQUALS]
         if found.stage == "begun":
             is_read = all(link.term is not None and roles.knows(link.term) for link in strays)
-            return "begun" if is_read and not isinstance(self.targets[at], Value) else "unrecognised"
+            is_told_by_value = len(self.targets) == 1 and not isinstance(self.targets[at], Value | Identity)
+            return "begun" if is_read and is_told_by_value else "unrecognised"
         return "unrecognised" if strays else "missed"
 
 

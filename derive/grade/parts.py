@@ -11,7 +11,7 @@ from derive.read.document import Boundary, Document
 _MARKUP = r"(?:[#*_>\s]|\\(?:noindent|medskip|item)\b\[?|\\(?:(?:sub)*section|paragraph|text(?:bf|it)|emph)\*?\{|\\begin\{\w+\}[\[{](?=\w\W))*"
 _WORD = r"(?:(?:parts?|parties?|questions?|q)\.?\s*)"
 _LABEL = re.compile(
-    rf"^{_MARKUP}(?:{_WORD}\(?(?P<named>[a-h]|\d)\b\)?|\(?(?P<bare>[a-h]|\d)(?:\)|\.(?!\w)|\}}|\](?=\s)))"
+    rf"^{_MARKUP}(?:{_WORD}\(?(?P<named>[a-h]|\d)\b\)?|\(?(?P<bare>[a-h]|\d)(?:\)|\.(?!\w)|\}}|\](?=\s)|(?<=# \w)\s*$))"
     r"(?P<more>(?:\s*(?:,|and|et|&)\s*\(?(?:[a-h]|\d)\b\)?)*)",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -48,6 +48,10 @@ class Parts:
         following = [goal for end, goal in self._ends if end >= member.start][:1]
         unfinished = set(range(self._count)) - {goal for _, goal in self._ends}
         return {*following, *(goal for goal in unfinished if not earlier or goal > earlier[-1])} or {*earlier[-1:]}
+
+    def is_labelled_as(self, member: Member, goal: int) -> bool:
+        """Whether the student has put it under that goal's label, and no other's."""
+        return bool(self._labels) and member.start >= self._labels[0][0] and self.of(member) == {goal}
 
     def charged_to(self, member: Member) -> int:
         """The one goal in which a mistake on this line is paid for."""

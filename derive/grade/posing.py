@@ -28,7 +28,7 @@ from derive.syntax.tree import Node, walk
 OPTIMISERS = ("minimiser", "maximiser")
 _NAMES_AN_OPTIMUM = re.compile(r"(?:min|max)imi[sz](?:er|es|eur|e\b)|estimat|\bMLE\b|\bMAP\b", re.IGNORECASE)
 _ASKS_FOR_PROOF = re.compile(
-    r"\b(?:show|prove|verify|check|establish|deduce) that|\b(?:montre|démontre|vérifie|prouve)", re.IGNORECASE
+    r"\b(?:show|prove|verify|establish|(?:check|deduce) that)\b|\b(?:montre|démontre|vérifie|prouve)", re.IGNORECASE
 )
 
 

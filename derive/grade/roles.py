@@ -129,14 +129,22 @@ class Roles:
         sizes.update(name for part in t.subterms(*cast) if part.op == "size" for name in part.data.names)
         return sizes <= {name for each in self.problem.symbols.values() for size in each.shape for name in size.names}
 
-    def at_solution(self, terms: Sequence[Term]) -> list[Term]:
-        """With its right value for each unknown, and for each quantity that was asked for."""
-        answers, values = self.problem.answers, {}
-        for name, symbol in free_symbols(*terms).items():
-            answer = answers.get(name.removeprefix(_OWN))
-            if answer is not None and answer.shape == symbol.shape:
-                values[name] = answer
-        return [t.substituted(term, values) for term in terms]
+    def at_solution(self, terms: Sequence[Term], only: str | None = None) -> list[Term]:
+        """With its right value for each unknown, and for each quantity that was asked for; or for `only` one of them."""
+        answers, found = self.problem.answers, list(terms)
+        for _ in range(1 if only else max(len(self.problem.variables), 1)):  # one answer may hold another unknown
+            values = {}
+            for name, symbol in free_symbols(*found).items():
+                answer = answers.get(name.removeprefix(_OWN)) if only in (None, name) else None
+                if answer is not None and answer.shape == symbol.shape:
+                    values[name] = answer
+            found = [t.substituted(term, values) for term in found]
+        return found
+
+    def equal_at_solution(self, left: Term, right: Term) -> bool:
+        """With all the unknowns at their optima, or with one of several."""
+        unknowns = sorted(self.problem.variables) if len(self.problem.variables) > 1 else []
+        return any(self.equal(*self.at_solution([left, right], only)) for only in (None, *unknowns))
 
     def counterexample(self, claim: Claim) -> Counterexample | None:
         """Values that meet what is given, and at which the claim fails."""

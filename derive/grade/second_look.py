@@ -111,8 +111,9 @@ class _Look:
             return False
         if not self.problem.answers:
             return self._follows_from_answers(link)
-        solved = (self.roles.at_solution(sides) for sides in self._sides(link))
-        return any(self.roles.equal(left, right) for left, right in solved) or self._follows_from_answers(link)
+        return any(self.roles.equal_at_solution(*sides) for sides in self._sides(link)) or self._follows_from_answers(
+            link
+        )
 
     def _follows_from_answers(self, link: Member) -> bool:
         """By the checker's own search, which knows the rules of expectation and the student's factorisations."""
@@ -231,7 +232,7 @@ class _Look:
             return False  # it supposes something of a given symbol
         if not (passage.display or passage.cue == "claim" or link.before is not link.head or _is_worked_out(link)):
             return False
-        return not (link.is_zero and link.head.is_derivative) and not supposes(self.work, self.roles, link)
+        return not (link.is_zero and link.head.has_derivative) and not supposes(self.work, self.roles, link)
 
     def _accused(self, link: Member, step: Step) -> Step:
         assert link.before and link.before.node and link.node

@@ -119,7 +119,10 @@ class Member:
         try:
             claim = terms.claim_of(
                 self.scope,
-                *(_expression(terms.with_arguments(self.scope, node)) for node in (left.node, self.node)),
+                *(
+                    _expression(node if "d" in self.names | left.names else terms.with_arguments(self.scope, node))
+                    for node in (left.node, self.node)
+                ),
                 folded=names,
                 neighbours=around,
             )

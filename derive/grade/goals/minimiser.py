@@ -58,7 +58,11 @@ class _Search:
         self.goal, self.survey, self.roles, self.work = goal, survey, survey.roles, survey.work
         self.written = survey.written_out()
         self.sound = [member for member in self.written if survey.is_sound(member)]
-        self.answers = [member for member in self.sound if survey.passes(member.term, goal.answer)]
+        # With several unknowns, the others may have been given their own optima.
+        self.values = list(dict.fromkeys([goal.answer, *self.roles.at_solution([goal.answer])]))
+        named = [link for link in self._solving() if link.is_label and survey.is_sound(link)]
+        offered = sorted([*self.sound, *named], key=lambda member: member.start)
+        self.answers = [each for each in offered if any(survey.passes(each.term, value) for value in self.values)]
         # Work that starts by naming the answer is read with that name as the unknown, so that a circle shows.
         self.guesses = frozenset(head.name for each in self.answers if (head := survey.chain_of(each)[0]).name)
 
@@ -164,7 +168,9 @@ class _Search:
             or supposes(self.work, self.roles, last)
         ):
             return {}
-        is_no_value = term.symbols & self.goal.variable.symbols or self.roles.equal(term, self.goal.answer)
+        is_no_value = term.symbols & self.goal.variable.symbols or any(
+            self.roles.equal(term, each) for each in self.values
+        )
         return {} if is_no_value else {last: (term, self.goal.answer)}
 
     def _is_unknown(self, member: Member) -> bool:

@@ -41,7 +41,7 @@ def progress(goal: Value, survey: Survey) -> Progress:
     if found:
         return found[0]
     if loose := first(
-        each for each in survey.written_out() if survey.is_sound(each) and _is_answer(goal, survey, each)
+        each for each in reversed(survey.written_out()) if survey.is_sound(each) and _is_answer(goal, survey, each)
     ):
         return Progress("asserted", loose, answering=answering, is_tied=False)
     begun = tuple(member for member in answering if survey.is_sound(member))
@@ -81,6 +81,8 @@ def _asks(goal: Value, survey: Survey, member: Member) -> bool:
     if member.node is None or term is None:
         return False
     if term.has_derivative and goal.expression.has_derivative and survey.passes(term, goal.answer):
+        return True
+    if not goal.has_operator and (reading := survey.reading(member)) and skeleton(reading) == skeleton(goal.expression):
         return True
     is_shaped = [size.constant == 1 for size in term.shape] == [size.constant == 1 for size in goal.answer.shape]
     is_derivative = member.has("derivative") or any(part.kind == "derivative" for part in walk(goal.written[0]))
