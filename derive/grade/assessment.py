@@ -68,7 +68,7 @@ def check_work(
     survey = reading.survey(restating=False)
     is_restating = reading.poses_another_problem(survey)
     first = assessed(reading.survey(restating=True) if is_restating else survey)
-    if first.outcome != "correct" and reading.suppositions:
+    if first.outcome != "correct" and reading.has_suppositions:
         unaided = assessed(reading.survey(restating=is_restating, supposing=False))
         return unaided if unaided.outcome == "correct" else first
     return first

@@ -133,7 +133,15 @@ class _Evidence:
                 for link in leading
             )
         if isinstance(target, Identity) and len(self.targets) > 1:  # a lemma that is itself worked, in the goal's shape
-            lemmas = (self.survey.reading(link) for link in leading if link.before is not link.head)
+            lemmas = (
+                self.survey.reading(link)
+                for link in leading
+                if link.before is not link.head
+                and (
+                    link.names.isdisjoint(target.definitions)
+                    or (link.before and link.before.names.isdisjoint(target.definitions))
+                )
+            )
             return any(term is not None and term.shape == target.left.shape for term in lemmas)
         if isinstance(target, Gradient) and len(self.targets) > 1:
             return any(link.head.has_derivative or link.head.is_label for link in leading)

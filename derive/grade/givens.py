@@ -88,11 +88,22 @@ def restated(givens: Givens, notation: Notation) -> dict[str, Member]:
     return {name: value for name, value in notation.definitions.items() if name in givens.defined}
 
 
-def prelude(givens: Givens, notation: Notation, dialect: Dialect, restating: Collection[str]) -> list[Prose | Formula]:
-    """`restating` has the given names that the student defines for themselves."""
+def prelude(
+    givens: Givens, notation: Notation, dialect: Dialect, restating: Collection[str], *, squaring: bool
+) -> list[Prose | Formula]:
+    """`restating` has the given names that the student defines for themselves.
+
+    With `squaring`, a matrix that the student calls square or invertible is so from the start.
+    """
     letters = dialect.letters
     pairs = [pair for ours, theirs in _declared(givens, notation, letters).values() for pair in _sizes(ours, theirs)]
     pairs += dialect.sizes
+    pairs += [
+        (size, each.rows)
+        for each in squared(givens, notation, letters)
+        for size in (each.rows, each.columns)
+        if squaring and size and each.rows
+    ]
     merged = len({theirs for _, theirs in pairs}) < len({ours for ours, _ in pairs})
     sizes = size_values([*pairs, *_counts(givens, notation, pairs)], strict=False) or {}
     spelling = {name: f"({size})" if len(size.terms) > 1 else str(size) for name, size in sizes.items()} | dict(letters)
@@ -125,16 +136,19 @@ def _freed_sizes(givens: Givens, notation: Notation) -> dict[str, str]:
 def _declared(
     givens: Givens, notation: Notation, letters: Mapping[str, str]
 ) -> dict[str, tuple[Declaration, Declaration]]:
-    """Each symbol that both declare. One that the student calls invertible, they take to be square."""
-    found = {}
+    """Each symbol that both declare."""
+    theirs = {name: notation.declarations.get(letters.get(name, name)) for name in givens.declarations}
+    return {name: (givens.declarations[name], each) for name, each in theirs.items() if each}
+
+
+def squared(givens: Givens, notation: Notation, letters: Mapping[str, str]) -> Iterator[Declaration]:
+    """The given oblong matrices that the student takes to be square, without stating their sizes."""
     for name, ours in givens.declarations.items():
         own = letters.get(name, name)
         theirs, facts = notation.declarations.get(own), notation.facts.get(own, frozenset())
-        if ours.kind == "matrix" and (facts & SQUARE or (theirs and theirs.square)) and not (theirs and theirs.rows):
-            theirs = Declaration("matrix", ours.rows, ours.rows, facts)
-        if theirs:
-            found[name] = ours, theirs
-    return found
+        is_square = facts & SQUARE or (theirs and theirs.square)
+        if ours.kind == "matrix" and ours.rows != ours.columns and is_square and not (theirs and theirs.rows):
+            yield ours
 
 
 def _is_flipped(ours: Declaration, theirs: Declaration) -> bool:

@@ -28,8 +28,8 @@ class Reading:
         problem = exercise.problem
         fixed = {name for name in self._given.subjects - self._given.defined if stem(name) not in problem.variables}
         fixed -= problem.answers.keys()
-        self.suppositions = [value for name, value in self._notation.definitions.items() if name in fixed]
-        self._models = [value for value in self.suppositions if _is_model(value, self._given.subjects)]
+        self._suppositions = [value for name, value in self._notation.definitions.items() if name in fixed]
+        self._models = [value for value in self._suppositions if _is_model(value, self._given.subjects)]
         if self._models:
             self._notation = Notation(_without(self._document, self._models).blocks)
         self._dialect = Dialect()
@@ -37,6 +37,10 @@ class Reading:
             roles = _roles(exercise, self._notation.members)
             self._dialect = Dialect(roles.letters(), tuple(roles.sizes))
         self.restated = givens.restated(self._given, self._notation)
+
+    @property
+    def has_suppositions(self) -> bool:
+        return bool(self._suppositions) or any(givens.squared(self._given, self._notation, self._dialect.letters))
 
     def poses_another_problem(self, survey: Survey) -> bool:
         """Whether the student's `J = ...` was not found to be the J that was set, and is no attempt to expand that."""
@@ -54,13 +58,17 @@ class Reading:
     def survey(self, *, restating: bool, supposing: bool = True) -> Survey:
         """With `restating`, the student's own `J = ...` stands. Without, it is a claim about the J that was set.
 
-        Without `supposing`, lines such as `W = diag(w)` are passed over, to see whether the work needs them.
+        Without `supposing`, `W = diag(w)` or "X is square" is passed over, to see whether the work needs them.
         """
-        prelude = givens.prelude(self._given, self._notation, self._dialect, self.restated if restating else ())
-        read = _without(self._document, self._models if supposing else self.suppositions)
+        prelude = givens.prelude(
+            self._given, self._notation, self._dialect, self.restated if restating else (), squaring=supposing
+        )
+        read = _without(self._document, self._models if supposing else self._suppositions)
         letters = self._dialect.letters
         kept = frozenset(letters.get(name, name) for name in self._exercise.problem.symbols)
-        work = checked(self._written, (*prelude, *(_imposing(block, self.suppositions) for block in read.blocks)), kept)
+        work = checked(
+            self._written, (*prelude, *(_imposing(block, self._suppositions) for block in read.blocks)), kept
+        )
         roles = _roles(self._exercise, work.members)
         special = learn_factorisations(work, roles)
         second_look.settle(work, roles)
