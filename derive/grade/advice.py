@@ -67,7 +67,7 @@ def _right_line(link: Member, roles: Roles) -> str | None:
     true = roles.plain(before)
     if head.name and (role := roles.role_of(head.name)) is not None and role.symbols <= problem.answers.keys():
         true = problem.answers[min(role.symbols)]
-    elif head.name in problem.answers and not head.is_defined(head.name):
+    elif head.name and head.name in problem.answers and not head.is_defined(head.name):
         true = problem.answers[head.name]
     for value, written in problem.written_answers if true is not None and not roles.letters() else ():
         if true is not None and roles.equal(shaped_like(true, value), value) and true.shape == value.shape:

@@ -79,7 +79,7 @@ def _without_line_zero(step: Step, lang: str) -> Step:
 
 def withheld(result: Result, progress: Sequence[Progress], lang: str) -> Result:
     """Without the repairs that would hand over an answer, nor the reasons that spell those out."""
-    answering = {member.index for found in progress for member in found.answering}
+    answering = {member.index for found in progress for member in (*found.answering, *found.refuted)}
     steps = (
         replace(step, reason=phrase("withheld", lang), repair=None, fault=None, hint=step.hint or phrase("redo", lang))
         if at in answering and step.verdict == "wrong" and step.repair

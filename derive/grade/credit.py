@@ -158,18 +158,23 @@ class _Evidence:
         return isinstance(target, Minimiser) and is_prepared and self._names_a_rule(found)
 
     def _unfinished(self, at: int, found: Progress, own: Sequence[Member]) -> Stage:
-        """The result was not found. It is surely not there only if all of the part was read in the exercise's symbols."""
+        """The result was not found. It is surely absent only if the whole part was read in the exercise's symbols."""
         roles = self.survey.roles
         if any(link.step and link.step.verdict == "wrong" for link in own):
             return "unrecognised" if len(self.targets) > 1 and any(map(_is_verified, own)) else found.stage
         if len(self.targets) > 1 and all(self.parts.using(link) - {at} for link in own):
-            return "missed"  # whatever leads towards it was written for another part
+            return "unrecognised" if self._has_other_matter(at) else "missed"  # the rest is for other parts
         strays = [link for link in own if not self.parts.using(link) and link.sign in EQUALS]
         if found.stage == "begun":
             is_read = all(link.term is not None and roles.knows(link.term) for link in strays)
             is_told_by_value = len(self.targets) == 1 and not isinstance(self.targets[at], Value | Identity)
             return "begun" if is_read and is_told_by_value else "unrecognised"
-        return "unrecognised" if strays else "missed"
+        return "unrecognised" if strays or self._has_other_matter(at) else "missed"
+
+    def _has_other_matter(self, at: int) -> bool:
+        """An argument in words, or a formula that stands alone under the part's label."""
+        alone = (chain[0] for chain in self.survey.work.chains if len(chain) == 1)
+        return self.parts.has_words(at) or any(self.parts.is_labelled_as(each, at) for each in alone)
 
 
 def _is_verified(link: Member) -> bool:

@@ -1,4 +1,4 @@
-"""Tells which goal a line of the work is for: by the student's labels, such as "(b)", or else by where results stand."""
+"""Tells which goal a line is for: by the student's labels, such as "(b)", or else by where the results stand."""
 
 import re
 from bisect import bisect_right
@@ -6,21 +6,33 @@ from collections.abc import Sequence
 
 from derive.grade.goals.progress import Progress
 from derive.grade.work import Member, Work
-from derive.read.document import Boundary, Document
+from derive.read.document import Boundary, Document, Prose
 
-_MARKUP = r"(?:[#*_>\s]|\\(?:noindent|medskip|item)\b\[?|\\(?:(?:sub)*section|paragraph|text(?:bf|it)|emph)\*?\{|\\begin\{\w+\}[\[{](?=\w\W))*"
+_MARKUP = (
+    r"(?:[#*_>\s]|\\(?:noindent|medskip|item)\b\[?|\\(?:(?:sub)*section|paragraph|text(?:bf|it)|emph)\*?\{"
+    r"|\\begin\{\w+\}[\[{](?=\w\W))*"
+)
 _WORD = r"(?:(?:parts?|parties?|questions?|q)\.?\s*)"
 _LABEL = re.compile(
     rf"^{_MARKUP}(?:{_WORD}\(?(?P<named>[a-h]|\d)\b\)?|\(?(?P<bare>[a-h]|\d)(?:\)|\.(?!\w)|\}}|\](?=\s)|(?<=# \w)\s*$))"
     r"(?P<more>(?:\s*(?:,|and|et|&)\s*\(?(?:[a-h]|\d)\b\)?)*)",
     re.IGNORECASE | re.MULTILINE,
 )
+_SENTENCE = re.compile(r"[^.!?\n]+(?:\n[^.!?\n]+)*")
+_GIVES_UP = re.compile(
+    r"\b(?:I|we)\b[^.]{0,20}(?:\bnot\b|n['’]t\b|cannot|missed|skip|g[ai]ve up)|sorry|out of time|no (?:idea|time)"
+    r"|stuck|to ?do\b|not (?:done|attempted|finished)|left blank"
+    r"|\bje n['’e]|pas (?:eu le temps|fait|traité|réussi)|non traité|désolé",
+    re.IGNORECASE,
+)
+_WORDS_UNDER_A_LABEL, _WORDS_ELSEWHERE = 5, 14  # of a sentence that may be an argument
 _LONGEST_LEAD = 200  # characters of a line in which a label is looked for
 
 
 class Parts:
     def __init__(self, work: Work, tasks: Sequence[str], progress: Sequence[Progress]) -> None:
         self._count = len(tasks)
+        self._prose = [block for block in work.result.document.blocks if isinstance(block, Prose)]
         self._labels = _labelled(work.result.document, tasks) if len(tasks) > 1 else []
         self._ends = sorted((found.end.start, at) for at, found in enumerate(progress) if found.end)
         self._heads = [{member.head for member in found.members} for found in progress]
@@ -37,21 +49,37 @@ class Parts:
 
     def of(self, member: Member) -> set[int]:
         """The goals that it may be work for. Notation before the first label is for none."""
+        return (
+            (self._labelled_at(member.start) if self._labels else set()) or self.using(member) or self.at(member.start)
+        )
+
+    def at(self, place: int) -> set[int]:
+        """The goals that text at this place may be for."""
         if self._count == 1:
             return {0}
         if self._labels:
-            at = bisect_right(self._labels, member.start, key=lambda label: label[0])
-            return set(self._labels[at - 1][1]) if at else self.using(member)
-        if using := self.using(member):
-            return using
-        earlier = [goal for end, goal in self._ends if end < member.start]
-        following = [goal for end, goal in self._ends if end >= member.start][:1]
+            return self._labelled_at(place)
+        earlier = [goal for end, goal in self._ends if end < place]
+        following = [goal for end, goal in self._ends if end >= place][:1]
         unfinished = set(range(self._count)) - {goal for _, goal in self._ends}
         return {*following, *(goal for goal in unfinished if not earlier or goal > earlier[-1])} or {*earlier[-1:]}
 
+    def _labelled_at(self, place: int) -> set[int]:
+        at = bisect_right(self._labels, place, key=lambda label: label[0])
+        return set(self._labels[at - 1][1]) if at else set()
+
+    def has_words(self, goal: int) -> bool:
+        """Whether the goal may be argued in prose: its part has a long sentence, and does not say that it gives up."""
+        said = (
+            (block.span.start + each.start(), each) for block in self._prose for each in _SENTENCE.finditer(block.text)
+        )
+        own = [each[0] for place, each in said if goal in self.at(place + len(each[0]) // 2)]
+        least = _WORDS_UNDER_A_LABEL if self._labels else _WORDS_ELSEWHERE
+        return not any(map(_GIVES_UP.search, own)) and any(len(sentence.split()) >= least for sentence in own)
+
     def is_labelled_as(self, member: Member, goal: int) -> bool:
         """Whether the student has put it under that goal's label, and no other's."""
-        return bool(self._labels) and member.start >= self._labels[0][0] and self.of(member) == {goal}
+        return self._labelled_at(member.start) == {goal}
 
     def charged_to(self, member: Member) -> int:
         """The one goal in which a mistake on this line is paid for."""
@@ -62,9 +90,11 @@ class Parts:
 
 def _labelled(document: Document, tasks: Sequence[str]) -> list[tuple[int, frozenset[int]]]:
     """Where each labelled part starts, and its goals. Empty unless the labels run in order."""
-    asked = [found[0] if (found := _labels_in(task)) else None for task in tasks]
+    asked = [next(iter(_labels_in(task)), None) for task in tasks]
     goals = [_number(label) for label in asked if label] if all(asked) else list(range(len(tasks)))
-    letters, digits, start = [], [], 0
+    letters: list[tuple[int, list[int]]] = []
+    digits: list[tuple[int, list[int]]] = []
+    start = 0
     for line in document.text.split("\n"):
         if labels := _labels_in(line):
             (digits if labels[0].isdigit() else letters).append((start, [_number(label) for label in labels]))

@@ -80,7 +80,7 @@ class Posing:
             for sentence in self._givens.sentences
             if any(isinstance(block, Prose) and _NAMES_AN_OPTIMUM.search(block.text) for block in sentence.blocks)
         ]
-        called = [name for sentence in said if (name := _first_name(sentence.blocks))]
+        called = [first for sentence in said if (first := _first_name(sentence.blocks))]
         nodes = [node for formula in others for _, node in terms.parsed(formula)]
         for node in (part for each in (*called, *nodes) for part in walk(each)):
             name = min(names_in(node)) if terms.name_in(node) and names_in(node) else ""
@@ -130,16 +130,11 @@ class Posing:
             return self._equation(nodes[0], nodes[1], "`answer` differs from `of`", is_shown=False)
         if kind == "quantities":
             return self._quantities(nodes[0], nodes[1], {name: _sides(text, 1)[0] for name, text in answers.items()})
-        objective, _, variable, answer = (
-            self._read(nodes[0], nodes[0], (nodes[1], nodes[1]))[:3]
-            + self._read(nodes[2], nodes[2], (nodes[0], nodes[0]))[:1]
-        )
+        objective, _, variable, answer = self._read(nodes[0], nodes[0], (nodes[1], nodes[2]))
         if not objective.is_scalar:
             raise InputError("`of` must be a scalar")
         if variable.op != "symbol" or variable.data.name not in objective.symbols:
             raise InputError("`wrt` must be a symbol that `of` depends on, and `given` must define `of`")
-        if answer.shape != variable.shape:
-            answer = self._read(nodes[1], nodes[2], (nodes[0], nodes[0]))[1]
         self._written.append((answer, formulas[2]))
         self._variables.add(variable.data.name)
         if kind == "gradient":
@@ -167,7 +162,7 @@ class Posing:
 
     def _equation(self, left: Node, right: Node, otherwise: str, *, is_shown: bool) -> Identity | Value:
         known = [terms.substituted(side, self._estimates) for side in (left, right)]
-        expression, answer = self._read(*known)
+        expression, answer = self._read(known[0], known[1])
         if not _has_moment(left, right):
             self._confirm(Claim(expression, answer), otherwise)
         elif isinstance(found := terms.tried(self._scope, *known), Counterexample):

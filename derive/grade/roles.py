@@ -130,7 +130,7 @@ class Roles:
         return sizes <= {name for each in self.problem.symbols.values() for size in each.shape for name in size.names}
 
     def at_solution(self, terms: Sequence[Term], only: str | None = None) -> list[Term]:
-        """With its right value for each unknown, and for each quantity that was asked for; or for `only` one of them."""
+        """With their right values for the unknowns and the quantities that were asked for; or for `only` one."""
         answers, found = self.problem.answers, list(terms)
         for _ in range(1 if only else max(len(self.problem.variables), 1)):  # one answer may hold another unknown
             values = {}

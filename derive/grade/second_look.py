@@ -16,7 +16,7 @@ from derive.grade.arrays import stem
 from derive.grade.forms import shaped_like, slope
 from derive.grade.roles import Roles, is_own
 from derive.grade.work import EQUALS, Member, Work
-from derive.results import Step
+from derive.results import Role, Step, Verdict
 from derive.steps import terms
 from derive.syntax.tree import Node, parts_of
 
@@ -138,8 +138,9 @@ class _Look:
     def _carried_from(self, link: Member) -> Iterator[Member]:
         """The spoilt links from which this one follows."""
         for source in reversed(self.spoilt):
-            if source.head.node in self.problem.estimates and source.node and link.before and link.before.has_moment:
-                yield from [source] * self._holds_with(link, {source.head.node: source.node})
+            name = source.head.node
+            if name and name in self.problem.estimates and source.node and link.before and link.before.has_moment:
+                yield from [source] * self._holds_with(link, {name: source.node})
             true, false = (self.roles.plain(each.term) for each in (source.head, source))
             if true is None or false is None or source.head is link.head or source.is_zero:
                 continue
@@ -253,7 +254,7 @@ class _Look:
             and cast[0].symbols != cast[1].symbols
         ):
             return step  # as the equation of a boundary, it may be a condition
-        counterexample = self.roles.counterexample(Claim(*cast))
+        counterexample = self.roles.counterexample(Claim(cast[0], cast[1]))
         if counterexample is None:
             return step
         found = terms.mended(link.scope, link.before.node, link.node) if reason == messages.CHANGES_VALUE else None
@@ -315,7 +316,7 @@ def _carrying(step: Step, line: int) -> Step:
     return replace(step, follows=line, reason=messages.CARRIES.format(line))
 
 
-def _cleared(step: Step, verdict: str, reason: str, **others: str) -> Step:
+def _cleared(step: Step, verdict: Verdict, reason: str, role: Role | None = None) -> Step:
     return replace(
         step,
         verdict=verdict,
@@ -326,5 +327,5 @@ def _cleared(step: Step, verdict: str, reason: str, **others: str) -> Step:
         repair=None,
         counterexample=None,
         claim=None,
-        **others,
-    )  # type: ignore[arg-type]
+        role=role or step.role,
+    )

@@ -69,8 +69,8 @@ _PHRASES: Mapping[str, tuple[str, str]] = MappingProxyType(
         ),
         "costs": ("{} taken off", "{} en moins"),
         "unconfirmed": (
-            "The answer of goal {} could be neither verified nor refuted, so work that does not reach it goes to review.",
-            "La réponse de l’objectif {} n’a pu être ni vérifiée ni réfutée : les copies qui n’y arrivent pas sont à relire.",
+            "The answer of goal {} could be neither verified nor refuted, so work that misses it goes to review.",
+            "La réponse {} n’a pu être ni vérifiée ni réfutée : les copies qui n’y arrivent pas sont à relire.",
         ),
         "has picture": (
             "The rest may be in a picture or a file that was not read.",

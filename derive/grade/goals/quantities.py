@@ -50,7 +50,7 @@ def progress(goal: Quantities, survey: Survey) -> Progress:
 
 def _value_of(name: str, value: Term, survey: Survey, named: list[Member]) -> Member | None:
     """The last member that gives the quantity its right value, under the name that was set if possible."""
-    latest = sorted(reversed(named), key=lambda member: member.head.name != name)
+    latest = sorted(named, key=lambda member: (member.head.name != name, -member.start))
     return first(
         each
         for each in latest

@@ -1,4 +1,4 @@
-"""A value, such as an expectation or a Hessian, is reached by a chain from the quantity to a form that is worked out."""
+"""A value, such as an expectation or a Hessian, is reached by a chain from the quantity to a worked-out form."""
 
 from collections.abc import Hashable
 
@@ -29,8 +29,7 @@ def progress(goal: Value, survey: Survey) -> Progress:
             and survey.is_sound(answers[0])
         ):
             lines = {member.node for each in chains[: at + 1] for member in each if not _asks(goal, survey, member)}
-            stage = "reached" if len(lines) > 1 else "asserted"
-            found.append(Progress(stage, answers[-1], tuple(chain), answering))
+            found.append(Progress("reached" if len(lines) > 1 else "asserted", answers[-1], tuple(chain), answering))
     if best := next((each for each in found if each.stage == "reached"), None):
         return best
     ends = (chain[-1] for chain in reversed(chains) if any(map(survey.is_mistaken, chain)))
@@ -113,7 +112,8 @@ def _is_simplified(goal: Value, term: Term | None) -> bool:
     term = term and shaped_like(term, goal.answer)
     if term is None:
         return False
-    if holds(Claim(*formal([term, goal.answer]))):
+    ours, theirs = formal([term, goal.answer])
+    if holds(Claim(ours, theirs)):
         return True
     is_short = len(list(t.subterms(term))) <= _SLACK * len(list(t.subterms(goal.answer)))
     return not goal.is_shown and is_short and skeleton(term) != skeleton(goal.expression)
