@@ -114,7 +114,7 @@ class _Evidence:
         )
         if is_among_others and found.is_tied and self._is_one_step(at, found):
             return "reached"
-        if is_among_others and (found.is_tied or own):
+        if (is_among_others and (found.is_tied or own)) or (len(self.targets) > 1 and not found.is_tied):
             return "thin"
         return "unrecognised" if any(link not in found.idle for link in working if link in own) else found.stage
 

@@ -55,7 +55,7 @@ class _Look:
             step = _cleared(step, "tested", messages.FOLLOWS_FROM.format(0), role="link")
         if step.verdict in ("proved", "tested") and step.follows is None and (line := self._inherited(link, step)):
             step = _carrying(step, line)
-        if step.verdict == "wrong" or step.follows is not None:
+        if step.verdict == "wrong" or step.follows is not None or (link.is_zero and link.before in self.spoilt):
             self.spoilt.append(link)
         return step
 
@@ -308,7 +308,10 @@ def _is_worked_out(link: Member) -> bool:
 
 
 def _origin(link: Member) -> int:
+    """The line of the mistake that a spoilt link has or carries. Setting a spoilt line to zero carries its mistake."""
     assert link.step
+    if link.step.verdict != "wrong" and link.step.follows is None and link.before:
+        return _origin(link.before)
     return link.step.follows or link.step.line
 
 

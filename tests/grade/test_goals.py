@@ -19,15 +19,23 @@ SUBMISSIONS = {
     for outcome, title, text in re.findall(r"(?ms)^=== (\S+): ([^\n]*)\n(.*?)(?=^===|\Z)", file.read_text("utf-8"))
 }
 
-# The checker cannot verify one step of each. They may go to a person, and must get no other mark than their own.
+# These may go to a person, and must get no other outcome than their own.
 MAY_BE_REVIEWED = {
+    # The checker cannot verify one of their steps.
     "lda: equal priors",
-    "logistic: Bishop's letters",
     "logistic: differentials",
     "logistic: one example, then the matrix form",
-    "ols: Bishop's letters",
-    "wls: a weighted inner product",
     "wls: defines W by its diagonal",
+    # They have sound work that leads nowhere, which cannot be told from a route that we do not know.
+    "hat: a circle",
+    "hat: idempotence rests on the unproved lemma",
+    "hat: symmetry twice",
+    "hat: the last part is not attempted, though it would follow",
+    "hat: the last part rests on itself",
+    "lda: the classes the other way round",
+    "lda: the likelihood ratio",
+    "ols: the cost at the result",
+    "ols: true but idle steps",
 }
 
 
