@@ -144,7 +144,8 @@ class _Marking:
         ):
             stage = "unrecognised"  # it may be the teacher's answer that is wrong
         place = self._place(where.start) if (where := found.rival or found.end) else ""
-        remark = phrase("elsewhere", lang, place, goal.objective) if found.rival else phrase(stage, lang, place)
+        wording = "followed through" if stage == "carried" and not self._has_wrong_step(at) else stage
+        remark = phrase("elsewhere", lang, place, goal.objective) if found.rival else phrase(wording, lang, place)
         share = _share(stage, self.exercise.rubric)
         return GoalMark(task, stage, remark, goal.points, None if share is None else round(share * goal.points, 2))
 

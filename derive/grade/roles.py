@@ -156,7 +156,10 @@ class Roles:
             if each.symbols & claim.symbols().keys()
         )
         outcome = decide(replace(claim, premises=tuple(given), bounds=self.problem.bounds))
-        return counterexample_of(outcome) if isinstance(outcome, Refuted) else None
+        if not isinstance(outcome, Refuted):
+            return None
+        found = counterexample_of(outcome)  # a family is shown as the array of its members
+        return replace(found, values={name.replace(r"\cdot", "i"): value for name, value in found.values.items()})
 
     def role_of(self, name: str) -> Term | None:
         """A given symbol keeps its own name, unless another has taken its role."""

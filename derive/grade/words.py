@@ -40,6 +40,10 @@ _PHRASES: Mapping[str, tuple[str, str]] = MappingProxyType(
             "Il y a un travail sur ce point, mais il n’a pas été reconnu : une personne doit le lire.",
         ),
         "carried": ("Worked to an end on {}, through a mistake.", "Mené à son terme ({}), avec une erreur."),
+        "followed through": (
+            "Worked to an end on {}. It carries an earlier mistake, which costs nothing here.",
+            "Mené à son terme ({}). Une erreur antérieure s’y reporte, sans rien coûter ici.",
+        ),
         "begun": (
             "Begun, but not finished: go on until the result is stated.",
             "Commencé, mais pas terminé : poursuivez jusqu’au résultat.",
@@ -88,15 +92,15 @@ _PHRASES: Mapping[str, tuple[str, str]] = MappingProxyType(
         ),
         "divides by a matrix": (
             "one cannot divide by a matrix: multiply by its inverse, on the left or on the right",
-            "on ne divise pas par une matrice : multipliez par son inverse, à gauche ou à droite",
+            "on ne divise pas par une matrice, on multiplie par son inverse, à gauche ou à droite",
         ),
         "splits the inverse of a sum": (
             "the inverse of a sum is not the sum of the inverses: keep the sum together",
-            "l’inverse d’une somme n’est pas la somme des inverses : gardez la somme entière",
+            "l’inverse d’une somme n’est pas la somme des inverses, alors gardez la somme entière",
         ),
         "inverts an oblong matrix": (
             "a matrix that is not square has no inverse: keep it inside a square product",
-            "une matrice non carrée n’a pas d’inverse : gardez-la dans un produit carré",
+            "une matrice non carrée n’a pas d’inverse, alors gardez-la dans un produit carré",
         ),
         # Submissions
         "unreadable": ("Not marked: {}.", "Non noté : {}."),
