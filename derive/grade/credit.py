@@ -44,11 +44,11 @@ class _Evidence:
         if len(self.targets) > 1 and not self.has_working and found.stage in ("reached", "thin", "asserted"):
             return "thin" if self._names_a_rule(found) else "asserted"
         if found.stage == "carried":
-            return "carried" if self._has_merit(own, found) else "missed"
+            return "carried" if self._has_merit(at, own) else "missed"
         if found.stage == "asserted" or (found.stage == "thin" and len(self.targets) > 1):
             return self._supported(at, found, own)
         if found.stage in ("begun", "missed"):
-            return self._unfinished(found, own)
+            return self._unfinished(at, found, own)
         return found.stage
 
     def _restates(self, link: Member) -> bool:
@@ -69,14 +69,14 @@ class _Evidence:
         passage = found.end.head.passage if found.end else None
         return passage is not None and bool(_NAMES_A_RULE.search(passage.lead.rpartition("\n")[2]))
 
-    def _has_merit(self, own: Sequence[Member], found: Progress) -> bool:
+    def _has_merit(self, at: int, own: Sequence[Member]) -> bool:
         """Something in the part is verified, or its first mistake is a slip from which the work goes on."""
         steps = [link.step for link in own if link.step]
         if any(map(_is_verified, own)):
             return True
         wrong = next((step for step in steps if step.verdict == "wrong"), None)
         if wrong is None:  # it only states what an earlier part's mistake led to
-            return any(each.stage == "carried" for each in self.progress[: self.progress.index(found)])
+            return any(each.stage == "carried" for each in self.progress[:at])
         goes_on = any(step.follows == wrong.line for step in self.survey.work.result.steps)
         goes_on = goes_on or sum(not link.is_zero for link in own) > 1
         return wrong.repair is not None and wrong.mistake not in (None, "other", "shape") and goes_on
@@ -87,6 +87,8 @@ class _Evidence:
         assert end is not None
         used = end.step.rests_on if end.step else ()
         near = [link for link in self.links if link in own or link.index in used or not self.parts.of(link)]
+        if isinstance(target, Value) and target.expression.has_derivative and not target.is_shown:
+            near += [link for link in self.links if link.head.has_derivative and link not in near]
         results = {each.head for each in found.results}
         is_expanded = isinstance(target, Quantities) and not target.has_cancelling_terms
         working = [
@@ -102,7 +104,8 @@ class _Evidence:
         if isinstance(target, Identity) or (isinstance(target, Value) and target.is_shown):
             working = [link for link in working if link.head not in self.results]
         leading = [link for link in working if link.start <= end.start and self.survey.is_sound(link)]
-        if leading and found.is_tied and self._may_lead(target, leading):
+        is_tied = found.is_tied or self.parts.is_labelled_as(end, at)
+        if leading and is_tied and self._may_lead(target, leading):
             return "reached"
         is_among_others = (
             len(self.targets) > 1
@@ -111,7 +114,7 @@ class _Evidence:
         )
         if is_among_others and found.is_tied and self._is_one_step(at, found):
             return "reached"
-        if is_among_others and (found.is_tied or own):
+        if (is_among_others and (found.is_tied or own)) or (len(self.targets) > 1 and not found.is_tied):
             return "thin"
         return "unrecognised" if any(link not in found.idle for link in working if link in own) else found.stage
 
@@ -125,10 +128,21 @@ class _Evidence:
         if isinstance(target, Value):
             return any(
                 link.head.has_moment
-                or link.has_derivative
+                or link.head.has_derivative
                 or not (link.names | link.head.names).isdisjoint(target.named | self.survey.roles.problem.variables)
                 for link in leading
             )
+        if isinstance(target, Identity) and len(self.targets) > 1:  # a lemma that is itself worked, in the goal's shape
+            lemmas = (
+                self.survey.reading(link)
+                for link in leading
+                if link.before is not link.head
+                and (
+                    link.names.isdisjoint(target.definitions)
+                    or (link.before and link.before.names.isdisjoint(target.definitions))
+                )
+            )
+            return any(term is not None and term.shape == target.left.shape for term in lemmas)
         if isinstance(target, Gradient) and len(self.targets) > 1:
             return any(link.head.has_derivative or link.head.is_label for link in leading)
         return False
@@ -143,20 +157,24 @@ class _Evidence:
             return is_prepared and (target.expression.has_derivative or self._names_a_rule(found))
         return isinstance(target, Minimiser) and is_prepared and self._names_a_rule(found)
 
-    def _unfinished(self, found: Progress, own: Sequence[Member]) -> Stage:
-        """The result was not found. It is surely not there only if all of the part was read in the exercise's symbols."""
+    def _unfinished(self, at: int, found: Progress, own: Sequence[Member]) -> Stage:
+        """The result was not found. It is surely absent only if the whole part was read in the exercise's symbols."""
         roles = self.survey.roles
         if any(link.step and link.step.verdict == "wrong" for link in own):
             return "unrecognised" if len(self.targets) > 1 and any(map(_is_verified, own)) else found.stage
+        if len(self.targets) > 1 and all(self.parts.using(link) - {at} for link in own):
+            return "unrecognised" if self._has_other_matter(at) else "missed"  # the rest is for other parts
         strays = [link for link in own if not self.parts.using(link) and link.sign in EQUALS]
         if found.stage == "begun":
             is_read = all(link.term is not None and roles.knows(link.term) for link in strays)
-            return (
-                "begun"
-                if is_read and not isinstance(self.targets[self.progress.index(found)], Value)
-                else "unrecognised"
-            )
-        return "unrecognised" if strays else "missed"
+            is_told_by_value = len(self.targets) == 1 and not isinstance(self.targets[at], Value | Identity)
+            return "begun" if is_read and is_told_by_value else "unrecognised"
+        return "unrecognised" if strays or self._has_other_matter(at) else "missed"
+
+    def _has_other_matter(self, at: int) -> bool:
+        """An argument in words, or a formula that stands alone under the part's label."""
+        alone = (chain[0] for chain in self.survey.work.chains if len(chain) == 1)
+        return self.parts.has_words(at) or any(self.parts.is_labelled_as(each, at) for each in alone)
 
 
 def _is_verified(link: Member) -> bool:

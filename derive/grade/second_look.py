@@ -16,7 +16,7 @@ from derive.grade.arrays import stem
 from derive.grade.forms import shaped_like, slope
 from derive.grade.roles import Roles, is_own
 from derive.grade.work import EQUALS, Member, Work
-from derive.results import Step
+from derive.results import Role, Step, Verdict
 from derive.steps import terms
 from derive.syntax.tree import Node, parts_of
 
@@ -55,7 +55,7 @@ class _Look:
             step = _cleared(step, "tested", messages.FOLLOWS_FROM.format(0), role="link")
         if step.verdict in ("proved", "tested") and step.follows is None and (line := self._inherited(link, step)):
             step = _carrying(step, line)
-        if step.verdict == "wrong" or step.follows is not None:
+        if step.verdict == "wrong" or step.follows is not None or (link.is_zero and link.before in self.spoilt):
             self.spoilt.append(link)
         return step
 
@@ -111,8 +111,9 @@ class _Look:
             return False
         if not self.problem.answers:
             return self._follows_from_answers(link)
-        solved = (self.roles.at_solution(sides) for sides in self._sides(link))
-        return any(self.roles.equal(left, right) for left, right in solved) or self._follows_from_answers(link)
+        return any(self.roles.equal_at_solution(*sides) for sides in self._sides(link)) or self._follows_from_answers(
+            link
+        )
 
     def _follows_from_answers(self, link: Member) -> bool:
         """By the checker's own search, which knows the rules of expectation and the student's factorisations."""
@@ -137,8 +138,9 @@ class _Look:
     def _carried_from(self, link: Member) -> Iterator[Member]:
         """The spoilt links from which this one follows."""
         for source in reversed(self.spoilt):
-            if source.head.node in self.problem.estimates and source.node and link.before and link.before.has_moment:
-                yield from [source] * self._holds_with(link, {source.head.node: source.node})
+            name = source.head.node
+            if name and name in self.problem.estimates and source.node and link.before and link.before.has_moment:
+                yield from [source] * self._holds_with(link, {name: source.node})
             true, false = (self.roles.plain(each.term) for each in (source.head, source))
             if true is None or false is None or source.head is link.head or source.is_zero:
                 continue
@@ -231,14 +233,15 @@ class _Look:
             return False  # it supposes something of a given symbol
         if not (passage.display or passage.cue == "claim" or link.before is not link.head or _is_worked_out(link)):
             return False
-        return not (link.is_zero and link.head.is_derivative) and not supposes(self.work, self.roles, link)
+        return not (link.is_zero and link.head.has_derivative) and not supposes(self.work, self.roles, link)
 
     def _accused(self, link: Member, step: Step) -> Step:
         assert link.before and link.before.node and link.node
         sides, reason = link.equation(), messages.CHANGES_VALUE
         if sides is None:
             return self._ill_shaped(link, step)
-        cast = self.roles.plainly(sides) if self.roles.knows(*sides) else None
+        is_differential = "d" in link.names | link.before.names  # or the size d, as a factor
+        cast = self.roles.plainly(sides) if self.roles.knows(*sides) and not is_differential else None
         if cast is None or self.roles.has_factors(t.sub(*sides)):
             return step
         if not _is_worked_out(link) and (variables := self.problem.variables & t.sub(*cast).symbols):
@@ -251,7 +254,7 @@ class _Look:
             and cast[0].symbols != cast[1].symbols
         ):
             return step  # as the equation of a boundary, it may be a condition
-        counterexample = self.roles.counterexample(Claim(*cast))
+        counterexample = self.roles.counterexample(Claim(cast[0], cast[1]))
         if counterexample is None:
             return step
         found = terms.mended(link.scope, link.before.node, link.node) if reason == messages.CHANGES_VALUE else None
@@ -305,7 +308,10 @@ def _is_worked_out(link: Member) -> bool:
 
 
 def _origin(link: Member) -> int:
+    """The line of the mistake that a spoilt link has or carries. Setting a spoilt line to zero carries its mistake."""
     assert link.step
+    if link.step.verdict != "wrong" and link.step.follows is None and link.before:
+        return _origin(link.before)
     return link.step.follows or link.step.line
 
 
@@ -313,7 +319,7 @@ def _carrying(step: Step, line: int) -> Step:
     return replace(step, follows=line, reason=messages.CARRIES.format(line))
 
 
-def _cleared(step: Step, verdict: str, reason: str, **others: str) -> Step:
+def _cleared(step: Step, verdict: Verdict, reason: str, role: Role | None = None) -> Step:
     return replace(
         step,
         verdict=verdict,
@@ -324,5 +330,5 @@ def _cleared(step: Step, verdict: str, reason: str, **others: str) -> Step:
         repair=None,
         counterexample=None,
         claim=None,
-        **others,
-    )  # type: ignore[arg-type]
+        role=role or step.role,
+    )
