@@ -217,7 +217,9 @@ def is_asserted(link: Link) -> bool:
         return False
     if link.place or passage.chain.arrow or any(part.kind == "derivative" for part in walk(link.statement.left)):
         return True
-    return lexicon.is_understood(_clause(link)) and not passage.starts_run
+    return (
+        lexicon.is_understood(lexicon.pattern("topics", "operation").sub("", _clause(link))) and not passage.starts_run
+    )
 
 
 def _own_lead(link: Link) -> str:
