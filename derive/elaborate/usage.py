@@ -21,6 +21,7 @@ from derive.resolve.names import (
     names_in,
     other_case,
     stems_in,
+    without_estimate,
 )
 from derive.resolve.scope import Scope
 from derive.syntax.tree import EMPTY, Node, bare, once_a_node, parts_of, walk
@@ -194,7 +195,7 @@ class Usage:
             return True
         if node.kind == "matrix":
             return node.text != "cases"
-        name = name_of(node) if node.kind == "name" else None
+        name = name_of(node)
         shape = self.scope.shape(name) if name else None
         return bool(name and (shape[0].kind != "scalar" if shape else name.bold))
 
@@ -234,6 +235,9 @@ class Usage:
             return self.kinds[key]
         if name.key in self._scalars or key in self._scalars or name.text in self.sizes:
             return "scalar"
+        plain = replace(name, stem=without_estimate(name.stem))
+        if plain != name and not key.endswith("()") and (shape := self.scope.shape(plain)):
+            return shape[0].kind  # an estimate is of the kind of what it estimates
         if not self.is_linear or key.endswith("()"):
             return None
         if (
