@@ -12,7 +12,7 @@ from derive.grade.goals import progress_towards
 from derive.grade.goals.progress import Progress, Survey
 from derive.grade.parts import Parts
 from derive.grade.reading import Reading
-from derive.grade.second_look import supposes
+from derive.grade.second_look import is_in_a_case
 from derive.grade.words import phrase
 from derive.grade.work import EQUALS, Member
 from derive.read.document import Document, Prose
@@ -136,7 +136,7 @@ class _Marking:
         if not found.rival and (step := self._assumption(at)) is not None:
             place = self._place(self.result.steps[step].span.start)
             return GoalMark(task, "missed", phrase("assumes", lang, place), goal.points, 0)
-        stage = "carried" if found.stage == "thin" and self.wrong and len(self.progress) == 1 else found.stage
+        stage = "carried" if found.stage == "thin" and self._has_wrong_step(at) else found.stage
         if (
             not goal.is_confirmed
             and stage != "reached"
@@ -201,6 +201,8 @@ class _Marking:
             return bool(parts) and all(goals[part].stage == "missed" and self._has_wrong_step(part) for part in parts)
         if len(goals) == 1 or at not in self.links:
             return len(goals) == 1
+        if (before := self.links[at].before) and before.index in self.wrong:
+            return True
         return all(
             goals[part].stage in ("carried", "missed") or self._has_wrong_step(part)
             for part in self.parts.of(self.links[at])
@@ -213,8 +215,10 @@ class _Marking:
         """An inequality, or an equation about other things than the problem's."""
         if link.node is None:
             return False
-        if link.sign not in EQUALS or supposes(self.survey.work, self.survey.roles, link):
+        if link.sign not in EQUALS or is_in_a_case(self.survey.work, self.survey.roles, link):
             return True
+        if link.head.has_moment:
+            return False
         sides = link.equation()
         if sides is None:  # as a rank or a limit is
             return not any(link in found.answering for found in self.progress) and bool(

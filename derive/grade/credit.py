@@ -26,7 +26,9 @@ _NAMES_A_RULE = re.compile(
 def weighed(targets: Sequence[Target], progress: Sequence[Progress], survey: Survey, parts: Parts) -> list[Progress]:
     evidence = _Evidence(targets, progress, survey, parts)
     for at, found in enumerate(progress):
-        evidence.progress[at] = replace(found, stage=evidence.stage(at))
+        stage = evidence.stage(at)
+        end = found.end or (evidence.own(at)[-1] if stage == "carried" else None)
+        evidence.progress[at] = replace(found, stage=stage, end=end)
     return evidence.progress
 
 
@@ -37,8 +39,11 @@ class _Evidence:
         self.results = {member.head for found in progress for member in found.results}
         self.has_working = any(self._is_working(link) for link in self.links)
 
+    def own(self, at: int) -> list[Member]:
+        return [link for link in self.links if at in self.parts.of(link)]
+
     def stage(self, at: int) -> Stage:
-        found, own = self.progress[at], [link for link in self.links if at in self.parts.of(link)]
+        found, own = self.progress[at], self.own(at)
         if found.rival:
             return found.stage
         if len(self.targets) > 1 and not self.has_working and found.stage in ("reached", "thin", "asserted"):
@@ -161,7 +166,10 @@ class _Evidence:
         """The result was not found. It is surely absent only if the whole part was read in the exercise's symbols."""
         roles = self.survey.roles
         if any(link.step and link.step.verdict == "wrong" for link in own):
-            return "unrecognised" if len(self.targets) > 1 and any(map(_is_verified, own)) else found.stage
+            if len(self.targets) == 1 or not any(map(_is_verified, own)):
+                return found.stage
+            ends_in_it = self.survey.is_mistaken(own[-1]) and self.parts.is_labelled_as(own[-1], at)
+            return "carried" if ends_in_it else "unrecognised"
         if len(self.targets) > 1 and all(self.parts.using(link) - {at} for link in own):
             return "unrecognised" if self._has_other_matter(at) else "missed"  # the rest is for other parts
         strays = [link for link in own if not self.parts.using(link) and link.sign in EQUALS]

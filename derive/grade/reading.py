@@ -71,7 +71,7 @@ class Reading:
         )
         roles = _roles(self._exercise, work.members)
         special = learn_factorisations(work, roles)
-        second_look.settle(work, roles)
+        second_look.settle(work, roles, has_parts=len(self._exercise.goals) > 1)
         targets = (goal.target for goal in self._exercise.goals)
         solutions = [{each.variable.data.name: each.answer} for each in targets if isinstance(each, Minimiser)]
         return Survey(work, roles, frozenset(assuming(work, roles, special, solutions)), len(self._exercise.goals) == 1)

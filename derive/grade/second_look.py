@@ -23,16 +23,17 @@ from derive.syntax.tree import Node, parts_of
 _NOT_CLAIMED = ("suppose", "case", "goal")  # cues
 
 
-def settle(work: Work, roles: Roles) -> None:
+def settle(work: Work, roles: Roles, *, has_parts: bool) -> None:
     """Changes the verdicts in `work`, in reading order."""
-    look = _Look(work, roles)
+    look = _Look(work, roles, has_parts=has_parts)
     for link in sorted(work.links, key=lambda link: link.start):
         if link.step and (step := look.settled(link, link.step)) is not link.step:
             work.set_step(link, step)
 
 
 class _Look:
-    def __init__(self, work: Work, roles: Roles) -> None:
+    def __init__(self, work: Work, roles: Roles, *, has_parts: bool) -> None:
+        self.has_parts = has_parts
         self.work, self.roles, self.problem = work, roles, roles.problem
         self.cleared: set[int] = set()  # the lines of the steps that were wrongly accused
         self.has_factorised = False
@@ -53,11 +54,31 @@ class _Look:
             step = self._rejudged(link, step)
         elif step.verdict == "given" and link.head.is_derivative and not link.is_zero and self._is_true(link):
             step = _cleared(step, "tested", messages.FOLLOWS_FROM.format(0), role="link")
+        elif step.verdict == "given" and self._states_a_moment(link):
+            is_true = self._is_true(link) or self._follows_from_answers(link)
+            step = _cleared(
+                step,
+                "tested" if is_true else "unchecked",
+                messages.FOLLOWS_FROM.format(0) if is_true else messages.NOT_AN_IDENTITY,
+                "link",
+            )
         if step.verdict in ("proved", "tested") and step.follows is None and (line := self._inherited(link, step)):
             step = _carrying(step, line)
         if step.verdict == "wrong" or step.follows is not None or (link.is_zero and link.before in self.spoilt):
             self.spoilt.append(link)
         return step
+
+    def _states_a_moment(self, link: Member) -> bool:
+        """The exercise gives all the moments that may be assumed, so any other is a claim."""
+        cue = link.head.passage.cue if link.head.passage else ""
+        is_readable = link.node is not None and link.before is not None and link.before.node is not None
+        return (
+            is_readable
+            and link.head.has_moment
+            and link.sign == "="
+            and not link.name
+            and cue not in (*_NOT_CLAIMED, "define")
+        )
 
     def _inherited(self, link: Member, step: Step) -> int | None:
         """The line of a mistake in a step that this one continues or uses. A true equation carries none."""
@@ -73,7 +94,9 @@ class _Look:
         if self._factorises(link):
             self.has_factorised = True
             return _cleared(step, "given", messages.SUPPOSED, role="definition")
-        if self._is_true(link) or (not (self.spoilt and step.verdict == "wrong") and self._is_true_at_solution(link)):
+        # A jump from a wrong line back to a true one is a second mistake, unless it may be a later part's fresh start.
+        hides_a_mistake = bool(self.spoilt) and step.verdict == "wrong" and not self.has_parts
+        if self._is_true(link) or (not hides_a_mistake and self._is_true_at_solution(link)):
             self.cleared.add(step.line)
             return _cleared(step, "tested", messages.FOLLOWS_FROM.format(0))
         if source := next(self._carried_from(link), None):
@@ -277,15 +300,22 @@ def supposes(work: Work, roles: Roles, link: Member) -> bool:
     facts = ((roles.role_of(terms.symbol_name(name)), each) for name, each in terms.facts_of(link.scope).items())
     if any(role and role.op == "symbol" and each - GENERIC - role.data.facts for role, each in facts):
         return True
-    imposed = (each for each in work.links if each.start < link.start and each.step and each.step.verdict == "given")
-    for each in imposed:
-        role = roles.role_of(each.head.name) if each.head.name else None
-        if role is not None and not role.symbols & roles.problem.variables:
-            return True
-        is_supposed = each.passage is not None and each.passage.cue in ("suppose", "case")
-        if is_supposed and not each.is_zero and (each.head.has_probability or roles.knows(*(each.equation() or ()))):
-            return True
-    return False
+    return any(each.start < link.start for each in _suppositions(work, roles))
+
+
+def is_in_a_case(work: Work, roles: Roles, link: Member) -> bool:
+    """Whether its own sentence supposes something, as "for lambda = 0, we get ..." does."""
+    sentences = (each.passage.sentence for each in _suppositions(work, roles) if each.passage)
+    return link.passage is not None and any(sentence is link.passage.sentence for sentence in sentences)
+
+
+def _suppositions(work: Work, roles: Roles) -> Iterator[Member]:
+    for link in (each for each in work.links if each.step and each.step.verdict == "given"):
+        role = roles.role_of(link.head.name) if link.head.name else None
+        if role is not None:
+            yield from [link] * role.symbols.isdisjoint(roles.problem.variables)
+        elif link.passage and link.passage.cue in ("suppose", "case") and not link.is_zero:
+            yield from [link] * (link.head.has_probability or roles.knows(*(link.equation() or ())))
 
 
 def _is_worked_out(link: Member) -> bool:

@@ -132,3 +132,16 @@ def test_a_false_moment_is_refused_with_a_counterexample():
 def test_what_cannot_be_decided_is_not_false():
     goal = "[[goal]]\nkind = 'compute'\nof = '\\mathbb{E}[\\|u\\|^4]'\nanswer = 'n'\npoints = 1\n"
     assert [each.is_confirmed for each in parse_exercise(GLS + goal).goals] == [True, True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("key", "old", "new"),
+    [
+        ("further-parts/gls-3.md", r"(z) = L^{-1}", r"(z) = 3 L^{-1}"),
+        ("further-parts/gauss-3.md", r"(a), $\hat v = ", r"(a), $\hat v = 3"),
+    ],
+)
+def test_a_false_line_beside_the_result_is_not_passed(key, old, new):
+    path = HERE / key
+    exercise, text = (each.read_text(encoding="utf-8") for each in (path.parent / LABELS[key]["exercise"], path))
+    assert assess(exercise, text.replace(old, new)).outcome in ("mistake", "review")

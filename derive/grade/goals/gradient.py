@@ -29,7 +29,7 @@ def progress(goal: Gradient, survey: Survey) -> Progress:
     rival = None
     if answers and _is_enough(goal, survey, used, lemmas):
         stage = "reached"
-    elif answering and is_mistaken and (lemmas or direct or len(answering) > 1):
+    elif answering and is_mistaken and (lemmas or direct or len(answering) > 1 or not survey.is_one_goal):
         stage = "carried"
     elif answers:
         stage = "thin" if used else "asserted"
