@@ -10,7 +10,7 @@ from derive.judge.proof.readback import are_equal
 from derive.read import read_text
 from derive.steps import analyse
 from derive.steps import terms as front
-from derive.steps.terms import Name, Scope
+from derive.steps.terms import Scope
 from derive.syntax.tree import Node, bare, walk
 
 SIGMOID = r"The function $\sigma$ is the logistic sigmoid."
@@ -58,15 +58,11 @@ def usual_shapes(scope: Scope, nodes: Sequence[Node], variables: frozenset[str])
     arrays = [left for left, right in pairs if right.text in variables and left.text[:1].isupper()]
     arrays += [bare(arg) for part in parts if part.text == r"\odot" for arg in part.args]
     arrays += [part.args[0] for part in parts if part.kind == "transpose" and part.args[0].text.islower()]
-    said, names = front.stems_of(scope), front.names_of(*nodes)
+    said, names = {name.text for name in front.facts_of(scope)}, front.names_of(*nodes)
     entries = {name.stem for name in names if len(name.indices) == 1} - {
         name.stem for name in names if not name.indices
     }
-    arrays += [
-        part
-        for part in parts
-        if part.kind == "name" and part.text in entries & said and front.facts_of(scope, Name(part.text))
-    ]
+    arrays += [part for part in parts if part.kind == "name" and part.text in entries & said]
     yield from _intercepts(scope, parts, variables)
     for name in dict.fromkeys(front.name_in(node) for node in arrays if node.kind == "name"):
         if (

@@ -203,22 +203,31 @@ def may_carry_a_mistake(link: Link) -> bool:
     )
 
 
+def gives_a_reason(link: Link) -> bool:
+    """Whether the words around it may hold a reason that was not understood."""
+    passage = link.passage
+    words = _own_lead(link) if link.place and not link.statement.premises else _clause(link)
+    return not link.premises and lexicon.mentions(MARK.sub("", passage.trail) + " " + words, "reason")
+
+
 def is_asserted(link: Link) -> bool:
     """Whether the words around it offer it as a result, and give no reason for it that was not understood."""
     passage = link.passage
-    own_lead = passage.lead.rpartition("\n")[2]
-    clause = re.split(r"§\d+|[.;]", own_lead)[-1]
-    if (
-        lexicon.mentions(
-            MARK.sub("", passage.trail) + " " + (clause if link.statement.premises or not link.place else own_lead),
-            "reason",
-        )
-        and not link.premises
-    ):
+    if gives_a_reason(link):
         return False
     if link.place or passage.chain.arrow or any(part.kind == "derivative" for part in walk(link.statement.left)):
         return True
-    return lexicon.is_understood(clause) and not passage.starts_run
+    return (
+        lexicon.is_understood(lexicon.pattern("topics", "operation").sub("", _clause(link))) and not passage.starts_run
+    )
+
+
+def _own_lead(link: Link) -> str:
+    return link.passage.lead.rpartition("\n")[2]
+
+
+def _clause(link: Link) -> str:
+    return re.split(r"§\d+|[.;]", _own_lead(link))[-1]
 
 
 def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:

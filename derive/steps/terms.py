@@ -48,7 +48,7 @@ from derive.syntax.layout import Chain, split
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bare, joined, parts_of, rewrite, walk
 
-__all__ = ["Name", "Passage", "Scope", "counterexample_of", "substituted"]
+__all__ = ["Name", "Passage", "Scope", "counterexample_of", "shaped", "substituted"]
 
 Pair = tuple[Node, Node]
 
