@@ -1,14 +1,14 @@
 """What eliminating an intercept leaves: means, which get their names, and brackets of centred data."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 
 from derive.algebra import terms as t
+from derive.algebra.calculus import degree
 from derive.algebra.printing import is_family
 from derive.algebra.sizes import Shape
 from derive.algebra.terms import Term
-from derive.solve import quadratic
 from derive.solve.draft import Draft
 from derive.solve.monomials import Monomial, collected, flipped, letters_of, multiplied_out, total
 from derive.solve.naming import split_family, symbols
@@ -29,12 +29,18 @@ def with_means(draft: Draft, value: Term, unknowns: Sequence[Term]) -> Term:
     for _, mean, _ in found:
         if mean not in bars:
             letter = split_family(symbols(mean)[0].data.name)[0]
-            bar = t.symbol(
-                draft.fresh(rf"\bar{{{letter.lower() if len(letter) == 1 else letter}}}", "m", "c"), mean.shape
-            )
+            bar = t.symbol(draft.fresh(rf"\bar{{{_small(letter, mean)}}}", "m", "c"), mean.shape)
             bars[mean] = draft.define("Name the mean", bar, mean)
     monomials = [rest.times(multiplied_out(_applied(factor, bars[mean]))[0]) for rest, mean, factor in found]
     return total(sorted(monomials, key=lambda each: each.coefficient < 0), value.shape)
+
+
+def _small(letter: str, mean: Term) -> str:
+    """The mean of the rows of X is an x, and that of a bold y is not bold."""
+    found = re.fullmatch(r"(\\\w+\{)?([A-Za-z])\}?", letter)
+    if found is None:
+        return letter
+    return f"{found[1]}{found[2].lower()}}}" if found[1] and not mean.is_scalar else found[2].lower()
 
 
 def _applied(factor: Term, bar: Term) -> Term:
@@ -69,35 +75,44 @@ def _as_mean(monomial: Monomial, moving: frozenset[str]) -> tuple[Monomial, Term
 
 
 def regrouped(draft: Draft, objective: Term, unknowns: Sequence[Term]) -> Term:
-    """With each bracket that is linear in the one unknown that is left written as a constant less a multiple of it."""
-    (unknown, *others), done = unknowns, dict[Term, Term]()
+    """With each bracket that is linear in the unknowns written as a constant and one multiple of each."""
+    done: dict[Term, Term] = {}
 
     def change(part: Term) -> Term | None:
-        if part.op != "add" or part is objective or others or part.symbols.isdisjoint(unknown.symbols):
+        if part.op != "add" or part is objective or part.symbols.isdisjoint(_names(unknowns)):
             return None
         if part not in done:
-            done[part] = _two_terms(draft, part, unknown) or part
+            done[part] = _by_unknown(draft, part, unknowns) or part
         return done[part]
 
     return t.rewritten(objective, change)
 
 
-def _two_terms(draft: Draft, bracket: Term, unknown: Term) -> Term | None:
-    if quadratic.linear_form(bracket, unknown) is None:
+def _by_unknown(draft: Draft, bracket: Term, unknowns: Sequence[Term]) -> Term | None:
+    if degree(bracket, _names(unknowns)) > 1:
         return None
-    monomials = collected(multiplied_out(bracket, bracket.symbols), bracket.shape)
-    moving = [each for each in monomials if unknown.symbols <= each.term(bracket.shape).symbols]
-    sides = [_without(each, unknown) for each in moving]
-    factors = [side for side in sides if side]
-    if len(factors) < len(sides) or len({is_before for _, is_before in factors}) != 1:
-        return None
-    factors.sort(key=lambda each: _complexity(each[0]))
-    way, is_before = Fraction(1 if factors[0][0].coefficient > 0 else -1), factors[0][1]
-    shape = (bracket.shape[0], unknown.shape[0]) if is_before else (unknown.shape[1], bracket.shape[1])
-    factor = _named(draft, [each.scaled(way) for each, _ in factors], bracket.shape if unknown.is_scalar else shape)
-    product = t.mul(factor, unknown) if is_before and not unknown.is_scalar else t.mul(unknown, factor)
-    constant = _named(draft, [each.scaled(-way) for each in monomials if each not in moving], bracket.shape)
-    return t.sub(product, constant) if way > 0 else t.sub(constant, product)
+    rest = sorted(collected(multiplied_out(bracket, _names(unknowns)), bracket.shape), key=_complexity)
+    groups = []
+    for unknown in unknowns:
+        moving = [each for each in rest if unknown.symbols <= each.term(bracket.shape).symbols]
+        factors = [side for each in moving if (side := _without(each, unknown))]
+        if len(factors) < len(moving) or len({is_before for _, is_before in factors}) > 1:
+            return None
+        rest = [each for each in rest if each not in moving]
+        groups += [(unknown, [each for each, _ in factors], factors[0][1])] if factors else []
+    parts = []
+    for unknown, monomials, is_before in groups:
+        shape = (bracket.shape[0], unknown.shape[0]) if is_before else (unknown.shape[1], bracket.shape[1])
+        way, factor = _signed(draft, monomials, bracket.shape if unknown.is_scalar else shape)
+        parts.append((way, t.mul(factor, unknown) if is_before and not unknown.is_scalar else t.mul(unknown, factor)))
+    parts += [_signed(draft, rest, bracket.shape)] if rest else []
+    return t.add(*(part if way > 0 else t.neg(part) for way, part in sorted(parts, key=lambda each: -each[0])))
+
+
+def _signed(draft: Draft, monomials: Sequence[Monomial], shape: Shape) -> tuple[int, Term]:
+    """The sign of the first term, and the sum without that sign."""
+    way = 1 if monomials[0].coefficient > 0 else -1
+    return way, _named(draft, [each.scaled(way) for each in monomials], shape)
 
 
 def _complexity(monomial: Monomial) -> tuple[bool, int]:
@@ -123,7 +138,6 @@ def _without(monomial: Monomial, unknown: Term) -> tuple[Monomial, bool] | None:
 
 def _named(draft: Draft, monomials: Sequence[Monomial], shape: Shape) -> Term:
     """The sum. One that is a whole array gets a tilde, and a row is written as a transposed column."""
-    monomials = sorted(monomials, key=_complexity)
     value = total(monomials, shape)
     if value.is_row:
         return t.transpose(total((replace(each, chain=flipped(each.chain)) for each in monomials), shape[::-1]))

@@ -66,7 +66,7 @@ class Derivation:
         from derive.judge.sympy_matrices import own_gradient, own_solution  # SymPy is slow to import
 
         problem, (variable, *others) = self._draft.problem, self._draft.problem.variables
-        ours = next(step.term for step in self.steps if step.purpose == "gradient")
+        ours = _gradient(self._draft).term
         found = {"gradient": ours and own_gradient(with_diagonals(problem.objective), variable, ours)}
         if found["gradient"] is not None and variable in self._draft.solutions and not (others or problem.constraints):
             found["solution"] = own_solution(
@@ -88,7 +88,7 @@ class Derivation:
     @property
     def sympy_gradient(self) -> Any | None:
         """SymPy's own where `found_by_sympy` says so, and otherwise ours, translated."""
-        return self._sympy("gradient", next(step.term for step in self.steps if step.purpose == "gradient"))
+        return self._sympy("gradient", _gradient(self._draft).term)
 
     @property
     def sympy_solution(self) -> Any | None:
@@ -104,6 +104,14 @@ class Derivation:
         return self.result._repr_html_()
 
 
+def _gradient(draft: Draft) -> Line:
+    """By the first unknown, which has no line if only a constraint holds it."""
+    variable = draft.problem.variables[0]
+    left = draft.objective.slope(variable)
+    lines = (line for line in draft.lines if line.purpose == "gradient" and line.left == left)
+    return next(lines, Line("gradient", "", left, "0", t.zero(variable.shape)))
+
+
 def derivation_of(draft: Draft, result: Result, steps: Mapping[Line, Step]) -> Derivation:
     problem = draft.problem
     squares = {each.data.name: t.symbol(text, each.shape) for each, text in problem.squares.items()}
@@ -116,10 +124,10 @@ def derivation_of(draft: Draft, result: Result, steps: Mapping[Line, Step]) -> D
         for line, step in steps.items()
         if line.purpose != "result"
     )
-    first = next(step for step in shown if step.purpose == "gradient")
+    first = _gradient(draft)
     unknowns = zip(problem.typed, problem.variables, strict=True)
     solutions = {text: typed(draft.solutions[each]) for text, each in unknowns if each in draft.solutions}
-    results = [line.latex for line in draft.lines if line.purpose == "result"]
+    results = [f"{line.left} = {line.right}" for line in draft.lines if line.purpose == "result"]
     own = {line.left for line in draft.lines if line.purpose == "result"}
     names = {term_latex(symbol) for symbol, _ in draft.named.values()} - own
     where = {line.left: line.right for line in draft.lines if line.left in names and line.purpose == "definition"}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Literal
 
 from derive.algebra import terms as t
-from derive.algebra.printing import term_latex
+from derive.algebra.printing import shown, term_latex
 from derive.algebra.terms import Term
 from derive.solve import naming
 from derive.solve.monomials import with_diagonals
@@ -122,14 +122,15 @@ class Draft:
         self.add("check", rule, self.latex(value) if self.checks_by_value else function.slope(variable, at), "0")
 
     def latex(self, term: Term) -> str:
-        """Where the problem has vectors of ones of two sizes, each shows its own."""
+        """No sum reuses the index of one around it, and vectors of ones show their sizes if those differ."""
         roots = [term, *(line.term for line in self.lines if line.term)]
         if len({part.shape for part in t.subterms(*roots) if part.op == "ones"}) > 1:
             term = t.rewritten(
                 term,
                 lambda part: t.symbol(rf"\mathbf{{1}}_{{{part.shape[0]}}}", part.shape) if part.op == "ones" else None,
             )
-        return term_latex(term)
+        free = frozenset(shown(index.name) for index in term.indices)
+        return term_latex(naming.with_distinct_indices(term, self.taken, free))
 
     def assume(self, clause: str | None) -> None:
         self.assumed += [clause] if clause and clause not in self.assumed else []

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from derive.algebra import sizes
 from derive.algebra import terms as t
 from derive.algebra.facts import closure
 from derive.algebra.printing import term_latex
+from derive.algebra.sizes import ONE, Size
 from derive.algebra.terms import Term
 from derive.judge.proof.readback import are_equal
 from derive.solve import components, eigenproblems, gradients, newton, rewrites, scalars
@@ -91,6 +93,8 @@ def _differentiate(
     if by_components and not variable.is_scalar and function.name == draft.problem.name:
         components.by_entries(draft, variable, short)
         rule = "Stack the partial derivatives"
+    if variable.symbols.isdisjoint(function.value.symbols):
+        return short  # only a constraint holds it
     if function.name == draft.problem.name:
         draft.add("gradient", rule, left, short)
     else:
@@ -122,15 +126,26 @@ def stationary_point(
     ):
         return
     before = draft.copy()
-    if solves and solve_in_turn(draft, function, dict(slopes)):
-        return
-    draft.restore(before)
+    for bound in (None, *_enough_samples(draft)) if solves else ():
+        if bound:
+            draft.problem = replace(draft.problem, bounds=(*draft.problem.bounds, bound[0].minus(bound[1])))
+            draft.assume(rf"${bound[0]} \ge {bound[1]}$")
+        if solve_in_turn(draft, function, dict(slopes)):
+            return
+        draft.restore(before.copy())
     names = listed([f"${each.data.name}$" for each in variables])
     draft.conclusion = f"No closed form was found: a zero gradient could not be solved for {names}, with one solution."
     if solves and len(slopes) == 1 and _several_roots(draft, function, variables[0], slopes[variables[0]]):
         return
     if probabilities and len(slopes) == 1:
         newton.iterate(draft, function, variables[0], slopes[variables[0]], probabilities)
+
+
+def _enough_samples(draft: Draft) -> list[tuple[Size, Size]]:
+    """The one size that no unknown has, and the length of several unknown vectors together, which it must reach."""
+    lengths = [each.shape[0] for each in draft.problem.variables if each.is_column]
+    others = {size for part in t.subterms(draft.problem.objective) for size in part.shape} - {ONE, *lengths}
+    return [(others.pop(), sizes.total(lengths))] if len(others) == 1 and len(lengths) > 1 else []
 
 
 def _several_roots(draft: Draft, function: Function, variable: Term, slope: Term) -> bool:

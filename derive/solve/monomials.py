@@ -3,6 +3,7 @@
 The judge's normal form would reach the result at once, but could show none of the lines between.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -255,8 +256,10 @@ def occurrences(monomial: Monomial, variable: Term) -> Iterator[tuple[int, int]]
 
 
 def shortest(*forms: Term) -> Term:
-    """The first of those that take the fewest characters."""
-    return min(forms, key=lambda form: len(term_latex(form)))
+    """The first of those that take the fewest characters, where 1 - p is worth a minus sign more than p - 1."""
+    return min(
+        forms, key=lambda form: len(text := term_latex(form)) + 4 * len(re.findall(r" - (?:1|\\mathbf\{1\})\)", text))
+    )
 
 
 def factored(monomials: Sequence[Monomial], shape: Shape = SCALAR) -> Term:

@@ -6,7 +6,7 @@ from derive.algebra import terms as t
 from derive.algebra.printing import is_family
 from derive.algebra.sizes import ONE
 from derive.algebra.terms import Index, Term
-from derive.solve.monomials import Chain, Monomial, collected, flipped, letters_of, multiplied_out, total
+from derive.solve.monomials import Chain, Monomial, collected, flipped, letters_of, multiplied_out, summands, total
 
 
 def _is_map(term: Term, name: str) -> bool:
@@ -43,7 +43,7 @@ def is_likelihood(objective: Term, moving: frozenset[str]) -> bool:
 def logarithm(term: Term) -> Term:
     """Split as far as its positive factors allow."""
     if _is_map(term, "exp"):
-        return term.args[0]
+        return total(summands(term.args[0]), term.shape)
     if term.op == "prod":
         return t.summed(term.data, logarithm(term.args[0]))
     if term.op == "inverse" and term.is_scalar:

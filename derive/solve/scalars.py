@@ -103,7 +103,8 @@ class Formulas:
             power = t.power(base, t.number(times)) if base.is_scalar else reduce(t.hadamard, [base] * times)
             return power if value.exp > 0 else t.inverse(power) if power.is_scalar else t.apply("reciprocal", power)
         if value.func is sympy.log:
-            return t.apply("log", self._term(_with_complements(sympy.factor(value.args[0]))))
+            forms = (_with_complements(sympy.factor(value.args[0])), sympy.expand(value.args[0]))
+            return t.apply("log", shortest(*map(self._term, forms)))
         if value.func is sympy.exp or value is sympy.E:
             return t.apply("exp", self._term(value.args[0] if value.args else sympy.S.One))
         if found := next((atom for atom, symbol in self.atoms.items() if symbol == value), None):
@@ -133,7 +134,7 @@ def _with_complements(product: Any) -> Any:
     ]
     others = [each for each in brackets if each not in turned]
     if (number < 0) != (len(turned) % 2 == 1):
-        turned = turned + others[:1] if others else turned[:-1]
+        turned = turned + others[:1] if others or number > 0 else turned[:-1]
     number *= (-1) ** len(turned)
     kept = [_negated(each) if each in turned else each for each in factors]
     return sympy.Mul(*[number] * (number != 1), *kept, evaluate=False) if turned else product
@@ -207,7 +208,7 @@ def _with_logs(formulas: Formulas, exponent: Term, logs: Sequence[Term]) -> Any:
 
 
 def roots(equation: Term, unknown: Term, *, is_positive: bool) -> list[Term] | None:
-    """Every zero of a scalar or entrywise equation, or None if it is beyond square roots, after one exp or log."""
+    """Every zero of a scalar or entrywise equation. None if that takes more than one exp or log and square roots."""
     formulas = Formulas(equation.shape, unknown)
     try:
         value, variable = formulas.formula(equation), formulas.atom(unknown)
@@ -217,10 +218,10 @@ def roots(equation: Term, unknown: Term, *, is_positive: bool) -> list[Term] | N
         if value.has(*moving) or sympy.count_ops(value) > _MOST_OPERATIONS:
             return None
         z = sympy.Dummy(positive=True)
-        for inner, outer in ((z, _same), (sympy.log(z), _log), (sympy.exp(z), sympy.exp)):
+        for inner, outer in ((z, _same), (sympy.log(z), _log), (sympy.exp(z), sympy.exp), (z**2, _square)):
             above = sympy.numer(sympy.together(sympy.expand(value.xreplace({variable: inner}), log=False)))
             if above.is_polynomial(z):
-                found = _zeros(sympy.factor(above), z, is_positive if inner is z else outer is _log)
+                found = _zeros(sympy.factor(above), z, is_positive if inner is z else outer is not sympy.exp)
                 return found and [shortest(*formulas.forms(outer(each))) for each in found]
     except (NoTerm, sympy.PolynomialError):
         return None
@@ -229,6 +230,10 @@ def roots(equation: Term, unknown: Term, *, is_positive: bool) -> list[Term] | N
 
 def _same(value: Any) -> Any:
     return value
+
+
+def _square(value: Any) -> Any:
+    return value**2
 
 
 def _log(value: Any) -> Any:

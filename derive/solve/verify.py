@@ -35,7 +35,7 @@ def verified(problem: Problem, *, by_components: bool) -> Verified:
 
 
 def _stands(line: Line, step: Step | None) -> bool:
-    allowed = ("proved", "tested", *(["given"] * (line.purpose in _TAKEN)))
+    allowed = ("proved", "tested", *(["given"] * (line.purpose in _TAKEN or line.sign == ":=")))
     return step is not None and step.verdict in allowed and step.follows is None
 
 
@@ -61,6 +61,9 @@ def _checked(draft: Draft) -> Verified | str:
 
 
 def _without(draft: Draft, failed: Line) -> Draft | None:
+    restated = replace(failed, sign=":=")
+    if failed.purpose == "result" and failed != restated and any(line.latex == restated.latex for line in draft.lines):
+        return replace(draft, lines=[restated if line is failed else line for line in draft.lines])
     is_a_stage = failed.purpose == "equation" and any(line.purpose == "solution" for line in draft.lines)
     if failed.purpose in ("working", "newton") or is_a_stage:
         return replace(draft, lines=[line for line in draft.lines if line.latex != failed.latex])

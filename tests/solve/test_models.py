@@ -38,6 +38,12 @@ def test_a_weight_vector_and_a_bias_agree_with_an_optimiser():
     assert (found.nature, found.results[1]) == ("minimum", r"\hat{b} = \bar{y} - \bar{x}^\top \hat{w}")
 
 
+def test_two_blocks_of_features_agree_with_one_regression():
+    found = solved(r"\|y - X a - Z c\|^2", ["a", "c"])
+    ours = [each for name in "ac" for each in value(found, name, X=X[:, :2], Z=X[:, 1:] ** 2, y=Y)]
+    assert ours == pytest.approx(np.linalg.lstsq(np.hstack([X[:, :2], X[:, 1:] ** 2]), Y)[0])
+
+
 def test_two_constraints_agree_with_an_optimiser():
     found = solved(r"w^T \Sigma w", "w", subject_to=[r"\mathbf{1}^T w = 1", r"\mu^T w = r"])
     constraint = {"type": "eq", "fun": lambda w: [w.sum() - 1, Y[:3] @ w - 2]}
@@ -121,6 +127,11 @@ def test_logistic_regression_ends_in_reweighted_least_squares():
     assert found.results[-1].endswith(r"s_i x_i x_i^\top \right)^{-1} \sum_{i=1}^{n} s_i z_i x_i")
     assert found.where["s_i"] == "p_i (1 - p_i)"
     assert "convex" in found.conclusion
+
+
+def test_a_log_likelihood_is_concave_and_has_positive_weights():
+    found = solved(LOGISTIC.removeprefix("-"), "w")
+    assert (found.where["s_i"], "concave" in found.conclusion) == ("p_i (1 - p_i)", True)
 
 
 def test_a_weight_is_assumed_positive_only_if_convexity_needs_it():
