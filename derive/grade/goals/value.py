@@ -1,4 +1,4 @@
-"""A value, such as an expectation or a Hessian, is reached by a chain from the quantity to a form that is worked out."""
+"""A value, such as an expectation or a Hessian, is reached by a chain from the quantity to a worked-out form."""
 
 from collections.abc import Hashable
 
@@ -29,8 +29,7 @@ def progress(goal: Value, survey: Survey) -> Progress:
             and survey.is_sound(answers[0])
         ):
             lines = {member.node for each in chains[: at + 1] for member in each if not _asks(goal, survey, member)}
-            stage = "reached" if len(lines) > 1 else "asserted"
-            found.append(Progress(stage, answers[-1], tuple(chain), answering))
+            found.append(Progress("reached" if len(lines) > 1 else "asserted", answers[-1], tuple(chain), answering))
     if best := next((each for each in found if each.stage == "reached"), None):
         return best
     ends = (chain[-1] for chain in reversed(chains) if any(map(survey.is_mistaken, chain)))
@@ -41,7 +40,7 @@ def progress(goal: Value, survey: Survey) -> Progress:
     if found:
         return found[0]
     if loose := first(
-        each for each in survey.written_out() if survey.is_sound(each) and _is_answer(goal, survey, each)
+        each for each in reversed(survey.written_out()) if survey.is_sound(each) and _is_answer(goal, survey, each)
     ):
         return Progress("asserted", loose, answering=answering, is_tied=False)
     begun = tuple(member for member in answering if survey.is_sound(member))
@@ -82,8 +81,11 @@ def _asks(goal: Value, survey: Survey, member: Member) -> bool:
         return False
     if term.has_derivative and goal.expression.has_derivative and survey.passes(term, goal.answer):
         return True
+    if not goal.has_operator and (reading := survey.reading(member)) and skeleton(reading) == skeleton(goal.expression):
+        return True
     is_shaped = [size.constant == 1 for size in term.shape] == [size.constant == 1 for size in goal.answer.shape]
-    return is_shaped and not member.has("derivative") and _is_like(member.node, goal.written[0])
+    is_derivative = member.has("derivative") or any(part.kind == "derivative" for part in walk(goal.written[0]))
+    return is_shaped and not is_derivative and _is_like(member.node, goal.written[0])
 
 
 def _is_worked_out(goal: Value, member: Member) -> bool:
@@ -110,7 +112,8 @@ def _is_simplified(goal: Value, term: Term | None) -> bool:
     term = term and shaped_like(term, goal.answer)
     if term is None:
         return False
-    if holds(Claim(*formal([term, goal.answer]))):
+    ours, theirs = formal([term, goal.answer])
+    if holds(Claim(ours, theirs)):
         return True
     is_short = len(list(t.subterms(term))) <= _SLACK * len(list(t.subterms(goal.answer)))
     return not goal.is_shown and is_short and skeleton(term) != skeleton(goal.expression)
