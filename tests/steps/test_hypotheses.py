@@ -15,7 +15,12 @@ def last(text):
 
 @pytest.mark.parametrize(
     "words",
-    ["Let $A$ be symmetric.", "Suppose that $A$ is symmetric.", "Let $A$ be symmetric.\n\n# Next", "If $A$ is symmetric, then"],
+    [
+        "Let $A$ be symmetric.",
+        "Suppose that $A$ is symmetric.",
+        "Let $A$ be symmetric.\n\n# Next",
+        "If $A$ is symmetric, then",
+    ],
 )
 def test_hypothesis_is_in_force_and_cited(words):
     step = last(SQUARE + words + NEEDS_SYMMETRY)
@@ -46,7 +51,8 @@ def test_hypothesis_has_ended_or_was_never_made(words):
         "The mean is $\\le 15$, but we concluded that it was $> 15$. Then $$1 + 1 = 2$$",
         "We observe $z = 1$ in some cases, and only $z = 0$ in others.",
         "$$(uv)' = uv' + u'v$$",
-        "If $\\mathbf{A}$, $\\mathbf{X}$ are vectors or matrices, then\n\n$$\\mathbf{A} \\mathbf{X} = \\mathbf{A} I \\mathbf{X}$$",
+        "If $\\mathbf{A}$, $\\mathbf{X}$ are vectors or matrices, then\n\n"
+        "$$\\mathbf{A} \\mathbf{X} = \\mathbf{A} I \\mathbf{X}$$",
     ],
 )
 def test_no_alarm(text):
@@ -83,4 +89,7 @@ def test_e_is_a_function_where_its_argument_is_free_in_its_value():
 
 def test_the_value_of_an_example_does_not_reach_a_later_line_in_symbols():
     text = "Let $\\Sigma = I$.\n\n" + "Here is $x$ again. " * 5 + "\n\n"
-    assert last(text + "$$(x - m)^T \\Sigma^{-1} (x - m) = x^T \\Sigma^{-1} x - 2 x^T \\Sigma^{-1} m + m^T m$$").verdict not in HOLDS
+    assert (
+        last(text + "$$(x - m)^T \\Sigma^{-1} (x - m) = x^T \\Sigma^{-1} x - 2 x^T \\Sigma^{-1} m + m^T m$$").verdict
+        not in HOLDS
+    )
