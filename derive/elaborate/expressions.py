@@ -220,7 +220,8 @@ def _norm(ctx: Context, node: Node, subscript: str) -> Term:
         return symbols.opaque(ctx, node, messages.WHICH_NORM.format(shown(node)))
     term = ctx.term(node.args[0])
     subscript = subscript.replace(r"\mathrm{F}", "F")
-    is_other = ctx.scope.convention("other norm") is not None and (term.is_matrix and not subscript)
+    stated = ctx.scope.convention("other norm", "unknown norm", "usual norm")
+    is_other = not subscript and (stated == "unknown norm" or (stated == "other norm" and term.is_matrix))
     if subscript == "1" and not term.is_matrix:
         return t.inner(t.ones(term.shape), t.apply("abs", term))
     if subscript not in ("", "F") + ("2",) * (not term.is_matrix) or is_other:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
+from derive import messages
 from derive.algebra import facts
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import ONE, SCALAR, Shape
@@ -43,6 +44,8 @@ def facts_of(ctx: Context, name: Name, shape: Shape, label: str, members: Sequen
         ) and (not facts.closure([fact]) & facts.SQUARE or ctx.sizes.unify(*shape)):
             kept.add(fact)
             reading.cite(hypothesis)
+        elif fact in facts.OF_VECTORS:
+            reading.leave_open(messages.FACT_OF_FAMILY.format(name.text))
     if not scope.is_declared(name) and not scope.trait(name, "general") and INCREMENT not in name.stem:
         if (
             is_matrix

@@ -19,7 +19,7 @@ from derive.resolve.names import (
     without_estimate,
     without_fonts,
 )
-from derive.syntax.tree import Node, bare, walk
+from derive.syntax.tree import Node, bare, joined, parts_of, rewrite, walk
 
 Binding = dict[Node, Node]
 
@@ -56,7 +56,7 @@ class Rule:
         entries = frozenset(
             key for key in moved if key.text not in customs.letters("data") or key.text not in bare_names
         )
-        return substituted(value, moved, entries=entries)
+        return rewrite(substituted(value, moved, entries=entries), _tidied)
 
 
 def rule_from(left: Node, right: Node, hypothesis: Hypothesis, label: str, *, restricted: bool = False) -> Rule:
@@ -98,6 +98,8 @@ def _indices(node: Node) -> Iterator[Node]:
 def _matches(pattern: Node, node: Node, variables: frozenset[Node], binding: Binding) -> bool:
     if pattern in variables:
         return without_fonts(binding.setdefault(pattern, node)) == without_fonts(node)
+    if pattern.kind == "add" and (shift := _shift(pattern)) and shift[0] in variables and (theirs := _shift(node)):
+        return _matches(shift[0], shifted(theirs[0], theirs[1] - shift[1]), variables, binding)
     if not variables or not pattern.args:
         return pattern == without_fonts(node)
     if pattern.kind != node.kind or len(pattern.args) != len(node.args):
@@ -115,6 +117,39 @@ def _matches(pattern: Node, node: Node, variables: frozenset[Node], binding: Bin
         if any(_letter(ours) != _letter(theirs) and theirs.kind != "number" for ours, theirs in pairs):
             return False
     return all(_matches(ours, theirs, variables, binding) for ours, theirs in zip(pattern.args, node.args, strict=True))
+
+
+def _shift(index: Node) -> tuple[Node | None, int] | None:
+    """`t - 1` as t and -1, and `3` as no letter and 3."""
+    letters, offset = [], 0
+    for term in parts_of("add", bare(index)):
+        size = term.args[0] if term.kind == "neg" else term
+        if size.kind == "number" and size.text.isdigit() and len(size.text) < 6:
+            offset += int(size.text) if size is term else -int(size.text)
+        else:
+            letters.append(term)
+    if len(letters) > 1 or any(each.kind != "name" for each in letters):
+        return None
+    return letters[0] if letters else None, offset
+
+
+def shifted(index: Node | None, offset: int) -> Node:
+    size = Node("number", text=str(abs(offset)))
+    term = Node("neg", (size,)) if offset < 0 else size
+    return term if index is None else Node("add", (index, term)) if offset else index
+
+
+def _tidied(node: Node) -> Node | None:
+    """The name with `(t - 1) + 1` as t in its scripts, so that other equations match it."""
+    if node.kind not in ("sub", "sample"):
+        return None
+
+    def tidy(script: Node) -> Node | None:
+        terms = [part for term in parts_of("add", script) for part in parts_of("add", bare(term))]
+        shift = _shift(joined("add", terms)) if script.kind == "add" else None
+        return shifted(*shift) if shift else None
+
+    return node.with_args(rewrite(node.args[0], _tidied), *(rewrite(script, tidy) for script in node.args[1:]))
 
 
 def _may_stand_for(index: Node, value: Node) -> bool:

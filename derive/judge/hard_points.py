@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
+from functools import lru_cache
 from itertools import islice
 
 from flint import arb, fmpq, fmpq_mat
@@ -15,6 +17,8 @@ from derive.judge.trials import Trial, Trials
 from derive.judge.values import Key, Point
 
 _DEGENERATE_POINTS = 40
+_COPIED = 8  # of the latest values
+_SIMPLE_DENOMINATOR = 12
 _LARGE_SIZES = (12, 40)
 _DESCENTS = 3
 _MOST_MOVES = 150
@@ -30,13 +34,9 @@ class _Degenerate(Drawer):
         self.earlier: list[Value] = []
 
     def __call__(self, symbol: Term, rows: int, columns: int) -> Value:
-        ones = fmpq_mat(rows, columns, [1] * (rows * columns))
-        options = [ones * 0, ones, -ones, *([numbers.identity(rows)] if rows == columns else [])]
-        corner, signs = fmpq_mat(rows, columns), fmpq_mat(rows, columns, [(-1) ** at for at in range(rows * columns)])
-        corner[self.random.randrange(rows), self.random.randrange(columns)] = 1
-        options += [corner, signs]
-        options += [value for value in self.earlier if numbers.dimensions(value) == (rows, columns)] * 2
-        value = ones if self.only_ones else self.random.choice(options)
+        copies = [value for value in self.earlier[-_COPIED:] if numbers.dimensions(value) == (rows, columns)]
+        plain = _plain_values(rows, columns)
+        value = plain[0] if self.only_ones else self.random.choice([*plain, *copies * 2])
         if not (self.only_ones or self.random.random() < 0.7) or not drawing.meets(symbol.data.facts, value):
             drawn = super().__call__(symbol, rows, columns)
             value = fmpq_mat([[drawn]]) if symbol.is_scalar else drawn
@@ -44,9 +44,19 @@ class _Degenerate(Drawer):
         return value[0, 0] if symbol.is_scalar else value
 
 
+@lru_cache(maxsize=64)
+def _plain_values(rows: int, columns: int) -> list[Value]:
+    """All ones first. They are shared, and must not be changed."""
+    count = rows * columns
+    ones = fmpq_mat(rows, columns, [1] * count)
+    corners = [fmpq_mat(rows, columns, [int(at == place) for at in range(count)]) for place in {0, count - 1}]
+    signs = fmpq_mat(rows, columns, [(-1) ** at for at in range(count)])
+    return [ones, ones * 0, -ones, ones / 2, signs, *corners, *([numbers.identity(rows)] if rows == columns else [])]
+
+
 def hard_counterexample(trials: Trials, agreed: Sequence[Trial]) -> Trial | None:
     """A trial at which the claim fails, if one is found within a budget of its own. `agreed` are the random trials."""
-    if trials.is_constant or not (trials.is_inequality or trials.is_piecewise):
+    if trials.is_constant or not (trials.is_inequality or trials.is_piecewise or trials.claim.premises):
         return None
     outer = trials.budget
     for search in (_degenerate_trials(trials), _descents(trials, agreed), _large_trials(trials)):
@@ -61,7 +71,7 @@ def hard_counterexample(trials: Trials, agreed: Sequence[Trial]) -> Trial | None
 def _degenerate_trials(trials: Trials) -> Iterator[Trial | None]:
     sizes = list(islice(trials.sizing.smallest_first(), 6))
     for at in range(_DEGENERATE_POINTS if sizes else 0):
-        unknowns = trials.unknowns[at % len(trials.unknowns)] if trials.unknowns and at % 2 else ()
+        unknowns = trials.unknowns[at % len(trials.unknowns)] if trials.unknowns and (at % 2 or not trials.is_inequality) else ()
         yield trials.tried(Point(sizes[at % len(sizes)], _Degenerate(trials), trials.budget), unknowns)
 
 
@@ -98,6 +108,12 @@ def _descents(trials: Trials, agreed: Sequence[Trial]) -> Iterator[Trial | None]
                         best = moved
                         break
             step = step / 2 if best is before else step
+        for key, at in cells[:4]:  # a strict inequality may fail only at the very bottom of its dip
+            entry = numbers.entries(best.point.values[key])[at]
+            simple = Fraction(int(entry.p), int(entry.q)).limit_denominator(_SIMPLE_DENOMINATOR)
+            moved = _moved(trials, best.point, symbols[key[0]], key, at, fmpq(*simple.as_integer_ratio()) - entry)
+            yield moved
+            best = moved or best
 
 
 def _moved(trials: Trials, start: Point, symbol: Term, key: Key, at: int, change: fmpq) -> Trial | None:

@@ -29,6 +29,7 @@ from derive.resolve.names import (
     is_index_letter,
     letter,
     name_of,
+    operand,
     substituted,
     without_fonts,
 )
@@ -36,7 +37,7 @@ from derive.resolve.shaping import shaped
 from derive.syntax.layout import Chain
 from derive.syntax.parser import parse_latex
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, Node, bare, is_zero, parts_of, walk
+from derive.syntax.tree import EMPTY, ZERO, Node, bare, is_zero, parts_of, walk
 
 ORDERS = {"<": "<", r"\le": "<=", ">": ">", r"\ge": ">="}
 _LARGEST_TRIED = 12  # a larger size is named by its digits, so that it can be tried small
@@ -170,7 +171,8 @@ def declared_by(chain: Chain) -> list[Statement] | None:
     if sign.startswith(r"\sim"):
         return list(_distributed(nodes[0], right, is_iid=sign != r"\sim"))
     if sign == r"\perp":
-        return [Independent((*names, *listed_names(right)))]
+        pairs = [orthogonal(node_of(name), node_of(other)) for name in names for other in listed_names(right)]
+        return [Independent((*names, *listed_names(right))), *pairs]
     if sign == "=" and len(nodes) == 2 and right.kind == "list" and any(item.kind == "dots" for item in right.args):
         upper = _upper_limit(right.args)
         return [Ranges(name, upper) for name in names if upper] if all(len(name.text) < 5 for name in names) else None
@@ -196,6 +198,11 @@ def sizes_below(node: Node) -> Iterator[Statement]:
 
 def moment(operator: str, subject: Node, value: Node) -> Relation:
     return Relation(call(letter(operator), subject), "=", value, "claim")
+
+
+def orthogonal(first: Node, second: Node) -> Relation:
+    product = Node("product", (Node("transpose", (operand(first),), "T"), operand(second)))
+    return Relation(product, "=", ZERO, "condition")
 
 
 def node_of(name: Name) -> Node:
@@ -260,6 +267,20 @@ def as_facts(left: Node, sign: str, right: Node) -> list[Statement]:
             if fact := _AS_FACTS.get(f"{_with_a(one, name)} = {_with_a(other, name)}"):
                 return [HasFact(name, fact)] if name.is_capital or name.bold or fact != "idempotent" else []
     return []
+
+
+def are_contrary(one: Relation, other: Relation) -> bool:
+    """Whether two bounds on one expression plainly cannot both hold."""
+    if one.sign not in ORDERS or other.sign not in ORDERS:
+        return False
+    if one.left == other.right:
+        other = replace(other, left=other.right, sign=_MIRRORED[other.sign], right=other.left)
+    if one.left != other.left or ORDERS[one.sign][0] == ORDERS[other.sign][0]:
+        return False
+    upper, lower = (one, other) if ORDERS[one.sign][0] == "<" else (other, one)
+    bounds = [latex(each.right) for each in (upper, lower)]
+    is_numeric = all(re.fullmatch(r"-?\d+(?:\.\d+)?", bound) for bound in bounds)
+    return bounds[0] == bounds[1] or (is_numeric and float(bounds[0]) < float(bounds[1]))
 
 
 def _with_a(node: Node, name: Name) -> str:

@@ -56,6 +56,12 @@ def is_understood(text: str) -> bool:
     return not re.search(r"[^\W\d_]", _known_words().sub(" ", text))
 
 
+def is_only_working(text: str) -> bool:
+    """Whether the words that are not understood only tell of the work, as "differentiating each term" does."""
+    told = pattern("grammar", "working").sub(" ", _known_words().sub(" ", text))
+    return not re.search(r"[^\W\d_]", pattern("topics", "operation").sub(" ", told))
+
+
 class Scanner:
     """Matches any entry of some tables, the earlier ones first, and says which it was."""
 

@@ -15,7 +15,7 @@ from derive.resolve.hypotheses import (
     Sized,
     Statement,
 )
-from derive.resolve.names import is_index_letter, size_of
+from derive.resolve.names import is_index_letter, names_in, size_of
 from derive.resolve.sentences import SETTING_CUES, Cue, Mention, Sentence
 from derive.resolve.shaping import shaped
 from derive.syntax.layout import Chain
@@ -47,6 +47,8 @@ class Passage:
     starts_run: bool = False  # an arrow follows it
     in_statement: bool = False  # of a theorem
     in_proof: bool = False
+    is_doubted: bool = False  # the words near it suggest that it may be false on purpose
+    is_obscure: bool = False  # a sentence since the last step was not understood, and may bear on it
 
 
 @dataclass(frozen=True)
@@ -173,10 +175,16 @@ class SentenceReader:
         ]
         stated = [*(self.declared[at] or below), *self.asserted[at]]
         for says in sorted(stated, key=lambda says: not isinstance(says, HasShape | Holds)):
+            if isinstance(says, Relation) and mention.chain.members[-1].sign == r"\perp" and not self._are_vectors(says):
+                continue  # between random variables, the sign says that they are independent
             if isinstance(says, Relation) and says.sign in _RESTRICTIONS:
                 self.resolver.restrict(says, mention.chain.span, cue)
             elif not isinstance(says, Sized):
                 self.resolver.state(says, mention.chain.span, cue)
+
+    def _are_vectors(self, says: Relation) -> bool:
+        scope = self.resolver.scope
+        return all(scope.is_declared(name) and not scope.trait(name, "random") for name in names_in(says.left))
 
     def _restricts_indices(self, at: int) -> bool:
         members = self.sentence.mentions[at].chain.members
@@ -206,4 +214,6 @@ class SentenceReader:
             following is not None and bool(sentence.mentions[following].chain.arrow),
             in_statement="statement" in self.resolver.units,
             in_proof="proof" in self.resolver.units,
+            is_doubted=self.resolver.is_doubted,
+            is_obscure=self.resolver.is_obscure,
         )

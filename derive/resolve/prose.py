@@ -14,8 +14,8 @@ from typing import NamedTuple, cast
 from derive.algebra import facts
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import ONE, Size
-from derive.resolve import lexicon
-from derive.resolve.declarations import in_set, listed_names, moment, node_of, shape_from, size_in
+from derive.resolve import lexicon, stance
+from derive.resolve.declarations import in_set, listed_names, moment, node_of, orthogonal, shape_from, size_in
 from derive.resolve.hypotheses import (
     HasFact,
     HasRank,
@@ -32,7 +32,7 @@ from derive.resolve.hypotheses import (
 from derive.resolve.names import EXPECTATION, VARIANCE, Name, head_name, innermost, name_of, operand
 from derive.resolve.sentences import MARK, Sentence
 from derive.resolve.shaping import shaped
-from derive.syntax.tree import ZERO, Node, bare
+from derive.syntax.tree import EMPTY, ZERO, Node, bare
 
 
 def _grammar(entry: str) -> str:
@@ -48,13 +48,14 @@ _ITEM = r"§\d+"
 _LIST = rf"{_ITEM}(?:\s*(?:,|{_AND}|,\s*{_AND})\s*{_ITEM})*"
 _SUBJECTS = re.compile(_LIST, re.IGNORECASE)
 _FILL = rf"(?:\s|{_ARTICLE}|{_COPULA}|given by|equal to|de)*"
+_TIES = ("eigenvector_of", "eigenvalue", "null_of", "unbiased_for")
 _MEASURES = {
     "rows": rf"({_ITEM}|\d+)\s*{_measure('rows')}",
     "columns": rf"({_ITEM}|\d+)\s*{_measure('columns')}",
     "length": rf"({_ITEM})\s*(?:-\s*)?(?={_measure('length')})",
     **{
         entry: rf"{_measure(entry)}\s*({_ITEM})"
-        for entry in ("size", "rank", "orthogonal_to", "independent_of", "function_of")
+        for entry in ("size", "rank", "orthogonal_to", "independent_of", "function_of", *_TIES)
     },
     **{entry: rf"{_measure(entry)}{_FILL}({_LIST}|zero|0)" for entry in ("mean", "variance")},
     "zero_mean": r"(zero[- ]mean|(?:moyenne|espérance) nulle)",
@@ -81,12 +82,12 @@ _POSSESSED = frozenset(
         "sums to one",
     )
 )
-_TURN = re.compile(rf"[;:]|(?<!\d )(?<!\d),|{_grammar('turn')}", re.IGNORECASE)
 _PHRASE_START = re.compile(
     rf".*(?:[,;:(]|{_ITEM}|{_grammar('clause')}|{_COPULA}|{_ARTICLE}|"
     rf"{lexicon.words('cues', 'define')}|{_grammar('preposition')}|{_AND})",
     re.I | re.S,
 )
+_PROPERTY_OF = re.compile(rf"(?:{stance.PROPERTIES.pattern.pattern})(?= (?:of|de) *$)", re.IGNORECASE)
 _GOVERNED = re.compile(rf"{_grammar('preposition')}\s*(?:{_ARTICLE}\s*)?(?:[\w-]+\s+){{0,2}}$", re.IGNORECASE)
 _OWN_LINES = re.compile(
     rf"({_measure('rows')}|{_measure('columns')}) (?:of|de) *({_ITEM}) *{_COPULA}{_FILL}({_ITEM}|[\w ]+)", re.I
@@ -124,7 +125,7 @@ def assertions(sentence: Sentence) -> Iterator[Assertion]:
     while found := _SUBJECTS.search(text, position):
         everyone = marks = [int(number) for number in MARK.findall(found[0])]
         before, lead = text[: found.start()], text[position : found.start()]
-        is_asserted = not lexicon.pattern("grammar", "unasserted").search(_TURN.split(before)[-1])
+        is_asserted = not stance.is_denied(before)
         own, phrase = _Phrase(placed=placed), _Phrase(placed=placed)
         _read_phrase(own, before, found.start() - len(_PHRASE_START.sub("", lead)), nodes, is_asserted=is_asserted)
         position = found.end()
@@ -136,6 +137,10 @@ def assertions(sentence: Sentence) -> Iterator[Assertion]:
             own.traits.append("general")
         if lexicon.mentions(_CLAUSE_START.split(before)[-1], "hold") and "fixed" in phrase.traits:
             phrase.traits.append("held")
+        if named := _PROPERTY_OF.search(lead):
+            (own.facts if is_asserted else own.denied).append(cast(Fact, stance.PROPERTIES.entry(named)[1]))
+        if (own.facts or phrase.facts or phrase.traits) and stance.is_unsure(sentence, found.start(), found.end()):
+            own, phrase = (replace(each, facts=[], traits=["described"]) for each in (own, phrase))
         declared = {at for at in marks if len(sentence.mentions[at].chain.members) > 1}
         yield from _said_of(own, everyone, nodes)
         yield from _said_of(
@@ -153,7 +158,7 @@ def _described(sentence: Sentence, nodes: list[Node | None], placed: set[int]) -
             continue
         for at in map(int, MARK.findall(part)):
             chain, node = sentence.mentions[at].chain, nodes[at]
-            is_about = len(chain.members) == 1 or chain.members[1].sign == r"\in"
+            is_about = len(chain.members) == 1 or chain.members[1].sign != "="
             yield from (
                 Assertion(HasTrait(name, "described"), at) for name in (listed_names(node) if node and is_about else ())
             )
@@ -297,19 +302,13 @@ def _said_of(
     are_vectors = len(subjects) > 1 and phrase.kind != "matrix" and not any(name.is_capital for name, _ in subjects)
     if "orthogonal" in phrase.facts and are_vectors:
         for at, (name, mark) in enumerate(subjects):
-            yield from (Assertion(_orthogonal(node_of(name), node_of(other)), mark) for other, _ in subjects[:at])
+            yield from (Assertion(orthogonal(node_of(name), node_of(other)), mark) for other, _ in subjects[:at])
     for place, (name, at) in enumerate(subjects):
         shares = at == marks[-1] or (is_joint and name.is_capital == subjects[-1][0].is_capital) or not phrase.facts
         own = phrase if shares else replace(phrase, facts=[], traits=[*phrase.traits, "described"])
         if at != marks[-1] and at in declared:
             own = replace(own, kind=None, sizes=None, space=None)
         yield from (Assertion(says, at) for says in _of_name(own, name, place, len(subjects)))
-
-
-def _orthogonal(first: Node, second: Node) -> Relation:
-    return Relation(
-        Node("product", (Node("transpose", (operand(first),), "T"), operand(second))), "=", ZERO, "condition"
-    )
 
 
 def _of_expression(phrase: _Phrase, node: Node) -> Iterator[Statement]:
@@ -353,11 +352,12 @@ def _of_name(phrase: _Phrase, name: Name, place: int, count: int) -> Iterator[St
             if entry == "variance" and other and other.is_capital:
                 yield HasFact(other, "positive definite")
         elif entry == "orthogonal_to":
-            yield _orthogonal(node_of(name), value)
+            yield orthogonal(node_of(name), value)
         elif entry == "independent_of" and other:
             yield Independent((name, other))
         elif entry.startswith("as_"):
             yield from _holds(name, value, entry)
+    yield from _ties(name, {entry: values[0] for entry, values in phrase.measures if values})
     if phrase.space:
         yield from in_set(name, phrase.space)
     elif shape:
@@ -374,6 +374,9 @@ def _of_name(phrase: _Phrase, name: Name, place: int, count: int) -> Iterator[St
     for fact in phrase.facts:
         if fact == "centred" and (is_random or "random" in phrase.traits):
             continue
+        if fact == "sums to one" and len(name.indices) == 1 and kind in (None, "scalar"):
+            total = Node("big", (name.indices[0], EMPTY, node_of(name)), r"\sum")
+            yield Relation(total, "=", Node("number", text="1"), "condition")
         of_matrices = fact not in facts.OF_VECTORS
         if not of_matrices or not (is_random or kind in ("scalar", "vector") or (kind is None and not name.is_capital)):
             yield HasFact(name, fact)
@@ -383,6 +386,21 @@ def _of_name(phrase: _Phrase, name: Name, place: int, count: int) -> Iterator[St
     for trait in phrase.traits:
         if trait != "independent" or name.indices or count == 1:
             yield HasTrait(name, trait)
+
+
+def _ties(name: Name, said: dict[str, Node]) -> Iterator[Statement]:
+    """The equations behind "an eigenvector of A with eigenvalue m", "in the kernel of A" and "unbiased for t"."""
+    own = node_of(name)
+    if matrix := said.get("eigenvector_of") or said.get("null_of"):
+        value = said.get("eigenvalue")
+        image = ZERO if "null_of" in said else value and Node("product", (operand(value), own))
+        if image:
+            yield Relation(Node("product", (operand(matrix), own)), "=", image, "condition")
+    if target := said.get("unbiased_for"):
+        yield HasTrait(name, "random")
+        yield moment(EXPECTATION, own, target)
+    if not said.keys().isdisjoint(_TIES):
+        yield HasTrait(name, "described")
 
 
 def _holds(name: Name, value: Node, entry: str) -> Iterator[Statement]:

@@ -13,12 +13,16 @@ Shapes and definitions do not end with a section, but are no longer near. Any hy
 introduced afresh.
 """
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
-from derive.algebra.facts import Fact
+from derive.algebra.facts import Fact, closure
 from derive.read.document import Block, Boundary, Heading, Span
-from derive.resolve import declarations, lexicon, prose
+from derive.resolve import declarations, lexicon, prose, stance
+from derive.resolve.declarations import are_contrary
 from derive.resolve.hypotheses import (
     Convention,
     HasFact,
@@ -37,11 +41,15 @@ from derive.resolve.hypotheses import (
 from derive.resolve.names import Name, head_name, is_call, name_of, names_in, stems_in, without_estimate
 from derive.resolve.passages import Passage, SentenceReader, SizeRemark
 from derive.resolve.scope import Scope
-from derive.resolve.sentences import MARK, SETTING_CUES, Cue, Sentence, events
-from derive.syntax.tree import Node, is_zero, parts_of
+from derive.resolve.sentences import MARK, SETTING_CUES, Cue, Mention, Sentence, events
+from derive.syntax.printer import latex
+from derive.syntax.tree import ZERO, Node, is_zero, parts_of
 
 _NEGATED = {"<": r"\ge", ">": r"\le", r"\le": ">", r"\ge": "<", "=": r"\ne", r"\ne": "="}
-_CONVENTIONS = ("numerator layout", "denominator layout", "other norm", "two classes", "sigmoid")
+_SIGNS = {"positive": ">", "between 0 and 1": ">", "non-negative": r"\ge", "negative": "<"}
+_CONVENTIONS = ("numerator layout", "denominator layout", "other norm", "two classes", "sigmoid", "summation convention")
+_FACTS_KEPT = 20  # that a later sentence can take back without naming their symbols
+_ANY_NORM = re.compile(r"\\\|\s*(?:\\cdot|\\bullet|\.)\s*\\\|")
 _OWN_MATTER = ("statement", "example", "exercise")
 _FACTORS: dict[str, tuple[tuple[Fact, ...], ...]] = {
     "svd": (("orthonormal columns",), ("diagonal",), ("orthogonal",)),
@@ -67,6 +75,11 @@ class Resolver:
         self._awaits_proof = False
         self._mentioned: list[Name] = []  # in the last sentence that had formulas
         self._case_hypotheses: list[Hypothesis] = []
+        self._facts: list[Hypothesis] = []  # that were stated
+        self._resting: defaultdict[Hypothesis, list[Hypothesis]] = defaultdict(list)  # what was derived from each
+        self._doubts = False  # the last words were those of a quiz, or the like
+        self.is_doubted = False  # the formulas of the sentence in hand may be false on purpose
+        self.is_obscure = False  # since the last step, a sentence with no formula was not understood
 
     @property
     def scope(self) -> Scope:
@@ -77,18 +90,28 @@ class Resolver:
 
     def passages(self, blocks: Sequence[Block]) -> Iterator[Passage | SizeRemark]:
         """Each is handed over once all that bears on it has been recorded, a "where" after it included."""
-        for event in events(blocks):
+        for event, following in pairwise([*events(blocks), None]):
             if self._awaits_proof and not (isinstance(event, Boundary) and event.kind in ("proof", "solution")):
                 self._end_matter()
             if isinstance(event, Sentence):
+                self._weigh(event, following)
                 yield from self._read(event)
             elif isinstance(event, Heading):
                 self._enter(event)
-            else:
+            elif event:
                 self._cross(event)
+
+    def _weigh(self, sentence: Sentence, following: object) -> None:
+        """Doubt reaches the next formula, the options of a list, and the formula that a remark looks back on."""
+        own = stance.casts_doubt(sentence)
+        looks_back = isinstance(following, Sentence) and not following.mentions and stance.casts_doubt(following)
+        self.is_doubted = own or self._doubts or looks_back
+        self._doubts = own or (self._doubts and stance.is_option(sentence))
+        self.is_obscure |= not sentence.mentions and not lexicon.is_only_working(sentence.text)
 
     def _enter(self, heading: Heading) -> None:
         self._end_case()
+        self._doubts, self.is_obscure = lexicon.mentions(heading.text, "quiz"), False
         self._said = heading.text + " "
         if self.units and self.units[-1] != "frame":
             return  # the title of a theorem or an example
@@ -155,6 +178,13 @@ class Resolver:
         for topic in _CONVENTIONS:
             if lexicon.mentions(sentence.text, topic) and self.scope.convention(*_CONVENTIONS) != topic:
                 self._add(Convention(topic), Span(sentence.start, sentence.start), self._document)
+        if any(map(_is_any_norm, sentence.mentions)):
+            is_usual = lexicon.mentions(sentence.text, "usual norm") or any(map(_is_two, sentence.mentions))
+            topic = "usual norm" if is_usual else "unknown norm"
+            if not lexicon.mentions(sentence.text, "other norm"):
+                self._add(Convention(topic), Span(sentence.start, sentence.start), self._document)
+        if (facts := stance.retracted(sentence)) is not None:
+            self._retract(facts, Span(sentence.start, sentence.start))
         if sentence.mentions:
             self.store.sentences.append(self._sentence)
             yield from SentenceReader(self, sentence, self._said).passages()
@@ -170,6 +200,20 @@ class Resolver:
                 self._add(HasTrait(name, "described"), Span(sentence.start, sentence.start), self._topic)
         steps = [at for at, mention in enumerate(sentence.mentions) if mention.display]
         self._said = (sentence.after(steps[-1]) if steps else sentence.text) + " "
+        self.is_obscure &= not steps
+
+    def _retract(self, facts: list[Fact], span: Span) -> None:
+        """Denies these facts of any symbol; or, if none is named, those that were stated last."""
+        for stated in list(self._facts):
+            assert isinstance(stated.says, HasFact)
+            is_last = stated.sentence == self._facts[-1].sentence and self.scope.is_near(stated)
+            if not closure([stated.says.fact]).isdisjoint(facts) if facts else is_last:
+                self.state(replace(stated.says, denied=True), span, "")
+
+    def _end_results_of(self, hypothesis: Hypothesis) -> None:
+        for result in self._resting.pop(hypothesis, ()):
+            self.store.close(result)
+            self._end_results_of(result)
 
     def start_case(self, *, otherwise: bool) -> None:
         """Ends the case that is open. "Otherwise" assumes that its one condition fails."""
@@ -205,13 +249,19 @@ class Resolver:
         is_declaration = isinstance(says, HasShape) or (isinstance(says, HasTrait) and says.trait == "general")
         if is_declaration and isinstance(says, HasShape | HasTrait) and self._is_fresh(says, cue):
             self._add(HasTrait(says.name, "introduced"), span, self._document)
-        self._add(
+        if isinstance(says, HasFact) and says.denied:
+            for fact, earlier in self.scope.facts(says.name).items():
+                if says.fact in closure([fact]):
+                    self._end_results_of(earlier)
+        hypothesis = self._add(
             says,
             span,
             self._document
             if is_lasting and not (cue == "case" and isinstance(says, Relation))
             else self.region_for(cue),
         )
+        if isinstance(says, HasFact) and not says.denied and span.start >= 0:
+            self._facts = [*self._facts[-_FACTS_KEPT:], hypothesis]
         if isinstance(says, HasShape):
             self.store.see(says.name)
 
@@ -233,6 +283,8 @@ class Resolver:
         if cue == "case":
             self._case_relations.append(relation)
         stated = declarations.as_facts(relation.left, relation.sign, relation.right) or [relation]
+        if cue not in ("claim", "goal"):
+            self._end_contraries(relation, span, cue)
         for says in stated:
             if cue in ("claim", "goal"):
                 self.store.close(lapsed := Region())
@@ -240,13 +292,24 @@ class Resolver:
             else:
                 self.state(says, span, cue)
 
+    def _end_contraries(self, relation: Relation, span: Span, cue: Cue) -> None:
+        """An inequality ends the earlier ones that cannot hold beside it, and all that was derived from those."""
+        name = name_of(relation.left)
+        for fact in list(self.scope.facts(name)) if name else ():
+            if name and (sign := _SIGNS.get(fact)) and are_contrary(relation, replace(relation, sign=sign, right=ZERO)):
+                self.state(HasFact(name, fact, denied=True), span, cue)
+        for says, earlier in self.scope.relations():
+            if earlier.origin == "stated" and are_contrary(relation, says):
+                self.store.close(earlier)
+                self._end_results_of(earlier)
+
     def record(
         self,
         relation: Relation,
         origin: Origin,
         span: Span,
         passage: Passage,
-        rests_on: Iterable[Hypothesis] = (),
+        rests_on: Sequence[Hypothesis] = (),
         *,
         is_identity: bool = False,
     ) -> Hypothesis:
@@ -282,6 +345,8 @@ class Resolver:
         if head and (origin == "stated" or origin == "written") and self._replaces(relation):
             self._add(HasTrait(head, "introduced"), span, region)
         hypothesis = self._add(replace(relation, is_identity=is_identity), span, region, origin)
+        for ground in dict.fromkeys(rests_on):
+            self._resting[ground].append(hypothesis)
         if head:
             self.store.definitions[head.stem].append(hypothesis)
             self.store.defined.append(hypothesis)
@@ -315,6 +380,18 @@ class Resolver:
     def see(self, nodes: Iterable[Node]) -> None:
         for name in dict.fromkeys(name for node in nodes for name in names_in(node)):
             self.store.see(name)
+
+
+def _is_any_norm(mention: Mention) -> bool:
+    """Whether the formula is the sign of a norm with only a dot in it."""
+    node = mention.chain.members[0].node
+    return node is not None and node.kind in ("norm", "unread") and _ANY_NORM.fullmatch(latex(node)) is not None
+
+
+def _is_two(mention: Mention) -> bool:
+    """As in "the $\\ell_2$ norm" and "the $L^2$ norm"."""
+    node = mention.chain.members[-1].node
+    return node is not None and (node.args[-1] if node.args else node).text == "2"
 
 
 def _is_model(relation: Relation) -> bool:

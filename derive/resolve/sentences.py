@@ -41,6 +41,7 @@ class Sentence:
     text: str = ""
     mentions: list[Mention] = field(default_factory=list)
     opens_paragraph: bool = False
+    is_question: bool = False
 
     def before(self, at: int) -> str:
         return self.text[: self.place(at)]
@@ -74,6 +75,8 @@ class Sentence:
             cue = "suppose" if earlier == "suppose" else "case" if earlier == "case" else cue
         if cue in ("claim", "otherwise"):
             return "claim"
+        if cue == "suppose" and lexicon.pattern("grammar", "subordinate").fullmatch(last[0]):
+            return cue if self._is_governed("case", gap, at) else "claim"
         return cue if self._is_governed(cue, gap, at) else "claim" if cue in ("case", "reason") else ""
 
     def _is_governed(self, cue: Cue, gap: str, at: int) -> bool:
@@ -132,6 +135,7 @@ class _Builder:
 
     def ended(self) -> Iterator[Sentence]:
         if self.sentence:
+            self.sentence.is_question = "?" in self.pause
             yield self.sentence
         self.opens_paragraph |= "\n\n" in self.pause
         self.sentence, self.pause = None, ""

@@ -1,6 +1,6 @@
 """Puts a parsed expression into the form that hypotheses and rewrites are matched in."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from derive.resolve import customs
 from derive.resolve.names import (
@@ -9,7 +9,6 @@ from derive.resolve.names import (
     MOMENTS,
     VARIANCE,
     arguments_of,
-    free_stems,
     index_run,
     innermost,
     is_call,
@@ -78,7 +77,7 @@ def _is_bare_operator(node: Node) -> bool:
     return base.text == EXPECTATION or (base.text == "E" and base.font == r"\mathrm")
 
 
-def shows_e_as_function(nodes: Sequence[Node]) -> bool:
+def shows_e_as_function(nodes: Sequence[Node], reach: Callable[[Node], frozenset[str]]) -> bool:
     """E(w) is an error or an energy where w is free in its value, or where it is differentiated by w."""
     first, *values = (shaped(node, e_is_function=True) for node in nodes)
     applied = bare(first.args[0]) if first.kind == "derivative" else first
@@ -102,7 +101,7 @@ def shows_e_as_function(nodes: Sequence[Node]) -> bool:
         return first.args[1] == EMPTY or not own.isdisjoint(stems_in(first.args[1]))
     return (
         len(values) > 0
-        and not own.isdisjoint(free_stems(values[0]))
+        and not own.isdisjoint(reach(values[0]))
         and stems_in(values[0]).isdisjoint(("E", *MOMENTS))
     )
 

@@ -84,13 +84,8 @@ def with_implied_sides(scope: Scope, statement: Statement, passage: Passage, unk
     ):
         return replace(statement, left=letter(name.stem.partition("_")[0].partition("^{")[0]))
     words = passage.lead.rpartition("\n")[2]
-    order = (
-        2
-        if lexicon.mentions(words, "hessian")
-        else 1
-        if lexicon.mentions(words, "gradient") and passage.cue == ""
-        else 0
-    )
+    is_first = lexicon.mentions(words, "gradient") and passage.cue == ""
+    order = 2 if lexicon.mentions(words, "hessian") else int(is_first)
     functions = [
         says.left for says, hypothesis in scope.all_definitions() if is_call(says.left) and scope.is_near(hypothesis)
     ]
@@ -101,7 +96,8 @@ def with_implied_sides(scope: Scope, statement: Statement, passage: Passage, unk
         and functions
         and len(arguments_of(functions[0])[0]) == 1
         and not name.indices
-        and name.letter in ("H", "g", "G")
+        and name.letter in ("H", "g", "G", "J")
+        and name.stem not in stems_in(functions[0])
     ):
         variables = arguments_of(functions[0])[0] * order
         return replace(

@@ -10,7 +10,7 @@ from derive import messages
 from derive.elaborate.claims import EQUALS, Statement
 from derive.read.document import Document, Formula, Span
 from derive.resolve.hypotheses import HasShape, HasTrait, Hypothesis, Origin, Relation
-from derive.resolve.names import Name, stems_in
+from derive.resolve.names import Name, free_stems, stems_in
 from derive.resolve.passages import Passage, SizeRemark
 from derive.resolve.resolver import Resolver
 from derive.resolve.scope import Scope
@@ -116,7 +116,7 @@ class _Walker:
             return
         members = passage.chain.members
         written = [member.node for member in members if member.node]
-        if written and "E" in stems_in(written[0]) and shows_e_as_function(written[:2]):
+        if written and "E" in stems_in(written[0]) and shows_e_as_function(written[:2], self._reach):
             self.resolver.state(HasTrait(Name("E"), "function"), passage.chain.span, "")
         e_is_function = self.resolver.scope.trait(Name("E"), "function") is not None
         nodes = [shaped(member.node, e_is_function=e_is_function) if member.node else None for member in members]
@@ -145,6 +145,11 @@ class _Walker:
             or (len(members) > 1 and passage.cue not in ("where", "reason", "case") and not passage.aside)
         ):
             self.open = chain if not passage.aside else self.open
+
+    def _reach(self, node: Node) -> frozenset[str]:
+        """The stems that are free in a node, or in the definitions of its names."""
+        own = free_stems(node)
+        return own.union(*(free_stems(says.right) for stem in own for says, _ in self.resolver.scope.definitions(stem)))
 
     def _append(
         self,
@@ -210,7 +215,9 @@ class _Walker:
         previous = recent[0] if recent and recent[0] is self.recent[-1] else None
         unknowns = frozenset().union(*(stems for stems, each in self.unknowns[-4:] if scope.is_in_force(each)))
         if not place:
-            statement = asides.with_implied_sides(scope, statement, passage, unknowns)
+            tied = previous.says if previous and isinstance(previous.says, Relation) else None
+            solvable = stems_in(tied.left, tied.right) if tied and tied.role == "condition" else frozenset()
+            statement = asides.with_implied_sides(scope, statement, passage, unknowns | solvable - stems_in(statement.right))
             gradients = [
                 each
                 for each in reversed(self.gradients[-3:])
@@ -375,7 +382,7 @@ class _Walker:
         ):
             self.recent.pop()
         chain.own.append(hypothesis)
-        if not link.passage.aside and link.passage.cue != "where":
+        if not link.passage.aside and (link.passage.cue != "where" or says.role == "condition"):
             self.recent.append(hypothesis)
         if link.passage.in_statement and origin != "stated":
             self.goals.append(hypothesis)

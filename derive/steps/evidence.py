@@ -91,7 +91,9 @@ def is_declared(link: Link, failure: Attempt) -> bool:
     """
     scope, elaborated = link.scope, failure.elaborated
     if any(
-        not scope.is_near(hypothesis) or (says.role == "claim" and hypothesis.origin == "written")
+        not scope.is_near(hypothesis)
+        or (says.role == "claim" and hypothesis.origin == "written")
+        or ((name := name_of(says.left)) and scope.trait(name, "described"))
         for says, hypothesis in failure.relations
     ):
         return False
@@ -213,13 +215,31 @@ def gives_a_reason(link: Link) -> bool:
 def is_asserted(link: Link) -> bool:
     """Whether the words around it offer it as a result, and give no reason for it that was not understood."""
     passage = link.passage
-    if gives_a_reason(link):
+    if gives_a_reason(link) or passage.is_obscure or _has_unread_condition(link):
         return False
     if link.place or passage.chain.arrow or any(part.kind == "derivative" for part in walk(link.statement.left)):
         return True
-    return (
-        lexicon.is_understood(lexicon.pattern("topics", "operation").sub("", _clause(link))) and not passage.starts_run
-    )
+    if head_name(link.statement.left) and lexicon.mentions(_clause(link), "afresh"):
+        return False
+    trail = re.split(r"§\d+", passage.trail, maxsplit=2)[1]
+    return lexicon.is_only_working(_clause(link) + trail) and not passage.starts_run
+
+
+def _has_unread_condition(link: Link) -> bool:
+    """As in "when the unit is active": a condition of its own sentence with no formula to say what it is."""
+    sentence = link.passage.sentence
+    opened = (found for cue in ("case", "suppose") for found in lexicon.pattern("cues", cue).finditer(sentence))
+    clauses = (re.split(r"[,;:]", sentence[found.end() :], maxsplit=1)[0] for found in opened)
+    return not all(map(lexicon.is_only_working, clauses))
+
+
+def may_be_condition(link: Link, failure: Attempt) -> bool:
+    """Whether it stands alone and each side has a symbol of its own, as an equation that is yet to be solved does."""
+    claim = failure.claim
+    if claim is None or link.place or claim.premises or claim.has_derivative or claim.relation != "=":
+        return False
+    is_apart = bool(claim.left.symbols - claim.right.symbols and claim.right.symbols - claim.left.symbols)
+    return is_apart and not failure.relations
 
 
 def _own_lead(link: Link) -> str:
@@ -311,6 +331,9 @@ def confirmed(search: Search, link: Link, failure: Attempt) -> Attempt | None:
     """
     if not isinstance(failure.outcome, Refuted) or failure.elaborated is None:
         return failure
+    sizes = {name for term in t.subterms(*failure.outcome.trials.claim.terms) for size in term.shape for name in size.names}
+    if any(link.scope.is_near(each) for size in sizes for _, each in link.scope.definitions(size)):
+        return None  # sizes are drawn freely, whatever value they were given
     stems = plain_stems(*failure.elaborated.sides)
     for says, _ in link.scope.relations():  # b > 3 bears on a through a > b
         if says.sign not in EQUALS and plain_stems(says.left, says.right) & stems:

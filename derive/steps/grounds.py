@@ -33,7 +33,8 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
         return None
     first = promising[0]
     is_ill_shaped = bool(declared and declared[0].clash and declared[0].clash.is_product)
-    is_plain = bool(constant or is_ill_shaped or (declared and evidence.is_asserted(link)))
+    is_claimed = bool(declared) and evidence.is_asserted(link) and not evidence.may_be_condition(link, declared[0])
+    is_plain = bool(constant or is_ill_shaped or is_claimed)
     is_unspoken = not is_plain and evidence.is_unspoken(link, first)
     if not is_plain:
         promising = [each for each in promising if not each.reading.folded or each is first][:2]

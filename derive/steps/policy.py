@@ -169,7 +169,7 @@ def _accusation(link: Link, search: Search, found: Found) -> Finding | None:
 
 def wrong(link: Link, search: Search, failure: Attempt, fix: Fix | None) -> Finding | None:
     """The finding, unless the failure cannot be had at values that meet every hypothesis."""
-    confirmed = evidence.confirmed(search, link, failure)
+    confirmed = None if link.passage.is_doubted else evidence.confirmed(search, link, failure)
     if confirmed is None or evidence.lapsed_explanation(link, search):
         return None
     role = _role(failure, link)

@@ -1,5 +1,6 @@
 """Tells an equation that the author imposes, a definition or a condition, from one that is claimed."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -19,11 +20,14 @@ from derive.resolve.names import (
     stems_in,
     without_estimate,
 )
-from derive.resolve.sentences import SETTING_CUES
+from derive.resolve.sentences import MARK, SETTING_CUES
 from derive.results import Role
 from derive.steps.links import Link
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bare, is_zero, walk
+
+_OPTIMA = (r"\argmin", r"\argmax", r"\min", r"\max")
+_LATELY = 3  # sentences
 
 
 @dataclass(frozen=True)
@@ -187,6 +191,8 @@ def _definition(link: Link, head: Name, is_setting: bool) -> Imposed | None:
         latex(statement.left)
     )
     is_equal = statement.sign in EQUALS
+    if is_setting and statement.sign == "=" and name_of(statement.left) == head and head in names_in(statement.right):
+        return Imposed("condition", messages.SUPPOSED, "alone")
     if passage.cue in ("suppose", "case") and is_setting:
         is_known = link.scope.has_seen(head) and not stems_in(statement.right) - {"I"}
         return Imposed(
@@ -205,6 +211,8 @@ def _definition(link: Link, head: Name, is_setting: bool) -> Imposed | None:
         or _is_slope(link, head)
         or _is_law_of_probability(statement.left, statement.right)
     ):
+        return None
+    if is_equal and is_result(link):
         return None
     plain = without_estimate(head.stem)
     is_known = link.scope.has_seen(head) or (
@@ -229,6 +237,27 @@ def _definition(link: Link, head: Name, is_setting: bool) -> Imposed | None:
     ):
         return None
     return Imposed("definition", reason, "fully" if is_tied else "never", defines=is_equal, is_usable=is_equal)
+
+
+def is_result(link: Link) -> bool:
+    """Whether an equation with a name on its left is offered as found, rather than as a choice of notation."""
+    statement, passage, scope = link.statement, link.passage, link.scope
+    name, right = name_of(bare(statement.left)), statement.right
+    if name is None or any(part.kind == "derivative" or part.text in _OPTIMA for part in walk(right)):
+        return False
+    words = MARK.sub("", re.split(r"[,;]", passage.lead.rpartition("\n")[2].rstrip(", "))[-1])
+    if lexicon.mentions(words, "result") or (lexicon.mentions(words, "statistic") and not stems_in(right)):
+        return True
+    defined = (pair for stem in stems_in(right) for pair in scope.definitions(stem))
+    if any(scope.is_near(each) and name in names_in(says.right) for says, each in defined if name_of(says.left)):
+        return True  # it inverts a definition
+    return any(
+        says.role == "condition"
+        and says.sign in EQUALS
+        and scope.sentences_since(each) <= _LATELY
+        and name in (*names_in(says.left), *names_in(says.right))
+        for says, each in scope.relations(name.stem)
+    )
 
 
 def _is_slope(link: Link, head: Name) -> bool:
@@ -335,5 +364,5 @@ def unsettled_head(link: Link) -> Literal["undefined", "redefined", "solved"] | 
     earlier = definition_of(link)
     if solves_a_condition(link) or earlier is None:
         return "solved"
-    is_fresh = not link.scope.is_near(earlier) or not stems_in(statement.right)
+    is_fresh = (not link.scope.is_near(earlier) or not stems_in(statement.right)) and not is_result(link)
     return "undefined" if is_fresh and link.passage.cue != "claim" else "redefined"
