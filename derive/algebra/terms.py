@@ -384,7 +384,7 @@ def rebound(term: Term, taken: frozenset[Index]) -> Term:
 
 
 def resized(roots: Sequence[Term], resolve: Callable[[Size], Size]) -> list[Term]:
-    """The same terms, once their open sizes are known."""
+    """The same terms, once their open sizes are known. Raises IllShaped if their parts do not fit then."""
     done: dict[int, Term] = {}
     known: dict[Size, Size] = {ONE: ONE}
 
@@ -399,10 +399,23 @@ def resized(roots: Sequence[Term], resolve: Callable[[Size], Size]) -> list[Term
                 data = Index(data.name, settled(data.size))
             elif term.op in ("size", "select"):
                 data = settled(data)
-            shape = (settled(term.shape[0]), settled(term.shape[1]))
+            shape = term.shape if term.is_scalar else (settled(term.shape[0]), settled(term.shape[1]))
             args = tuple(map(visit, term.args))
+            if args and not _fit(term.op, shape, args):
+                raise IllShaped
             same = shape == term.shape and data == term.data
             result = done[id(term)] = term.with_args(args) if same else Term(term.op, shape, args, data)
         return result
 
     return [visit(root) for root in roots]
+
+
+def _fit(op: Op, shape: Shape, args: tuple[Term, ...]) -> bool:
+    if op == "mul":
+        left, right = args
+        if left.is_scalar or right.is_scalar:
+            return shape == (right if left.is_scalar else left).shape
+        return left.shape[1] == right.shape[0] and shape == (left.shape[0], right.shape[1])
+    if op in ("add", "hadamard", "sum", "map"):
+        return all(arg.shape == shape for arg in args)
+    return op not in ("transpose", "trace", "det", "pinv") or not args[0].is_scalar

@@ -42,6 +42,7 @@ class Grammar:
             if is_call(part) and _is_plain_argument(part) and (name := name_of(part.args[0]))
         }
         self.spells_transpose = any(part.kind == "transpose" for part in everything)
+        self._has_spelt = self.spells_transpose or bool(self.scope.convention("spelt transposes"))
         self.is_linear = self._own_primes = self._own_small_t = False
         self._own: set[str] = set()
         self.primes_transpose = any(map(self._shows_transposing_prime, everything))
@@ -218,11 +219,8 @@ class Grammar:
                     base.kind in ("group", "sup") and any(each.is_capital or each.bold for each in names_in(base))
                 )
             shape = self.scope.shape(name)
-            return (
-                shape[0].kind != "scalar"
-                if shape and shape[1].origin != "guessed"
-                else name.bold and not self.spells_transpose
-            )
+            is_array = shape[0].kind != "scalar" if shape and shape[1].origin != "guessed" else name.bold
+            return is_array and not self._has_spelt
         if node.kind != "product" or self.spells_transpose:
             return False
         if is_call(node):
@@ -237,7 +235,9 @@ class Grammar:
             for primed, other in ((first, second), (second, first)):
                 name = name_of(primed.args[0]) if primed.kind == "prime" else None
                 if name and (
-                    name.is_capital or (primed is first and second.kind != "prime") or other == primed.args[0]
+                    name.is_capital
+                    or other == primed.args[0]
+                    or (primed is first and second.kind != "prime" and not self._has_spelt)
                 ):
                     return True
         return False

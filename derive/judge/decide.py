@@ -81,7 +81,7 @@ def decide(claim: Claim, budget: Budget | None = None, *, quick: bool = False) -
     with ctx.workprec(numbers.PRECISION):
         try:
             return _decide(claim, budget or Budget(EVALUATION_WORK), quick)
-        except NoSizes:
+        except (NoSizes, t.IllShaped):
             return Undecided("no sizes")
         except (Exhausted, RecursionError):
             return (None if quick else _proved_though_large(claim)) or Undecided("too much work")

@@ -152,6 +152,7 @@ class Store:
     defined: list[Hypothesis] = field(default_factory=list)  # the same definitions, whatever their stem
     ended: dict[Region | Hypothesis, int] = field(default_factory=dict)
     sentences: list[int] = field(default_factory=list)  # the time at which each began
+    obscure: list[int] = field(default_factory=list)  # the same, for each that was not understood
     first_seen: dict[str, int] = field(default_factory=dict)
 
     def add(

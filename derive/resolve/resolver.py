@@ -43,7 +43,7 @@ from derive.resolve.passages import Passage, SentenceReader, SizeRemark
 from derive.resolve.scope import Scope
 from derive.resolve.sentences import MARK, SETTING_CUES, Cue, Mention, Sentence, events
 from derive.syntax.printer import latex
-from derive.syntax.tree import ZERO, Node, is_zero, parts_of
+from derive.syntax.tree import ZERO, Node, is_zero, parts_of, walk
 
 _NEGATED = {"<": r"\ge", ">": r"\le", r"\le": ">", r"\ge": "<", "=": r"\ne", r"\ne": "="}
 _SIGNS = {"positive": ">", "between 0 and 1": ">", "non-negative": r"\ge", "negative": "<"}
@@ -107,7 +107,9 @@ class Resolver:
         looks_back = isinstance(following, Sentence) and not following.mentions and stance.casts_doubt(following)
         self.is_doubted = own or self._doubts or looks_back
         self._doubts = own or (self._doubts and stance.is_option(sentence))
-        self.is_obscure |= not sentence.mentions and not lexicon.is_only_working(sentence.text)
+        if not lexicon.is_only_working(sentence.text):
+            self.is_obscure |= not sentence.mentions
+            self.store.obscure.append(self.store.time + 1)
 
     def _enter(self, heading: Heading) -> None:
         self._end_case()
@@ -377,7 +379,10 @@ class Resolver:
         for shape in shapes:
             self._add(shape, span, self._topic if lasting else self._section, "guessed")
 
-    def see(self, nodes: Iterable[Node]) -> None:
+    def see(self, nodes: Sequence[Node]) -> None:
+        is_spelt = any(part.kind == "transpose" for node in nodes for part in walk(node))
+        if is_spelt and not self.scope.convention("spelt transposes"):
+            self._add(Convention("spelt transposes"), nodes[0].span, self._document)
         for name in dict.fromkeys(name for node in nodes for name in names_in(node)):
             self.store.see(name)
 

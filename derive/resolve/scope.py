@@ -86,6 +86,10 @@ class Scope:
     def sentences_since(self, hypothesis: Hypothesis) -> int:
         return bisect_right(self.store.sentences, self.time) - bisect_right(self.store.sentences, hypothesis.time)
 
+    def obscure_since(self, time: int) -> int:
+        """How many sentences since then were not understood."""
+        return bisect_right(self.store.obscure, self.time) - bisect_right(self.store.obscure, time)
+
     def is_in_force(self, hypothesis: Hypothesis) -> bool:
         return not (self._has_ended(hypothesis) or self._has_ended(hypothesis.region))
 

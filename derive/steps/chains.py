@@ -136,9 +136,8 @@ class _Walker:
             self.chains.append(chain)
         for at, member in enumerate(members):
             following = [node for node in nodes[at + 1 : at + 1 + _NEIGHBOURS] if node]
-            self._append(
-                chain, member, nodes[at], passage, following, ends_in_zero=bool(nodes[-1] and is_zero(nodes[-1]))
-            )
+            ends = (nodes[-1], chain.members[0].node if chain.members else None)
+            self._append(chain, member, nodes[at], passage, following, has_zero_end=any(map(is_zero, filter(None, ends))))
         if (
             passage.display
             or members[0].sign
@@ -159,7 +158,7 @@ class _Walker:
         passage: Passage,
         following: list[Node],
         *,
-        ends_in_zero: bool,
+        has_zero_end: bool,
     ) -> None:
         scope = self.resolver.scope
         expression = Expression(node, member.sign, member.span, scope, passage)
@@ -187,7 +186,7 @@ class _Walker:
             return
         earlier = [each.node for each in chain.members[-1 - _NEIGHBOURS : -1] if each.node]
         statement = Statement(before.node, member.sign, node, (*earlier, *following), chain.members[0].node)
-        link = self._link(chain, statement, passage, span, ends_in_zero)
+        link = self._link(chain, statement, passage, span, has_zero_end)
         try:
             finding = self._with_neighbour(chain, link, policy.judge(link))
         except RecursionError:
@@ -200,7 +199,7 @@ class _Walker:
             self._record(chain, link, finding)
         self.resolver.see([statement.left, node])
 
-    def _link(self, chain: _Chain, statement: Statement, passage: Passage, span: Span, ends_in_zero: bool) -> Link:
+    def _link(self, chain: _Chain, statement: Statement, passage: Passage, span: Span, has_zero_end: bool) -> Link:
         scope, place = self.resolver.scope, len(chain.members) - 1
         self.goals = self.goals if passage.in_proof or passage.in_statement else []
         excluded = frozenset(
@@ -228,7 +227,7 @@ class _Walker:
             offered.insert(0, Premises((chain.own[-1],), frozenset(), 0.3))
         before = self.entries[chain.links[-1][1]].finding if chain.links else None
         return Link(
-            statement, passage, scope, span, place, before, tuple(offered), previous, excluded, ends_in_zero, unknowns
+            statement, passage, scope, span, place, before, tuple(offered), previous, excluded, has_zero_end, unknowns
         )
 
     def _with_neighbour(self, chain: _Chain, link: Link, finding: Finding) -> Finding:

@@ -11,6 +11,7 @@ from derive import messages
 from derive.resolve.names import (
     MOMENTS,
     bound_variables,
+    is_call,
     is_index_letter,
     name_of,
     stems_in,
@@ -143,7 +144,11 @@ def _may_be_idempotent(node: Node) -> bool:
     node = bare(node)
     if node.kind == "add" and len(node.args) == 2 and node.args[0].text in ("1", "I") and node.args[1].kind == "neg":
         return _may_be_idempotent(node.args[1].args[0])
+    if is_product(node):
+        return all(map(_may_be_idempotent, node.args))
     name = name_of(node)
+    if is_call(node):
+        return node.args[0].text in (r"\mathbb{1}", r"\mathbb{I}", "I", "1")
     return name is not None and not name.letter.startswith("\\")
 
 

@@ -11,7 +11,7 @@ from derive.elaborate.claims import EQUALS, Elaborator
 from derive.elaborate.reading import Choice, Clash
 from derive.judge.decide import Refuted
 from derive.resolve import customs, lexicon
-from derive.resolve.hypotheses import Relation
+from derive.resolve.hypotheses import Hypothesis, Relation
 from derive.resolve.names import (
     Name,
     head_name,
@@ -32,6 +32,7 @@ from derive.syntax.tree import Node, bare, is_zero, walk
 
 _LEAST_PARTS = 14  # of an equation that stands alone; a shorter one is as likely a condition or an example
 _MOST_CONFIRMED = 4
+_MOST_OBSCURE, _RECENT = 4, 12  # sentences
 _FACTS_TO_GUESS = {
     "matrix": ("symmetric", "orthogonal", "idempotent", "diagonal"),
     "scalar": ("positive", "0 or 1"),
@@ -135,6 +136,28 @@ def is_declared(link: Link, failure: Attempt) -> bool:
         elif not (symbols[label].is_column and not symbols[label].shape[0].is_open and name.stem in in_definitions):
             return False
     return declared > 0 or not any(term.data.name in elaborated.variables for term in symbols.values())
+
+
+def is_in_plain_words(link: Link, failure: Attempt) -> bool:
+    """Whether nearly all the prose was understood, from where its symbols were declared or defined down to the step."""
+    scope, statement = link.scope, link.statement
+    names = [*names_in(statement.left), *names_in(statement.right)]
+    shapes = (scope.shape(name) or scope.shape(Name(name.stem)) for name in names)
+    times = [each.sentence for each in (*failure.reading.cited, *(shape[1] for shape in shapes if shape))]
+    lately = [0, *scope.store.sentences][-_RECENT:][0]
+    return scope.obscure_since(min(lately, *times, scope.time)) <= _MOST_OBSCURE
+
+
+def stands_alone(link: Link, failure: Attempt) -> bool:
+    """Whether a first link is an identity or a piece of working. Any other may be a condition, a model or an example."""
+    if link.place or any(part.kind == "derivative" for part in walk(link.statement.left)):
+        return True
+    premises = [each.says for each in failure.statement.premises if isinstance(each.says, Relation)]
+    if not link.passage.display or link.statement.sign not in EQUALS:
+        return False
+    if premises:
+        return any(says.is_stationarity for says in premises) and link.passage.cue == "claim"
+    return not failure.relations and not failure.reading.folded and is_closed(failure)
 
 
 def _outer_symbols(*terms: Term) -> dict[str, Term]:
@@ -257,6 +280,7 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
         isinstance(failure.outcome, Clash)
         and edit.mistake in ("transpose", "order", "shape")
         and failure.outcome.is_internal
+        and size_of(edit.side) >= size_of(fix.of)  # a needless transpose may be that of a number
     )
     is_index = (
         edit.mistake == "index"
@@ -273,12 +297,14 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
         return False
     if messages.ORDER_OF_GROWTH in fix.attempt.reading.gaps or statement.sign not in (*EQUALS, r"\propto"):
         return False
-    if edit.scales_side and (link.ends_in_zero or lexicon.mentions(link.passage.lead + link.passage.trail, "rescaled")):
+    if edit.scales_side and (link.has_zero_end or lexicon.mentions(link.passage.lead + link.passage.trail, "rescaled")):
         return False
     if is_zero(statement.right) and not fix.attempt.statement.premises:
         return False
     if is_shape and not fix.is_trivial and size_of(statement.right) > _LEAST_PARTS // 3:
         return True
+    if not is_in_plain_words(link, fix.attempt) and any(_is_remote(link, *each) for each in fix.attempt.relations):
+        return False
     if link.place:
         return not fix.is_trivial or size_of(statement.right) > _LEAST_PARTS
     has_derivative = any(
@@ -305,6 +331,12 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
     ):
         return False
     return not fix.is_trivial and (has_derivative or parts >= _LEAST_PARTS) and not _is_copy(fix)
+
+
+def _is_remote(link: Link, says: Relation, hypothesis: Hypothesis) -> bool:
+    """Whether an equation may have lapsed without our knowing, as the values of an example soon do."""
+    distance = link.scope.sentences_since(hypothesis)
+    return not link.scope.is_near(hypothesis) or distance > (_RECENT if stems_in(says.right) else 2)
 
 
 def _is_copy(fix: Fix) -> bool:

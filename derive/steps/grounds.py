@@ -26,7 +26,13 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
         failures = [*drawn, failures[0]]
     declared = _declared(link, found, failures)
     constant = next(filter(evidence.is_constant, failures), None)
-    promising = [each for each in failures if each in (*declared, constant) or evidence.is_closed(each) or each.clash]
+    is_clear = evidence.is_in_plain_words(link, failures[0])
+    promising = [
+        each
+        for each in failures
+        if each in (*declared, constant)
+        or ((evidence.is_closed(each) or each.clash) and (is_clear or evidence.stands_alone(link, each)))
+    ]
     if not promising or not (
         declared or constant or link.place or link.is_prominent or len(link.passage.chain.members) > 2
     ):
@@ -35,7 +41,7 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
     is_ill_shaped = bool(declared and declared[0].clash and declared[0].clash.is_product)
     is_claimed = bool(declared) and evidence.is_asserted(link) and not evidence.may_be_condition(link, declared[0])
     is_plain = bool(constant or is_ill_shaped or is_claimed)
-    is_unspoken = not is_plain and evidence.is_unspoken(link, first)
+    is_unspoken = is_clear and not is_plain and evidence.is_unspoken(link, first)
     if not is_plain:
         promising = [each for each in promising if not each.reading.folded or each is first][:2]
     firm_only = not is_plain and bool(first.reading.gaps or first.one_sided)
@@ -89,6 +95,7 @@ def _declared(link: Link, found: Found, failures: Sequence[Attempt]) -> list[Att
         each
         for each in failures
         if evidence.is_declared(link, each)
+        and evidence.is_in_plain_words(link, each)
         and (not fits if each.clash else each.statement.premises or not is_consequence)
     ]
 

@@ -26,7 +26,7 @@ class Link:
     premises: tuple[Premises, ...] = ()
     previous: Hypothesis | None = None  # the equation just before, which an arrow or "so" would draw it from
     excluded: frozenset[Hypothesis] = frozenset()  # equations that it must not rest on, such as those of its own chain
-    ends_in_zero: bool = False  # its chain does, so a common factor may have been dropped from it
+    has_zero_end: bool = False  # its chain starts or ends with 0, so a common factor may have been dropped from it
     unknowns: frozenset[str] = frozenset()  # the variables of the derivatives that were set to zero
 
     @property

@@ -120,7 +120,8 @@ def _converse(link: Link, search: Search) -> Finding | None:
     failure = next(
         (each for each in found.failures if each.statement.premises and isinstance(each.outcome, Refuted)), None
     )
-    if failure and not failure.reading.gaps and evidence.is_declared(back, failure):
+    is_sure = failure and not link.passage.is_doubted and evidence.is_in_plain_words(back, failure)
+    if failure and is_sure and not failure.reading.gaps and evidence.is_declared(back, failure):
         return Finding("consequence", "wrong", messages.ONLY_ONE_WAY, failure)
     return Finding("consequence", "unchecked", messages.CONVERSE_NOT_SHOWN, defines=roles.solves_for_head(link))
 
@@ -144,6 +145,8 @@ def _ill_shaped(link: Link, search: Search, imposed: roles.Imposed) -> Finding |
     assert isinstance(failure.outcome, Clash)
     if not failure.outcome.is_product:
         return None  # code would broadcast a sum
+    if link.passage.is_doubted or not evidence.is_in_plain_words(link, failure):
+        return None
     return Finding("definition", "wrong", str(failure.outcome), failure, mistake="shape", defines=True)
 
 
@@ -223,7 +226,7 @@ def between_equals(link: Link, finding: Finding) -> Finding | None:
     if (
         fix.edit.mistake == "other"
         or (fix.edit.in_call and not fix.edit.firm)
-        or (fix.edit.scales_side and link.ends_in_zero)
+        or (fix.edit.scales_side and link.has_zero_end)
     ):
         return None
     if not fix.edit.firm and evidence.guessed_fact(search, failures[0]):

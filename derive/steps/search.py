@@ -19,7 +19,7 @@ from derive.elaborate.claims import Elaborated, Elaborator, Statement
 from derive.elaborate.reading import Choice, Choices, Clash, Reading, Unreadable
 from derive.judge.decide import Outcome, Proved, Refuted, Sampled, Undecided, decide
 from derive.resolve.hypotheses import Hypothesis, Relation
-from derive.resolve.names import without_fonts
+from derive.resolve.names import size_of, without_fonts
 from derive.steps.edits import doubled_terms
 from derive.syntax.tree import ZERO, Node, bare, is_zero
 
@@ -48,7 +48,7 @@ _MAY_REMOVE = frozenset(
 PREMISES = Choice("premises")
 _READINGS_IF_STRANDED = 6
 _MOST_SLIPS = 4
-_ELABORATION_WORK = 1500  # what one reading counts for, in operations of the judge
+_ELABORATION_WORK, _WORK_A_NODE = 300, 8  # what one reading counts for, in operations of the judge
 
 
 @dataclass(frozen=True)
@@ -132,6 +132,7 @@ class Search:
             return Attempt(statement, reading, None, error.with_traceback(None))
         except IllShaped:
             return Attempt(statement, reading, None, Unreadable(messages.SHAPES_UNKNOWN))
+        self.budget.left -= _WORK_A_NODE * sum(map(size_of, elaborated.sides))
         outcome = self._decided.get(elaborated.claims)
         if outcome is None:
             outcome = self._judged(elaborated.claims, quick=True)
@@ -155,7 +156,7 @@ class Search:
         for claim in claims:
             budget = Budget(SCREENING_WORK if quick else EVALUATION_WORK)
             outcomes.append(decide(claim, budget, quick=quick))
-            self.budget.left -= min(budget.spent, budget.operations)
+            self.budget.left -= min(budget.spent, budget.operations if quick else SCREENING_WORK)
             if not isinstance(outcomes[-1], Proved | Sampled):
                 return outcomes[-1]
         return next((outcome for outcome in outcomes if isinstance(outcome, Sampled)), outcomes[0])
