@@ -13,6 +13,10 @@ class Exhausted(Exception):
     """A limit was reached. Nothing follows about the claim."""
 
 
+class TooLarge(Exhausted):
+    """A number outgrew the limit at one point. Another point may do."""
+
+
 class Budget:
     def __init__(self, operations: int) -> None:
         self.left = self.operations = operations

@@ -15,6 +15,7 @@ from derive.algebra.terms import Index, Term
 from derive.elaborate.context import Context, shown
 from derive.elaborate.dots import STACK
 from derive.elaborate.integrals import closed_form, series
+from derive.elaborate.limits import limit
 from derive.elaborate.reading import Unreadable
 from derive.elaborate.symbols import index_value, kind_of, named_term, opaque, scripts_of
 from derive.resolve import customs
@@ -41,7 +42,8 @@ INFINITY = r"\infty"
 def big(ctx: Context, node: Node) -> Term:
     lower, upper, body = node.args
     if node.text not in (r"\sum", r"\prod", STACK):
-        return _probed(ctx, node)
+        value = limit(ctx, node) if node.text in (r"\lim", r"\plim") else None
+        return _probed(ctx, node) if value is None else value
     variables = bound_variables(node) or (_implied_index(ctx, body) if lower == EMPTY else [])
     if not variables or not all(map(name_of, variables)):
         return opaque(ctx, node, messages.UNKNOWN_RANGE.format(shown(node.with_args(lower, upper, EMPTY))))
@@ -345,7 +347,7 @@ def _integral(ctx: Context, node: Node, body: Callable[[], Term]) -> Term:
 def _probed(ctx: Context, node: Node) -> Term:
     """A limit or an optimum is an unknown function of its body: it is carried along, but not worked out."""
     lower, upper, body = node.args
-    ctx.reading.leave_open(messages.IS_LIMIT if node.text == r"\lim" else messages.MINIMUM_VALUE)
+    ctx.reading.leave_open(messages.IS_LIMIT if node.text in (r"\lim", r"\plim") else messages.MINIMUM_VALUE)
     value = ctx.term(body)
     variables = [name_of(variable) for variable in bound_variables(node)]
     shape = value.shape

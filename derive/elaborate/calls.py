@@ -16,7 +16,7 @@ from derive.elaborate.products import power, square
 from derive.elaborate.symbols import kind_of, opaque, scripts_of
 from derive.resolve import customs
 from derive.resolve.names import MOMENTS, Name, arguments_of, innermost, is_call, name_of
-from derive.syntax.tree import Node, bare
+from derive.syntax.tree import Node, bare, walk
 
 _RENAMED = {r"\arctan": "atan"}
 _INDICATORS = (r"\mathbb{1}", r"\mathbb{I}", "I", "1", r"\mathcal{I}", r"\chi", r"\delta")
@@ -81,8 +81,8 @@ def applied(ctx: Context, node: Node) -> Term:
         return derivatives.differential(ctx, node)
     if head.kind == "sup" and not name_of(head) and head.args[1].text == "2":
         return power(ctx, node, applied(ctx, node.with_args(head.args[0], group)), t.number(2), node)
-    if head.text in _INDICATORS and len(group.args) == 1 and group.args[0].kind == "relation":
-        return truth(ctx, group.args[0])
+    if head.text in _INDICATORS and all(item.kind == "relation" for item in group.args):
+        return t.mul(*(truth(ctx, item) for item in group.args))
     name = name_of(head)
     if name is None:
         if not name_of(innermost(head)):
@@ -109,10 +109,11 @@ def applied(ctx: Context, node: Node) -> Term:
 
 def _customary(ctx: Context, name: Name) -> Callable[[Term], Term] | None:
     reading, scope = ctx.reading, ctx.scope
-    if any(is_call(says.left) for says, _ in scope.definitions(name.stem)) and not scope.trait(name, "sigmoid"):
-        return None
-    if name.stem == r"\Gamma":
+    defined = [says.right for says, _ in scope.definitions(name.stem) if is_call(says.left)]
+    if name.stem == r"\Gamma" and all(map(_is_eulers, defined)):
         return lambda argument: t.apply("gamma", argument)
+    if defined and not scope.trait(name, "sigmoid"):
+        return None
     stated = scope.trait(name, "sigmoid")
     if stated:
         reading.cite(stated)
@@ -125,6 +126,11 @@ def _customary(ctx: Context, name: Name) -> Callable[[Term], Term] | None:
         return None
     reading.assume(messages.IS_SIGMOID.format(name.text))
     return lambda argument: t.apply("sigmoid", argument)
+
+
+def _is_eulers(value: Node) -> bool:
+    """Whether a definition of Gamma is one of the usual function: an integral, a factorial or its recurrence."""
+    return any(part.kind in ("integral", "factorial") or part.text == r"\Gamma" for part in walk(value))
 
 
 def _unknown(ctx: Context, name: Name, items: list[Node], count: int) -> Term:

@@ -12,12 +12,14 @@ from derive.algebra.sizes import ONE, SCALAR, Size
 from derive.algebra.terms import Term
 from derive.elaborate import binders, dots, grammar, optima
 from derive.elaborate.context import Context, StatedMoment
+from derive.elaborate.dependence import has_derivative
+from derive.elaborate.differences import differing_parts
 from derive.elaborate.expressions import term_of
 from derive.elaborate.grammar import Grammar
 from derive.elaborate.library import Library
 from derive.elaborate.notation import as_written, with_one_spelling
 from derive.elaborate.products import alike
-from derive.elaborate.reading import Choice, Choices, Reading, Unreadable
+from derive.elaborate.reading import Choice, Reading, Unreadable
 from derive.elaborate.rewriting import Rewriter
 from derive.elaborate.usage import Usage
 from derive.resolve import customs
@@ -45,6 +47,7 @@ from derive.syntax.tree import Node, bare, joined, parts_of, rewrite, walk
 
 EQUALS = ("=", ":=", "=:", "=!", r"\equiv")
 ORDERS = {"<": ("<", False), r"\le": ("<=", False), ">": ("<", True), r"\ge": ("<=", True)}
+FORGET = Choice("forget")
 _NONZERO = facts.closure(["nonzero"])
 _POSITIVE, _NON_NEGATIVE = facts.closure(["positive"]), facts.closure(["non-negative"])
 
@@ -89,7 +92,9 @@ class Elaborator:
 
     def read(self, statement: Statement, reading: Reading) -> Elaborated:
         """Fills in `reading`, even when it raises Clash or Unreadable."""
-        library, own = self._library(reading.taken)
+        if reading.taken.get(FORGET) == "yes":
+            reading.scope = self.forgetful_scope(statement)
+        library, own = self._library(reading)
         try:
             return _read(statement, reading, library)
         finally:
@@ -104,10 +109,14 @@ class Elaborator:
             )
             reading.doubts.update(own.doubts)
 
-    def _library(self, taken: Choices) -> tuple[Library, Reading]:
-        key = frozenset(item for item in taken.items() if item[0].topic in grammar.TOPICS)
+    def forgetful_scope(self, statement: Statement) -> Scope:
+        """Under a derivative, to forget a definition of the same section would be to hide a dependence."""
+        return self.scope.forgetfully(not (has_derivative(statement.left) or has_derivative(statement.right)))
+
+    def _library(self, reading: Reading) -> tuple[Library, Reading]:
+        key = frozenset(item for item in reading.taken.items() if item[0].topic in grammar.TOPICS or item[0] == FORGET)
         if key not in self._libraries:
-            own = Reading(self.scope, dict(key))
+            own = Reading(reading.scope, dict(key))
             self._libraries[key] = Library(Grammar(own, self.evidence), self.excluded), own
         return self._libraries[key]
 
@@ -125,6 +134,8 @@ def _read(statement: Statement, reading: Reading, library: Library) -> Elaborate
     ]
     written = with_one_spelling(reading, library, written, statement.unknowns)
     written[:2] = as_written(reading, *written[:2])
+    if statement.sign in EQUALS and not premises:
+        written = differing_parts(reading, library, *written)
     rewriter = Rewriter(reading, library, written, statement.unknowns)
     nodes = [rewriter.rewritten(node, is_premise=at > 1) for at, node in enumerate(written)]
     keys = [{name.key for name in names_in(node)} for node in nodes]
@@ -141,6 +152,7 @@ def _read(statement: Statement, reading: Reading, library: Library) -> Elaborate
         reading.cite(hypothesis)
     binders.place_counts(ctx)
     claims = _claims(ctx, statement, nodes[0], nodes[1])
+    _name_the_size(ctx, claims)
     equations = [
         each
         for says, left, right in zip(premises, nodes[2::2], nodes[3::2], strict=True)
@@ -376,6 +388,18 @@ def _premise(ctx: Context, sign: str, left: Node, right: Node) -> list[Equation]
     if larger.op != "symbol" and smaller.op == "symbol":
         return [Equation(smaller, t.sub(larger, margin))]
     return [Equation(larger, t.add(smaller, margin))]
+
+
+def _name_the_size(ctx: Context, claims: list[Claim]) -> None:
+    """Where a trace has the only size that is open, a count that nothing else explains may be that size."""
+    counts = [text for text in customs.in_order("counts") if text in ctx.variables and ctx.shapes.get(text) == SCALAR]
+    if len(claims) > 1 or not counts or all(part.text != r"\tr" for part in ctx.usage.parts):
+        return
+    sizes = {ctx.sizes.resolve(size) for term in t.subterms(*claims[0].terms) for size in term.shape} - {ONE}
+    lone = [text for text in counts if text in claims[0].left.symbols ^ claims[0].right.symbols]
+    if len(sizes) == len(lone) == 1 and (size := sizes.pop()).is_open and ctx.reading.opts("range", "trace", 1):
+        ctx.reading.assume(messages.IS_SIZE.format(lone[0]))
+        claims[0] = claims[0].mapped(lambda side: t.substituted(side, {lone[0]: t.size(size)}))
 
 
 def _bounds(ctx: Context) -> Iterator[Size]:

@@ -1,9 +1,10 @@
 """Turns dots into the sum, product or stack that they stand for, where the terms around them show the pattern."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from derive.resolve.names import is_call, letter, stems_in, substituted, without_fonts
-from derive.syntax.tree import EMPTY, Node, bare, joined, walk
+from derive.syntax.tree import EMPTY, ONE, ZERO, Node, bare, joined, walk
 
 STACK = r"\stack"  # a "big" node whose body gives each row
 
@@ -82,23 +83,74 @@ def _joined(operator: str, parts: Sequence[Node]) -> list[Node] | None:
 
 def _pattern(first: Node, last: Node, index: Node) -> tuple[Node, Node, Node] | None:
     """The expression of which both are instances, and the value of the index in each."""
-    ends: set[tuple[Node, Node]] = set()
+    ends: dict[tuple[Node, Node], Node] = {}  # the script that takes the place of each pair that differs
 
     def common(one: Node, other: Node) -> Node:
         if one == other:
             return one
-        if one.args and (one.kind, one.text, len(one.args)) == (other.kind, other.text, len(other.args)):
+        if other.kind == "sup" and one.kind != "sup":
+            one = other.with_args(one, ONE)
+        is_script = _linear(one) is not None and _linear(other) is not None
+        if (
+            one.args
+            and not is_script
+            and (one.kind, one.text, len(one.args)) == (other.kind, other.text, len(other.args))
+        ):
             return one.with_args(*map(common, one.args, other.args))
         if one.kind == "number" and len(one.text) == 2 and other.kind == "product" and len(other.args) == 2:
             return other.with_args(*map(common, (one.with_text(digit) for digit in one.text), other.args))
-        ends.add((without_fonts(one), without_fonts(bare(other))))
-        return index
+        if one.kind == other.kind == "sub" and len(one.args) == 2 and len(one.args[1].text) == len(other.args) - 1 == 2:
+            return common(one.with_args(one.args[0], *map(one.args[1].with_text, one.args[1].text)), other)
+        return ends.setdefault((without_fonts(bare(one)), without_fonts(bare(other))), index)
 
-    body = common(first, last)
-    if len(ends) != 1:
+    common(first, last)
+    plain = [pair for pair in sorted(ends, key=str) if pair[0].kind == "number" and _linear(pair[1]) is not None]
+    for one, other in ends if not plain else ():  # y_{t-1} to y_{t-p} counts from 1 to p
+        back = _combined((_linear(one), 1), (_linear(other), -1), ({"": 1}, 1))
+        on = _combined((_linear(other), 1), (_linear(one), -1), ({"": 1}, 1))
+        counts = (form for form in (back, on) if form and min(count for text, count in {**form, "": 1}.items()) > 0)
+        plain += [(ONE, end) for form in counts if len(form) > ("" in form) and (end := _written(form))]
+    if not plain:
         return None
-    start, end = ends.pop()
-    return (body, start, end) if start.kind == "number" and end.kind in ("name", "add", "number") else None
+    start, end = min(plain, key=lambda pair: len(pair[1].args))
+    span = _combined((_linear(end), 1), (_linear(start), -1))
+    for one, other in ends:  # each script that changes must move in step with the index, up or down
+        moves = _combined((_linear(other), 1), (_linear(one), -1))
+        way = next((way for way in (1, -1) if moves is not None and moves == _combined((span, way))), None)
+        script = _written(_combined((_linear(one), 1), ({index.text: 1}, way or 0), (_linear(start), -(way or 0))))
+        if way is None or script is None:
+            return None
+        ends[one, other] = script
+    return common(first, last), start, end
+
+
+Linear = dict[str, int]  # the coefficient of each letter, and under "" the constant
+
+
+def _linear(node: Node | None) -> Linear | None:
+    if node is None or node.kind in ("name", "number"):
+        is_whole = node is not None and node.text.isdigit() and len(node.text) < 6
+        return {"": int(node.text)} if node and is_whole else {node.text: 1} if node and node.kind == "name" else None
+    if node.kind not in ("add", "neg", "group") or (node.kind == "group" and len(node.args) > 1):
+        return None
+    return _combined(*((_linear(arg), -1 if node.kind == "neg" else 1) for arg in node.args))
+
+
+def _combined(*parts: tuple[Linear | None, int]) -> Linear | None:
+    total: Counter[str] = Counter()
+    for form, weight in parts:
+        if form is None:
+            return None
+        total.update({text: weight * count for text, count in form.items()})
+    return {text: count for text, count in total.items() if count}
+
+
+def _written(form: Linear | None) -> Node | None:
+    if form is None or any(abs(count) > 1 for text, count in form.items() if text):
+        return None
+    ordered = sorted(form.items(), key=lambda item: (not item[0], item[1] < 0))
+    terms = [(letter(text) if text else Node("number", text=str(abs(count))), count) for text, count in ordered]
+    return joined("add", [Node("neg", (term,)) if count < 0 else term for term, count in terms]) if terms else ZERO
 
 
 def _ends(parts: Sequence[Node]) -> list[Node]:

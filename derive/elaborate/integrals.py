@@ -4,6 +4,7 @@ An integrand is multiplied out into terms `c x^a (1 - x)^b exp(p x + q x^2)`, ea
 A value is written so that it is undefined wherever its integral diverges for want of a positive rate.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from math import comb
@@ -261,3 +262,56 @@ def _series(piece: _Piece) -> Term:
         raise _NoForm
     above = [t.UNIT, ratio, t.mul(ratio, t.add(ratio, t.UNIT))][degree]
     return t.mul(piece.scale, above, _positive_power(t.sub(t.UNIT, ratio), t.number(-degree - 1)))
+
+
+def at_infinity(term: Term, x: Term) -> Term | None:
+    """The limit as the symbol `x` grows, or None if it is not finite or not of a known form."""
+    try:
+        return _limit(term, x)
+    except _NoForm:
+        return None
+
+
+def _limit(term: Term, x: Term) -> Term:
+    if x.data.name not in term.symbols:
+        return term
+    with suppress(_NoForm):
+        leading, degree = _leading(term, x)
+        if degree <= 0:
+            return _ZERO if degree else leading
+    with suppress(_NoForm):
+        return t.add(*map(_vanished, _pieces(term, x)))
+    is_continuous = term.op in ("add", "mul") or (term.op == "map" and term.data == "exp")
+    if not is_continuous:
+        raise _NoForm
+    return term.with_args(tuple(_limit(arg, x) for arg in term.args))
+
+
+def _leading(term: Term, x: Term) -> tuple[Term, Fraction]:
+    """The coefficient and the degree of the part that grows fastest. Raises _NoForm where such parts may cancel."""
+    if x.data.name not in term.symbols or term == x:
+        return (t.UNIT, Fraction(1)) if term == x else (term, Fraction(0))
+    exponent = Fraction(-1) if term.op == "inverse" else _value(term.args[1]) if term.op == "power" else None
+    if not term.is_scalar or (exponent is None and term.op not in ("add", "mul")):
+        raise _NoForm
+    parts = [_leading(arg, x) for arg in term.args]
+    if exponent is not None:
+        return t.power(parts[0][0], t.number(exponent)), parts[0][1] * exponent
+    if term.op == "mul":
+        return t.mul(parts[0][0], parts[1][0]), parts[0][1] + parts[1][1]
+    degree = max(each for _, each in parts)
+    fastest = [leading for leading, each in parts if each == degree]
+    if len(fastest) > 1:
+        raise _NoForm
+    return fastest[0], degree
+
+
+def _vanished(piece: _Piece) -> Term:
+    """Of a constant, or of a piece that decays. The zero is undefined where the piece grows instead."""
+    if piece == _Piece(piece.scale):
+        return piece.scale
+    rate = piece.rate if piece.curvature.op == "zero" else piece.curvature
+    if rate.op == "zero" or piece.factorials or piece.complement.op != "zero":
+        raise _NoForm
+    logarithm = t.apply("log", t.neg(rate))
+    return t.sub(logarithm, logarithm)

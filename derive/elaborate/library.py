@@ -17,7 +17,7 @@ NAMED = "named"  # the font of the bracket around the value of a defined name
 INCREMENT = "#+"
 
 
-_EQUATIONS_A_LETTER = 8
+_EQUATIONS_A_LETTER, _MOMENTS_A_LETTER = 8, 5
 
 
 class Library:
@@ -50,6 +50,9 @@ class Library:
                 for pair in self.scope.relations(stem)
                 if pair[0].sign == "=" and pair[1] not in self.excluded and not pair[0].is_identity
             ][:_EQUATIONS_A_LETTER]
+            found += [pair for pair in self.scope.moments(stem) if pair not in found and pair[1] not in self.excluded][
+                :_MOMENTS_A_LETTER
+            ]
             self._equations[stem] = [
                 rule for pair in found for rule in self._both_ways(*pair) if stem in stems_in(rule.pattern)
             ]

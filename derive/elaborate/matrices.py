@@ -94,4 +94,5 @@ def cases(ctx: Context, node: Node) -> Term:
         )
         total.append(t.mul(remaining, holds, value))
         remaining = t.mul(remaining, t.sub(t.UNIT, holds))
-    return t.add(*total, t.mul(remaining, t.symbol(ctx.fresh_name("otherwise"), values[0].shape)))
+    elsewhere = t.symbol(f"otherwise#{shown(node)}", values[0].shape, args=list(ctx.bound.values()))
+    return t.add(*total, t.mul(remaining, elsewhere))

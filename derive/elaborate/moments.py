@@ -6,6 +6,7 @@ stated moments, a body is first multiplied out, and each term of degree 1 or 2 t
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from derive import messages
@@ -18,6 +19,7 @@ from derive.elaborate.context import Context, StatedMoment
 from derive.elaborate.library import INCREMENT
 from derive.elaborate.products import alike
 from derive.elaborate.reading import Unreadable
+from derive.elaborate.usage import outside_moments
 from derive.resolve import customs
 from derive.resolve.names import (
     COVARIANCE,
@@ -41,6 +43,7 @@ from derive.syntax.tree import Node, bare, walk
 _WEIGHTS = facts.closure(["positive", "sums to one"])
 _MULTILINEAR = ("mul", "transpose", "trace", "hadamard", "kron", "vec")
 _MOST_TERMS = 400
+_DEEPEST_SOURCE = 4  # definitions
 _HIGHEST_POWER = 6
 
 
@@ -86,11 +89,18 @@ def _moments_in(ctx: Context) -> Iterator[Node]:
     return (part for part in ctx.usage.parts if is_call(part) and innermost(part.args[0]).text in MOMENTS)
 
 
-def is_known_random(ctx: Context, name: Name) -> bool:
+def is_known_random(ctx: Context, name: Name, seen: tuple[str, ...] = ()) -> bool:
+    """Whether it was said to be random, or is defined by something that is."""
     scope = ctx.scope
     if scope.trait(name, "random") or any(name.stem in stems_in(each.subject) for each in ctx.moments):
         return True
-    return not scope.is_declared(name) and name.stem in customs.letters("noise")
+    if not scope.is_declared(name) and name.stem in customs.letters("noise"):
+        return True
+    values = (says.right for says, _ in scope.definitions(name.stem) if name_of(says.left))
+    sources = (
+        each for value in islice(values, 1) for each in outside_moments(value) if each.stem not in (*seen, name.stem)
+    )
+    return len(seen) < _DEEPEST_SOURCE and any(is_known_random(ctx, each, (*seen, name.stem)) for each in sources)
 
 
 class _Expecting:

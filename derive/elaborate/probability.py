@@ -14,6 +14,7 @@ from typing import NamedTuple
 from derive import messages
 from derive.algebra import facts
 from derive.algebra import terms as t
+from derive.algebra.calculus import degree
 from derive.algebra.sizes import SCALAR
 from derive.algebra.terms import Term
 from derive.elaborate import binders
@@ -31,6 +32,7 @@ from derive.resolve.names import (
     is_call,
     letter,
     name_of,
+    stems_in,
     substituted,
     without_fonts,
 )
@@ -169,11 +171,32 @@ def _gaps(ctx: Context, node: Node) -> list[tuple[str, Term]]:
     left = left.args[1] if earlier else left
     one, other = alike(ctx, [(left, _value(ctx, left)), (right, _value(ctx, right))], messages.SIDES_DIFFER)
     sign = {"<": ">", r"\le": r"\ge"}.get(node.text, node.text)
-    return [*earlier, (sign, t.sub(one, other) if _LESS.get(node.text, True) else t.sub(other, one))]
+    gap = t.sub(one, other) if _LESS.get(node.text, True) else t.sub(other, one)
+    return [*earlier, (sign, _rescaled(ctx, gap))]
+
+
+def _rescaled(ctx: Context, gap: Term) -> Term:
+    """Divided by its slope in a symbol that every event has, since a positive factor changes no event."""
+    events = [part for part in ctx.usage.parts if part.kind == "relation" and part.text in _LESS]
+    common = frozenset.intersection(*(stems_in(part) for part in events)) if events else frozenset()
+    symbols = sorted(
+        {
+            part
+            for part in t.subterms(gap)
+            if part.op == "symbol" and part.is_scalar and part.data.name in ctx.variables
+            if ctx.variables[part.data.name].stem in common and degree(gap, frozenset([part.data.name])) == 1
+        },
+        key=lambda part: (ctx.variables[part.data.name].letter not in customs.letters("random"), part.data.name),
+    )
+    if not symbols or not gap.is_scalar or not ctx.reading.opts("probability", "rescaled", 0.9):
+        return gap
+    one, zero = (t.rewritten(gap, {symbols[0]: value}.get) for value in (t.UNIT, t.number(0)))
+    return t.divide(gap, t.apply("abs", t.sub(one, zero)))
 
 
 def _ordered(events: list[_Event]) -> list[_Event]:
-    return sorted({event[:3]: event for event in events}.values(), key=lambda event: event[:2])
+    distinct = {event[:3]: event for event in events}.values()
+    return sorted(distinct, key=lambda event: (event.variable, event.written if event.stem else ""))
 
 
 def _label(events: list[_Event]) -> str:

@@ -35,6 +35,7 @@ class Clash(Exception):
 
     def __init__(self, message: str, span: Span, stems: frozenset[str], template: str = "") -> None:
         super().__init__(message)
+        self.has_scalar = r"$1 \times 1$" in message or template in (messages.NOT_SCALAR, messages.DIVIDES_BY_ARRAY)
         self.is_internal = template != messages.SIDES_DIFFER  # it lies within one side
         self.is_product = template in (messages.CANNOT_MULTIPLY, messages.NOT_SQUARE)
         self.span = span

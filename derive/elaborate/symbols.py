@@ -12,7 +12,7 @@ from derive.algebra.terms import Index, Term
 from derive.elaborate.context import Context, shown
 from derive.elaborate.library import INCREMENT
 from derive.elaborate.properties import facts_of
-from derive.elaborate.reading import Clash, Unreadable
+from derive.elaborate.reading import Choice, Clash, Unreadable
 from derive.resolve import customs
 from derive.resolve.declarations import node_of, size_in
 from derive.resolve.hypotheses import HasShape, Holds, Kind, Ranges
@@ -165,8 +165,10 @@ def kind_of(ctx: Context, name: Name, suffix: str = "") -> Kind:
         *(kind for kind in _OTHER_KINDS[guess] if usage.is_linear or guess == "matrix" or name.is_capital),
     ]
     kind = cast(Kind, ctx.reading.choose("kind", f"{name.stem} {key}", options))
+    is_forced = Choice("forced", f"{name.stem} {key}") in ctx.reading.taken and usage.only_leads(name)
     if kind == "scalar" != guess and (
-        key in usage.transposed or (name.is_capital and (usage.shows_arrays or not usage.is_plainly_scalar))
+        key in usage.transposed
+        or (name.is_capital and not is_forced and (usage.shows_arrays or not usage.is_plainly_scalar))
     ):
         ctx.reading.doubt(messages.ONLY_FOR_NUMBERS)
     if (

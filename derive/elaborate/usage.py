@@ -79,7 +79,7 @@ class Usage:
             stem for part in self.parts if part.kind in ("sub", "sample") for stem in stems_in(*part.args[1:])
         )
         self.has_moments = any(part.text in MOMENTS for part in self.parts)
-        self.outside = {name.stem for node in nodes for name in _outside_moments(node)} if self.has_moments else set()
+        self.outside = {name.stem for node in nodes for name in outside_moments(node)} if self.has_moments else set()
         self.limits: dict[str, tuple[Node, Node]] = {}
         self.sizes: set[str] = set()
         self._find_ranges()
@@ -90,7 +90,7 @@ class Usage:
         self.has_roots = any(
             part.kind in ("sqrt", "root")
             or (part.kind == "sup" and part.args[1].kind != "number")
-            or part.text in ("N", r"\mathcal{N}")
+            or part.text in ("N", r"\mathcal{N}", "<", ">", r"\le", r"\ge")
             for part in self.parts
         )
         self.has_entrywise = any(part.text in (r"\odot", r"\circ") for part in self.parts)
@@ -128,6 +128,15 @@ class Usage:
             name.stem in (r"\delta", "e")
             or not self.bare.isdisjoint((name.stem, other_case(name.stem)))
             or self.scope.is_declared(Name(name.stem))
+        )
+
+    def only_leads(self, name: Name) -> bool:
+        """Whether it is not bold and follows no array in a product, so that nothing rests on its commuting."""
+        products = (part.args for part in self.parts if part.kind == "product" and not is_call(part))
+        return not name.bold and not any(
+            name in names_in(factor) and any(self._kind(before) not in ("scalar", None) for before in factors[:at])
+            for factors in products
+            for at, factor in enumerate(factors)
         )
 
     def range_label(self, index: str) -> str:
@@ -205,7 +214,11 @@ class Usage:
             if part.kind in ("frac", "factorial", "binomial") or (part.kind == "binary" and part.text == "/"):
                 places = part.args[1:] if part.kind in ("frac", "binary") else part.args
             elif part.kind == "sup" and not name_of(part):
-                places = part.args[1:]
+                places = [each for each in walk(part.args[1]) if _is_arithmetic(part.args[1]) and name_of(each)]
+                places = places or part.args[1:]
+            elif part.kind == "call" and part.text == r"\log" and name_of(bare(part.args[0])):
+                places = [each for each in part.args[:1] if (name := name_of(bare(each))) and not name.bold]
+                places = [each for each in places if innermost(bare(each)).text.isupper()]
             elif part.kind == "big":
                 places = part.args[1:2]
             elif part.kind == "add" and any(bare(term).kind == "number" and term.text != "0" for term in part.args):
@@ -398,6 +411,12 @@ class Usage:
                 return False
 
 
+def _is_arithmetic(node: Node) -> bool:
+    """Whether it only adds and divides plain letters and numbers, as the exponent `(n - K) / 2` does."""
+    is_operation = node.kind in ("add", "neg", "frac", "group") or node.text == "/"
+    return all(map(_is_arithmetic, node.args)) if is_operation else node.kind in ("name", "number") and not node.font
+
+
 def _is_usually_scalar(node: Node) -> bool:
     name = name_of(node)
     return name is not None and name.letter in customs.letters("scalars")
@@ -416,9 +435,9 @@ def _all_names(node: Node) -> list[Name]:
     return [name for arg in args for name in _all_names(arg)]
 
 
-def _outside_moments(node: Node) -> list[Name]:
+def outside_moments(node: Node) -> list[Name]:
     if is_call(node) and innermost(node.args[0]).text in MOMENTS:
         return []
     if name_of(node):
         return list(names_in(node))
-    return [name for arg in node.args for name in _outside_moments(arg)]
+    return [name for arg in node.args for name in outside_moments(arg)]

@@ -71,7 +71,11 @@ def hard_counterexample(trials: Trials, agreed: Sequence[Trial]) -> Trial | None
 def _degenerate_trials(trials: Trials) -> Iterator[Trial | None]:
     sizes = list(islice(trials.sizing.smallest_first(), 6))
     for at in range(_DEGENERATE_POINTS if sizes else 0):
-        unknowns = trials.unknowns[at % len(trials.unknowns)] if trials.unknowns and (at % 2 or not trials.is_inequality) else ()
+        unknowns = (
+            trials.unknowns[at % len(trials.unknowns)]
+            if trials.unknowns and (at % 2 or not trials.is_inequality)
+            else ()
+        )
         yield trials.tried(Point(sizes[at % len(sizes)], _Degenerate(trials), trials.budget), unknowns)
 
 

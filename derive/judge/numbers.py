@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from derive.budget import LARGEST_EXPONENT, LARGEST_NUMBER_BITS, Exhausted
+from derive.budget import LARGEST_EXPONENT, LARGEST_NUMBER_BITS, TooLarge
 
 PRECISION = 448
 AGREEMENT_BITS = 200  # a ball around zero counts as agreement only if it is this narrow
@@ -128,10 +128,10 @@ def pseudo_inverse(value: Value) -> Value:
 
 def power(base: Value, exponent: Value) -> Value:
     if not abs(exponent) <= LARGEST_EXPONENT:
-        raise Exhausted
+        raise TooLarge
     if type(exponent) is fmpq and exponent.q == 1:
         if type(base) is fmpq and base.height_bits() * abs(exponent) > LARGEST_NUMBER_BITS:
-            raise Exhausted
+            raise TooLarge
         return (base if exponent >= 0 else inverse(base)) ** abs(int(exponent.p))
     if sign(base) < 0 or (not sign(base) and not exponent > 0):
         raise Undefined

@@ -5,6 +5,7 @@ were not tried, nor of special points. It is never called proof.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, product
@@ -14,7 +15,7 @@ from random import Random
 from derive.algebra import terms as t
 from derive.algebra.claims import Claim, Equation
 from derive.algebra.terms import Term
-from derive.budget import Budget
+from derive.budget import Budget, TooLarge
 from derive.judge import drawing, numbers, solving
 from derive.judge.drawing import Drawer, Palette
 from derive.judge.numbers import Undefined, Value
@@ -76,7 +77,9 @@ class Trials:
         """A `special` point is of mixed scales or of low rank, where the claim could tell those from generic ones."""
         vary_scale = special and (self.is_inequality or self.is_piecewise)
         drawer = Drawer(self.random, palette, vary_scale, special and self.has_pinv)
-        return self.tried(Point(sizes, drawer, self.budget), unknowns, palette)
+        with suppress(*[TooLarge] * (special or palette is drawing.WIDE)):
+            return self.tried(Point(sizes, drawer, self.budget), unknowns, palette)
+        return None
 
     def tried(self, point: Point, unknowns: tuple[Term, ...], palette: Palette = drawing.GENERIC) -> Trial | None:
         """The claim at a point, once the premises have been solved for `unknowns`. None if it has no value there."""

@@ -11,7 +11,7 @@ from derive.algebra import terms as t
 from derive.algebra.functions import FUNCTIONS
 from derive.algebra.sizes import SCALAR, Shape
 from derive.algebra.terms import Index, Term
-from derive.budget import LARGEST_NUMBER_BITS, Budget, Exhausted
+from derive.budget import LARGEST_NUMBER_BITS, Budget, TooLarge
 from derive.judge import numbers
 from derive.judge.numbers import Undefined, Value
 
@@ -56,7 +56,7 @@ class Point:
             if term.op in _GROWING and (bits := numbers.height(result)) > self._bits:
                 self._bits = bits
                 if bits > LARGEST_NUMBER_BITS:
-                    raise Exhausted
+                    raise TooLarge
         return result
 
     def _work(self, term: Term) -> int:
@@ -75,7 +75,7 @@ class Point:
         rows = max(self.dimensions(term))
         bits = numbers.height(operand) * (rows if numbers.is_exact(operand) else 1)
         if bits > LARGEST_NUMBER_BITS:
-            raise Exhausted
+            raise TooLarge
         self.budget.spend(_weighed(rows**3, bits))
         return operand
 

@@ -7,7 +7,7 @@ from typing import Literal
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import Shape, Size
 from derive.read.document import Span
-from derive.resolve.names import Name, stems_in
+from derive.resolve.names import MOMENTS, Name, arguments_of, innermost, is_call, names_in, stems_in
 from derive.syntax.tree import Node
 
 Kind = Literal["scalar", "vector", "row", "matrix"]
@@ -149,6 +149,7 @@ class Store:
     time: int = 0
     by_stem: defaultdict[tuple[type, str], list[Hypothesis]] = field(default_factory=lambda: defaultdict(list))
     definitions: defaultdict[str, list[Hypothesis]] = field(default_factory=lambda: defaultdict(list))
+    moments: defaultdict[str, list[Hypothesis]] = field(default_factory=lambda: defaultdict(list))
     defined: list[Hypothesis] = field(default_factory=list)  # the same definitions, whatever their stem
     ended: dict[Region | Hypothesis, int] = field(default_factory=dict)
     sentences: list[int] = field(default_factory=list)  # the time at which each began
@@ -162,6 +163,8 @@ class Store:
         hypothesis = Hypothesis(says, origin, span, self.time, sentence, region, section)
         for stem in _subjects(says):
             self.by_stem[type(says), stem].append(hypothesis)
+        if isinstance(says, Relation) and (stem := _subject_of_moment(says)):
+            self.moments[stem].append(hypothesis)
         return hypothesis
 
     def close(self, ending: Region | Hypothesis) -> None:
@@ -172,6 +175,15 @@ class Store:
         for text in {name.text, name.key} - self.first_seen.keys():
             self.time += 1
             self.first_seen[text] = self.time
+
+
+def _subject_of_moment(says: Relation) -> str | None:
+    """The stem of the one symbol whose moment the equation works out."""
+    left = says.left
+    if not is_call(left) or innermost(left.args[0]).text not in MOMENTS or says.sign != "=" or says.is_identity:
+        return None
+    stems = {name.stem for item in arguments_of(left)[0] for name in names_in(item)}
+    return stems.pop() if len(stems) == 1 and stems_in(says.right).isdisjoint(MOMENTS) else None
 
 
 def _subjects(says: Statement) -> frozenset[str]:

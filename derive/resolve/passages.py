@@ -175,7 +175,11 @@ class SentenceReader:
         ]
         stated = [*(self.declared[at] or below), *self.asserted[at]]
         for says in sorted(stated, key=lambda says: not isinstance(says, HasShape | Holds)):
-            if isinstance(says, Relation) and mention.chain.members[-1].sign == r"\perp" and not self._are_vectors(says):
+            if (
+                isinstance(says, Relation)
+                and mention.chain.members[-1].sign == r"\perp"
+                and not self._are_vectors(says)
+            ):
                 continue  # between random variables, the sign says that they are independent
             if isinstance(says, Relation) and says.sign in _RESTRICTIONS:
                 self.resolver.restrict(says, mention.chain.span, cue)

@@ -217,7 +217,7 @@ def _read_phrase(phrase: _Phrase, text: str, position: int, nodes: list[Node | N
             table, entry = _WORDS.entry(known)
             if table != "nouns":
                 pending.append((table, entry, start))
-            elif not is_possessed:
+            elif not is_possessed and (is_asserted or entry != "square"):
                 _add_noun(phrase, entry)
                 keep()
             position = known.end()

@@ -47,7 +47,14 @@ from derive.syntax.tree import ZERO, Node, is_zero, parts_of, walk
 
 _NEGATED = {"<": r"\ge", ">": r"\le", r"\le": ">", r"\ge": "<", "=": r"\ne", r"\ne": "="}
 _SIGNS = {"positive": ">", "between 0 and 1": ">", "non-negative": r"\ge", "negative": "<"}
-_CONVENTIONS = ("numerator layout", "denominator layout", "other norm", "two classes", "sigmoid", "summation convention")
+_CONVENTIONS = (
+    "numerator layout",
+    "denominator layout",
+    "other norm",
+    "two classes",
+    "sigmoid",
+    "summation convention",
+)
 _FACTS_KEPT = 20  # that a later sentence can take back without naming their symbols
 _ANY_NORM = re.compile(r"\\\|\s*(?:\\cdot|\\bullet|\.)\s*\\\|")
 _OWN_MATTER = ("statement", "example", "exercise")

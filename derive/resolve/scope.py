@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import wraps
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from derive.algebra import facts
@@ -29,6 +29,7 @@ from derive.syntax.printer import latex
 
 _LOOKED_BACK = 40  # hypotheses of one kind about one letter; the limit keeps a long document linear
 _NEAR_IN_SECTION, _NEAR_ACROSS_SECTIONS = 150, 15  # sentences with formulas in them
+_REMEMBERED = 20  # the same; after so many, a definition may have lapsed in silence
 Asked = ParamSpec("Asked")
 Answer = TypeVar("Answer")
 Says = TypeVar("Says", HasShape, HasFact, HasRank, HasTrait, Holds, Independent, Ranges, Convention, Relation)
@@ -49,15 +50,30 @@ def _remembered(method: Callable[Concatenate["Scope", Asked], Answer]) -> Callab
 
 @dataclass(frozen=True)
 class Scope:
-    """With `lenient`, hypotheses whose region has ended count too: they may explain a step, though not verify it."""
+    """With `lenient`, hypotheses whose region has ended count too: they may explain a step, though not verify it.
+
+    With `memory`, letters are taken to have been reused: guessed shapes do not count, nor what is no longer near, nor
+    an equation that is more than so many sentences old.
+    """
 
     store: Store
     time: int
     lenient: bool = False
+    memory: int | None = None
     known: dict[object, Any] = field(default_factory=dict, compare=False, init=False, repr=False)
 
     def leniently(self) -> "Scope":
         return replace(self, lenient=True)
+
+    @_remembered
+    def forgetfully(self, of_own_section: bool) -> "Scope":
+        return replace(self, memory=_REMEMBERED if of_own_section else _NEAR_IN_SECTION)
+
+    def has_forgotten(self, hypothesis: Hypothesis) -> bool:
+        if self.memory is None or hypothesis.span.start < 0:
+            return False
+        is_old = isinstance(hypothesis.says, Relation) and self.sentences_since(hypothesis) > self.memory
+        return hypothesis.origin == "guessed" or is_old or not self.is_near(hypothesis)
 
     def said(self, kind: type[Says], stem: str) -> Iterator[tuple[Says, Hypothesis]]:
         """The hypotheses of one kind that mention the stem and are in force, the latest first."""
@@ -67,7 +83,8 @@ class Scope:
 
     def _latest(self, listed: list[Hypothesis]) -> Iterator[Hypothesis]:
         end = bisect_right(listed, self.time, key=lambda hypothesis: hypothesis.time)
-        return (each for each in reversed(listed[max(0, end - _LOOKED_BACK) : end]) if not self._has_ended(each))
+        latest = (each for each in reversed(listed[max(0, end - _LOOKED_BACK) : end]) if not self._has_ended(each))
+        return latest if self.memory is None else filterfalse(self.has_forgotten, latest)
 
     def _has_ended(self, ending: Region | Hypothesis) -> bool:
         return self.store.ended.get(ending, self.time + 1) <= self.time
@@ -222,6 +239,17 @@ class Scope:
         for hypothesis in islice(self._latest(self.store.defined), 12):
             if isinstance(hypothesis.says, Relation) and self.is_in_force(hypothesis):
                 yield hypothesis.says, hypothesis
+
+    @_remembered
+    def moments(self, stem: str) -> list[tuple[Relation, Hypothesis]]:
+        """The latest equations for a mean, a variance or a mean square of one symbol, however much was said since."""
+        return [
+            (each.says, each)
+            for each in self._latest(self.store.moments.get(stem, []))
+            if isinstance(each.says, Relation)
+            and (self.lenient or not self._has_ended(each.region))
+            and each.time > self.birth(next(names_in(each.says.left.args[1])))
+        ]
 
     def relations(self, stem: str = "") -> Iterator[tuple[Relation, Hypothesis]]:
         """The claims and conditions that mention the stem, or all of them, while their symbols are the same ones."""

@@ -55,7 +55,7 @@ def _paired(factors: list[Node], e_is_function: bool) -> list[Node]:
                 before = with_innermost(before, innermost(before).with_text(EXPECTATION))
             pair = Node("product", (before, bracket), CALL, span=joined("product", [before, bracket]).span)
             paired[-1] = with_innermost(factor, pair)
-        elif before is not None and _is_bare_operator(before):  # E x^2 reaches to the end of the product
+        elif before is not None and _is_bare_operator(before, bracket):  # E x^2 reaches to the end of the product
             rest = joined("product", _paired(factors[at:], e_is_function))
             head = with_innermost(before, innermost(before).with_text(EXPECTATION))
             bracket = Node("group", (rest,), "[", span=rest.span)
@@ -72,9 +72,10 @@ def _may_be_function(node: Node) -> bool:
     return name_of(node) is not None or (node.kind == "number" and node.text == "1" and node.font != "")
 
 
-def _is_bare_operator(node: Node) -> bool:
+def _is_bare_operator(node: Node, operand: Node) -> bool:
     base = innermost(node)
-    return base.text == EXPECTATION or (base.text == "E" and base.font == r"\mathrm")
+    is_plainly = base.font == r"\mathrm" or (node is base and operand.kind == "norm")
+    return base.text == EXPECTATION or (base.text == "E" and is_plainly)
 
 
 def shows_e_as_function(nodes: Sequence[Node], reach: Callable[[Node], frozenset[str]]) -> bool:
@@ -99,11 +100,7 @@ def shows_e_as_function(nodes: Sequence[Node], reach: Callable[[Node], frozenset
     own = stems_in(applied.args[1])
     if first.kind == "derivative":
         return first.args[1] == EMPTY or not own.isdisjoint(stems_in(first.args[1]))
-    return (
-        len(values) > 0
-        and not own.isdisjoint(reach(values[0]))
-        and stems_in(values[0]).isdisjoint(("E", *MOMENTS))
-    )
+    return len(values) > 0 and not own.isdisjoint(reach(values[0])) and stems_in(values[0]).isdisjoint(("E", *MOMENTS))
 
 
 def with_innermost(node: Node, new: Node) -> Node:

@@ -137,7 +137,9 @@ class _Walker:
         for at, member in enumerate(members):
             following = [node for node in nodes[at + 1 : at + 1 + _NEIGHBOURS] if node]
             ends = (nodes[-1], chain.members[0].node if chain.members else None)
-            self._append(chain, member, nodes[at], passage, following, has_zero_end=any(map(is_zero, filter(None, ends))))
+            self._append(
+                chain, member, nodes[at], passage, following, has_zero_end=any(map(is_zero, filter(None, ends)))
+            )
         if (
             passage.display
             or members[0].sign
@@ -216,7 +218,9 @@ class _Walker:
         if not place:
             tied = previous.says if previous and isinstance(previous.says, Relation) else None
             solvable = stems_in(tied.left, tied.right) if tied and tied.role == "condition" else frozenset()
-            statement = asides.with_implied_sides(scope, statement, passage, unknowns | solvable - stems_in(statement.right))
+            statement = asides.with_implied_sides(
+                scope, statement, passage, unknowns | solvable - stems_in(statement.right)
+            )
             gradients = [
                 each
                 for each in reversed(self.gradients[-3:])

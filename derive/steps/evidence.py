@@ -7,7 +7,7 @@ from dataclasses import replace
 from derive import messages
 from derive.algebra import terms as t
 from derive.algebra.terms import Term
-from derive.elaborate.claims import EQUALS, Elaborator
+from derive.elaborate.claims import EQUALS, FORGET, Elaborator
 from derive.elaborate.reading import Choice, Clash
 from derive.judge.decide import Refuted
 from derive.resolve import customs, lexicon
@@ -91,7 +91,7 @@ def is_declared(link: Link, failure: Attempt) -> bool:
     A vector whose size the declared matrices fix counts as declared, if a definition nearby uses it.
     """
     scope, elaborated = link.scope, failure.elaborated
-    if any(
+    if FORGET in failure.reading.taken or any(
         not scope.is_near(hypothesis)
         or (says.role == "claim" and hypothesis.origin == "written")
         or ((name := name_of(says.left)) and scope.trait(name, "described"))
@@ -295,7 +295,8 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
         return False
     if edit.in_call and any(gap.startswith(("the function", "fails for")) for gap in fix.attempt.reading.gaps):
         return False
-    if messages.ORDER_OF_GROWTH in fix.attempt.reading.gaps or statement.sign not in (*EQUALS, r"\propto"):
+    is_loose = not {messages.ORDER_OF_GROWTH, messages.WITHIN_A_PART}.isdisjoint(fix.attempt.reading.gaps)
+    if is_loose or statement.sign not in (*EQUALS, r"\propto"):
         return False
     if edit.scales_side and (link.has_zero_end or lexicon.mentions(link.passage.lead + link.passage.trail, "rescaled")):
         return False
@@ -363,7 +364,9 @@ def confirmed(search: Search, link: Link, failure: Attempt) -> Attempt | None:
     """
     if not isinstance(failure.outcome, Refuted) or failure.elaborated is None:
         return failure
-    sizes = {name for term in t.subterms(*failure.outcome.trials.claim.terms) for size in term.shape for name in size.names}
+    sizes = {
+        name for term in t.subterms(*failure.outcome.trials.claim.terms) for size in term.shape for name in size.names
+    }
     if any(link.scope.is_near(each) for size in sizes for _, each in link.scope.definitions(size)):
         return None  # sizes are drawn freely, whatever value they were given
     stems = plain_stems(*failure.elaborated.sides)

@@ -15,11 +15,12 @@ from derive import messages
 from derive.algebra.claims import Claim
 from derive.algebra.terms import IllShaped
 from derive.budget import EVALUATION_WORK, SCREENING_WORK, STEP_WORK, Budget
-from derive.elaborate.claims import Elaborated, Elaborator, Statement
+from derive.elaborate.claims import FORGET, Elaborated, Elaborator, Statement
 from derive.elaborate.reading import Choice, Choices, Clash, Reading, Unreadable
 from derive.judge.decide import Outcome, Proved, Refuted, Sampled, Undecided, decide
 from derive.resolve.hypotheses import Hypothesis, Relation
-from derive.resolve.names import size_of, without_fonts
+from derive.resolve.names import names_in, size_of, without_fonts
+from derive.resolve.scope import Scope
 from derive.steps.edits import doubled_terms
 from derive.syntax.tree import ZERO, Node, bare, is_zero
 
@@ -43,6 +44,7 @@ _MAY_REMOVE = frozenset(
         "identity",
         "basis",
         "fonts",
+        "limit",
     )
 )
 PREMISES = Choice("premises")
@@ -192,7 +194,10 @@ class Search:
                 continue
             found.failures.append(attempt)
             distance = 1.5 * (attempt.elaborated is None) + 0.35 * min(len(attempt.reading.unshared), 5)
-            for changes, price in () if attempt.holds else _moves(attempt, premises):
+            moves = [] if attempt.holds else list(_moves(attempt, premises))
+            if not taken and _may_be_stale(attempt, self.elaborator.forgetful_scope(statement)):
+                moves.append(({FORGET: "yes"}, 0.3))
+            for changes, price in moves:
                 further = {**taken, **changes}
                 if (key := frozenset(further.items())) not in seen:
                     seen.add(key)
@@ -287,6 +292,14 @@ def _is_stranded(attempt: Attempt) -> bool:
     return any(not next(reading.scope.said(Relation, name.stem), None) for name in names)
 
 
+def _may_be_stale(attempt: Attempt, forgetful: Scope) -> bool:
+    """Whether the first reading was shaped by something remote: a definition that it had to unfold, or a shape."""
+    scope, statement = attempt.reading.scope, attempt.statement
+    names = [*names_in(statement.left), *names_in(statement.right)]
+    shapes = [shape[1] for name in names if (shape := scope.shape(name))] if not attempt.elaborated else []
+    return any(map(forgetful.has_forgotten, (*shapes, *(each for _, each in attempt.relations))))
+
+
 def _restated(attempt: Attempt) -> Hypothesis | None:
     sides = {without_fonts(bare(side)) for side in (attempt.statement.left, attempt.statement.right)}
     for says, hypothesis in attempt.relations:
@@ -310,7 +323,7 @@ def _moves(attempt: Attempt, premises: Sequence[Premises]) -> Iterator[tuple[Cho
         yield dict.fromkeys(unshared, "yes"), 0.4
         yield from (({choice: "yes"}, 0.9) for choice in unshared)
     for choice, offer in attempt.reading.offers.items():
-        if choice in taken or choice.topic == "slip":
+        if choice in taken or choice.topic == "slip" or (choice.topic == "parts" and taken.keys() - {FORGET}):
             continue
         options: Sequence[str] = offer.options[1:]
         cost = offer.cost
@@ -318,6 +331,9 @@ def _moves(attempt: Attempt, premises: Sequence[Premises]) -> Iterator[tuple[Cho
             is_named = not outcome.stems.isdisjoint(choice.subject.split()[:-1] or [choice.subject])
             if choice.topic in ("kind", "resize", "entry"):
                 options, cost = (options, 0.4) if is_named else (options[:1], 2.5)
+                cost -= 0.3 * (is_named and offer.options[0] == "matrix" and outcome.has_scalar)
+                cost += 0.4 * (offer.options[0] == "scalar")
+                options = sorted(options, key=lambda kind: kind != "scalar" or not outcome.has_scalar)
             elif choice.topic == "all scalars":
                 cost = 0.3
             elif choice.topic in ("use", "keep", "custom", "moments", "random", "probability"):
@@ -333,7 +349,12 @@ def _moves(attempt: Attempt, premises: Sequence[Premises]) -> Iterator[tuple[Cho
             )
         elif choice.topic in ("resize", "size below"):
             continue
-        yield from (({choice: option}, cost + 0.15 * at) for at, option in enumerate(options))
+        elif choice.topic == "parts" and isinstance(outcome, Refuted) and not attempt.reading.gaps:
+            continue
+        forced = (
+            {Choice("forced", choice.subject): "yes"} if isinstance(outcome, Clash) and choice.topic == "kind" else {}
+        )
+        yield from (({choice: option, **forced}, cost + 0.15 * at) for at, option in enumerate(options))
     if PREMISES not in taken and attempt.elaborated:
         is_of_moments = messages.UNKNOWN_MOMENTS in attempt.reading.gaps  # a premise does not reach under an E
         yield from (({PREMISES: str(at)}, each.cost + 1.5 * is_of_moments) for at, each in enumerate(premises))
