@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from derive.grade.assessment import Assessment
+from derive.grade.scoring.assessment import Assessment
 from derive.grade.words import phrase
 from derive.read.document import Document, Formula, Span
 from derive.read.transcript import Transcript

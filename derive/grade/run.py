@@ -7,8 +7,8 @@ from pathlib import Path
 
 from derive.errors import InputError
 from derive.files import write_atomically
-from derive.grade import limits
-from derive.grade.exercise import load_exercise
+from derive.grade.exercise.file import load_exercise
+from derive.grade.intake import limits
 from derive.grade.intake.submissions import Submission, collect
 from derive.grade.intake.worksheet import Worksheet, read_worksheet
 from derive.grade.marks.mark import Mark

@@ -8,7 +8,7 @@ import pytest
 
 from derive.errors import InputError
 from derive.grade import check_work, load_exercise
-from derive.grade.exercise import parse_exercise
+from derive.grade.exercise.file import parse_exercise
 from derive.read import read_file, read_text
 
 HERE = Path(__file__).parent

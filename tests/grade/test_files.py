@@ -6,7 +6,7 @@ import pytest
 
 from derive.errors import InputError
 from derive.grade import builtin_exercises, check_work, load_exercise
-from derive.grade.exercise import parse_exercise
+from derive.grade.exercise.file import parse_exercise
 from derive.grade.marks.overrides import Override, read_overrides, template
 from derive.read import read_text
 

@@ -6,7 +6,8 @@ import zipfile
 import pytest
 
 from derive.errors import InputError
-from derive.grade import builtin_exercises, limits
+from derive.grade import builtin_exercises
+from derive.grade.intake import limits
 from derive.grade.intake.submissions import collect
 from derive.grade.marks.marking import mark
 

@@ -5,10 +5,10 @@ from math import inf
 
 from derive.algebra import terms as t
 from derive.algebra.terms import Term
-from derive.grade.forms import length, skeleton, slope
+from derive.grade.exercise.problem import Gradient
+from derive.grade.formulas.forms import length, skeleton, slope
+from derive.grade.formulas.work import Member
 from derive.grade.goals.progress import Progress, Stage, Survey, false_ending, first
-from derive.grade.problem import Gradient
-from derive.grade.work import Member
 
 
 def progress(goal: Gradient, survey: Survey) -> Progress:

@@ -11,10 +11,10 @@ from itertools import combinations
 from derive.algebra import terms as t
 from derive.algebra.claims import Claim, Equation
 from derive.algebra.terms import Term
-from derive.grade.forms import formal, holds, skeleton
+from derive.grade.exercise.problem import Identity
+from derive.grade.formulas.forms import formal, holds, skeleton
+from derive.grade.formulas.work import EQUALS, Member
 from derive.grade.goals.progress import Progress, Survey
-from derive.grade.problem import Identity
-from derive.grade.work import EQUALS, Member
 
 _MOST_LEMMAS = 8
 

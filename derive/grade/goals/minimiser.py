@@ -9,12 +9,12 @@ from derive.algebra import terms as t
 from derive.algebra.calculus import without_derivatives
 from derive.algebra.claims import Claim
 from derive.algebra.terms import Term
-from derive.grade.forms import slope, summands
+from derive.grade.checking.roles import Roles, is_own
+from derive.grade.checking.second_look import supposes
+from derive.grade.exercise.problem import Minimiser, Quantities, Target
+from derive.grade.formulas.forms import slope, summands
+from derive.grade.formulas.work import Member, is_optimiser
 from derive.grade.goals.progress import Progress, Survey, false_ending, first
-from derive.grade.problem import Minimiser, Quantities, Target
-from derive.grade.roles import Roles, is_own
-from derive.grade.second_look import supposes
-from derive.grade.work import Member, is_optimiser
 from derive.steps import terms
 
 _NAMES_THE_METHOD = re.compile(

@@ -7,9 +7,9 @@ from typing import Literal
 
 from derive.algebra import terms as t
 from derive.algebra.terms import Term
-from derive.grade.forms import shaped_like
-from derive.grade.roles import Roles, is_own
-from derive.grade.work import Member, Work
+from derive.grade.checking.roles import Roles, is_own
+from derive.grade.formulas.forms import shaped_like
+from derive.grade.formulas.work import Member, Work
 
 Stage = Literal[
     "reached",

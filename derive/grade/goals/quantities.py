@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 from derive.algebra.calculus import degree
 from derive.algebra.terms import Term
-from derive.grade.forms import shaped_like, slope
+from derive.grade.checking.second_look import supposes
+from derive.grade.exercise.problem import Quantities
+from derive.grade.formulas.forms import shaped_like, slope
+from derive.grade.formulas.work import EQUALS, Member
 from derive.grade.goals.progress import Progress, Stage, Survey, first
-from derive.grade.problem import Quantities
-from derive.grade.second_look import supposes
-from derive.grade.work import EQUALS, Member
 from derive.syntax.tree import bare, parts_of
 
 

@@ -5,12 +5,12 @@ from collections.abc import Hashable
 from derive.algebra import terms as t
 from derive.algebra.claims import Claim
 from derive.algebra.terms import Term
-from derive.grade.arrays import stem
-from derive.grade.forms import formal, holds, shaped_like, skeleton
+from derive.grade.checking.second_look import supposes
+from derive.grade.exercise.problem import Value
+from derive.grade.formulas.arrays import stem
+from derive.grade.formulas.forms import formal, holds, shaped_like, skeleton
+from derive.grade.formulas.work import EQUALS, Member, names_in
 from derive.grade.goals.progress import Progress, Survey, first
-from derive.grade.problem import Value
-from derive.grade.second_look import supposes
-from derive.grade.work import EQUALS, Member, names_in
 from derive.steps import terms
 from derive.syntax.tree import Node, walk
 

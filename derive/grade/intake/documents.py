@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from derive.errors import InputError
-from derive.grade import limits
+from derive.grade.intake import limits
 from derive.grade.intake.submissions import DOCUMENTS, Files
 from derive.grade.words import phrase
 from derive.read import read_bytes, read_file

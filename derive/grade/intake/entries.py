@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from derive.errors import InputError
-from derive.grade import limits
+from derive.grade.intake import limits
 
 _CLUTTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
 _UNBOUNDED = (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)  # Python inflates these without regard to how much is asked for

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
 from derive.errors import InputError
-from derive.grade import limits
+from derive.grade.intake import limits
 from derive.grade.intake.entries import Entry, in_folder, in_zip
 from derive.grade.intake.platforms import Sender, canvas_senders, moodle_sender
 from derive.read import SUFFIXES

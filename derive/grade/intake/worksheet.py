@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from derive.errors import InputError
-from derive.grade import limits
+from derive.grade.intake import limits
 from derive.grade.intake.platforms import Platform, Sender, name_words
 
 BOM = "\ufeff"  # Excel needs it to know UTF-8

@@ -3,8 +3,8 @@
 from base64 import b64encode
 from html import escape
 
-from derive.grade.assessment import Assessment
 from derive.grade.misreading import place_of, suspicion, unverified
+from derive.grade.scoring.assessment import Assessment
 from derive.grade.words import number, phrase
 from derive.read.transcript import Transcript
 from derive.render import html

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from derive.grade.assessment import GoalMark, Outcome
+from derive.grade.scoring.assessment import GoalMark, Outcome
 from derive.grade.words import phrase
 
 

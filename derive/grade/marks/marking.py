@@ -3,13 +3,13 @@
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from derive.grade.assessment import check_work
-from derive.grade.exercise import Exercise
+from derive.grade.exercise.file import Exercise
 from derive.grade.intake.documents import choose_document
 from derive.grade.intake.submissions import Files
 from derive.grade.marks.evidence import breakdown, findings
 from derive.grade.marks.mark import Fault, Mark
 from derive.grade.misreading import allowing_for_misreading
+from derive.grade.scoring.assessment import check_work
 from derive.grade.words import phrase
 from derive.read.document import Document
 from derive.read.transcript import Transcript

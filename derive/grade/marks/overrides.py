@@ -9,7 +9,7 @@ from unicodedata import normalize
 import tomlkit
 
 from derive.errors import InputError
-from derive.grade.assessment import Outcome
+from derive.grade.scoring.assessment import Outcome
 from derive.grade.tables import Table, versioned
 from derive.read.files import decode, load
 

@@ -9,10 +9,10 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from derive.errors import InputError
-from derive.grade.assessment import GoalMark
-from derive.grade.exercise import Exercise
+from derive.grade.exercise.file import Exercise
 from derive.grade.intake.platforms import Sender
 from derive.grade.marks.mark import Fault, Mark
+from derive.grade.scoring.assessment import GoalMark
 
 VERSION = 1
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
 
-from derive.grade.assessment import Outcome
 from derive.grade.intake.platforms import Sender
 from derive.grade.intake.worksheet import Worksheet
 from derive.grade.marks.mark import Mark
 from derive.grade.marks.overrides import Override
 from derive.grade.marks.record import ExerciseSummary, Marked, Record, new_slug
+from derive.grade.scoring.assessment import Outcome
 from derive.grade.words import phrase
 from derive.render.plain import unmarked
 

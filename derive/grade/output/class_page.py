@@ -9,10 +9,10 @@ from statistics import mean, median
 from typing import get_args
 from urllib.parse import quote
 
-from derive.grade.assessment import Outcome
 from derive.grade.marks.evidence import TONES
 from derive.grade.marks.register import Register, Row
 from derive.grade.output.feedback import CSS, file_links, footer, outcome_badge, plain
+from derive.grade.scoring.assessment import Outcome
 from derive.grade.words import number, phrase
 from derive.render import html
 from derive.render.words import words_for

@@ -3,8 +3,8 @@
 import json
 from typing import get_args
 
-from derive.grade.assessment import Outcome
 from derive.grade.marks.register import Register
+from derive.grade.scoring.assessment import Outcome
 from derive.grade.words import number, phrase
 from derive.render.plain import printable, unmarked
 

@@ -12,10 +12,10 @@ from derive.algebra import terms as t
 from derive.algebra.claims import Claim
 from derive.algebra.facts import GENERIC
 from derive.algebra.terms import Term
-from derive.grade.arrays import stem
-from derive.grade.forms import shaped_like, slope
-from derive.grade.roles import Roles, is_own
-from derive.grade.work import EQUALS, Member, Work
+from derive.grade.checking.roles import Roles, is_own
+from derive.grade.formulas.arrays import stem
+from derive.grade.formulas.forms import shaped_like, slope
+from derive.grade.formulas.work import EQUALS, Member, Work
 from derive.results import Role, Step, Verdict
 from derive.steps import terms
 from derive.syntax.tree import Node, parts_of

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import get_args
 
 from derive.errors import InputError
-from derive.grade.posing import OPTIMISERS, Posing
-from derive.grade.problem import Problem, Target
+from derive.grade.exercise.posing import OPTIMISERS, Posing
+from derive.grade.exercise.problem import Problem, Target
 from derive.grade.tables import Table, versioned
 from derive.read.files import decode, load
 from derive.results import Mistake

@@ -6,10 +6,10 @@ from dataclasses import replace
 from derive import messages
 from derive.algebra.claims import Claim
 from derive.algebra.terms import Term
-from derive.grade.advice import advised
+from derive.grade.formulas.work import Member
 from derive.grade.goals.progress import Progress, Survey
+from derive.grade.scoring.advice import advised
 from derive.grade.words import phrase
-from derive.grade.work import Member
 from derive.results import Repair, Result, Step
 from derive.steps import terms
 

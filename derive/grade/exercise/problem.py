@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from derive.algebra.calculus import degree
 from derive.algebra.sizes import Size
 from derive.algebra.terms import Term
-from derive.grade.givens import Givens
+from derive.grade.exercise.givens import Givens
 from derive.syntax.tree import Node
 
 

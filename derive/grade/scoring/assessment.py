@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from derive.grade import amendments
-from derive.grade.credit import weighed
-from derive.grade.exercise import Exercise, Rubric
-from derive.grade.goals import progress_towards
+from derive.grade.checking.second_look import is_in_a_case
+from derive.grade.exercise.file import Exercise, Rubric
+from derive.grade.formulas.work import EQUALS, Member
+from derive.grade.goals.kinds import progress_towards
 from derive.grade.goals.progress import Progress, Survey
-from derive.grade.parts import Parts
-from derive.grade.reading import Reading
-from derive.grade.second_look import is_in_a_case
+from derive.grade.scoring import amendments
+from derive.grade.scoring.credit import weighed
+from derive.grade.scoring.parts import Parts
+from derive.grade.scoring.reading import Reading
 from derive.grade.words import phrase
-from derive.grade.work import EQUALS, Member
 from derive.read.document import Document, Prose
 from derive.render.words import words_for
 from derive.results import Result, Step

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from derive.algebra.calculus import without_derivatives
 from derive.algebra.printing import term_latex
-from derive.grade.arrays import is_stacked
-from derive.grade.forms import shaped_like
-from derive.grade.roles import Roles
+from derive.grade.checking.roles import Roles
+from derive.grade.formulas.arrays import is_stacked
+from derive.grade.formulas.forms import shaped_like
+from derive.grade.formulas.work import Member, is_inverse
 from derive.grade.words import phrase
-from derive.grade.work import Member, is_inverse
 from derive.judge.proof.readback import expanded
 from derive.results import Mistake, Repair, Step
 from derive.steps import terms

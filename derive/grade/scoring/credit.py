@@ -12,11 +12,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.algebra.calculus import NOT_POLYNOMIAL, degree
-from derive.grade.forms import skeleton
+from derive.grade.exercise.problem import Gradient, Identity, Minimiser, Quantities, Target, Value
+from derive.grade.formulas.forms import skeleton
+from derive.grade.formulas.work import EQUALS, Member
 from derive.grade.goals.progress import Progress, Stage, Survey
-from derive.grade.parts import Parts
-from derive.grade.problem import Gradient, Identity, Minimiser, Quantities, Target, Value
-from derive.grade.work import EQUALS, Member
+from derive.grade.scoring.parts import Parts
 
 _NAMES_A_RULE = re.compile(
     r"\brule\b|règle|term by term|terme à terme|linearit|linéarit|zero|vanish|annul", re.IGNORECASE

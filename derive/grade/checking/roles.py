@@ -8,10 +8,10 @@ from derive.algebra import terms as t
 from derive.algebra.claims import Claim, Equation
 from derive.algebra.sizes import ONE, Size, named
 from derive.algebra.terms import Term
-from derive.grade.arrays import is_stacked, letter, stem
-from derive.grade.forms import free_symbols, holds
-from derive.grade.problem import Problem
-from derive.grade.sizes import size_values, with_values
+from derive.grade.exercise.problem import Problem
+from derive.grade.formulas.arrays import is_stacked, letter, stem
+from derive.grade.formulas.forms import free_symbols, holds
+from derive.grade.formulas.sizes import size_values, with_values
 from derive.judge.decide import Refuted, decide
 from derive.results import Counterexample
 from derive.steps.terms import counterexample_of

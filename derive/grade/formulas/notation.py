@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from derive.grade.work import EQUALS, Member, linked, names_in
+from derive.grade.formulas.work import EQUALS, Member, linked, names_in
 from derive.read.document import Block
 from derive.steps import terms
 from derive.syntax.tree import walk

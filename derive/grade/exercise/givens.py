@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from derive.algebra.facts import SQUARE
 from derive.algebra.sizes import ONE, Size, named
-from derive.grade.notation import Notation
-from derive.grade.sizes import size_values
-from derive.grade.work import Member
+from derive.grade.formulas.notation import Notation
+from derive.grade.formulas.sizes import size_values
+from derive.grade.formulas.work import Member
 from derive.read import read_text
 from derive.read.document import Formula, Prose, Span, Token
 from derive.steps.terms import Declaration

@@ -6,10 +6,10 @@ from derive.algebra import terms as t
 from derive.algebra.claims import Claim, Equation
 from derive.algebra.facts import GENERIC, Fact, closure
 from derive.algebra.terms import Term
-from derive.grade.arrays import as_arrays, stem
-from derive.grade.forms import free_symbols
-from derive.grade.roles import Roles, is_own
-from derive.grade.work import Member, Work
+from derive.grade.checking.roles import Roles, is_own
+from derive.grade.formulas.arrays import as_arrays, stem
+from derive.grade.formulas.forms import free_symbols
+from derive.grade.formulas.work import Member, Work
 
 _TRIANGULAR = closure(["upper triangular", "lower triangular", "positive determinant"]) | GENERIC
 _ROOT = closure(["positive definite"]) | _TRIANGULAR

@@ -10,11 +10,11 @@ from derive.algebra.facts import closure
 from derive.algebra.sizes import Size, Unifier, named
 from derive.algebra.terms import Term
 from derive.errors import InputError
-from derive.grade.arrays import as_arrays, is_stacked, stem
-from derive.grade.forms import free_symbols, slope
-from derive.grade.givens import read_givens
-from derive.grade.problem import Gradient, Identity, Minimiser, Problem, Quantities, Target, Value
-from derive.grade.work import names_in
+from derive.grade.exercise.givens import read_givens
+from derive.grade.exercise.problem import Gradient, Identity, Minimiser, Problem, Quantities, Target, Value
+from derive.grade.formulas.arrays import as_arrays, is_stacked, stem
+from derive.grade.formulas.forms import free_symbols, slope
+from derive.grade.formulas.work import names_in
 from derive.judge.decide import Proved, Refuted, Sampled, decide
 from derive.read import read_text
 from derive.read.document import Formula, Prose

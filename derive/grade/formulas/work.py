@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 
 from derive.algebra import terms as t
 from derive.algebra.terms import Term
-from derive.grade.arrays import as_arrays
+from derive.grade.formulas.arrays import as_arrays
 from derive.read.document import Block, Document
 from derive.results import Result, Step
 from derive.steps import Expression, analyse, terms

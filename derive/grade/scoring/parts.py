@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
+from derive.grade.formulas.work import Member, Work
 from derive.grade.goals.progress import Progress
-from derive.grade.work import Member, Work
 from derive.read.document import Boundary, Document, Prose
 
 _MARKUP = (

@@ -3,17 +3,18 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from derive.grade import givens, second_look
-from derive.grade.arrays import stem
-from derive.grade.assumptions import assuming, learn_factorisations
-from derive.grade.exercise import Exercise
-from derive.grade.givens import Dialect
-from derive.grade.goals import starts
+from derive.grade.checking import second_look
+from derive.grade.checking.assumptions import assuming, learn_factorisations
+from derive.grade.checking.roles import Roles
+from derive.grade.exercise import givens
+from derive.grade.exercise.file import Exercise
+from derive.grade.exercise.givens import Dialect
+from derive.grade.exercise.problem import Minimiser
+from derive.grade.formulas.arrays import stem
+from derive.grade.formulas.notation import Notation
+from derive.grade.formulas.work import Member, checked
+from derive.grade.goals.kinds import starts
 from derive.grade.goals.progress import Survey
-from derive.grade.notation import Notation
-from derive.grade.problem import Minimiser
-from derive.grade.roles import Roles
-from derive.grade.work import Member, checked
 from derive.read.document import Block, Boundary, Directive, Document, Formula, Heading, Prose, Token
 from derive.syntax.tree import walk
 

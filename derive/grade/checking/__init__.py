@@ -1,0 +1,1 @@
+"""A student's steps, judged again with what the exercise gives."""

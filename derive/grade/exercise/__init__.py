@@ -1,0 +1,1 @@
+"""What the teacher set: the file, its givens, and its goals as verified terms."""

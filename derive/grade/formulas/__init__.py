@@ -1,0 +1,1 @@
+"""A document's formulas as terms that can be compared. Nothing here knows of an exercise."""
