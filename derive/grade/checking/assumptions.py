@@ -72,6 +72,8 @@ def assuming(work: Work, roles: Roles, special: set[int], solutions: Sequence[di
         step = link.step
         if not step or link.index is None or step.verdict not in ("proved", "tested") or step.follows or not step.claim:
             continue
+        if any(work.result.steps[at].verdict == "unchecked" for at in work.relied_on([link])):
+            continue  # a line that we could not judge is no evidence that the student assumed anything
         is_special = not special.isdisjoint(step.rests_on)
         if step.claim.relation != "=" or not (is_special or _needs_more(step.claim, roles, solutions)):
             continue

@@ -88,6 +88,7 @@ class Roles:
 
         `points` starts with a variable; the others are further values for the symbols that could be that variable.
         """
+        terms = self._with_counts(terms)
         symbols = {name: symbol for name, symbol in free_symbols(*terms).items() if not symbol.args}
         for name, symbol in symbols.items():
             self._note_root(name, symbol)
@@ -100,6 +101,17 @@ class Roles:
             ]
             if (sizes := size_values(pairs)) is not None:
                 yield _recast(terms, cast, sizes), cast
+
+    def _with_counts(self, terms: Sequence[Term]) -> Sequence[Term]:
+        """A line with no sum has nothing to show that its n is the number of examples."""
+        sizes = {name: named(name) for name in self.problem.givens.sizes}
+        sizes |= {str(theirs): ours for ours, theirs in self.sizes}
+        counts = {
+            name: t.size(sizes[name])
+            for name, symbol in free_symbols(*terms).items()
+            if name in sizes and symbol.is_scalar and not symbol.args and self.role_of(name) is None
+        }
+        return [t.substituted(term, counts) for term in terms] if counts else terms
 
     def plainly(self, terms: Sequence[Term]) -> list[Term] | None:
         """With the roles that are settled or spelt out. Any other symbol stays the student's own."""
@@ -122,6 +134,7 @@ class Roles:
 
     def knows(self, *terms: Term) -> bool:
         """Whether there are terms, and every symbol and size in them is one of the exercise's."""
+        terms = tuple(self._with_counts(terms))
         cast = self.plainly(terms) if terms and all(map(self.role_of, free_symbols(*terms))) else None
         if cast is None or any(map(is_own, cast)):
             return False

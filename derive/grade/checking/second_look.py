@@ -194,6 +194,8 @@ class _Look:
                 self._with_slope(left, variable, true_slope, wrong_slope), right
             ):
                 return True
+            if self._is_stationary(t.sub(left, right), variable, wrong_slope):
+                return True
             if (
                 left == variable
                 and variable.symbols.isdisjoint(right.symbols)
@@ -211,6 +213,15 @@ class _Look:
             ),
         )
         return changed != left and self.roles.equal(changed, right)
+
+    def _is_stationary(self, difference: Term, variable: Term, gradient: Term) -> bool:
+        """Whether an equation says that this gradient is zero."""
+        shaped = shaped_like(difference, variable)
+        if shaped is None or shaped.has_derivative or variable.symbols.isdisjoint(shaped.symbols):
+            return False
+        if variable.is_scalar:  # any two numbers are parallel
+            return self.roles.equal(shaped, gradient) or self.roles.equal(shaped, t.neg(gradient))
+        return self.roles.holds(Claim(shaped, gradient, "parallel"))
 
     def _with_slope(self, term: Term, variable: Term, true: Term, false: Term) -> Term:
         """With the student's gradient wherever the true one is taken."""

@@ -100,7 +100,7 @@ def prelude(
     pairs += dialect.sizes
     pairs += [
         (size, each.rows)
-        for each in squared(givens, notation, letters)
+        for each in squared(givens, notation, letters).values()
         for size in (each.rows, each.columns)
         if squaring and size and each.rows
     ]
@@ -128,7 +128,7 @@ def _counts(givens: Givens, notation: Notation, pairs: list[tuple[Size, Size]]) 
 def _freed_sizes(givens: Givens, notation: Notation) -> dict[str, str]:
     """Other letters for the sizes whose own the student has used for something else, as in `d = a - b`."""
     arrays = {name for name, declared in notation.declarations.items() if declared.kind != "scalar"}
-    clashing = sorted(givens.sizes & (arrays | notation.definitions.keys()) - notation.sizes)
+    clashing = sorted(givens.sizes & (arrays | set(filter(notation.introduces, givens.sizes))) - notation.sizes)
     used = notation.names.union(*(sentence.names for sentence in givens.sentences))
     return dict(zip(clashing, (letter for letter in _SPARE_SIZES if letter not in used), strict=False))
 
@@ -141,14 +141,16 @@ def _declared(
     return {name: (givens.declarations[name], each) for name, each in theirs.items() if each}
 
 
-def squared(givens: Givens, notation: Notation, letters: Mapping[str, str]) -> Iterator[Declaration]:
-    """The given oblong matrices that the student takes to be square, without stating their sizes."""
+def squared(givens: Givens, notation: Notation, letters: Mapping[str, str]) -> dict[str, Declaration]:
+    """The given oblong matrices that the student takes to be square, without stating their sizes; by their letter."""
+    found = {}
     for name, ours in givens.declarations.items():
         own = letters.get(name, name)
         theirs, facts = notation.declarations.get(own), notation.facts.get(own, frozenset())
         is_square = facts & SQUARE or (theirs and theirs.square)
         if ours.kind == "matrix" and ours.rows != ours.columns and is_square and not (theirs and theirs.rows):
-            yield ours
+            found[own] = ours
+    return found
 
 
 def _is_flipped(ours: Declaration, theirs: Declaration) -> bool:

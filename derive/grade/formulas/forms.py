@@ -13,7 +13,14 @@ from derive.judge.decide import Proved, Sampled, decide
 
 @lru_cache(maxsize=2048)  # the same few comparisons come up in most submissions
 def holds(claim: Claim) -> bool:
-    return claim.left.shape == claim.right.shape and isinstance(decide(claim), Proved | Sampled)
+    return _is_well_formed(claim) and isinstance(decide(claim), Proved | Sampled)
+
+
+def _is_well_formed(claim: Claim) -> bool:
+    """Terms that were read from different lines may have given one name two shapes."""
+    shapes = {(part.data.name, part.shape) for part in t.subterms(*claim.terms) if part.op == "symbol"}
+    free = frozenset().union(*(term.symbols for term in claim.terms))
+    return claim.left.shape == claim.right.shape and sum(name in free for name, _ in shapes) == len(free)
 
 
 def free_symbols(*terms: Term) -> dict[str, Term]:

@@ -102,9 +102,17 @@ def _is_answer(goal: Value, survey: Survey, member: Member) -> bool:
         return False
     if goal.has_moments_left:  # a verified chain has shown that it has the right value
         return member.step is not None
-    if not survey.passes(member.term, goal.answer):
-        return False
-    return goal.has_operator or _is_simplified(goal, survey.reading(member))
+    if survey.passes(member.term, goal.answer):
+        return goal.has_operator or _is_simplified(goal, survey.reading(member))
+    term = _at_estimate(goal, survey, member)
+    return term is not None and survey.roles.equal(term, goal.answer) and _is_simplified(goal, term)
+
+
+def _at_estimate(goal: Value, survey: Survey, member: Member) -> Term | None:
+    """Where the answer is itself written with an estimate, the member with that estimate's value."""
+    has_estimate = not survey.roles.problem.estimates.keys().isdisjoint(walk(goal.written[1]))
+    term = survey.reading(member) if has_estimate and not goal.has_operator else None
+    return None if term is None else survey.roles.at_solution([term])[0]
 
 
 def _is_simplified(goal: Value, term: Term | None) -> bool:

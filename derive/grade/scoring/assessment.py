@@ -70,8 +70,12 @@ def check_work(
     first = assessed(reading.survey(restating=True) if is_restating else survey)
     if first.outcome != "correct" and reading.has_suppositions:
         unaided = assessed(reading.survey(restating=is_restating, supposing=False))
-        return unaided if unaided.outcome == "correct" else first
+        return unaided if unaided.outcome == "correct" or _reached(unaided) > _reached(first) else first
     return first
+
+
+def _reached(found: Assessment) -> set[int]:
+    return {at for at, goal in enumerate(found.goals) if goal.stage == "reached"}
 
 
 class _Marking:

@@ -13,6 +13,7 @@ from dataclasses import replace
 
 from derive.algebra.calculus import NOT_POLYNOMIAL, degree
 from derive.grade.exercise.problem import Gradient, Identity, Minimiser, Quantities, Target, Value
+from derive.grade.formulas.arrays import stem
 from derive.grade.formulas.forms import skeleton
 from derive.grade.formulas.work import EQUALS, Member
 from derive.grade.goals.progress import Progress, Stage, Survey
@@ -134,7 +135,8 @@ class _Evidence:
             return any(
                 link.head.has_moment
                 or link.head.has_derivative
-                or not (link.names | link.head.names).isdisjoint(target.named | self.survey.roles.problem.variables)
+                or not (link.names | link.head.names).isdisjoint(target.named)
+                or not self.survey.roles.problem.variables.isdisjoint(map(stem, link.names | link.head.names))
                 for link in leading
             )
         if isinstance(target, Identity) and len(self.targets) > 1:  # a lemma that is itself worked, in the goal's shape

@@ -37,11 +37,12 @@ class Reading:
         if givens.may_differ(self._given, self._notation):
             roles = _roles(exercise, self._notation.members)
             self._dialect = Dialect(roles.letters(), tuple(roles.sizes))
+        self._squared = givens.squared(self._given, self._notation, self._dialect.letters).keys()
         self.restated = givens.restated(self._given, self._notation)
 
     @property
     def has_suppositions(self) -> bool:
-        return bool(self._suppositions) or any(givens.squared(self._given, self._notation, self._dialect.letters))
+        return bool(self._suppositions or self._squared)
 
     def poses_another_problem(self, survey: Survey) -> bool:
         """Whether the student's `J = ...` was not found to be the J that was set, and is no attempt to expand that."""
@@ -65,6 +66,7 @@ class Reading:
             self._given, self._notation, self._dialect, self.restated if restating else (), squaring=supposing
         )
         read = _without(self._document, self._models if supposing else self._suppositions)
+        read = read if supposing else _without_mentions(read, self._squared)
         letters = self._dialect.letters
         kept = frozenset(letters.get(name, name) for name in self._exercise.problem.symbols)
         work = checked(
@@ -98,6 +100,17 @@ def _without(document: Document, values: Sequence[Member]) -> Document:
         return is_among and isinstance(block, Formula) and [token.text for token in block.tokens].count("=") == 1
 
     return replace(document, blocks=tuple(block for block in document.blocks if not is_passed_over(block)))
+
+
+def _without_mentions(document: Document, names: Collection[str]) -> Document:
+    """Without the formulas that are just one of these names, so that the prose says nothing of them."""
+    blocks = (
+        Prose("that", block.span)
+        if isinstance(block, Formula) and "".join(token.text for token in block.tokens) in names
+        else block
+        for block in document.blocks
+    )
+    return replace(document, blocks=tuple(blocks))
 
 
 def _imposing(block: Block, values: Sequence[Member]) -> Block:
