@@ -89,20 +89,24 @@ def _needs_more(claim: Claim, roles: Roles, solutions: Sequence[dict[str, Term]]
     written = as_arrays(claim.terms)
     symbols = free_symbols(*written)
     given = {name: role for name in symbols if (role := roles.role_of(name))}
-    terms = roles.plainly(written)
-    if terms is None:  # sizes that the exercise keeps apart have been made one
+    readings = list(roles.plain_readings(written))
+    if not readings:  # sizes that the exercise keeps apart have been made one
         is_settled = not any(size.is_open for symbol in symbols.values() for size in symbol.shape)
         return is_settled and len(given) == len(symbols) and any(symbol.is_matrix for symbol in symbols.values())
-    premises = [Equation(*pair) for pair in zip(terms[2::2], terms[3::2], strict=True)]
-    fair = tuple(premise for premise in premises if _is_fair(t.sub(*premise), roles, solutions))
     has_more_facts = any(
         symbols[name].data.facts - GENERIC - each.data.facts
         for name, role in given.items()
         for each in free_symbols(role).values()
     )
-    if len(fair) == len(premises) and not has_more_facts:
-        return False
-    return not roles.holds(Claim(terms[0], terms[1], premises=fair, unknowns=roles.problem.variables))
+
+    def is_enough(terms: Sequence[Term]) -> bool:
+        premises = [Equation(*pair) for pair in zip(terms[2::2], terms[3::2], strict=True)]
+        fair = tuple(premise for premise in premises if _is_fair(t.sub(*premise), roles, solutions))
+        if len(fair) == len(premises) and not has_more_facts:
+            return True
+        return roles.holds(Claim(terms[0], terms[1], premises=fair, unknowns=roles.problem.variables))
+
+    return not any(map(is_enough, readings))
 
 
 def _is_fair(difference: Term, roles: Roles, solutions: Sequence[dict[str, Term]]) -> bool:

@@ -154,6 +154,13 @@ class Roles:
             found = [t.substituted(term, values) for term in found]
         return found
 
+    def at_estimates(self, term: Term) -> Iterator[Term]:
+        """A student's term in the exercise's symbols, in each way that its unknowns may stand for their optima."""
+        yield from (self.at_solution(reading)[0] for reading in self.plain_readings([term]))
+        for name in sorted(self.problem.variables & self.problem.answers.keys()):
+            points = (self.problem.symbols[name], self.problem.answers[name])
+            yield from (reading for (reading,), _ in self.readings([term], points=points))
+
     def equal_at_solution(self, left: Term, right: Term) -> bool:
         """With all the unknowns at their optima, or with one of several."""
         unknowns = sorted(self.problem.variables) if len(self.problem.variables) > 1 else []
@@ -178,6 +185,8 @@ class Roles:
         """A given symbol keeps its own name, unless another has taken its role."""
         if role := self.known.get(name):
             return role
+        if is_stacked(name) and (whole := self.known.get(letter(name))) and not whole.is_matrix:
+            return whole  # the x_i are the entries of x
         estimated = self.known.get(stem(name)) or self.problem.symbols.get(stem(name))
         if name != stem(name) and name not in self.problem.symbols and estimated is not None:
             is_variable = bool(estimated.symbols & self.problem.variables)

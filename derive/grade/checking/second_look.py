@@ -15,7 +15,7 @@ from derive.algebra.terms import Term
 from derive.grade.checking.roles import Roles, is_own
 from derive.grade.formulas.arrays import stem
 from derive.grade.formulas.forms import shaped_like, slope
-from derive.grade.formulas.work import EQUALS, Member, Work
+from derive.grade.formulas.work import EQUALS, Member, Work, names_in
 from derive.results import Role, Step, Verdict
 from derive.steps import terms
 from derive.syntax.tree import Node, parts_of
@@ -29,6 +29,19 @@ def settle(work: Work, roles: Roles, *, has_parts: bool) -> None:
     for link in sorted(work.links, key=lambda link: link.start):
         if link.step and (step := look.settled(link, link.step)) is not link.step:
             work.set_step(link, step)
+
+
+def carry_on(work: Work, roles: Roles, source: Member) -> bool:
+    """Marks the verified steps that build on a link which has since been found mistaken. Returns whether any do."""
+    look = _Look(work, roles, has_parts=True)
+    look.spoilt.append(source)
+    for link in sorted(work.links, key=lambda link: link.start):
+        step = link.step
+        is_open = step and link.start > source.start and step.verdict in ("proved", "tested") and step.follows is None
+        if step and is_open and (line := look.inherited(link, step)):
+            work.set_step(link, _carrying(step, line))
+            look.spoilt.append(link)
+    return len(look.spoilt) > 1
 
 
 class _Look:
@@ -52,6 +65,8 @@ class _Look:
             and link.before.node
         ):
             step = self._rejudged(link, step)
+        elif step.verdict in ("proved", "tested") and (name := self._taken_as_fixed(link, step)):
+            step = _cleared(step, "unchecked", messages.MAY_BE_TIED.format(name))
         elif step.verdict == "given" and link.head.is_derivative and not link.is_zero and self._is_true(link):
             step = _cleared(step, "tested", messages.FOLLOWS_FROM.format(0), role="link")
         elif step.verdict == "given" and self._states_a_moment(link):
@@ -62,11 +77,21 @@ class _Look:
                 messages.FOLLOWS_FROM.format(0) if is_true else messages.NOT_AN_IDENTITY,
                 "link",
             )
-        if step.verdict in ("proved", "tested") and step.follows is None and (line := self._inherited(link, step)):
+        if step.verdict in ("proved", "tested") and step.follows is None and (line := self.inherited(link, step)):
             step = _carrying(step, line)
         if step.verdict == "wrong" or step.follows is not None or (link.is_zero and link.before in self.spoilt):
             self.spoilt.append(link)
         return step
+
+    def _taken_as_fixed(self, link: Member, step: Step) -> str | None:
+        """A random datum, if the step holds only because it was read as a constant, of which every variance is 0."""
+        names = (min(names_in(node)) for node in self.problem.models)
+        name = next((each for each in names if messages.NOT_RANDOM.format(each) in step.assumes), None)
+        if name is None or not (link.before and link.before.node and link.node):
+            return None
+        sides = (terms.substituted(node, self.problem.estimates) for node in (link.before.node, link.node))
+        left, right = (terms.substituted(side, self.problem.models) for side in sides)
+        return None if terms.tried(link.scope, left, right, most=8) is True else name
 
     def _states_a_moment(self, link: Member) -> bool:
         """The exercise gives all the moments that may be assumed, so any other is a claim."""
@@ -80,7 +105,7 @@ class _Look:
             and cue not in (*_NOT_CLAIMED, "define")
         )
 
-    def _inherited(self, link: Member, step: Step) -> int | None:
+    def inherited(self, link: Member, step: Step) -> int | None:
         """The line of a mistake in a step that this one continues or uses. A true equation carries none."""
         used = [each for each in self.spoilt if each.index in step.rests_on]
         names = link.names | (link.before.names if link.before else frozenset())

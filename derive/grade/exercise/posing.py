@@ -112,6 +112,7 @@ class Posing:
             answers | self._answers,
             tuple(self._written),
             self._estimates,
+            dict(self._models.values()),
         )
 
     def target(self, kind: str, formulas: Sequence[str], answers: Mapping[str, str], ask: str) -> Target:

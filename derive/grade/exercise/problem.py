@@ -72,3 +72,4 @@ class Problem:
     answers: Mapping[str, Term]  # of each unknown, and of each quantity that is asked for
     written_answers: tuple[tuple[Term, str], ...]  # each goal's answer, and its LaTeX
     estimates: Mapping[Node, Node]  # each name that stands for a minimiser, and its value as the teacher wrote it
+    models: Mapping[Node, Node]  # each datum that is random because the givens tie it to noise, and its value

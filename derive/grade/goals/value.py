@@ -85,7 +85,12 @@ def _asks(goal: Value, survey: Survey, member: Member) -> bool:
         return True
     is_shaped = [size.constant == 1 for size in term.shape] == [size.constant == 1 for size in goal.answer.shape]
     is_derivative = member.has("derivative") or any(part.kind == "derivative" for part in walk(goal.written[0]))
-    return is_shaped and not is_derivative and _is_like(member.node, goal.written[0])
+    if not is_shaped or is_derivative or not _is_like(member.node, goal.written[0]):
+        return False
+    # Without a moment to go by, the same names may well make another quantity, as in f(a) and f(x) - f(a).
+    if goal.has_operator or member.node == goal.written[0]:
+        return True
+    return any(survey.roles.equal(each, goal.expression) for each in survey.roles.at_estimates(term))
 
 
 def _is_worked_out(goal: Value, member: Member) -> bool:
@@ -104,15 +109,13 @@ def _is_answer(goal: Value, survey: Survey, member: Member) -> bool:
         return member.step is not None
     if survey.passes(member.term, goal.answer):
         return goal.has_operator or _is_simplified(goal, survey.reading(member))
-    term = _at_estimate(goal, survey, member)
-    return term is not None and survey.roles.equal(term, goal.answer) and _is_simplified(goal, term)
-
-
-def _at_estimate(goal: Value, survey: Survey, member: Member) -> Term | None:
-    """Where the answer is itself written with an estimate, the member with that estimate's value."""
     has_estimate = not survey.roles.problem.estimates.keys().isdisjoint(walk(goal.written[1]))
-    term = survey.reading(member) if has_estimate and not goal.has_operator else None
-    return None if term is None else survey.roles.at_solution([term])[0]
+    if not has_estimate or goal.has_operator or member.term is None:
+        return False
+    return any(
+        survey.roles.equal(term, goal.answer) and _is_simplified(goal, term)
+        for term in survey.roles.at_estimates(member.term)
+    )
 
 
 def _is_simplified(goal: Value, term: Term | None) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from derive import messages
 from derive.algebra.claims import Claim
 from derive.algebra.terms import Term
+from derive.grade.checking.second_look import carry_on
 from derive.grade.formulas.work import Member
 from derive.grade.goals.progress import Progress, Survey
 from derive.grade.scoring.advice import advised
@@ -14,9 +15,12 @@ from derive.results import Repair, Result, Step
 from derive.steps import terms
 
 
-def refute(survey: Survey, progress: Sequence[Progress], lang: str) -> None:
-    """A "definition" that gives a quantity a false value is wrong, unless it may carry an earlier mistake."""
-    work = survey.work
+def refute(survey: Survey, progress: Sequence[Progress], lang: str) -> bool:
+    """A "definition" that gives a quantity a false value is wrong, unless it may carry an earlier mistake.
+
+    Returns whether later steps were found to carry such a value.
+    """
+    work, is_carried = survey.work, False
     refuted = sorted((item for found in progress for item in found.refuted.items()), key=lambda item: item[0].start)
     for member, sides in refuted:
         if member.step and not survey.is_mistaken(member):
@@ -25,6 +29,8 @@ def refute(survey: Survey, progress: Sequence[Progress], lang: str) -> None:
             work.set_step(
                 member, replace(step, follows=earlier) if earlier else _refuted(step, member, sides, survey, lang)
             )
+            is_carried |= survey.is_mistaken(member) and carry_on(work, survey.roles, member)
+    return is_carried
 
 
 def explained(survey: Survey, lang: str, *, reveal: bool) -> Result:

@@ -70,12 +70,12 @@ def check_work(
     first = assessed(reading.survey(restating=True) if is_restating else survey)
     if first.outcome != "correct" and reading.has_suppositions:
         unaided = assessed(reading.survey(restating=is_restating, supposing=False))
-        return unaided if unaided.outcome == "correct" or _reached(unaided) > _reached(first) else first
+        return unaided if unaided.outcome == "correct" or _fully_earned(unaided) > _fully_earned(first) else first
     return first
 
 
-def _reached(found: Assessment) -> set[int]:
-    return {at for at, goal in enumerate(found.goals) if goal.stage == "reached"}
+def _fully_earned(found: Assessment) -> set[int]:
+    return {at for at, goal in enumerate(found.goals) if goal.stage == "reached" and goal.earned == goal.points}
 
 
 class _Marking:
@@ -83,7 +83,9 @@ class _Marking:
         self.exercise, self.survey, self.lang, self.unread = exercise, survey, lang, unread
         targets, tasks = [goal.target for goal in exercise.goals], [goal.tasks["en"] for goal in exercise.goals]
         found = progress_towards(targets, survey)
-        amendments.refute(survey, found, lang)
+        if amendments.refute(survey, found, lang):
+            again = progress_towards(targets, survey)
+            found = [old if old.refuted else new for old, new in zip(found, again, strict=True)]
         self.parts = Parts(survey.work, tasks, found)
         self.progress = weighed(targets, found, survey, self.parts)
         self.result = amendments.explained(survey, lang, reveal=reveal)

@@ -49,6 +49,8 @@ class _Evidence:
             return found.stage
         if len(self.targets) > 1 and not self.has_working and found.stage in ("reached", "thin", "asserted"):
             return "thin" if self._names_a_rule(found) else "asserted"
+        if found.stage == "carried" and not own:  # what looked like its result is another part's
+            return self._unfinished(at, Progress("missed"), own)
         if found.stage == "carried":
             return "carried" if self._has_merit(at, own) else "missed"
         if found.stage == "asserted" or (found.stage == "thin" and len(self.targets) > 1):
@@ -172,7 +174,8 @@ class _Evidence:
                 return found.stage
             ends_in_it = self.survey.is_mistaken(own[-1]) and self.parts.is_labelled_as(own[-1], at)
             return "carried" if ends_in_it else "unrecognised"
-        if len(self.targets) > 1 and all(self.parts.using(link) - {at} for link in own):
+        is_attempted = any(link in found.members and self.parts.is_labelled_as(link, at) for link in own)
+        if len(self.targets) > 1 and not is_attempted and all(self.parts.using(link) - {at} for link in own):
             return "unrecognised" if self._has_other_matter(at) else "missed"  # the rest is for other parts
         strays = [link for link in own if not self.parts.using(link) and link.sign in EQUALS]
         if found.stage == "begun":

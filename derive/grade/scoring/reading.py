@@ -69,6 +69,7 @@ class Reading:
         read = read if supposing else _without_mentions(read, self._squared)
         letters = self._dialect.letters
         kept = frozenset(letters.get(name, name) for name in self._exercise.problem.symbols)
+        kept |= {name for name in self._given.sizes if not self._notation.introduces(name)}
         work = checked(
             self._written, (*prelude, *(_imposing(block, self._suppositions) for block in read.blocks)), kept
         )
