@@ -18,7 +18,7 @@ from derive.grade.formulas.forms import shaped_like, slope
 from derive.grade.formulas.work import EQUALS, Member, Work, names_in
 from derive.results import Role, Step, Verdict
 from derive.steps import terms
-from derive.syntax.tree import Node, parts_of
+from derive.syntax.tree import Node, parts_of, walk
 
 _NOT_CLAIMED = ("suppose", "case", "goal")  # cues
 
@@ -156,12 +156,28 @@ class _Look:
     def _is_true_at_solution(self, link: Member) -> bool:
         """Once the unknowns, and the quantities that were asked for, have their right values."""
         if _is_worked_out(link) and not link.is_zero:
-            return False
+            return self._is_true_of_estimates(link)
         if not self.problem.answers:
             return self._follows_from_answers(link)
-        return any(self.roles.equal_at_solution(*sides) for sides in self._sides(link)) or self._follows_from_answers(
-            link
+        return (
+            any(self.roles.equal_at_solution(*sides) for sides in self._sides(link))
+            or self._follows_from_answers(link)
+            or self._is_true_of_estimates(link)
         )
+
+    def _is_true_of_estimates(self, link: Member) -> bool:
+        """A later part may use `x^*` as the optimum, though the part that asks for it was left out."""
+        assert link.before and link.before.node and link.node
+        by_stem = {stem(min(names_in(name))): value for name, value in self.problem.estimates.items()}
+        nodes = (link.before.node, link.node)
+        named = (
+            (part, min(names_in(part), default="")) for node in nodes for part in walk(node) if terms.name_in(part)
+        )
+        values = {part: by_stem[stem(name)] for part, name in named if name != stem(name) in by_stem}
+        if not values or self.roles.letters() or link.head.has_moment:
+            return False
+        left, right = (terms.substituted(node, values) for node in nodes)
+        return terms.tried(link.scope, left, right, most=4) is True
 
     def _follows_from_answers(self, link: Member) -> bool:
         """By the checker's own search, which knows the rules of expectation and the student's factorisations."""

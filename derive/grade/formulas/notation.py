@@ -28,7 +28,9 @@ class Notation:
     def introduces(self, name: str) -> bool:
         """Whether the name has a definition that is its first use. After `n / x`, `n = x s` is only an equation."""
         value = self.definitions.get(name)
-        return value is not None and not any(name in each.names for each in self.members if each.start < value.head.start)
+        return value is not None and not any(
+            name in each.names for each in self.members if each.start < value.head.start
+        )
 
 
 def _defined_by(value: Member) -> str | None:

@@ -89,7 +89,7 @@ class _Search:
         return tuple(found.end for found in squares if found.end and found.stage in ("reached", "asserted"))[:1]
 
     def _argued(self) -> Progress | None:
-        if not self.answers:
+        if not self.answers or self._is_misstated():
             return None
         for route in (self._by_gradient, self._by_squares, self._by_earlier_part, self._by_substitution):
             if used := route():
@@ -102,9 +102,15 @@ class _Search:
             return Progress("reached" if link.is_zero or self._is_argued(link) else "thin", self.answers[-1], (link,))
         return None
 
+    def _is_misstated(self) -> bool:
+        """The right value was written under another name, and the unknown itself is only ever given a false one."""
+        is_stated = any(self._names_unknown(each.head) for each in self.answers)
+        return not is_stated and bool(self._solving()) and bool(self._false_value(self._solving()[-1]))
+
     def _carried(self, solving: tuple[Member, ...]) -> Progress | None:
         if refuted := self._false_answer():
-            is_worked = self.gradients or self.conditions or any(found.stage == "carried" for _, found in self.earlier)
+            is_worked = bool(self.gradients or self.conditions or self._by_squares())
+            is_worked = is_worked or any(found.stage == "carried" for _, found in self.earlier)
             return Progress("carried" if is_worked else "missed", next(iter(refuted)), refuted=refuted)
         if not self.survey.is_one_goal:
             solving = tuple(self._solving())
@@ -154,9 +160,11 @@ class _Search:
             self.written if self.survey.is_one_goal else [each for each in self._solving() if each in self.written]
         )
         if self.answers and self.survey.is_one_goal:
-            return {}
-        last = offered[-1] if offered else None
-        if not (last and last.step and last.passage and (head := self.survey.chain_of(last)[0]).name):
+            return self._false_value(self._solving()[-1]) if self._is_misstated() else {}
+        return self._false_value(offered[-1]) if offered else {}
+
+    def _false_value(self, last: Member) -> dict[Member, tuple[Term, Term]]:
+        if not (last.step and last.passage and (head := self.survey.chain_of(last)[0]).name):
             return {}
         is_named = self._is_unknown(head) or terms.speaks_of(last.passage.lead, "optimum")
         is_judged = last.step.verdict != "unchecked" and last.step.role != "definition"

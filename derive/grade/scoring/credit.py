@@ -49,6 +49,8 @@ class _Evidence:
             return found.stage
         if len(self.targets) > 1 and not self.has_working and found.stage in ("reached", "thin", "asserted"):
             return "thin" if self._names_a_rule(found) else "asserted"
+        if found.stage == "reached" and not own and len(self.targets) > 1:
+            return "unrecognised"  # it follows from what stands under another label, but was not answered
         if found.stage == "carried" and not own:  # what looked like its result is another part's
             return self._unfinished(at, Progress("missed"), own)
         if found.stage == "carried":
