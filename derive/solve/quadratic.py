@@ -150,11 +150,18 @@ class System:
 
     @property
     def solution(self) -> Term:
-        left, right = (t.UNIT if side.op == "eye" else t.inverse(side) for side in (self.left, self.right))
+        left, right = (t.UNIT if side.op == "eye" else _inverse(side) for side in (self.left, self.right))
         plain = t.mul(left, self.target, right)
         short = None if any(side.op == "add" for side in self.inverted) else expanded(plain)
         is_simpler = short and not _has_sum(plain) and 3 * len(term_latex(short)) < 2 * len(term_latex(plain))
         return short if short and is_simpler else plain
+
+
+def _inverse(side: Term) -> Term:
+    """A scalar factor stays outside the inverse of a matrix, where it can cancel or be solved for."""
+    if side.op == "mul" and not side.is_scalar and side.args[0].is_scalar and side.args[0].symbols:
+        return t.mul(reciprocal(side.args[0]), _inverse(side.args[1]))
+    return t.inverse(side)
 
 
 def reduced(linear: Linear) -> tuple[Linear, list[Term]]:

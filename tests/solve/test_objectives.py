@@ -130,3 +130,9 @@ def test_a_wrong_line_is_never_shown(monkeypatch):
     monkeypatch.setattr(gradients, "along", lambda root, name, direction: t.zero(root.shape))
     with pytest.raises(derive.InputError, match="could not verify the gradient"):
         solve(r"\|y - Xw\|^2", "w")
+
+
+def test_a_scalar_stays_outside_an_inverse():
+    assert solved(r"\mu^T w - \frac{\gamma}{2} w^T \Sigma w", "w").solution == r"\frac{1}{\gamma} \Sigma^{-1} \mu"
+    found = solved("c^T x", "x", "A is symmetric positive definite", subject_to="x^T A x = 1")
+    assert (found.solution, found.nature) == (r"-\frac{1}{\sqrt{c^\top A^{-1} c}} A^{-1} c", "minimum")
