@@ -21,7 +21,8 @@ LABELS = {
 MAY_BE_REVIEWED = {
     "parts/bayes-05.md",
     "parts/poisson-02.tex",
-    "parts/ridge-01.md",
+    "further-parts/coin-5.md",
+    "further-parts/decoder-7.md",
     "further-parts/gauss-1.md",
     "further-parts/gauss-2.md",
     "further-parts/shrink-1.md",
@@ -58,6 +59,36 @@ def test_the_mark_is_fair(key):
         assert LABELS[key]["least"] <= found.score <= LABELS[key]["most"], found.summary
 
 
+def edited(key, change):
+    path = HERE / key
+    return assess(str(path.parent / LABELS[key]["exercise"]), change(path.read_text(encoding="utf-8")))
+
+
+def without(start, end):
+    return lambda text: text.partition(start)[0] + end + text.partition(end)[2]
+
+
+def test_a_remark_on_a_matrix_costs_nothing_in_unfinished_work():
+    found = edited("parts/ridge-01.md", lambda text: text.partition("**(c)")[0])
+    assert [goal.earned for goal in found.goals] == [2, 3, 0, 0]
+
+
+def test_a_later_part_may_use_an_optimum_that_was_not_derived():
+    found = edited("further-parts/descent-1.md", without("(b)", "(c)"))
+    assert [goal.earned for goal in found.goals] == [2, 0, 3, 3]
+
+
+def test_a_part_that_was_left_out_gets_no_credit_from_the_others():
+    found = edited("further-parts/residuals-3.md", without("### Part b", "### Part c"))
+    assert [goal.earned for goal in found.goals] == [2, None, 2, 3]
+
+
+@pytest.mark.parametrize(("factor", "score"), [("", 10), ("3", 7.5)])
+def test_the_unknown_itself_must_be_given_the_right_value(factor, score):
+    square = r"Let $m = (X^TX)^{-1}X^Ty$. $$J(\alpha) = \frac12 \|X(\alpha - m)\|^2 + \frac12 \|y - Xm\|^2$$"
+    assert assess("ols", rf"{square} So $\hat\alpha = {factor} m$.").score == score
+
+
 @pytest.mark.parametrize(
     ("key", "earned", "part"),
     [
@@ -66,6 +97,10 @@ def test_the_mark_is_fair(key):
         ("parts/poisson-03.md", [4, 4, 0], 2),
         ("parts/poisson-07.md", [1.5, 4, 2], 0),
         ("further-parts/gls-4.md", [1.5, 3, 3], 0),
+        ("further-parts/coin-4.md", [3, 1.5, 0], 1),
+        ("further-parts/decoder-5.md", [1.5, 3, 0], 0),
+        ("further-parts/descent-4.md", [0, 2, 3, 0], 0),
+        ("further-parts/origin-4.md", [4, 3, 0.5], 2),
     ],
 )
 def test_a_slip_is_charged_once_within_its_part(key, earned, part):
@@ -142,6 +177,4 @@ def test_what_cannot_be_decided_is_not_false():
     ],
 )
 def test_a_false_line_beside_the_result_is_not_passed(key, old, new):
-    path = HERE / key
-    exercise, text = (each.read_text(encoding="utf-8") for each in (path.parent / LABELS[key]["exercise"], path))
-    assert assess(exercise, text.replace(old, new)).outcome in ("mistake", "review")
+    assert edited(key, lambda text: text.replace(old, new)).outcome in ("mistake", "review")
