@@ -25,6 +25,8 @@ MAY_BE_REVIEWED = {
     "further-parts/decoder-7.md",
     "further-parts/gauss-1.md",
     "further-parts/gauss-2.md",
+    "further-parts/portfolio-6.md",
+    "further-parts/precision-2.md",
     "further-parts/shrink-1.md",
     "further-parts/shrink-2.md",
     "traps/plain-text.md",
