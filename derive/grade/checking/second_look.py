@@ -113,7 +113,7 @@ class _Look:
         return _origin(used[-1]) if used and (is_built_on or not self._is_true(link)) else None
 
     def _rejudged(self, link: Member, step: Step) -> Step:
-        if self._names_something(link):
+        if self._names_something(link, step):
             self.cleared.add(step.line)
             return _cleared(step, "given", messages.DEFINES.format(link.head.name), role="definition")
         if self._factorises(link):
@@ -136,14 +136,20 @@ class _Look:
             return self._accused(link, step)
         return step
 
-    def _names_something(self, link: Member) -> bool:
-        """As `\\hat y = X w` does: the name is none of the exercise's, and has had no value."""
+    def _names_something(self, link: Member, step: Step) -> bool:
+        """As `\\hat y = X w` or "the gradient is `g = ...`" does: the name is none of the exercise's, and has had no value."""
         head = link.head
         if link.before is not head or head.name is None or head.is_defined(head.name) or head.has("transpose", "prime"):
             return False
         is_new = not any(head.name in each.names for each in self.work.members if each.start < head.start)
         is_estimate = stem(head.name) != head.name and stem(head.name) not in self.problem.variables
-        return is_new and is_estimate and self.roles.role_of(head.name) is None and head.name not in link.names
+        is_free = step.verdict == "unchecked" and stem(head.name) not in self.problem.givens.subjects
+        return (
+            is_new
+            and (is_estimate or is_free)
+            and self.roles.role_of(head.name) is None
+            and head.name not in link.names
+        )
 
     def _sides(self, link: Member) -> Iterator[list[Term]]:
         """In each way that the stacked families can be cast."""
