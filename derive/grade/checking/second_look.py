@@ -137,7 +137,7 @@ class _Look:
         return step
 
     def _names_something(self, link: Member, step: Step) -> bool:
-        """As `\\hat y = X w` or "the gradient is `g = ...`" does: the name is none of the exercise's, and has had no value."""
+        """As `\\hat y = X w` or "the gradient is `g = ...`" does: the name is new, and none of the exercise's."""
         head = link.head
         if link.before is not head or head.name is None or head.is_defined(head.name) or head.has("transpose", "prime"):
             return False
