@@ -5,12 +5,12 @@ from collections.abc import Hashable
 from derive.algebra import terms as t
 from derive.algebra.claims import Claim
 from derive.algebra.terms import Term
-from derive.grade.arrays import stem
-from derive.grade.forms import formal, holds, shaped_like, skeleton
+from derive.grade.checking.second_look import supposes
+from derive.grade.exercise.problem import Value
+from derive.grade.formulas.arrays import stem
+from derive.grade.formulas.forms import formal, holds, shaped_like, skeleton
+from derive.grade.formulas.work import EQUALS, Member, names_in
 from derive.grade.goals.progress import Progress, Survey, first
-from derive.grade.problem import Value
-from derive.grade.second_look import supposes
-from derive.grade.work import EQUALS, Member, names_in
 from derive.steps import terms
 from derive.syntax.tree import Node, walk
 
@@ -85,7 +85,12 @@ def _asks(goal: Value, survey: Survey, member: Member) -> bool:
         return True
     is_shaped = [size.constant == 1 for size in term.shape] == [size.constant == 1 for size in goal.answer.shape]
     is_derivative = member.has("derivative") or any(part.kind == "derivative" for part in walk(goal.written[0]))
-    return is_shaped and not is_derivative and _is_like(member.node, goal.written[0])
+    if not is_shaped or is_derivative or not _is_like(member.node, goal.written[0]):
+        return False
+    # Without a moment to go by, the same names may well make another quantity, as in f(a) and f(x) - f(a).
+    if goal.has_operator or member.node == goal.written[0]:
+        return True
+    return any(survey.roles.equal(each, goal.expression) for each in survey.roles.at_estimates(term))
 
 
 def _is_worked_out(goal: Value, member: Member) -> bool:
@@ -102,9 +107,15 @@ def _is_answer(goal: Value, survey: Survey, member: Member) -> bool:
         return False
     if goal.has_moments_left:  # a verified chain has shown that it has the right value
         return member.step is not None
-    if not survey.passes(member.term, goal.answer):
+    if survey.passes(member.term, goal.answer):
+        return goal.has_operator or _is_simplified(goal, survey.reading(member))
+    has_estimate = not survey.roles.problem.estimates.keys().isdisjoint(walk(goal.written[1]))
+    if not has_estimate or goal.has_operator or member.term is None:
         return False
-    return goal.has_operator or _is_simplified(goal, survey.reading(member))
+    return any(
+        survey.roles.equal(term, goal.answer) and _is_simplified(goal, term)
+        for term in survey.roles.at_estimates(member.term)
+    )
 
 
 def _is_simplified(goal: Value, term: Term | None) -> bool:

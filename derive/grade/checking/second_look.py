@@ -1,0 +1,422 @@
+"""Settles the steps that the checker could not, or got wrong, with what only the exercise knows.
+
+An exercise is a closed world: its symbols are all declared, nothing else is given, and its answers are known. So a step
+in its symbols that holds there is sound, and one that fails there is wrong, unless it carries an earlier mistake.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from derive import messages
+from derive.algebra import terms as t
+from derive.algebra.claims import Claim
+from derive.algebra.facts import GENERIC
+from derive.algebra.terms import Term
+from derive.grade.checking.roles import Roles, is_own
+from derive.grade.formulas.arrays import stem
+from derive.grade.formulas.forms import shaped_like, slope
+from derive.grade.formulas.work import EQUALS, Member, Work, names_in
+from derive.results import Role, Step, Verdict
+from derive.steps import terms
+from derive.syntax.tree import Node, parts_of, walk
+
+_NOT_CLAIMED = ("suppose", "case", "goal")  # cues
+
+
+def settle(work: Work, roles: Roles, *, has_parts: bool) -> None:
+    """Changes the verdicts in `work`, in reading order."""
+    look = _Look(work, roles, has_parts=has_parts)
+    for link in sorted(work.links, key=lambda link: link.start):
+        if link.step and (step := look.settled(link, link.step)) is not link.step:
+            work.set_step(link, step)
+
+
+def carry_on(work: Work, roles: Roles, source: Member) -> bool:
+    """Marks the verified steps that build on a link which has since been found mistaken. Returns whether any do."""
+    look = _Look(work, roles, has_parts=True)
+    look.spoilt.append(source)
+    for link in sorted(work.links, key=lambda link: link.start):
+        step = link.step
+        is_open = step and link.start > source.start and step.verdict in ("proved", "tested") and step.follows is None
+        if step and is_open and (line := look.inherited(link, step)):
+            work.set_step(link, _carrying(step, line))
+            look.spoilt.append(link)
+    return len(look.spoilt) > 1
+
+
+class _Look:
+    def __init__(self, work: Work, roles: Roles, *, has_parts: bool) -> None:
+        self.has_parts = has_parts
+        self.work, self.roles, self.problem = work, roles, roles.problem
+        self.cleared: set[int] = set()  # the lines of the steps that were wrongly accused
+        self.has_factorised = False
+        self.spoilt: list[Member] = []  # the links that are wrong, or carry a mistake
+
+    def settled(self, link: Member, step: Step) -> Step:
+        if step.follows in self.cleared and not any(
+            each.step and each.step.line == step.follows for each in self.spoilt
+        ):
+            step = replace(step, follows=None, reason=messages.PROVED)
+        if (
+            step.verdict in ("wrong", "unchecked")
+            and link.sign in EQUALS
+            and link.node
+            and link.before
+            and link.before.node
+        ):
+            step = self._rejudged(link, step)
+        elif step.verdict in ("proved", "tested") and (name := self._taken_as_fixed(link, step)):
+            step = _cleared(step, "unchecked", messages.MAY_BE_TIED.format(name))
+        elif step.verdict == "given" and link.head.is_derivative and not link.is_zero and self._is_true(link):
+            step = _cleared(step, "tested", messages.FOLLOWS_FROM.format(0), role="link")
+        elif step.verdict == "given" and self._states_a_moment(link):
+            is_true = self._is_true(link) or self._follows_from_answers(link)
+            step = _cleared(
+                step,
+                "tested" if is_true else "unchecked",
+                messages.FOLLOWS_FROM.format(0) if is_true else messages.NOT_AN_IDENTITY,
+                "link",
+            )
+        if step.verdict in ("proved", "tested") and step.follows is None and (line := self.inherited(link, step)):
+            step = _carrying(step, line)
+        if step.verdict == "wrong" or step.follows is not None or (link.is_zero and link.before in self.spoilt):
+            self.spoilt.append(link)
+        return step
+
+    def _taken_as_fixed(self, link: Member, step: Step) -> str | None:
+        """A random datum, if the step holds only because it was read as a constant, of which every variance is 0."""
+        names = (min(names_in(node)) for node in self.problem.models)
+        name = next((each for each in names if messages.NOT_RANDOM.format(each) in step.assumes), None)
+        if name is None or not (link.before and link.before.node and link.node):
+            return None
+        sides = (terms.substituted(node, self.problem.estimates) for node in (link.before.node, link.node))
+        left, right = (terms.substituted(side, self.problem.models) for side in sides)
+        return None if terms.tried(link.scope, left, right, most=8) is True else name
+
+    def _states_a_moment(self, link: Member) -> bool:
+        """The exercise gives all the moments that may be assumed, so any other is a claim."""
+        cue = link.head.passage.cue if link.head.passage else ""
+        is_readable = link.node is not None and link.before is not None and link.before.node is not None
+        return (
+            is_readable
+            and link.head.has_moment
+            and link.sign == "="
+            and not link.name
+            and cue not in (*_NOT_CLAIMED, "define")
+        )
+
+    def inherited(self, link: Member, step: Step) -> int | None:
+        """The line of a mistake in a step that this one continues or uses. A true equation carries none."""
+        used = [each for each in self.spoilt if each.index in step.rests_on]
+        names = link.names | (link.before.names if link.before else frozenset())
+        is_built_on = link.before in used or any(each.head.name in names for each in used)
+        return _origin(used[-1]) if used and (is_built_on or not self._is_true(link)) else None
+
+    def _rejudged(self, link: Member, step: Step) -> Step:
+        if self._names_something(link, step):
+            self.cleared.add(step.line)
+            return _cleared(step, "given", messages.DEFINES.format(link.head.name), role="definition")
+        if self._factorises(link):
+            self.has_factorised = True
+            return _cleared(step, "given", messages.SUPPOSED, role="definition")
+        # A jump from a wrong line back to a true one is a second mistake, unless it may be a later part's fresh start.
+        hides_a_mistake = bool(self.spoilt) and step.verdict == "wrong" and not self.has_parts
+        if self._is_true(link) or (not hides_a_mistake and self._is_true_at_solution(link)):
+            self.cleared.add(step.line)
+            return _cleared(step, "tested", messages.FOLLOWS_FROM.format(0))
+        if source := next(self._carried_from(link), None):
+            return _carrying(_cleared(step, "tested", ""), _origin(source))
+        if self.spoilt and step.verdict == "wrong" and self._may_carry(link):
+            return _cleared(
+                step, "unchecked", messages.MAY_BE_TIED.format(min(link.names - self.roles.known.keys(), default=""))
+            )
+        if step.verdict == "wrong" and step.counterexample is None and self._is_redeclared(link):
+            return _cleared(step, "unchecked", messages.GUESSED_SHAPES.format(step.reason))
+        if step.verdict == "unchecked" and not self.spoilt and self._is_claimed(link):
+            return self._accused(link, step)
+        return step
+
+    def _names_something(self, link: Member, step: Step) -> bool:
+        """As `\\hat y = X w` or "the gradient is `g = ...`" does: the name is new, and none of the exercise's."""
+        head = link.head
+        if link.before is not head or head.name is None or head.is_defined(head.name) or head.has("transpose", "prime"):
+            return False
+        is_new = not any(head.name in each.names for each in self.work.members if each.start < head.start)
+        is_estimate = stem(head.name) != head.name and stem(head.name) not in self.problem.variables
+        is_free = step.verdict == "unchecked" and stem(head.name) not in self.problem.givens.subjects
+        return (
+            is_new
+            and (is_estimate or is_free)
+            and self.roles.role_of(head.name) is None
+            and head.name not in link.names
+        )
+
+    def _sides(self, link: Member) -> Iterator[list[Term]]:
+        """In each way that the stacked families can be cast."""
+        sides = link.equation()
+        return self.roles.plain_readings(sides) if sides else iter(())
+
+    def _is_true(self, link: Member) -> bool:
+        return any(self.roles.equal(left, right) for left, right in self._sides(link))
+
+    def _is_true_at_solution(self, link: Member) -> bool:
+        """Once the unknowns, and the quantities that were asked for, have their right values."""
+        if _is_worked_out(link) and not link.is_zero:
+            return self._is_true_of_estimates(link)
+        if not self.problem.answers:
+            return self._follows_from_answers(link)
+        return (
+            any(self.roles.equal_at_solution(*sides) for sides in self._sides(link))
+            or self._follows_from_answers(link)
+            or self._is_true_of_estimates(link)
+        )
+
+    def _is_true_of_estimates(self, link: Member) -> bool:
+        """A later part may use `x^*` as the optimum, though the part that asks for it was left out."""
+        assert link.before and link.before.node and link.node
+        by_stem = {stem(min(names_in(name))): value for name, value in self.problem.estimates.items()}
+        nodes = (link.before.node, link.node)
+        named = (
+            (part, min(names_in(part), default="")) for node in nodes for part in walk(node) if terms.name_in(part)
+        )
+        values = {part: by_stem[stem(name)] for part, name in named if name != stem(name) in by_stem}
+        if not values or self.roles.letters() or link.head.has_moment:
+            return False
+        left, right = (terms.substituted(node, values) for node in nodes)
+        return terms.tried(link.scope, left, right, most=4) is True
+
+    def _follows_from_answers(self, link: Member) -> bool:
+        """By the checker's own search, which knows the rules of expectation and the student's factorisations."""
+        return self.roles.letters().keys() <= self.problem.variables and self._holds_with(link, self.problem.estimates)
+
+    def _holds_with(self, link: Member, values: Mapping[Node, Node]) -> bool:
+        assert link.before and link.before.node and link.node
+        left, right = (terms.substituted(node, values) for node in (link.before.node, link.node))
+        is_new = link.before.has_moment or (left != link.before.node and self.has_factorised)
+        return is_new and terms.tried(link.scope, left, right, most=8) is True
+
+    def _factorises(self, link: Member) -> bool:
+        """`X^T X = V D V^T` in new letters: every symmetric matrix has such factors."""
+        whole = self.roles.plain(link.head.term) if link.before is link.head and not link.head.name else None
+        factors = [terms.symbol_in(each) for each in parts_of("product", link.node)] if link.node else []
+        if whole is None or not whole.is_matrix or len(factors) != 3 or not all(factors) or factors[0] != factors[2]:
+            return False
+        earlier = (each.names for each in self.work.members if each.start < link.start)
+        is_new = link.names.isdisjoint(self.problem.symbols) and all(map(link.names.isdisjoint, earlier))
+        return is_new and not is_own(whole) and self.roles.equal(whole, t.transpose(whole))
+
+    def _carried_from(self, link: Member) -> Iterator[Member]:
+        """The spoilt links from which this one follows."""
+        for source in reversed(self.spoilt):
+            name = source.head.node
+            if name and name in self.problem.estimates and source.node and link.before and link.before.has_moment:
+                yield from [source] * self._holds_with(link, {name: source.node})
+            true, false = (self.roles.plain(each.term) for each in (source.head, source))
+            if true is None or false is None or source.head is link.head or source.is_zero:
+                continue
+            for left, right in self._sides(link):
+                if self._follows(left, right, true, false):
+                    yield source
+
+    def _follows(self, left: Term, right: Term, true: Term, false: Term) -> bool:
+        """Whether `left = right` holds once `false` is taken for `true`, or is set to zero."""
+        for variable in (self.problem.symbols[name] for name in sorted(self.problem.variables)):
+            wrong_slope = (
+                shaped_like(false, variable)
+                if true.has_derivative
+                else slope(false, variable)
+                if false.is_scalar and not false.indices
+                else None
+            )
+            true_slope = (
+                shaped_like(true, variable)
+                if true.has_derivative
+                else slope(true, variable)
+                if true.is_scalar and not true.indices
+                else None
+            )
+            if wrong_slope is None or true_slope is None:
+                continue
+            if left.has_derivative and self.roles.equal(
+                self._with_slope(left, variable, true_slope, wrong_slope), right
+            ):
+                return True
+            if self._is_stationary(t.sub(left, right), variable, wrong_slope):
+                return True
+            if (
+                left == variable
+                and variable.symbols.isdisjoint(right.symbols)
+                and self.roles.is_zero(t.substituted(wrong_slope, {variable.data.name: right}))
+            ):
+                return True
+        changed = t.rewritten(
+            left,
+            lambda part: (
+                false
+                if part.shape == true.shape == false.shape
+                and part.symbols == true.symbols
+                and self.roles.equal(part, true)
+                else None
+            ),
+        )
+        return changed != left and self.roles.equal(changed, right)
+
+    def _is_stationary(self, difference: Term, variable: Term, gradient: Term) -> bool:
+        """Whether an equation says that this gradient is zero."""
+        shaped = shaped_like(difference, variable)
+        if shaped is None or shaped.has_derivative or variable.symbols.isdisjoint(shaped.symbols):
+            return False
+        if variable.is_scalar:  # any two numbers are parallel
+            return self.roles.equal(shaped, gradient) or self.roles.equal(shaped, t.neg(gradient))
+        return self.roles.holds(Claim(shaped, gradient, "parallel"))
+
+    def _with_slope(self, term: Term, variable: Term, true: Term, false: Term) -> Term:
+        """With the student's gradient wherever the true one is taken."""
+        name = variable.data.name
+
+        def change(part: Term) -> Term | None:
+            if (
+                part.op != "gradient"
+                or not part.args[0].is_scalar
+                or part.args[0].has_derivative
+                or part.shape != true.shape
+            ):
+                return None
+            body, bound, point = part.args
+            is_it = self.roles.equal(slope(t.substituted(body, {bound.data.name: variable}), variable), true)
+            return t.substituted(false, {name: point}) if is_it else None
+
+        return t.rewritten(term, change)
+
+    def _is_redeclared(self, link: Member) -> bool:
+        """Whether a given symbol has been read as another kind of value, which may be a misreading of prose."""
+        given = self.problem.givens.declarations
+        names = link.names | (link.before.names if link.before else frozenset())
+        declared = ((terms.symbol_name(name), each) for name, each in terms.declarations_of(link.scope).items())
+        return any(name in names and name in given and given[name].kind != each.kind for name, each in declared)
+
+    def _may_carry(self, link: Member) -> bool:
+        """It gives a value again to something that was got wrong, in symbols that cannot be traced to the exercise."""
+        term = self.roles.plain(link.term)
+        is_again = any(each.head.is_derivative for each in self.spoilt) and link.head.is_derivative
+        return link.before is link.head and is_again and term is not None and is_own(term)
+
+    def _is_claimed(self, link: Member) -> bool:
+        """Whether it is offered as true of the exercise as set."""
+        passage = link.passage
+        if passage is None or passage.aside or link.head.passage is None or link.head.passage.cue in _NOT_CLAIMED:
+            return False
+        if (
+            link.head.name
+            and (role := self.roles.role_of(link.head.name))
+            and not role.symbols & self.problem.variables
+        ):
+            return False  # it supposes something of a given symbol
+        if not (passage.display or passage.cue == "claim" or link.before is not link.head or _is_worked_out(link)):
+            return False
+        return not (link.is_zero and link.head.has_derivative) and not supposes(self.work, self.roles, link)
+
+    def _accused(self, link: Member, step: Step) -> Step:
+        assert link.before and link.before.node and link.node
+        sides, reason = link.equation(), messages.CHANGES_VALUE
+        if sides is None:
+            return self._ill_shaped(link, step)
+        is_differential = "d" in link.names | link.before.names  # or the size d, as a factor
+        cast = self.roles.plainly(sides) if self.roles.knows(*sides) and not is_differential else None
+        if cast is None or self.roles.has_factors(t.sub(*sides)):
+            return step
+        if not _is_worked_out(link) and (variables := self.problem.variables & t.sub(*cast).symbols):
+            if not variables <= self.problem.answers.keys():
+                return step
+            cast, reason = self.roles.at_solution(cast), messages.DOES_NOT_FOLLOW.format(0)
+        elif (
+            link.before is link.head
+            and not (link.head.is_label or link.head.is_derivative or link.head.has_conditional)
+            and cast[0].symbols != cast[1].symbols
+        ):
+            return step  # as the equation of a boundary, it may be a condition
+        counterexample = self.roles.counterexample(Claim(cast[0], cast[1]))
+        if counterexample is None:
+            return step
+        found = terms.mended(link.scope, link.before.node, link.node) if reason == messages.CHANGES_VALUE else None
+        step = replace(step, verdict="wrong", reason=reason, hint=None, counterexample=counterexample, repair=None)
+        return replace(step, reason=found.reason, mistake=found.mistake, repair=found.repair) if found else step
+
+    def _ill_shaped(self, link: Member, step: Step) -> Step:
+        """Shapes that clash, where every symbol has one that was stated."""
+        assert link.before and link.before.node and link.node
+        clash = terms.stated_clash(link.scope, link.before.node, link.node)
+        if clash is None:
+            return step
+        found = terms.mended(link.scope, link.before.node, link.node)
+        step = replace(step, verdict="wrong", reason=clash, hint=None, mistake="shape", repair=None)
+        return replace(step, mistake=found.mistake, repair=found.repair) if found else step
+
+
+def supposes(work: Work, roles: Roles, link: Member) -> bool:
+    """Whether the student has by then assumed something of the given symbols. Another formula may be right under it."""
+    facts = ((roles.role_of(terms.symbol_name(name)), each) for name, each in terms.facts_of(link.scope).items())
+    if any(role and role.op == "symbol" and each - GENERIC - role.data.facts for role, each in facts):
+        return True
+    return any(each.start < link.start for each in _suppositions(work, roles))
+
+
+def is_in_a_case(work: Work, roles: Roles, link: Member) -> bool:
+    """Whether its own sentence supposes something, as "for lambda = 0, we get ..." does."""
+    sentences = (each.passage.sentence for each in _suppositions(work, roles) if each.passage)
+    return link.passage is not None and any(sentence is link.passage.sentence for sentence in sentences)
+
+
+def _suppositions(work: Work, roles: Roles) -> Iterator[Member]:
+    for link in (each for each in work.links if each.step and each.step.verdict == "given"):
+        role = roles.role_of(link.head.name) if link.head.name else None
+        if role is not None:
+            yield from [link] * role.symbols.isdisjoint(roles.problem.variables)
+        elif link.passage and link.passage.cue in ("suppose", "case") and not link.is_zero:
+            yield from [link] * (link.head.has_probability or roles.knows(*(link.equation() or ())))
+
+
+def _is_worked_out(link: Member) -> bool:
+    """Whether its chain gives the value of a function or a derivative, or began as an identity: it holds everywhere."""
+    head, member = link.head, link.before
+    while member and not member.is_zero:
+        member = member.before
+    if member is not None:
+        return False
+    if head.continues is not None:
+        return _is_worked_out(head.continues)
+    opening = head.step.claim if head.step and head.step.verdict in ("proved", "tested") else None
+    is_identity = opening is not None and not opening.premises and not head.name
+    return (
+        is_identity
+        or head.is_derivative
+        or (head.has_derivative and not head.is_zero)
+        or (head.is_label and head.name is None)
+    )
+
+
+def _origin(link: Member) -> int:
+    """The line of the mistake that a spoilt link has or carries. Setting a spoilt line to zero carries its mistake."""
+    assert link.step
+    if link.step.verdict != "wrong" and link.step.follows is None and link.before:
+        return _origin(link.before)
+    return link.step.follows or link.step.line
+
+
+def _carrying(step: Step, line: int) -> Step:
+    return replace(step, follows=line, reason=messages.CARRIES.format(line))
+
+
+def _cleared(step: Step, verdict: Verdict, reason: str, role: Role | None = None) -> Step:
+    return replace(
+        step,
+        verdict=verdict,
+        reason=reason,
+        hint=None,
+        mistake=None,
+        fault=None,
+        repair=None,
+        counterexample=None,
+        claim=None,
+        role=role or step.role,
+    )
