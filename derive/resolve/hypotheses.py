@@ -163,8 +163,8 @@ class Store:
         hypothesis = Hypothesis(says, origin, span, self.time, sentence, region, section)
         for stem in _subjects(says):
             self.by_stem[type(says), stem].append(hypothesis)
-        if isinstance(says, Relation) and (stem := _subject_of_moment(says)):
-            self.moments[stem].append(hypothesis)
+        if isinstance(says, Relation) and (subject := _subject_of_moment(says)):
+            self.moments[subject].append(hypothesis)
         return hypothesis
 
     def close(self, ending: Region | Hypothesis) -> None:

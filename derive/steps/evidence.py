@@ -149,7 +149,7 @@ def is_in_plain_words(link: Link, failure: Attempt) -> bool:
 
 
 def stands_alone(link: Link, failure: Attempt) -> bool:
-    """Whether a first link is an identity or a piece of working. Any other may be a condition, a model or an example."""
+    """Whether a first link is an identity or a piece of working. Any other may be a condition or a model."""
     if link.place or any(part.kind == "derivative" for part in walk(link.statement.left)):
         return True
     premises = [each.says for each in failure.statement.premises if isinstance(each.says, Relation)]

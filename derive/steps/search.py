@@ -347,9 +347,9 @@ def _moves(attempt: Attempt, premises: Sequence[Premises]) -> Iterator[tuple[Cho
                 ],
                 2.5,
             )
-        elif choice.topic in ("resize", "size below"):
-            continue
-        elif choice.topic == "parts" and isinstance(outcome, Refuted) and not attempt.reading.gaps:
+        elif choice.topic in ("resize", "size below") or (
+            choice.topic == "parts" and isinstance(outcome, Refuted) and not attempt.reading.gaps
+        ):
             continue
         forced = (
             {Choice("forced", choice.subject): "yes"} if isinstance(outcome, Clash) and choice.topic == "kind" else {}
