@@ -1,4 +1,44 @@
-"""Everything that the checker says, as templates. LaTeX stands between dollars."""
+"""Everything that the checker says, in English. LaTeX stands between dollars, and `{}` takes an argument.
+
+The name of a constant is the code of its message: JSON carries it, and other languages are looked up by it.
+"""
+
+from derive.message import coded
+
+# A file that cannot be read in full
+UNCLOSED_FENCE = "this fence is never closed"
+UNCLOSED = "this {} is never closed by {}"
+MACRO_LACKS_ARGUMENT = "a macro lacks an argument, or a closing brace"
+MACRO_ARITY = "a macro takes from 0 to 9 arguments"
+MACRO_WITHOUT_NAME = r"\csname is given no name"
+MACRO_TOO_DEEP = "the macro {} refers to itself, or nests past the limit of {}"
+MACRO_MISUSED = "the use of {} does not match its definition"
+MACRO_TOO_LONG = "macros expand past the limit of {} tokens a formula"
+INCLUDE_MISSING = "{} is not read: there is no such file within the document's project"
+INCLUDE_CIRCULAR = "{} includes itself, so it is read only once"
+INCLUDE_TOO_DEEP = "{} is not read: includes nest past the limit of {}"
+INCLUDE_UNREADABLE = "{} is not read: {}"
+WORD_STRUCK_OUT = "part of this formula is struck out"
+WORD_SIGN_LOST = "LibreOffice may have dropped a sign from this formula"
+WORD_OBJECT = "an embedded object or text box is not read; type formulas with Insert > Equation"
+WORD_PLAIN_EQUATION = "an equation typed as ordinary text is not read; type it with Insert > Equation"
+WORD_FORMULAS_LOST = "pandoc passed over {} of the document's formulas"
+PDF_PICTURE = "a picture is not read"
+PDF_ANNOTATION = "a note or a drawing added to the page is not read"
+PDF_TURNED_TEXT = "turned or tiny text is not read"
+PDF_DRAWING = "a drawing is not read"
+PDF_PAINTED_OVER = "text that is painted over is not read"
+PDF_UNSEEN = "it is white, or off the page"
+PDF_UNKNOWN_SYMBOL = "a symbol is not known"
+PDF_UNKNOWN_TALL_SYMBOL = "a tall symbol is not known"
+PDF_UNKNOWN_ACCENT = "an accent is not known"
+PDF_BITMAP_FONT = "a symbol is in a bitmap font, which does not say what it is"
+PDF_OVERLAP = "symbols overlap"
+PDF_UNCLEAR_LAYOUT = "the layout of this formula is not understood"
+PDF_UNCLEAR_RULE = "a rule in or through this formula is not understood"
+PDF_UNCLEAR_BREAK = "it is not clear whether this formula goes on over two lines"
+PDF_SMALL_MATRIX = "a small matrix is not read, since its columns cannot be told apart"
+PDF_EMPTY_ENTRY = "a matrix has an empty entry"
 
 # A formula that cannot be read
 TOO_DEEP = "the formula is nested more than {} deep, which is the limit"
@@ -250,3 +290,6 @@ A_VECTOR = "a vector"
 A_VECTOR_OF = "a vector of ${}$ entries"
 A_MATRIX = "a matrix"
 A_MATRIX_OF = "a matrix of shape ${}$"
+
+# This stays last: it makes each constant above a `Message`.
+globals().update(coded(globals()))

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
+from derive import messages
 from derive.errors import InputError
 from derive.read import guessing, limits, settings
 from derive.read.blocks import PARAGRAPH, Blocks
@@ -134,18 +135,18 @@ class _Assembly:
             return None
         file = self._borrower.locate(request, asking)
         if file is None:
-            return f"{name} is not read: there is no such file within the document's project"
+            return messages.INCLUDE_MISSING.format(name)
         if file in self._including:
-            return f"{name} includes itself, so it is read only once"
+            return messages.INCLUDE_CIRCULAR.format(name)
         if len(self._including) > limits.INCLUDE_DEPTH:
-            return f"{name} is not read: includes nest past the limit of {limits.INCLUDE_DEPTH}"
+            return messages.INCLUDE_TOO_DEEP.format(name, limits.INCLUDE_DEPTH)
         self._files_opened += 1
         if self._files_opened > limits.INCLUDED_FILES:
             raise InputError(f"the document includes more than the limit of {limits.INCLUDED_FILES:,} files")
         try:
             text = decode(self._drafts.get(file) or load(file))
         except InputError as error:
-            return f"{name} is not read: {error}"
+            return messages.INCLUDE_UNREADABLE.format(name, error)
         self._including.append(file)
         if request.suffix == ".tex" or file.suffix.lower() in TEX_SUFFIXES:
             source = self._add_part(TextCell(None, text), self._shown(file), has_comments=True)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from types import MappingProxyType
 
+from derive import messages
 from derive.read.definitions import FALSE, NO_VALUE, Table
 from derive.read.document import Token
 from derive.read.known import standard_commands
@@ -113,7 +114,7 @@ def _if_next(queue: TokenQueue, known: Table) -> list[Pending]:
 def _built_name(queue: TokenQueue, known: Table) -> list[Pending]:
     letters = queue.until(r"\endcsname")
     if not letters:
-        raise MacroError(r"\csname is given no name")
+        raise MacroError(messages.MACRO_WITHOUT_NAME)
     name = "\\" + spelt(letters).replace(" ", "")
     return [(Token(name, letters[0][0].start, queue.end), max(depth for _, depth in letters))]
 

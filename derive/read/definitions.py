@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from types import MappingProxyType
 from typing import Literal
 
+from derive import messages
 from derive.read.document import Token
 from derive.read.pending import MacroError, Pending, TokenQueue, spelt, texts
 
@@ -71,7 +72,7 @@ def _body(pending: Iterable[Pending], arity: int) -> tuple[str | int, ...]:
 def _arity(queue: TokenQueue) -> int:
     count = spelt(queue.option() or ()) or "0"
     if len(count) != 1 or count not in "0123456789":
-        raise MacroError("a macro takes from 0 to 9 arguments")
+        raise MacroError(messages.MACRO_ARITY)
     return int(count)
 
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
 
+from derive import messages
 from derive.errors import InputError
 from derive.read import known, limits
 from derive.read.conditionals import EXPANDERS, by_mode
@@ -105,7 +106,7 @@ class Macros:
             elif macro.primitive:
                 expanded.append(token._replace(text=str(macro.body[0])))
             elif depth >= limits.MACRO_DEPTH:
-                raise MacroError(f"the macro {name} refers to itself, or nests past the limit of {limits.MACRO_DEPTH}")
+                raise MacroError(messages.MACRO_TOO_DEEP.format(name, limits.MACRO_DEPTH))
             else:
                 self._call(macro, token, depth + 1, queue, allowed)
         return expanded
@@ -153,14 +154,14 @@ class Macros:
         self._spend(queue.looked_at // 4 + 1)
         queue.looked_at = 0
         if self._spent + size > allowed:
-            raise MacroError(f"macros expand past the limit of {limits.FORMULA_EXPANSION:,} tokens a formula")
+            raise MacroError(messages.MACRO_TOO_LONG.format(f"{limits.FORMULA_EXPANSION:,}"))
         self._spend(size)
 
     def _call(self, macro: Macro, call: Token, depth: int, queue: TokenQueue, allowed: int) -> None:
         if macro.starred:
             queue.accept("*")
         if not all(queue.accept(text) for text in macro.prefix):
-            raise MacroError(f"the use of {call.text} does not match its definition")
+            raise MacroError(messages.MACRO_MISUSED.format(call.text))
         found = _arguments(macro.parameters, queue)
 
         def own(text: str) -> Pending:

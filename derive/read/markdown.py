@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from derive import messages
 from derive.read import commands, hidden, units
 from derive.read.bare import SYMBOL_START
 from derive.read.blocks import PARAGRAPH, Blocks
@@ -293,7 +294,7 @@ class MarkdownScanner(Scanner):
         closing = re.compile(rf"\n[ \t>]*+{fence[0]}{{{len(fence)},}}+[ \t]*+$", re.MULTILINE)
         closer = self.source.search(closing, content, self.limit)
         if closer is None:
-            problem = "this fence is never closed"
+            problem = messages.UNCLOSED_FENCE
             return self.formula((), start, end, display=True, problem=problem)
         if kind in ("math", "katex"):
             is_myst = info.startswith("{math}")

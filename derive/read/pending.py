@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from derive import messages
 from derive.read.document import Token
 
 Pending = tuple[Token, int]  # a token, and how many macro calls deep it was produced
@@ -21,7 +22,7 @@ class TokenQueue:
 
     def take(self) -> Pending:
         if not self.stack:
-            raise MacroError("a macro lacks an argument, or a closing brace")
+            raise MacroError(messages.MACRO_LACKS_ARGUMENT)
         pending = self.stack.pop()
         self.end = max(self.end, pending[0].end)
         return pending

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import ClassVar
 
+from derive import messages
 from derive.read import bare, commands, flow, preamble, units
 from derive.read.blocks import PARAGRAPH, Blocks
 from derive.read.definitions import DEFINERS, theorem_key
@@ -93,7 +94,7 @@ class Scanner(ABC):
 
     def delimited(self, opener: str, start: int, content: int, ending: Ending, *, display: bool) -> int:
         """Add the formula that `opener`, or a macro for it, opens between `start` and `content`."""
-        problem = None if ending.closed else f"this {opener} is never closed by {closer_of(opener)}"
+        problem = None if ending.closed else messages.UNCLOSED.format(opener, closer_of(opener))
         is_environment = opener.startswith(r"\begin")
         tokens = self.tokens(start, ending.end) if is_environment else self.tokens(content, ending.content_end)
         return self.formula(tokens, start, ending.end, display=display, problem=problem)

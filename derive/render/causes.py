@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from types import MappingProxyType
 
 from derive import messages
-from derive.render.templates import Filled, Part, Templates, filled
+from derive.message import Message, filled
 from derive.results import Step
 
 _MOST_NAMES = 3
@@ -88,22 +87,15 @@ def listed_lines(lines: Iterable[tuple[str, int | None, int]], path: str) -> str
     return "; ".join(f"{part}line{'s' * (len(numbers) > 1)} {', '.join(numbers)}" for part, numbers in by_part.items())
 
 
-@cache
-def _templates() -> Templates:
-    """Without those, such as "{}: {}", that have no word to be known by."""
-    texts = (text for name, text in vars(messages).items() if name.isupper() and isinstance(text, str))
-    return Templates(text for text in texts if any(map(str.isalpha, text)))
-
-
-def _reason(step: Step) -> Filled:
-    """A reason that has no template, as the reader's have none, is its own."""
-    return _templates().match(step.reason) or Filled(step.reason, ())
+def _reason(step: Step) -> Message:
+    """A reason that has no code is its own template."""
+    return step.reason if isinstance(step.reason, Message) else Message("", step.reason)
 
 
 def _remedy(step: Step) -> str | None:
-    template, parts = _reason(step)
-    remedy = _REMEDIES.get(template)
-    return remedy.replace("{}", parts[0].text) if remedy and parts else remedy
+    reason = _reason(step)
+    remedy = _REMEDIES.get(reason.template)
+    return remedy.replace("{}", reason.arguments[0]) if remedy and reason.arguments else remedy
 
 
 def _title(steps: Sequence[Step]) -> str:
@@ -111,14 +103,14 @@ def _title(steps: Sequence[Step]) -> str:
         return steps[0].reason
     reasons = [_reason(step) for step in steps]
     template = reasons[0].template
-    slots = list(zip(*(reason.parts for reason in reasons), strict=True))
+    slots = list(zip(*(reason.arguments for reason in reasons), strict=True))
     quote = "$" if "${}$" in template else "`" if "`{}`" in template else ""
-    return filled(template, (_slot(parts, quote if len(slots) == 1 else "") for parts in slots))
+    return filled(template, (_slot(arguments, quote if len(slots) == 1 else "") for arguments in slots))
 
 
-def _slot(parts: Sequence[Part], quote: str) -> str:
+def _slot(arguments: Sequence[str], quote: str) -> str:
     """What the reasons have in one slot: the commonest names if it is between `quote`s, or else dots."""
-    texts = [text for text, _ in Counter(part.text for part in parts).most_common()]
+    texts = [text for text, _ in Counter(arguments).most_common()]
     if len(texts) == 1:
         return texts[0]
     names = [text for text in texts if quote and len(text) <= _LONGEST_NAME][:_MOST_NAMES]

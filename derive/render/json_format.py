@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import asdict
 
+from derive.message import Message
 from derive.read.document import Document
 from derive.render.plain import focus, unmarked
 from derive.results import Result, Step
@@ -20,6 +21,7 @@ def step_entry(step: Step, document: Document) -> dict[str, object]:
         "role": step.role,
         "verdict": step.verdict,
         "reason": unmarked(step.reason),
+        "message": _coded(step.reason) if isinstance(step.reason, Message) else None,
         "hint": step.hint and unmarked(step.hint),
         "reading": step.reading,
         "assumes": [unmarked(assumption) for assumption in step.assumes],
@@ -32,6 +34,11 @@ def step_entry(step: Step, document: Document) -> dict[str, object]:
         "counterexample": step.counterexample and asdict(step.counterexample),
         "cross_checks": [asdict(check) | {"detail": unmarked(check.detail)} for check in step.cross_checks],
     }
+
+
+def _coded(message: Message) -> dict[str, object]:
+    arguments = [_coded(each) if isinstance(each, Message) else each for each in message.arguments]
+    return {"code": message.code, "arguments": arguments}
 
 
 def render(result: Result) -> str:

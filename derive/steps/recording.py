@@ -15,6 +15,7 @@ from derive.elaborate.reading import Clash
 from derive.judge import numbers
 from derive.judge.decide import Proved, Refuted, Sampled, smallest_counterexample
 from derive.judge.numbers import Value
+from derive.message import listed
 from derive.read.document import Document, Span
 from derive.resolve.hypotheses import HasShape, Relation
 from derive.resolve.names import Name
@@ -236,4 +237,4 @@ def symbols_of(scope: Scope) -> tuple[SymbolInfo, ...]:
     for stem in scope.store.definitions:
         for says, _ in list(scope.definitions(stem))[:1]:
             meanings.setdefault(latex(says.left), []).append(f"$= {latex(says.right)}$")
-    return tuple(SymbolInfo(name, ", ".join(parts)) for name, parts in meanings.items())
+    return tuple(SymbolInfo(name, listed(parts)) for name, parts in meanings.items())

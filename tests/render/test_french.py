@@ -5,16 +5,12 @@ import pytest
 import derive
 from derive import messages
 from derive.algebra.facts import Fact
+from derive.message import listed
 from derive.render.french import in_french, translations
 from derive.steps import check_document
 from derive.web.texts import examples
 
 TEMPLATES = {name: text for name, text in vars(messages).items() if name.isupper() and isinstance(text, str)}
-
-
-def filled(template):
-    first, *others = template.split("{}")
-    return first + "".join(f"x{at}{fixed}" for at, fixed in enumerate(others))
 
 
 def test_every_message_of_the_checker_has_a_translation():
@@ -24,9 +20,11 @@ def test_every_message_of_the_checker_has_a_translation():
     assert set(typing.get_args(Fact)) <= set(table["phrases"])
 
 
-def test_each_message_is_recognised_as_its_own_template():
-    found = {name: in_french(filled(text)).replace("\u00a0", " ") for name, text in TEMPLATES.items()}
-    assert found == {name: filled(text) for name, text in translations()["messages"].items()}
+def test_each_translation_takes_the_arguments_of_its_message():
+    french = translations()["messages"]
+    assert [
+        code for code, english in TEMPLATES.items() if english.count("{}") != french.get(code, english).count("{}")
+    ] == []
 
 
 @pytest.mark.parametrize(
@@ -37,7 +35,7 @@ def test_each_message_is_recognised_as_its_own_template():
             messages.GUESSED_SHAPES.format(messages.MISSING_TERM.format("{}")),
             "avec les tailles devinées, il manque le terme ${}$",
         ),
-        ("a matrix, symmetric, $= f(a, b)$", "une matrice, symétrique, $= f(a, b)$"),
+        (listed([messages.A_MATRIX, "symmetric", "$= f(a, b)$"]), "une matrice, symétrique, $= f(a, b)$"),
         ("nothing known, costing $5", "nothing known, costing $5"),
     ],
 )
@@ -49,6 +47,7 @@ def test_nothing_said_about_the_examples_stays_in_english():
     said = set()
     for example in examples():
         result = check_document(derive.check(example["text"]).document, autodiff=True, sympy=True)
+        said |= {symbol.meaning for symbol in result.symbols if not symbol.meaning.startswith("$")}
         for step in result.steps:
             said |= {step.reason, step.hint, *step.rules, *step.assumes, *(each.detail for each in step.cross_checks)}
     assert {message for message in filter(None, said) if in_french(message) == message} == set()

@@ -135,6 +135,7 @@ def test_json():
             "role": "link",
             "verdict": "wrong",
             "reason": "the term b has the wrong sign",
+            "message": None,
             "hint": None,
             "reading": "",
             "assumes": [],

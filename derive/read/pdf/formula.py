@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 
+from derive import messages
 from derive.read.glyphs import spell
 from derive.read.pdf.atoms import THIN_SPACE, WIDE_SPACE, Atom, UnreadableError
 from derive.read.pdf.rows import Item, rows_of
@@ -33,7 +34,6 @@ _ACCENTS = {
     "\u20d7": r"\vec",
 }
 _ESCAPED = {"{": r"\{", "}": r"\}", "%": r"\%", "#": r"\#", "&": r"\&", "$": r"\$", "_": r"\_", "∖": r"\setminus"}
-_UNCLEAR = "the layout of this formula is not understood"
 
 
 def is_function(word: str) -> bool:
@@ -44,7 +44,7 @@ def latex_of(atoms: Sequence[Atom]) -> str:
     """Raises UnreadableError unless the atoms are one row, in which every one has a known meaning."""
     rows = rows_of(atoms)
     if len(rows) != 1:
-        raise UnreadableError(_UNCLEAR)
+        raise UnreadableError(messages.PDF_UNCLEAR_LAYOUT)
     return row_latex(rows[0])
 
 
@@ -71,12 +71,12 @@ def _check(items: Sequence[Item]) -> None:
         if problem := next((each.problem for each in item.atoms if each.problem), ""):
             raise UnreadableError(problem)
         if item.base.role == "open" and item.scripts:
-            raise UnreadableError(_UNCLEAR)
+            raise UnreadableError(messages.PDF_UNCLEAR_LAYOUT)
         if item.base.role in ("accent", "root", "piece", "rule", "brace") or item.base.text == "\u0338":
-            raise UnreadableError(_UNCLEAR)
+            raise UnreadableError(messages.PDF_UNCLEAR_LAYOUT)
     for one, other in pairwise(items):
         if one.base.right - other.base.left > 0.45 * one.base.size or other.base.left < one.base.left:
-            raise UnreadableError("symbols overlap")
+            raise UnreadableError(messages.PDF_OVERLAP)
 
 
 def words_of(items: Sequence[Item]) -> list[list[Item]]:
@@ -164,9 +164,9 @@ def _atom_latex(atom: Atom) -> str:
     if atom.style == "built":
         latex = atom.text
     elif atom.style == "bitmap" and atom.role in ("letter", "digit"):
-        raise UnreadableError("a symbol is in a bitmap font, which does not say what it is")
+        raise UnreadableError(messages.PDF_BITMAP_FONT)
     elif atom.text in ("", "\\", "^", "~"):
-        raise UnreadableError("a symbol is not known")
+        raise UnreadableError(messages.PDF_UNKNOWN_SYMBOL)
     else:
         latex = _ESCAPED.get(atom.text) or re.sub(r" ?([{}]) ?", r"\1", " ".join(spell(atom.text)))
         is_bold = atom.style.startswith("bold")
@@ -178,7 +178,7 @@ def _atom_latex(atom: Atom) -> str:
             latex = f"{_FONTS[atom.style]}{{{latex}}}"
     for accent in atom.accent:
         if accent not in _ACCENTS:
-            raise UnreadableError("an accent is not known")
+            raise UnreadableError(messages.PDF_UNKNOWN_ACCENT)
         latex = f"{_ACCENTS[accent]}{{{latex}}}"
     return latex
 

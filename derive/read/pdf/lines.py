@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from derive import messages
 from derive.read.pdf.atoms import Atom
 from derive.read.pdf.formula import spelling
 from derive.read.pdf.pages import Page
@@ -62,11 +63,11 @@ def lines_of(page: Page) -> list[Line]:
         lines.pop()
     for one, other in pairwise(lines):
         if min(one.top, other.top) - max(one.bottom, other.bottom) > 0.15 * min(one.size, other.size):
-            one.doubt("the layout of this formula is not understood")
-            other.doubt("the layout of this formula is not understood")
+            one.doubt(messages.PDF_UNCLEAR_LAYOUT)
+            other.doubt(messages.PDF_UNCLEAR_LAYOUT)
     for line in (line for line in lines if rules and line.has_symbols):
         if _is_near_a_rule(line, rules):
-            line.doubt("a rule in or through this formula is not understood")
+            line.doubt(messages.PDF_UNCLEAR_RULE)
     return lines
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
+from derive import messages
 from derive.read.pdf.atoms import WIDE_SPACE, Atom, UnreadableError, built
 from derive.read.pdf.formula import row_latex
 from derive.read.pdf.rows import Item, rows_of
@@ -55,13 +56,13 @@ def _latex(name: str, rows: list[list[Item]], opening: Atom) -> str:
     is_small = size < 0.85 * opening.size
     is_spaced = any(one.space_before(other) > 0.3 for row in rows for one, other in pairwise(row))
     if is_small and (name != "pmatrix" or len(rows) > 2 or is_spaced):
-        raise UnreadableError("a small matrix is not read, since its columns cannot be told apart")
+        raise UnreadableError(messages.PDF_SMALL_MATRIX)
     starts = _column_starts(rows, size)
     grid = [
         [[each for each in row if left <= each.base.left < right] for left, right in pairwise(starts)] for row in rows
     ]
     if name != "cases" and not all(cell for row in grid for cell in row):
-        raise UnreadableError("a matrix has an empty entry")
+        raise UnreadableError(messages.PDF_EMPTY_ENTRY)
     cells = [[row_latex(cell) if cell else "" for cell in row] for row in grid]
     is_plain = all(not each.base.is_centred for row in rows for each in row)
     spread = (rows[0][0].base.axis - rows[1][0].base.axis) / size

@@ -19,6 +19,7 @@ from pdfminer.pdftypes import PDFStream, dict_value, list_value, resolve1
 from pdfminer.psparser import literal_name
 from pdfminer.utils import Matrix, apply_matrix_pt, decode_text
 
+from derive import messages
 from derive.errors import InputError
 from derive.read import limits
 from derive.read.pdf.atoms import AXIS, Atom
@@ -130,7 +131,7 @@ class _Interpreter(PDFPageInterpreter):
         box = [resolve1(each) for each in list_value(attributes.get("BBox", [0, 0, 1, 1]))]
         heights = [apply_matrix_pt(self.ctm, corner)[1] for corner in ((box[0], box[1]), (box[2], box[3]))]
         assert isinstance(self.device, _Canvas)
-        self.device.page.gaps.append(Gap("a picture is not read", min(heights), max(heights)))
+        self.device.page.gaps.append(Gap(messages.PDF_PICTURE, min(heights), max(heights)))
 
 
 def _draw(document: PDFDocument, fonts: _Fonts) -> Iterator[Page]:
@@ -148,7 +149,7 @@ def _draw(document: PDFDocument, fonts: _Fonts) -> Iterator[Page]:
         for annotation in map(dict_value, list_value(source.annots or [])):
             if literal_name(annotation.get("Subtype")) not in ("Link", "Popup"):
                 heights = [float(resolve1(each)) for each in list_value(annotation.get("Rect"))[1::2]]
-                page.gaps.append(Gap("a note or a drawing added to the page is not read", min(heights), max(heights)))
+                page.gaps.append(Gap(messages.PDF_ANNOTATION, min(heights), max(heights)))
         yield page
 
 
@@ -183,7 +184,7 @@ class _Canvas(PDFTextDevice):
         across, tilt, _, up, x, y = matrix
         size, wide, y = fontsize * up, fontsize * across * scaling, y + rise * up
         if size < 1 or wide <= 0 or abs(tilt) > 0.01 * abs(across):
-            self.page.gaps.append(Gap("turned or tiny text is not read", y, y + 10))
+            self.page.gaps.append(Gap(messages.PDF_TURNED_TEXT, y, y + 10))
         elif not shape.text.isspace():
             role, (ink_left, bottom, ink_right, top) = role_of(shape.text), shape.ink
             left, right = (ink_left, ink_right) if role == "accent" else (0, shape.width)
@@ -191,7 +192,7 @@ class _Canvas(PDFTextDevice):
             is_centred |= shape.text == "/" and top - bottom > 1.1
             is_white = graphicstate.ncolor in (1, (1, 1, 1), (0, 0, 0, 0))
             is_unseen = (is_white and (shape.style == "maths" or role == "relation")) or not 0 < y < self.page.height
-            problem = "a symbol is not known" if not shape.text else "it is white, or off the page" if is_unseen else ""
+            problem = messages.PDF_UNKNOWN_SYMBOL if not shape.text else messages.PDF_UNSEEN if is_unseen else ""
             atom = Atom(
                 text=shape.text,
                 style=shape.style,
@@ -220,11 +221,11 @@ class _Canvas(PDFTextDevice):
         if is_square and min(max(xs) - min(xs), max(ys) - min(ys)) < _THICKEST_RULE:
             self._add_rule(min(xs), max(xs), min(ys), max(ys))
         elif not is_square and (max(xs) - min(xs) < self.page.width / 2 or len(path) > _SEGMENTS_OF_A_FRAME):
-            self.page.gaps.append(Gap("a drawing is not read", min(ys), max(ys)))
+            self.page.gaps.append(Gap(messages.PDF_DRAWING, min(ys), max(ys)))
         elif fill and any(
             min(xs) < each.middle < max(xs) and min(ys) < each.axis < max(ys) for each in self.page.atoms[-500:]
         ):
-            self.page.gaps.append(Gap("text that is painted over is not read", min(ys), max(ys)))
+            self.page.gaps.append(Gap(messages.PDF_PAINTED_OVER, min(ys), max(ys)))
 
     def _add_rule(self, left: float, right: float, bottom: float, top: float) -> None:
         place = {"left": left, "right": right, "bottom": bottom, "top": top, "axis": (bottom + top) / 2}
@@ -239,4 +240,4 @@ class _Canvas(PDFTextDevice):
         if min(right - left, top - bottom) < _THICKEST_RULE:
             self._add_rule(left, right, bottom, top)
         else:
-            self.page.gaps.append(Gap("a picture is not read", bottom, top))
+            self.page.gaps.append(Gap(messages.PDF_PICTURE, bottom, top))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from derive import messages
 from derive.read.pdf.atoms import THIN_SPACE, WIDE_SPACE, UnreadableError
 from derive.read.pdf.formula import as_text, row_latex, spelling
 from derive.read.pdf.lines import Line, lines_of
@@ -135,7 +136,7 @@ def _doubt_fragments(rows: list[_Row]) -> None:
         is_head = following and following.is_display and following.maths[0].base.role == "relation"
         is_bare = row.is_display and not any(item.base.role == "relation" for item in row.maths)
         if is_bare and last.is_display and not is_head and not _is_closed(last):
-            row.problem = last.problem = "it is not clear whether this formula goes on over two lines"
+            row.problem = last.problem = messages.PDF_UNCLEAR_BREAK
 
 
 def _is_closed(row: _Row) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice, pairwise
 
+from derive import messages
 from derive.read.pdf.atoms import Atom, UnreadableError, built, middle_of
 from derive.read.pdf.characters import role_of
 from derive.read.pdf.formula import latex_of
@@ -74,7 +75,7 @@ def _is_stacked(one: Atom, other: Atom) -> bool:
 def _stack(pieces: Sequence[Atom]) -> Atom:
     text = _STACKS.get("".join(sorted({each.text for each in pieces} - set("⎪⎜⎟⎢⎥"))), "")
     whole = _symbol(text, pieces, pieces[0])
-    problem = whole.problem or ("" if text else "a tall symbol is not known")
+    problem = whole.problem or ("" if text else messages.PDF_UNKNOWN_TALL_SYMBOL)
     return replace(whole, axis=(whole.top + whole.bottom) / 2, is_centred=True, problem=problem)
 
 

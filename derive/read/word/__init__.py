@@ -4,6 +4,7 @@ import json
 import subprocess
 from typing import Any
 
+from derive import messages
 from derive.errors import InputError
 from derive.read import limits
 from derive.read.transcript import Transcript, TranscriptWriter
@@ -20,7 +21,7 @@ def read_word(data: bytes, path: str) -> Transcript:
     except RecursionError:
         raise InputError("the document is nested too deeply") from None
     if content.formulas < package.formulas:
-        transcript.unread(f"pandoc passed over {package.formulas - content.formulas} of the document's formulas")
+        transcript.unread(messages.WORD_FORMULAS_LOST.format(package.formulas - content.formulas))
     return transcript.finish(path, may_be_misread=package.may_lose_signs)
 
 

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from derive import messages
 from derive.read.transcript import TranscriptWriter
 from derive.read.word.formulas import as_typed
 from derive.read.word.package import DISPLAY, OBJECT, PICTURE, UNREAD
@@ -75,9 +76,9 @@ class ContentWriter:
         self.formulas += 1
         problem = None
         if UNREAD in latex:
-            problem = "part of this formula is struck out"
+            problem = messages.WORD_STRUCK_OUT
         elif self._may_lose_signs and ("¿" in latex or (self._is_display and not _RELATION.search(latex))):
-            problem = "LibreOffice may have dropped a sign from this formula"
+            problem = messages.WORD_SIGN_LOST
         if typed := as_typed(latex.replace(UNREAD, "")):
             self._out.formula(typed, display=self._is_display, problem=problem)
         self._is_display = False
@@ -92,10 +93,10 @@ class ContentWriter:
             elif found["mark"] == PICTURE:
                 self._out.markup("![picture]()")
             elif re.search(f"[{OBJECT}{PICTURE}]", found[0]):
-                self._out.unread("an embedded object or text box is not read; type formulas with Insert > Equation")
+                self._out.unread(messages.WORD_OBJECT)
             else:
                 self._out.formula(found["display"] or found["inline"], display=bool(found["display"]))
         self._out.prose(text[position:])
         if "=" in (prose := _SPECIAL.sub("", text)) and _TYPED_MATHS.search(prose):
-            self._out.unread("an equation typed as ordinary text is not read; type it with Insert > Equation")
+            self._out.unread(messages.WORD_PLAIN_EQUATION)
         self._text = ""
