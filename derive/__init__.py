@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from derive.errors import InputError
+from derive.jupyter import displayed
 from derive.optional import require_jax
 from derive.results import Counterexample, Result, Step
 
@@ -29,7 +30,7 @@ def check(
 
     if autodiff:
         require_jax("autodiff=True")
-    return check_document(read_text(text, path=path, syntax=syntax), autodiff=autodiff)
+    return displayed(check_document(read_text(text, path=path, syntax=syntax), autodiff=autodiff))
 
 
 def check_file(path: str | PathLike[str], *, autodiff: bool = False) -> Result:
@@ -39,7 +40,7 @@ def check_file(path: str | PathLike[str], *, autodiff: bool = False) -> Result:
 
     if autodiff:
         require_jax("autodiff=True")
-    return check_document(read_file(Path(path)), autodiff=autodiff)
+    return displayed(check_document(read_file(Path(path)), autodiff=autodiff))
 
 
 def function(formula: str, *, given: str = "") -> "Function":

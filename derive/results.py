@@ -1,13 +1,14 @@
 """What a check returns. These are plain values: renderers display them, and decide nothing."""
 
+from __future__ import annotations
+
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from derive.read.document import Document, Span
-
 if TYPE_CHECKING:
     from derive.algebra.claims import Claim
+    from derive.read.document import Document, Span
 
 Verdict = Literal["proved", "tested", "given", "slip", "wrong", "unchecked"]
 Mistake = Literal[
@@ -81,7 +82,7 @@ class Step:
     cross_checks: tuple[CrossCheck, ...] = ()
     rests_on: tuple[int, ...] = ()  # positions in `Result.steps` of the earlier steps that this one continues or uses
     cites: tuple[Citation, ...] = ()
-    claim: "Claim | None" = field(default=None, repr=False, compare=False)
+    claim: Claim | None = field(default=None, repr=False, compare=False)
 
     @property
     def fix(self) -> str | None:
@@ -124,8 +125,3 @@ class Result:
         if counts["wrong"]:
             return 1
         return 3 if counts["unchecked"] or not (counts["proved"] or counts["tested"] or counts["slip"]) else 0
-
-    def _repr_html_(self) -> str:
-        from derive.render.html import fragment  # only Jupyter calls this
-
-        return fragment(self)

@@ -5,7 +5,7 @@ import re
 import derive
 from derive import messages
 from derive.message import Message, coded
-from derive.render import json_format
+from derive.render.diagnostics import json_format
 
 
 def test_every_constant_is_a_message_whose_code_is_its_name():

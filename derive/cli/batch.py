@@ -3,17 +3,15 @@
 import os
 import re
 import sys
-import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-import click
-
 from derive.errors import InputError
+from derive.progress import ProgressBar
 from derive.read import SUFFIXES, limits, read_bytes, read_file
 from derive.read.document import Document
 from derive.read.files import load
@@ -26,12 +24,10 @@ _INCLUDE_HINT = re.compile(
 )  # UTF-16 has zeros
 _POOL_BYTES = 150_000  # below this, starting workers costs more than it saves
 _POOL_BYTES_WITH_AUTODIFF = 15_000
-_QUIET_SECONDS = 0.5
-_REDRAW_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FileOutcome:
     """One document, already rendered, so that little passes between processes."""
 
     path: str
@@ -42,10 +38,10 @@ class Outcome:
     summary: str = ""
 
 
-def failure(path: str, error: Exception) -> Outcome:
+def failure(path: str, error: Exception) -> FileOutcome:
     """The outcome of a document that raised `error`."""
     bug = f"derive failed on this file, which is a bug ({type(error).__name__}: {error})"
-    return Outcome(path, error=str(error) if isinstance(error, InputError) else bug)
+    return FileOutcome(path, error=str(error) if isinstance(error, InputError) else bug)
 
 
 @dataclass(frozen=True)
@@ -59,7 +55,7 @@ class Job:
     lists_sources: bool = field(default=False, kw_only=True)
     summarise: Callable[[Result], str] | None = field(default=None, kw_only=True)
 
-    def run(self, name: str, on_progress: Callable[[int, int], None] | None = None) -> Outcome:
+    def run(self, name: str, on_progress: Callable[[int, int], None] | None = None) -> FileOutcome:
         shown = STDIN_NAME if name == STDIN else name
         try:
             document = self.read(name)
@@ -69,11 +65,11 @@ class Job:
         except Exception as error:  # a fault of ours in one document must not cost the others their verdicts
             return failure(shown, error)
 
-    def outcome_of(self, document: Document, shown: str, on_progress: Callable[[int, int], None] | None) -> Outcome:
+    def outcome_of(self, document: Document, shown: str, on_progress: Callable[[int, int], None] | None) -> FileOutcome:
         from derive.steps import check_document  # with a pool, only the workers need the checker
 
         result = check_document(document, autodiff=self.autodiff, sympy=self.sympy, on_progress=on_progress)
-        return Outcome(shown, self.render(result), None, result.status, result.counts, self.summary_of(result))
+        return FileOutcome(shown, self.render(result), None, result.status, result.counts, self.summary_of(result))
 
     def summary_of(self, result: Result) -> str:
         return self.summarise(result) if self.summarise else ""
@@ -84,29 +80,6 @@ class Job:
         if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
             raise InputError("this folder holds no Markdown, LaTeX or notebook file")
         return read_file(Path(name), root=self.root)
-
-
-class Progress:
-    """One line on standard error, if that is a terminal and the run has proved long."""
-
-    def __init__(self, files: int) -> None:
-        self._files = files
-        self._due = time.monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else float("inf")
-        self._shown = 0
-
-    def show(self, finished: int, done: int = 0, total: int = 0) -> None:
-        if time.monotonic() < self._due:
-            return
-        self._due = time.monotonic() + _REDRAW_SECONDS
-        share = (finished + done / max(total, 1)) / self._files
-        line = f"checking [{'#' * int(share * 30):30}] {share:4.0%}  {finished}/{self._files} files"
-        click.echo(f"\r{line}", err=True, nl=False)
-        self._shown = len(line)
-
-    def clear(self) -> None:
-        if self._shown:
-            click.echo(f"\r{' ' * self._shown}\r", err=True, nl=False)
-        self._shown = 0
 
 
 def find_documents(arguments: Iterable[str], job: Job) -> list[str]:
@@ -125,50 +98,36 @@ def find_documents(arguments: Iterable[str], job: Job) -> list[str]:
     return list(names.values())
 
 
-def check_all(names: Sequence[str], job: Job) -> Iterator[Outcome]:
+def check_all(names: Sequence[str], job: Job) -> Generator[FileOutcome, None, None]:
     """The outcomes, in the order of `names`."""
-    progress = Progress(len(names))
-    workers = min(usable_cores(), len(names))
-    worthwhile = sum(map(_size, names)) > (_POOL_BYTES_WITH_AUTODIFF if job.autodiff or job.sympy else _POOL_BYTES)
-    if workers > 1 and worthwhile and STDIN not in names:
-        outcomes = _in_pool(names, job, workers, progress)
-    else:
-        outcomes = (job.run(name, partial(progress.show, finished)) for finished, name in enumerate(names))
-    try:
-        for outcome in outcomes:
-            progress.clear()
+    with ProgressBar() as bar:
+
+        def show(finished: int, done: int = 0, total: int = 1) -> None:
+            bar.show(finished + done / max(total, 1), len(names), f"checking, {finished}/{len(names)} files")
+
+        for outcome in _outcomes(names, job, show):
+            bar.clear()
             yield outcome
-    finally:
-        progress.clear()
 
 
-def _in_pool(names: Sequence[str], job: Job, workers: int, progress: Progress) -> Iterator[Outcome]:
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, wait
-    from multiprocessing import get_context
+def _outcomes(names: Sequence[str], job: Job, show: Callable[..., None]) -> Iterator[FileOutcome]:
+    least_bytes = _POOL_BYTES_WITH_AUTODIFF if job.autodiff or job.sympy else _POOL_BYTES
+    if len(names) > 1 and STDIN not in names and sum(map(_size, names)) > least_bytes:
+        from derive.workers import CrashError, Workers, usable_cores
 
-    position = 0
-    while position < len(names):
-        # Forking is unsafe once JAX has started its threads.
-        pool = ProcessPoolExecutor(workers, get_context("spawn"), initializer=_die_quietly_on_interrupt)
-        try:
-            for future in [pool.submit(job.run, name) for name in names[position:]]:
-                while not wait([future], _REDRAW_SECONDS).done:
-                    progress.show(position)
-                yield future.result()
-                position += 1
-        except BrokenExecutor:  # a worker was killed, as for want of memory; only a lone one shows by which file
-            if workers == 1:
-                yield Outcome(names[position], error="the process that was checking this file was killed")
-                position += 1
-            workers = 1
-        finally:
-            pool.shutdown(cancel_futures=True)
+        def run(name: str) -> FileOutcome:
+            try:
+                return workers.run(partial(job.run, name))
+            except CrashError:  # as for want of memory
+                return FileOutcome(name, error="the process that was checking this file was killed")
 
-
-def _die_quietly_on_interrupt() -> None:
-    import signal
-
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+        if usable_cores() > 1:
+            with Workers(count=min(usable_cores(), len(names))) as workers:
+                for finished, outcome in enumerate(workers.map(run, names), 1):
+                    yield outcome
+                    show(finished)
+            return
+    yield from (job.run(name, partial(show, finished)) for finished, name in enumerate(names))
 
 
 def _search(folder: str) -> Iterator[str]:
@@ -181,7 +140,7 @@ def _search(folder: str) -> Iterator[str]:
 
 def _sources(document: Document) -> str:
     """A paragraph that lists what was read beside the document, if anything was."""
-    from derive.render.plain import printable
+    from derive.text import printable
 
     included = dict.fromkeys(part.path for part in document.parts if part.path != document.path)
     groups = (("included", included), ("macros", document.borrowed), ("package", document.packages))
@@ -207,7 +166,3 @@ def _size(name: str) -> int:
     with suppress(OSError):
         return Path(name).stat().st_size
     return 0
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -5,7 +5,8 @@ import os
 import shutil
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,8 +17,8 @@ from derive.errors import InputError
 from derive.optional import require_jax
 
 if TYPE_CHECKING:
-    from derive.cli.batch import Job, Outcome
-    from derive.render.terminal import Style
+    from derive.cli.batch import FileOutcome, Job
+    from derive.render.diagnostics.terminal import Style
 
 
 @click.command("check")
@@ -68,7 +69,7 @@ def command(
     With --exercise, 0 means that every goal is reached, and 3 that one is not.
     """
     from derive.cli.batch import STDIN, Job, check_all, find_documents
-    from derive.render import github, json_format, terminal
+    from derive.render.diagnostics import github, json_format, terminal
 
     try:
         if autodiff:
@@ -102,24 +103,27 @@ def command(
     if not diff:
         checked = check_all(names, job) if exercise is None else _against(exercise, names, job, output_format)
         printers = {"json": _print_json, "github": _print_github}
-        printed = printers[output_format](checked) if output_format in printers else _print_text(checked, style)
+        with closing(checked):  # if the printing fails, as into a closed pipe, the workers stop too
+            printed = printers[output_format](checked) if output_format in printers else _print_text(checked, style)
         outcomes = [*(each for each in outcomes if each.error), *printed]
     status = _status(outcomes) if exercise is None else min((each.status for each in outcomes), key=(2, 1, 3, 0).index)
     sys.exit(0 if status == 3 and allow_unchecked else status)
 
 
-def _repair(names: Sequence[str], root: Path | None, *, saves: bool) -> list["Outcome"]:
+def _repair(names: Sequence[str], root: Path | None, *, saves: bool) -> list["FileOutcome"]:
     """One document at a time, since two may include the same file."""
     from derive.cli.repairing import repair
 
     return [repair(name, root, saves=saves) for name in names]
 
 
-def _against(exercise: str, names: Sequence[str], job: "Job", output_format: str) -> Iterable["Outcome"]:
+def _against(
+    exercise: str, names: Sequence[str], job: "Job", output_format: str
+) -> Generator["FileOutcome", None, None]:
     from derive.cli.batch import check_all
     from derive.cli.exercise_job import ExerciseJob
     from derive.grade import load_exercise
-    from derive.render.plain import printable
+    from derive.text import printable
 
     try:
         loaded = load_exercise(exercise)
@@ -130,7 +134,7 @@ def _against(exercise: str, names: Sequence[str], job: "Job", output_format: str
 
 
 def _style(*, verbose: bool) -> "Style":
-    from derive.render.terminal import Style
+    from derive.render.diagnostics.terminal import Style
 
     if not sys.stdout.isatty():
         return Style(verbose=verbose)
@@ -138,11 +142,11 @@ def _style(*, verbose: bool) -> "Style":
     return Style(colour, verbose, shutil.get_terminal_size().columns)
 
 
-def _print_text(outcomes: Iterable["Outcome"], style: "Style") -> list["Outcome"]:
+def _print_text(outcomes: Iterable["FileOutcome"], style: "Style") -> list["FileOutcome"]:
     """Print each outcome as it comes, and return them all."""
-    from derive.render import terminal
+    from derive.render.diagnostics import terminal
 
-    seen: list[Outcome] = []
+    seen: list[FileOutcome] = []
     for outcome in outcomes:
         if seen and "\n" in seen[-1].output + outcome.output:
             click.echo()
@@ -156,8 +160,8 @@ def _print_text(outcomes: Iterable["Outcome"], style: "Style") -> list["Outcome"
     return seen
 
 
-def _print_json(outcomes: Iterable["Outcome"]) -> list["Outcome"]:
-    from derive.render import json_format
+def _print_json(outcomes: Iterable["FileOutcome"]) -> list["FileOutcome"]:
+    from derive.render.diagnostics import json_format
 
     seen = list(outcomes)
     entries = (json_format.render_error(each.path, each.error) if each.error else each.output for each in seen)
@@ -165,9 +169,9 @@ def _print_json(outcomes: Iterable["Outcome"]) -> list["Outcome"]:
     return seen
 
 
-def _print_github(outcomes: Iterable["Outcome"]) -> list["Outcome"]:
+def _print_github(outcomes: Iterable["FileOutcome"]) -> list["FileOutcome"]:
     """Also adds to the job summary, in the file that the runner names."""
-    from derive.render import github, terminal
+    from derive.render.diagnostics import github, terminal
 
     seen = list(outcomes)
     worst_first = sorted(seen, key=lambda each: (1, 2, 3, 0).index(each.status))
@@ -186,15 +190,15 @@ def _print_github(outcomes: Iterable["Outcome"]) -> list["Outcome"]:
     return seen
 
 
-def _total(outcomes: Sequence["Outcome"]) -> str:
-    from derive.render import plain
+def _total(outcomes: Sequence["FileOutcome"]) -> str:
+    from derive.render.diagnostics import plain
 
     unread = sum(outcome.error is not None for outcome in outcomes)
     files = f"{len(outcomes)} file{'s' * (len(outcomes) > 1)}" + (f" ({unread} not read)" if unread else "")
     return f"{files}: {plain.summary(sum((outcome.counts for outcome in outcomes), Counter()))}"
 
 
-def _status(outcomes: Sequence["Outcome"]) -> int:
+def _status(outcomes: Sequence["FileOutcome"]) -> int:
     """A file with nothing to check, such as a README among the notes, does not count against the others."""
     statuses = {outcome.status for outcome in outcomes if outcome.status != 3 or outcome.counts["unchecked"]}
     return next((status for status in (2, 1, 3, 0) if status in statuses), 3)

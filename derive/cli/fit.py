@@ -3,6 +3,7 @@
 import csv
 import math
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -10,14 +11,14 @@ import click
 
 from derive.errors import InputError
 from derive.files import check_writable, write_atomically
-from derive.render.plain import printable
+from derive.progress import ProgressBar
+from derive.text import printable
 
 if TYPE_CHECKING:
-    from derive.fit.cells import Mark
     from derive.fit.dataset import Dataset, Selection
+    from derive.sheets.cells import Mark
 
 _PLOT_FORMATS = ("png", "svg", "pdf")
-_PROGRESS_LINES = 200_000
 
 
 @click.command("fit")
@@ -114,15 +115,14 @@ def _check_plot(plot: Path, table: Path) -> None:
 def _load(table: Path, sheet: str | None, selection: "Selection") -> "Dataset":
     from derive.fit.dataset import load_dataset
     from derive.fit.header import find_header
-    from derive.fit.sheets import grids
     from derive.read.files import load
     from derive.read.limits import FILE_BYTES
+    from derive.sheets.grids import grids
 
     try:
         data = sys.stdin.buffer.read(FILE_BYTES + 1) if str(table) == "-" else load(table)
         header = find_header(grids(data, sheet), selection.target)
-        hidden = header.grid.height < _PROGRESS_LINES or not sys.stderr.isatty()
-        with click.progressbar(length=header.grid.height, label="reading", hidden=hidden, file=sys.stderr) as bar:
-            return load_dataset(header, selection, lambda line: bar.update(line - bar.pos))
+        with ProgressBar() as bar:
+            return load_dataset(header, selection, partial(bar.show, total=header.grid.height, label="reading"))
     except InputError as error:
         raise InputError(f"{table}: {error}") from None

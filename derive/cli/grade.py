@@ -61,7 +61,7 @@ def command(
     """
     from derive.grade.output import formats
     from derive.grade.run import Options, Run
-    from derive.render.plain import printable
+    from derive.text import printable
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # a student's name must not be fatal on a narrow encoding
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -86,7 +86,7 @@ def command(
 
 
 def _tell(register: "Register", output: Path | None, first_file: str) -> None:
-    from derive.render.plain import printable
+    from derive.text import printable
 
     for note in register.notes[:_MOST_NOTES]:
         click.echo(f"note: {printable(note)}", err=True)
@@ -98,14 +98,12 @@ def _tell(register: "Register", output: Path | None, first_file: str) -> None:
 def _mark_all(run: "Run", lang: str, seconds: int) -> list["Mark"]:
     """Each in a worker, even if there is only one, because only a process can be cut off."""
     from dataclasses import replace
-    from multiprocessing.pool import ThreadPool
 
-    from derive.cli.batch import Progress, usable_cores
     from derive.grade.marks import marking
     from derive.grade.marks.mark import for_review
     from derive.grade.words import phrase
-    from derive.memory import limit_memory
-    from derive.web.workers import CrashError, OverdueError, Workers
+    from derive.progress import ProgressBar
+    from derive.workers import CrashError, OverdueError, Workers, limit_memory, usable_cores
 
     def mark(submission: "Submission") -> "Mark":
         files: Files = {}
@@ -125,16 +123,12 @@ def _mark_all(run: "Run", lang: str, seconds: int) -> list["Mark"]:
         except OverdueError:
             found = for_review(phrase("overdue", lang, seconds), lang)
         except CrashError as error:
-            found = for_review(phrase("crashed", lang, str(error).strip().rpartition("\n")[2][:200]), lang)
+            found = for_review(phrase("crashed", lang, error.cause), lang)
         return replace(found, work=submission.digest(files))
 
-    submissions = run.submissions
-    count, progress, marks = min(usable_cores(), len(submissions)), Progress(len(submissions)), []
-    with Workers(limit_memory, count) as workers, ThreadPool(count) as threads:
-        try:
-            for found in threads.imap(mark, submissions):
-                marks.append(found)
-                progress.show(len(marks))
-        finally:
-            progress.clear()
+    submissions, marks = run.submissions, []
+    with Workers(limit_memory, min(usable_cores(), len(submissions))) as workers, ProgressBar() as bar:
+        for found in workers.map(mark, submissions):
+            marks.append(found)
+            bar.show(len(marks), len(submissions), f"marking, {len(marks)}/{len(submissions)} submissions")
     return marks

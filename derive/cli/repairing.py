@@ -9,21 +9,22 @@ from pathlib import Path, PurePath
 
 import click
 
-from derive.cli.batch import STDIN, STDIN_NAME, Outcome, failure
+from derive.cli.batch import STDIN, STDIN_NAME, FileOutcome, failure
 from derive.errors import InputError
 from derive.files import write_together
 from derive.read import limits, read_bytes, read_file
 from derive.read.document import Document
 from derive.read.editing import exact_text
 from derive.read.files import load
-from derive.render import plain, terminal
+from derive.render.diagnostics import plain, terminal
 from derive.steps.fixing import Fixed, fixed
+from derive.text import printable
 
 _NOT_EDITED = (".docx", ".pdf")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
-def repair(name: str, root: Path | None, *, saves: bool) -> Outcome:
+def repair(name: str, root: Path | None, *, saves: bool) -> FileOutcome:
     """Saves the repairs of one document, or prints them as a diff. The outcome is that of the document as it was."""
     shown, found = STDIN_NAME if name == STDIN else name, None
     try:
@@ -41,8 +42,8 @@ def repair(name: str, root: Path | None, *, saves: bool) -> Outcome:
     notes = [("fixed" if saves else "would fix", step, plain.headline(step)) for step in found.repaired]
     for label, step, text in (*notes, *(("not fixed", step, why) for step, why in found.refused)):
         cell = "" if step.cell is None else f":cell {step.cell}"
-        click.echo(plain.printable(f"{label}: {step.path}{cell}:{step.line}: {text}"), err=True)
-    return Outcome(shown, status=found.original.status, counts=found.original.counts)
+        click.echo(printable(f"{label}: {step.path}{cell}:{step.line}: {text}"), err=True)
+    return FileOutcome(shown, status=found.original.status, counts=found.original.counts)
 
 
 def _fixed(name: str, root: Path | None) -> Fixed:
@@ -80,7 +81,7 @@ def _print_diff(found: Fixed) -> None:
     """In a pipe, the lines are as `patch` needs them. A terminal gets no control character."""
     for line in _diff(found):
         if sys.stdout.isatty():
-            click.echo(plain.printable(line.rstrip("\r\n")))
+            click.echo(printable(line.rstrip("\r\n")))
         else:
             click.echo(line.encode(errors="surrogateescape"), nl=False)
 

@@ -32,8 +32,8 @@ def command(file: str | None, output: Path, lang: str, root: Path | None) -> Non
 
     - is standard input. The exit status is 0 once the report is saved, whatever the verdicts, and 2 if it is not.
     """
-    from derive.render.plain import printable
     from derive.render.report import format_of
+    from derive.text import printable
 
     try:
         format_of(output)
@@ -51,23 +51,23 @@ def command(file: str | None, output: Path, lang: str, root: Path | None) -> Non
 
 def _report(file: str, output: Path, lang: str, root: Path | None) -> str:
     """Save the report, and return the line that sums it up."""
-    from derive.cli.batch import Job, Progress
-    from derive.render.plain import summary_line
+    from derive.cli.batch import Job
+    from derive.progress import ProgressBar
+    from derive.render.diagnostics.plain import summary_line
     from derive.render.report import write_report
     from derive.steps import check_document
 
-    progress = Progress(files=1)
     try:
         if os.path.isdir(file):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
             raise InputError("a report is on one file, and this is a folder")
         document = Job(summary_line, root=root).read(file)
         if any(Path(part.path).resolve() == output.resolve() for part in document.parts):
             raise InputError(f"the report would overwrite its own source, {output}")
-        result = check_document(document, autodiff=has_jax(), sympy=True, on_progress=partial(progress.show, 0))
+        with ProgressBar() as bar:
+            show = partial(bar.show, label="checking")
+            result = check_document(document, autodiff=has_jax(), sympy=True, on_progress=show)
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
-    finally:
-        progress.clear()
     write_report(result, output, lang=lang)
     if not has_jax():
         click.echo(f"note: {WITHOUT_JAX}", err=True)

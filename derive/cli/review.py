@@ -26,7 +26,7 @@ def command(
     The pages and sheets in DIR are written again at once.
     """
     from derive.grade.results_folder import ResultsFolder
-    from derive.render.plain import printable
+    from derive.text import printable
 
     if (student is not None) != (score is not None) + undo or (comment and score is None):
         raise click.UsageError("give an ID with either --score or --undo, or none of them to open the page")

@@ -11,7 +11,7 @@ def command(port: int, launch: bool | None) -> None:
     from derive.cli.local_server import listen, serve
     from derive.web.app import create_app
     from derive.web.jobs import warm_up
-    from derive.web.workers import Workers
+    from derive.workers import Workers
 
     with listen(port) as listener, Workers(warm_up) as workers:
         serve(create_app(workers), listener, "Checking", launch)

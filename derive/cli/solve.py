@@ -52,9 +52,9 @@ def command(
 
     Shapes that are not given are inferred, and stated. The exit status is 0, or 2 if the input cannot be used.
     """
-    from derive.render.plain import printable, unmarked
     from derive.solve import solve
     from derive.solve.output import as_json, as_text
+    from derive.text import printable, unmarked
 
     try:
         if output:

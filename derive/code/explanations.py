@@ -13,12 +13,12 @@ from derive.code.functions import Function, sizes_in
 from derive.code.samples import Sample, written
 from derive.errors import InputError
 from derive.judge.arrays import Array
-from derive.render.plain import unmarked
 from derive.steps import terms
 from derive.steps.edits import larger_edits, small_edits
 from derive.steps.sites import scaled
 from derive.syntax.printer import latex
 from derive.syntax.tree import ZERO, Node, walk
+from derive.text import unmarked
 
 _MOST_EDITS = 150  # of each kind
 _MOST_SCALARS = 4

@@ -12,10 +12,10 @@ from derive.code.gradients import carried_out
 from derive.code.naming import key_of, python_name
 from derive.errors import InputError
 from derive.read import read_text
-from derive.render.plain import unmarked
 from derive.solve.given import given_markdown, inert
 from derive.steps import analyse, terms
 from derive.syntax.tree import Node
+from derive.text import unmarked
 
 _LONGEST_INPUT = 4000
 _NO_ARGUMENT = re.compile(r"#|/|\\frac")  # in the name of an unknown part, or of the root of a matrix

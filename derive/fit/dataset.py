@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from derive.errors import InputError
-from derive.fit.cells import MISSING_WORDS, Cell, Mark, folded, is_number, spelled
 from derive.fit.header import Header
-from derive.fit.table import Table, read_table
-from derive.fit.wording import counted, listed, shown
+from derive.fit.table import Columns, read_table
+from derive.sheets.cells import MISSING_WORDS, Cell, Mark, folded, is_number, spelled
+from derive.text import counted, first_few, shown
 
 Floats = NDArray[np.float64]
 
@@ -89,7 +89,7 @@ def _chosen_columns(header: Header, selection: Selection) -> list[int]:
     return [target, *(features or (index for index in range(len(header.names)) if index != target))]
 
 
-def _unusable_columns(table: Table, names: list[str]) -> dict[int, str]:
+def _unusable_columns(table: Columns, names: list[str]) -> dict[int, str]:
     """Why each cannot be a default feature. A column with neither name nor content needs no reason."""
     reasons = {}
     for column, name in list(enumerate(names))[1:]:
@@ -102,13 +102,13 @@ def _unusable_columns(table: Table, names: list[str]) -> dict[int, str]:
     return reasons
 
 
-def _is_text(table: Table, column: int) -> bool:
+def _is_text(table: Columns, column: int) -> bool:
     """A column of numbers under the other decimal mark is not text: it must be refused, never dropped."""
     values = table.values[column]
     return bool(np.isinf(values).sum() > np.isfinite(values).sum()) and not is_number(table.first_text[column][1])
 
 
-def _require_numbers(table: Table, column: int, name: str) -> None:
+def _require_numbers(table: Columns, column: int, name: str) -> None:
     if column not in table.first_text:
         return
     line, cell = table.first_text[column]
@@ -122,14 +122,14 @@ def _require_numbers(table: Table, column: int, name: str) -> None:
     raise InputError(f"{place} is not a finite number; correct it, or empty the cell")
 
 
-def _encoded_classes(table: Table, name: str) -> tuple[tuple[str, str], Floats]:
+def _encoded_classes(table: Columns, name: str) -> tuple[tuple[str, str], Floats]:
     """The two labels as first written, smaller first, and -1, +1 or NaN for each row."""
     keys = {cell: _label_key(table, cell) for cell in dict.fromkeys(table.labels) if folded(cell) not in MISSING_WORDS}
     spellings: dict[tuple[float, str], str] = {}
     for cell, key in keys.items():
         spellings.setdefault(key, spelled(cell))
     if len(spellings) != 2:
-        found = listed([shown(spelling) for spelling in spellings.values()])
+        found = first_few([shown(spelling) for spelling in spellings.values()])
         raise InputError(
             f"--classify needs exactly two classes, but '{shown(name)}' has {len(spellings):,}"
             + (f": {found}" if found else "")
@@ -139,7 +139,7 @@ def _encoded_classes(table: Table, name: str) -> tuple[tuple[str, str], Floats]:
     return (spellings[smaller], spellings[larger]), np.array([signs.get(cell, math.nan) for cell in table.labels])
 
 
-def _label_key(table: Table, cell: Cell) -> tuple[float, str]:
+def _label_key(table: Columns, cell: Cell) -> tuple[float, str]:
     """Numbers order by value, and before text; 1 and 1.0 are one label, as are Yes and yes."""
     value = table.numbers.read(cell)
     return (value, "") if math.isfinite(value) else (math.inf, folded(cell))

@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import islice, zip_longest
 
 from derive.errors import InputError
-from derive.fit import limits
-from derive.fit.cells import Cell, folded, is_blank, is_number, spelled
-from derive.fit.sheets import Grid, Row
-from derive.fit.wording import listed, shown
+from derive.sheets import limits
+from derive.sheets.cells import Cell, folded, is_blank, is_number, spelled
+from derive.sheets.grids import Grid, Row
+from derive.text import first_few, shown
 
 _ROWS_SEARCHED = 100 * limits.HEADER_ROWS  # with the empty ones
 _CELLS_SEARCHED = 30_000
@@ -43,7 +43,7 @@ class Header:
             case [index]:
                 return index
             case []:
-                columns = listed([shown(own) for own in self.names if own])
+                columns = first_few([shown(own) for own in self.names if own])
                 raise InputError(f"there is no column '{shown(name)}'; the columns are {columns}")
             case several:
                 raise InputError(f"line {self.line}: {len(several)} columns are named '{shown(name)}'; rename one")

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from derive.fit.dataset import Dataset
 from derive.fit.evaluation import Evaluation, Score
-from derive.fit.wording import counted, listed, shown
+from derive.text import counted, first_few, shown
 
 _MEASURE_NAMES = {"mse": "MSE", "r": "r", "accuracy": "accuracy"}
 
@@ -89,13 +89,13 @@ def _measure(name: str, value: float) -> str:
 def _notes(data: Dataset, result: Evaluation) -> Iterator[str]:
     omitted = data.omitted
     if omitted.rows:
-        columns = listed([f"{shown(name)} {count:,}" for name, count in omitted.missing.items()])
+        columns = first_few([f"{shown(name)} {count:,}" for name, count in omitted.missing.items()])
         yield f"left out {counted(omitted.rows, 'row')} with missing values ({columns})"
     if omitted.columns:
-        columns = listed([f"{shown(name)} ({reason})" for name, reason in omitted.columns.items()])
+        columns = first_few([f"{shown(name)} ({reason})" for name, reason in omitted.columns.items()])
         yield f"left out {counted(len(omitted.columns), 'column')}: {columns}"
     if omitted.lines:
-        lines = listed([str(line) for line in omitted.lines])
+        lines = first_few([str(line) for line in omitted.lines])
         yield f"skipped {counted(len(omitted.lines), 'line')} of text or summaries: {lines}"
     if not result.model.unique:
         remedy = "" if result.method.lda else "; consider --ridge auto"

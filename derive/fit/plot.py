@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from derive.fit.dataset import Dataset, Floats
 from derive.fit.evaluation import Evaluation
 from derive.fit.output import model_name
-from derive.fit.wording import shown
+from derive.text import shown
 
 Rows = NDArray[np.intp]
 

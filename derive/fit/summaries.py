@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from derive.fit.cells import Cell, folded
+from derive.sheets.cells import Cell, folded
 
 Floats = NDArray[np.float64]
 Statistic = Callable[..., Any]

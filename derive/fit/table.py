@@ -9,18 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from derive.errors import InputError
-from derive.fit import limits
-from derive.fit.cells import MISSING_WORDS, Cell, Mark, Numbers, folded, is_blank, is_number, spelled
+from derive.fit.decimal_mark import decimal_mark
 from derive.fit.header import Header
-from derive.fit.marks import decimal_mark
-from derive.fit.sheets import Row
 from derive.fit.summaries import closing_statistics, summary_labels, summary_rows
+from derive.sheets import limits
+from derive.sheets.cells import MISSING_WORDS, Cell, Mark, Numbers, folded, is_blank, is_number, spelled
+from derive.sheets.grids import Row
 
 _CHUNK_CELLS = 20_000
 
 
 @dataclass(frozen=True)
-class Table:
+class Columns:
     """`values` has one row for each chosen column: numbers, NaN where missing, infinity where a cell is text."""
 
     numbers: Numbers
@@ -32,7 +32,7 @@ class Table:
 
 def read_table(
     header: Header, chosen: list[int], mark: Mark | None, keep_labels: bool, progress: Callable[[int], None]
-) -> Table:
+) -> Columns:
     """`progress` is told each line reached."""
     _check_size(header)
     chunks = _chunks(header)
@@ -43,7 +43,7 @@ def read_table(
     watch_mark = numbers.mark is None and separator != "," and (separator is None or b"." in header.grid.utf8)
     plain = _plain_values(header, numbers) if head and not watch_mark else None
     if plain is not None and not closing_statistics(values := plain[chosen]):
-        return Table(numbers, values, {}, values[0].tolist() if keep_labels else [], [])
+        return Columns(numbers, values, {}, values[0].tolist() if keep_labels else [], [])
     body = _Body(chosen, keep_labels)
     for chunk in chain([head] if head else [], chunks):
         if watch_mark and numbers.mark is None:
@@ -89,7 +89,7 @@ class _Body:
         self._lines += (line for line, _ in chunk)
         self._remarks += remarks
 
-    def table(self, numbers: Numbers) -> Table:
+    def table(self, numbers: Numbers) -> Columns:
         values = np.hstack(self._blocks)
         summaries = summary_rows(values, self._summary_labels)
         is_data = np.ones(len(self._lines), dtype=np.bool_)
@@ -100,7 +100,7 @@ class _Body:
                 first_text.setdefault(place, (self._lines[row], cell))
         skipped = sorted([*self._remarks, *(self._lines[row] for row in summaries)])
         labels = list(compress(self._labels, is_data))
-        return Table(numbers, values[:, is_data] if summaries else values, first_text, labels, skipped)
+        return Columns(numbers, values[:, is_data] if summaries else values, first_text, labels, skipped)
 
 
 def _check_size(header: Header) -> None:

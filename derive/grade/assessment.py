@@ -16,7 +16,7 @@ from derive.grade.second_look import is_in_a_case
 from derive.grade.words import phrase
 from derive.grade.work import EQUALS, Member
 from derive.read.document import Document, Prose
-from derive.render.words import words_for
+from derive.render.language import words_for
 from derive.results import Result, Step
 
 Outcome = Literal["correct", "mistake", "incomplete", "answer-only", "review"]

@@ -6,7 +6,7 @@ from derive.grade.assessment import Assessment
 from derive.grade.words import phrase
 from derive.read.document import Document, Formula, Span
 from derive.read.transcript import Transcript
-from derive.render.words import words_for
+from derive.render.language import words_for
 from derive.results import Step
 
 _POINTS_IN_A_CM = 72 / 2.54

@@ -18,12 +18,12 @@ from derive.grade.work import names_in
 from derive.judge.decide import Proved, Refuted, Sampled, decide
 from derive.read import read_text
 from derive.read.document import Formula, Prose
-from derive.render.plain import unmarked
 from derive.results import Counterexample, Grid
 from derive.steps import analyse, terms
 from derive.steps.terms import NoTerm, Pair
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, walk
+from derive.text import unmarked
 
 OPTIMISERS = ("minimiser", "maximiser")
 _NAMES_AN_OPTIMUM = re.compile(r"(?:min|max)imi[sz](?:er|es|eur|e\b)|estimat|\bMLE\b|\bMAP\b", re.IGNORECASE)

@@ -15,7 +15,7 @@ NO_VALUE, TRUE, FALSE = r"\NoValue", r"\BooleanTrue", r"\BooleanFalse"
 
 
 @dataclass(frozen=True)
-class Parameter:
+class MacroParameter:
     """An argument is optional if it has a default. It then stands between `opener` and `closer`, or is a flag."""
 
     default: tuple[str, ...] | None = None
@@ -24,14 +24,14 @@ class Parameter:
     kind: Literal["text", "flag", "script", "adjacent"] = "text"  # "adjacent" may not follow a space
 
 
-def optional(default: tuple[str, ...] = (NO_VALUE,)) -> Parameter:
-    return Parameter(default, "[", "]")
+def optional(default: tuple[str, ...] = (NO_VALUE,)) -> MacroParameter:
+    return MacroParameter(default, "[", "]")
 
 
 @dataclass(frozen=True)
 class Macro:
     body: tuple[str | int, ...]  # tokens, and the positions of arguments
-    parameters: tuple[Parameter, ...] = ()
+    parameters: tuple[MacroParameter, ...] = ()
     prefix: tuple[str, ...] = ()  # tokens that must follow the name
     starred: bool = False  # whether a star may follow the name
     primitive: bool = False  # the body is TeX's own command, even if that name has been redefined since
@@ -49,7 +49,7 @@ class Macro:
 
 Table = Mapping[str, Macro]
 Definer = Callable[[TokenQueue, Table], Table]
-_REQUIRED = Parameter()
+_REQUIRED = MacroParameter()
 
 
 def _name(queue: TokenQueue) -> str:
@@ -123,7 +123,7 @@ def _environment_with_body(queue: TokenQueue, known: Table) -> Table:
     return {rf"\begin{{{name}}}": Macro(whole.body[:at], whole.parameters), rf"\end{{{name}}}": Macro(closing)}
 
 
-def _xparse_parameters(letters: list[Pending]) -> tuple[Parameter, ...] | None:
+def _xparse_parameters(letters: list[Pending]) -> tuple[MacroParameter, ...] | None:
     """The arguments that a signature such as `s O{n} m` gives, or None if one of them is of a kind that is not read."""
     signature = TokenQueue(token for token, _ in letters if token.text != " ")
     parameters = []
@@ -134,15 +134,17 @@ def _xparse_parameters(letters: list[Pending]) -> tuple[Parameter, ...] | None:
         if letter == "m":
             parameters.append(_REQUIRED)
         elif letter == "u":
-            parameters.append(Parameter(closer=spelt(signature.argument())))
+            parameters.append(MacroParameter(closer=spelt(signature.argument())))
         elif letter in ("s", "t"):
-            parameters.append(Parameter((FALSE,), "*" if letter == "s" else spelt(signature.argument()), kind="flag"))
+            parameters.append(
+                MacroParameter((FALSE,), "*" if letter == "s" else spelt(signature.argument()), kind="flag")
+            )
         elif letter == "e":
-            parameters += [Parameter((NO_VALUE,), sign, kind="script") for sign in texts(signature.argument())]
+            parameters += [MacroParameter((NO_VALUE,), sign, kind="script") for sign in texts(signature.argument())]
         elif letter.lower() in ("o", "g", "d", "r"):
             brackets = {"o": "[]", "g": "{}"}.get(letter.lower()) or texts([signature.take(), signature.take()])
             default = texts(signature.argument()) if letter.isupper() else (NO_VALUE,)
-            parameters.append(Parameter(default, brackets[0], brackets[1], "adjacent" if adjacent else "text"))
+            parameters.append(MacroParameter(default, brackets[0], brackets[1], "adjacent" if adjacent else "text"))
         else:
             return None
     return tuple(parameters)
@@ -168,7 +170,7 @@ def _def(queue: TokenQueue, known: Table) -> Table:
     body = _body(queue.until("}"), min(len(markers), 9))
     if any(len(marker) > 2 for marker in markers):  # an argument that ends at several tokens
         return {}
-    parameters = tuple(Parameter(closer=marker[1] if marker[1:] else "") for marker in markers)
+    parameters = tuple(MacroParameter(closer=marker[1] if marker[1:] else "") for marker in markers)
     return {name: Macro(body, parameters, tuple(prefix))}
 
 

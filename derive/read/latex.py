@@ -6,14 +6,14 @@ from types import MappingProxyType
 from derive.read.blocks import PARAGRAPH
 from derive.read.delimiters import Ending
 from derive.read.preamble import false_branch_end
-from derive.read.scanner import Scanner
+from derive.read.scanner import SourceScanner
 
 _INNER_DIRECTIVE = re.compile(r"(?<!\\)%[ \t]*+derive[ \t]*+:[ \t]*+(resume)?[^\n]*+", re.IGNORECASE)
 _CHUNK_END = re.compile(r"^@", re.MULTILINE)
 _SHOWN = MappingProxyType({"\n": " ", "~": "\xa0", "&": "&", "``": "“", "''": "”"})
 
 
-class LatexScanner(Scanner):
+class LatexScanner(SourceScanner):
     landmarks = re.compile(
         r"""
           (?P<verbatim>\\(?:verb\*?|lstinline)(?P<fence>[^A-Za-z\s{\[])(?P<code>[^\n]{0,300}?)(?P=fence))

@@ -10,7 +10,7 @@ from derive import messages
 from derive.errors import InputError
 from derive.read import known, limits
 from derive.read.conditionals import EXPANDERS, by_mode
-from derive.read.definitions import DEFINERS, TRUE, Macro, Parameter, Table
+from derive.read.definitions import DEFINERS, TRUE, Macro, MacroParameter, Table
 from derive.read.document import Token
 from derive.read.pending import MacroError, Pending, TokenQueue, spelt, texts
 from derive.read.tokens import tokenize
@@ -28,7 +28,7 @@ _ENSURE_MATH = r"\ensuremath"
 
 class Macros:
     def __init__(self) -> None:
-        self.table = {name: Macro(()) for name in _SILENT} | {_ENSURE_MATH: Macro((0,), (Parameter(),))}
+        self.table = {name: Macro(()) for name in _SILENT} | {_ENSURE_MATH: Macro((0,), (MacroParameter(),))}
         self._active = {*self.table, *DEFINERS, *EXPANDERS, _REQUIRE, _IF_MATHS}
         self.packages: list[str] = []  # those of derive's own that were loaded
         self._previews: dict[str, str] = {}
@@ -196,7 +196,7 @@ def _names_argument(body: tuple[str | int, ...]) -> bool:
     return any(item in DEFINERS and isinstance(following, int) for item, following in pairwise(bare))
 
 
-def _arguments(parameters: Sequence[Parameter], queue: TokenQueue) -> list[list[Pending] | None]:
+def _arguments(parameters: Sequence[MacroParameter], queue: TokenQueue) -> list[list[Pending] | None]:
     found: list[list[Pending] | None] = []
     for at, parameter in enumerate(parameters):
         found.append(_argument(parameter, queue))
@@ -205,7 +205,7 @@ def _arguments(parameters: Sequence[Parameter], queue: TokenQueue) -> list[list[
     return found
 
 
-def _argument(parameter: Parameter, queue: TokenQueue) -> list[Pending] | None:
+def _argument(parameter: MacroParameter, queue: TokenQueue) -> list[Pending] | None:
     if parameter.kind == "flag":
         return [(Token(TRUE, queue.end, queue.end), 0)] if queue.accept(parameter.opener) else None
     if parameter.kind == "script":

@@ -16,7 +16,7 @@ from derive.read.hidden import PARAGRAPH_END
 from derive.read.known import standard_commands
 from derive.read.macros import Macros
 from derive.read.preamble import Request
-from derive.read.scanner import Include, Scanner
+from derive.read.scanner import Include, SourceScanner
 from derive.read.source import Source
 from derive.read.tokens import tokenize
 
@@ -66,7 +66,7 @@ _BACKSLASHES_AND_NAME = re.compile(r"(\\++)([A-Za-z]++)")
 _DOUBLED_ESCAPE = re.compile(r"\\(?=\\[{}|,;!])")
 
 
-class MarkdownScanner(Scanner):
+class MarkdownScanner(SourceScanner):
     landmarks = re.compile(
         rf"""
         (?=[^A-Za-z ]|[A-Za-z](?:[^A-Za-z ]|\ [∈\\])|http)  # nearly every position fails here, and at once

@@ -27,7 +27,7 @@ _MARKUP = re.compile(r"\\[A-Za-z]++ ?\*?|[\\{}#]")
 Include = Callable[[preamble.Request, bool], str | None]
 
 
-class Scanner(ABC):
+class SourceScanner(ABC):
     """Each handler takes what it recognises, and returns the position at which to go on."""
 
     landmarks: ClassVar[re.Pattern[str]]

@@ -15,7 +15,7 @@ _LINK = re.compile(r"\](?=[(:\[])")  # a bracket cannot be escaped, since \[ ope
 _BLOCK_START = re.compile(r"[-+=>:!]")
 
 
-class Region(NamedTuple):
+class Band(NamedTuple):
     """A band across a page of a PDF, in points from the page's top, and where its text starts in the transcript."""
 
     start: int
@@ -29,9 +29,9 @@ class Transcript(Document):
     """`text` is what we read, and not what the author typed. What could not be read is a formula with a `problem`."""
 
     may_be_misread: bool  # the file holds only the look of its formulas, or is known to lose parts of them
-    regions: tuple[Region, ...]
+    regions: tuple[Band, ...]
 
-    def region(self, span: Span) -> Region | None:
+    def region(self, span: Span) -> Band | None:
         """The band that holds `span`, on the page where it starts."""
         first, last = (bisect_right(self.regions, at, key=lambda each: each.start) for at in (span.start, span.end - 1))
         if not first:
@@ -49,7 +49,7 @@ class TranscriptWriter:
         self._pieces: list[str] = []
         self._length = 0
         self._problems: dict[int, str] = {}
-        self._regions: list[Region] = []
+        self._regions: list[Band] = []
         self._pages: dict[int, int] = {}
 
     def markup(self, text: str) -> None:
@@ -91,7 +91,7 @@ class TranscriptWriter:
         if page not in self._pages:
             self.line_break()
             self._pages[page] = self._length
-        self._regions.append(Region(self._length + ahead, page, top, bottom))
+        self._regions.append(Band(self._length + ahead, page, top, bottom))
 
     def _is_at_line_start(self) -> bool:
         return not self._pieces or self._pieces[-1].endswith("\n")

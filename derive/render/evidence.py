@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from derive.render.french import in_french
+from derive.render.language import ReportWords, translated
 from derive.render.outline import (
     FINDINGS,
     MISTAKES,
@@ -22,7 +22,6 @@ from derive.render.outline import (
     Tone,
     tone_of,
 )
-from derive.render.words import Words
 from derive.results import Counterexample, Grid, Result, Step
 
 LISTED_FINDINGS = 12
@@ -35,7 +34,7 @@ _EXPONENT = re.compile(r"(-?[\d.]+)e\+?(-?)0*(\d+)")
 
 
 @dataclass(frozen=True)
-class Entry:
+class Detail:
     """One labelled piece of evidence. Its lines are short, and may stand side by side."""
 
     label: str
@@ -48,7 +47,7 @@ class Account:
     tone: Tone
     place: str
     reason: Line
-    entries: tuple[Entry, ...]
+    entries: tuple[Detail, ...]
 
 
 @dataclass(frozen=True)
@@ -79,16 +78,11 @@ def line_of(sentence: str) -> Line:
     )
 
 
-def translated(message: str, lang: str) -> str:
-    """One of the checker's messages, in the language of the report."""
-    return in_french(message) if lang == "fr" else message
-
-
-def assumption(assumed: Assumed, words: Words) -> Paragraph:
+def assumption(assumed: Assumed, words: ReportWords) -> Paragraph:
     return Paragraph((Text(f"{words.assumed}{words.colon} ", frozenset({"emphasis"})), *assumed.line))
 
 
-def summarise(result: Result, words: Words, outcome: Outcome | None = None) -> Summary:
+def summarise(result: Result, words: ReportWords, outcome: Outcome | None = None) -> Summary:
     """Without `outcome`, the headline is that of the verdicts alone."""
     counts = Counter(map(tone_of, result.steps))
     findings = sorted(
@@ -106,7 +100,7 @@ def summarise(result: Result, words: Words, outcome: Outcome | None = None) -> S
     )
 
 
-def _outcome(result: Result, words: Words) -> Outcome:
+def _outcome(result: Result, words: ReportWords) -> Outcome:
     counts = result.counts
     if counts["wrong"]:
         return Outcome("wrong", words.counted(words.some_wrong, counts["wrong"]))
@@ -115,12 +109,12 @@ def _outcome(result: Result, words: Words) -> Outcome:
     return Outcome("unchecked", words.nothing_found) if result.status else Outcome("proved", words.all_hold)
 
 
-def label_of(step: Step, words: Words) -> str:
+def label_of(step: Step, words: ReportWords) -> str:
     """The words that stand beside the sign of a step."""
     return words.carries.format(step.follows) if tone_of(step) == "carried" else words.verdicts[step.verdict]
 
 
-def account_of(numbered: Numbered, result: Result, words: Words) -> Account:
+def account_of(numbered: Numbered, result: Result, words: ReportWords) -> Account:
     step = numbered.step
     place = [PurePath(step.path).name] if step.path != result.path else []
     place += [words.cell.format(step.cell)] if step.cell else []
@@ -134,35 +128,35 @@ def account_of(numbered: Numbered, result: Result, words: Words) -> Account:
     return Account(numbered.number, tone_of(step), ", ".join([*place, words.line.format(step.line)]), reason, entries)
 
 
-def _entries(step: Step, replaced: str, words: Words) -> Iterator[Entry]:
+def _entries(step: Step, replaced: str, words: ReportWords) -> Iterator[Detail]:
     if step.reading:
-        yield Entry(words.reading, ((Maths(step.reading),),))
+        yield Detail(words.reading, ((Maths(step.reading),),))
     if step.mistake and step.mistake in words.mistakes:
-        yield Entry(words.mistake, ((Text(words.mistakes[step.mistake]),),))
+        yield Detail(words.mistake, ((Text(words.mistakes[step.mistake]),),))
     if step.counterexample:
         yield from _counterexample(step.counterexample, words)
     if step.repair and not step.repair.latex.strip():
-        yield Entry(words.repair, ((Text(words.remove + " "), Text(replaced, _CODE)),))
+        yield Detail(words.repair, ((Text(words.remove + " "), Text(replaced, _CODE)),))
     elif step.repair:
-        yield Entry(words.repair, ((Maths(step.fix or ""),), (Text(step.repair.latex, _CODE),)))
+        yield Detail(words.repair, ((Maths(step.fix or ""),), (Text(step.repair.latex, _CODE),)))
     if step.hint:
-        yield Entry(words.hint, (_sentence(step.hint, words),))
-    yield Entry(words.rules, _listed(step.rules, words))
-    yield Entry(words.assumes, _listed(step.assumes, words))
+        yield Detail(words.hint, (_sentence(step.hint, words),))
+    yield Detail(words.rules, _listed(step.rules, words))
+    yield Detail(words.assumes, _listed(step.assumes, words))
     for check in step.cross_checks:
-        yield Entry(check.system, (_sentence(check.detail, words),))
+        yield Detail(check.system, (_sentence(check.detail, words),))
 
 
-def _message(message: str, words: Words) -> Line:
+def _message(message: str, words: ReportWords) -> Line:
     return line_of(translated(message, words.lang))
 
 
-def _sentence(message: str, words: Words) -> Line:
+def _sentence(message: str, words: ReportWords) -> Line:
     text = translated(message, words.lang).strip()
     return line_of(text[:1].upper() + text[1:] + ("" if not text or text.endswith((".", "?", "!")) else "."))
 
 
-def _listed(messages: tuple[str, ...], words: Words) -> tuple[Line, ...]:
+def _listed(messages: tuple[str, ...], words: ReportWords) -> tuple[Line, ...]:
     line: list[Inline] = []
     for message in messages:
         line += [Text(words.colon.replace(":", "; "))] if line else []
@@ -170,15 +164,15 @@ def _listed(messages: tuple[str, ...], words: Words) -> tuple[Line, ...]:
     return (tuple(line),) if line else ()
 
 
-def _counterexample(example: Counterexample, words: Words) -> Iterator[Entry]:
+def _counterexample(example: Counterexample, words: ReportWords) -> Iterator[Detail]:
     values = tuple((Maths(f"{name} = {_matrix(grid)}"),) for name, grid in example.values.items())
     sides = tuple(
         (Text(f"{side}{words.colon} "), Maths(_matrix(grid)))
         for side, grid in ((words.left_side, example.left), (words.right_side, example.right))
         if grid
     )
-    yield Entry(words.counterexample, values or sides)
-    yield Entry("", sides if values else ())
+    yield Detail(words.counterexample, values or sides)
+    yield Detail("", sides if values else ())
 
 
 def _matrix(grid: Grid) -> str:

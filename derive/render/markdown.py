@@ -13,9 +13,9 @@ from typing import assert_never
 
 from derive.render import outline as o
 from derive.render.evidence import Account, Summary, account_of, assumption, label_of, line_of
+from derive.render.language import SIGNS, ReportWords, words_for
 from derive.render.maths.notation import SYNONYMS, commands, join_tokens, split_tokens
 from derive.render.structure import Assignment, contents
-from derive.render.words import SIGNS, Words, words_for
 from derive.results import Result
 
 # Entities, where a backslash would open a formula for the checker, or where GitHub would ignore one.
@@ -106,7 +106,7 @@ def _merged(line: o.Line) -> Iterable[o.Inline]:
 
 
 class _Writer:
-    def __init__(self, result: Result, words: Words, stem: str) -> None:
+    def __init__(self, result: Result, words: ReportWords, stem: str) -> None:
         self._result, self._words, self._stem = result, words, stem
         self._figures = 0
         self._author_skips = False
@@ -186,7 +186,7 @@ class _Writer:
                 return gap.join(bullet + body.lstrip() for bullet, body in zip(bullets, bodies, strict=True))
             case o.Quote(nodes):
                 return _quoted(self.nodes(nodes))
-            case o.Argument(nodes):
+            case o.Reasoning(nodes):
                 return _quoted(_paragraphs([self.aside(f"**{self._words.argument}**"), self.nodes(nodes)]))
             case o.Code(text, language):
                 label = "" if language in ("math", "katex") else language
@@ -195,7 +195,7 @@ class _Writer:
                 return self._judged(self._table(node), node.steps)
             case o.Box():
                 return self._box(node)
-            case o.Rule():
+            case o.Separator():
                 return "***"
             case o.Assumed(line):
                 directive = f"<!-- derive: assume {self.line(line).replace('-->', '-- >').replace('--!>', '--! >')} -->"

@@ -123,7 +123,7 @@ def plain_text(line: Line) -> str:
 
 
 @dataclass(frozen=True)
-class Term:
+class Segment:
     """A stretch of a row that never breaks across lines. It is `faulty` if it holds the mistake."""
 
     latex: str
@@ -134,8 +134,8 @@ class Term:
 class Row:
     """One line of a display. Rows align where `left` meets `right`; `steps` are those that end here."""
 
-    left: tuple[Term, ...]
-    right: tuple[Term, ...]
+    left: tuple[Segment, ...]
+    right: tuple[Segment, ...]
     steps: Steps = ()
     tag: str = ""
     span: Span | None = field(default=None, compare=False)
@@ -192,7 +192,7 @@ class Quote:
 
 
 @dataclass(frozen=True)
-class Argument:
+class Reasoning:
     """Reasoning in prose, shown as not machine-proved."""
 
     nodes: tuple["Node", ...]
@@ -252,7 +252,7 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Rule:
+class Separator:
     pass
 
 
@@ -322,12 +322,12 @@ Node = (
     | Display
     | Items
     | Quote
-    | Argument
+    | Reasoning
     | Code
     | Table
     | Caption
     | Box
-    | Rule
+    | Separator
     | Assumed
     | Unread
     | Placed

@@ -9,6 +9,7 @@ from typing import Any
 from derive.algebra import terms as t
 from derive.algebra.printing import term_latex
 from derive.algebra.terms import Term
+from derive.jupyter import displayed
 from derive.results import CrossCheck, Result, Step, Verdict
 from derive.solve import page
 from derive.solve.draft import Draft, Line, Nature, Purpose
@@ -101,7 +102,7 @@ class Derivation:
         return self.result.document.text
 
     def _repr_html_(self) -> str:
-        return self.result._repr_html_()
+        return displayed(self.result)._repr_html_()
 
 
 def _gradient(draft: Draft) -> Line:

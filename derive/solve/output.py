@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict
 from html import unescape
 
-from derive.render.plain import printable, unmarked
 from derive.solve.derivation import Derivation, SolvedStep
+from derive.text import printable, unmarked
 
 
 def as_text(derivation: Derivation) -> str:

@@ -7,15 +7,14 @@ from flask import Flask, Response, abort, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from derive.errors import InputError
-from derive.render.evidence import translated
 from derive.render.html import stylesheet
+from derive.render.language import LANGUAGES, translated
 from derive.render.report import FORMATS
-from derive.render.words import LANGUAGES
 from derive.web import jobs
 from derive.web.exercises import titles
 from derive.web.local import MAX_BODY_BYTES, local_app
 from derive.web.texts import examples, page_words
-from derive.web.workers import OverdueError, Workers
+from derive.workers import OverdueError, Workers
 
 CHECK_SECONDS = 5.0
 REPORT_SECONDS = 120.0
@@ -27,6 +26,7 @@ _POLICY = (
 
 
 def create_app(workers: Workers, *, check_seconds: float = CHECK_SECONDS) -> Flask:
+    """All but the checks run aside, so that successive checks meet one process, which remembers the draft."""
     app = local_app(__name__)
     app.after_request(_protect)
 
@@ -44,12 +44,12 @@ def create_app(workers: Workers, *, check_seconds: float = CHECK_SECONDS) -> Fla
 
     @app.get("/api/exercises")
     def exercises() -> Response:
-        return jsonify({lang: workers.run(partial(titles, lang), REPORT_SECONDS) for lang in LANGUAGES})
+        return jsonify({lang: workers.run(partial(titles, lang), REPORT_SECONDS, aside=True) for lang in LANGUAGES})
 
     @app.post("/api/open")
     def open_file() -> Response:
         job = partial(jobs.open_file, request.args["name"], request.get_data(), _language())
-        return jsonify(workers.run(job, REPORT_SECONDS))
+        return jsonify(workers.run(job, REPORT_SECONDS, aside=True))
 
     @app.post("/api/check")
     def check() -> Response:
@@ -57,7 +57,7 @@ def create_app(workers: Workers, *, check_seconds: float = CHECK_SECONDS) -> Fla
 
     @app.post(f"/api/report.<any({', '.join(FORMATS)}):extension>")
     def report(extension: str) -> Response:
-        content = workers.run(partial(jobs.report, _draft(), extension), REPORT_SECONDS)
+        content = workers.run(partial(jobs.report, _draft(), extension), REPORT_SECONDS, aside=True)
         disposition = {"Content-Disposition": f"attachment; filename=report.{extension}"}
         return Response(content, mimetype="application/octet-stream", headers=disposition)
 
@@ -78,7 +78,7 @@ def _protect(response: Response) -> Response:
     return response
 
 
-def _draft() -> jobs.Draft:
+def _draft() -> jobs.EditorDraft:
     try:
         body: Any = request.get_json()
     except RecursionError:
@@ -97,7 +97,7 @@ def _draft() -> jobs.Draft:
         abort(400, '"caret" is an offset into the text')
     if not (isinstance(shown, list) and all(isinstance(key, str) for key in shown)):
         abort(400, '"shown" is a list of the keys of steps')
-    return jobs.Draft(body["text"], syntax, lang, exercise, caret, frozenset(shown))
+    return jobs.EditorDraft(body["text"], syntax, lang, exercise, caret, frozenset(shown))
 
 
 def _language() -> str:

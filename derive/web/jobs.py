@@ -12,13 +12,13 @@ from derive.read import Syntax, read_bytes, read_text
 from derive.read.document import Document, Span
 from derive.read.transcript import Transcript
 from derive.render import html
+from derive.render.diagnostics.plain import focus
 from derive.render.evidence import Outcome
 from derive.render.html.body import Locate
+from derive.render.language import SIGNS, words_for
 from derive.render.outline import tone_of
-from derive.render.plain import focus
 from derive.render.report import render_report
 from derive.render.structure import Assignment
-from derive.render.words import SIGNS, words_for
 from derive.results import Result, Step
 from derive.steps import check_document
 from derive.web import unfinished
@@ -32,7 +32,7 @@ TEXT_SUFFIXES = (".md", ".markdown", ".rmd", ".qmd", ".txt", ".tex", ".latex", "
 
 
 @dataclass(frozen=True)
-class Draft:
+class EditorDraft:
     """`caret`, in UTF-16 units, is set only while the user types. `shown` has the `key` of each step now on view."""
 
     text: str
@@ -46,11 +46,11 @@ class Draft:
 def warm_up() -> None:
     """Pay for the lazy imports, and for loading the exercises, before the first keystroke."""
     for example in examples():
-        preview(Draft(example["text"]))
+        preview(EditorDraft(example["text"]))
     builtin_exercises()
 
 
-def preview(draft: Draft) -> dict[str, Any]:
+def preview(draft: EditorDraft) -> dict[str, Any]:
     """The typeset draft and its summary, with each step's place and repair in the offsets of the text that was sent.
 
     `unfinished` is the span of the formula that is being typed, and `provisional` says that verdicts are held back.
@@ -83,7 +83,7 @@ def preview(draft: Draft) -> dict[str, Any]:
     }
 
 
-def report(draft: Draft, extension: str) -> bytes:
+def report(draft: EditorDraft, extension: str) -> bytes:
     result, assignment = _check(draft, cross_check=True)
     return render_report(result, extension, lang=draft.lang, assignment=assignment)[0]
 
@@ -117,14 +117,14 @@ def _statement(assignment: Assignment | None) -> str:
     return f"<section class=statement><h2>{escape(assignment.title)}</h2>{statement}</section>"
 
 
-def _check(draft: Draft, *, cross_check: bool) -> tuple[Result, Assignment | None]:
+def _check(draft: EditorDraft, *, cross_check: bool) -> tuple[Result, Assignment | None]:
     document = _read(draft)
     if draft.exercise is None:
         return check_document(document, autodiff=cross_check and has_jax(), sympy=cross_check), None
     return attempt(draft.exercise, document, draft.lang)
 
 
-def _read(draft: Draft) -> Document:
+def _read(draft: EditorDraft) -> Document:
     document = read_text(draft.text, path=DRAFT_NAME, syntax=draft.syntax)
     if document.syntax == "notebook":
         raise InputError(page_words(draft.lang)["notebook"])

@@ -117,7 +117,7 @@ def test_workers_give_the_same_output(check, monkeypatch):
     files = {"a.md": WRONG, "b.md": BINARY, "c.md": RIGHT}
     alone = check(files)
     monkeypatch.setattr(batch, "_POOL_BYTES", 0)
-    monkeypatch.setattr(batch, "usable_cores", lambda: 2)
+    monkeypatch.setattr("derive.workers.usable_cores", lambda: 2)
     pooled = check(files)
     assert (pooled.output, pooled.exit_code) == (alone.output, 2)
 

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from derive.cli import main
-from derive.fit import limits, sheets
+from derive.sheets import grids, limits
 
 GOOD = "x,y\n1,2\n2,3\n3,5\n4,4\n"
 
@@ -85,7 +85,7 @@ def test_limits_are_named(refused, workbook, monkeypatch):
     assert "cell XFD1048576" in refused(workbook({"A": [["x", "y"]]}, corner="XFD1048576"))
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 100)
     assert "unpacks to over the limit" in refused(workbook({"A": [["x", "y"]]}))
-    monkeypatch.setattr(sheets, "FILE_BYTES", 10)
+    monkeypatch.setattr(grids, "FILE_BYTES", 10)
     assert "size limit" in refused(GOOD)
 
 

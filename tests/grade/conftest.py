@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from derive import workers
 from derive.cli import main
-from derive.web import workers
 
 
 class InProcess(workers.Workers):
@@ -36,7 +36,7 @@ def run(tmp_path, monkeypatch):
         with monkeypatch.context() as patch:
             if not processes:
                 patch.setattr(workers, "Workers", InProcess)
-                patch.setattr("derive.cli.batch.usable_cores", lambda: 1)
+                patch.setattr("derive.workers.usable_cores", lambda: 1)
             ran = CliRunner().invoke(main, shlex.split(command), catch_exceptions=False)
         assert ran.exit_code == status, ran.output
         return ran

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from derive import workers
 from derive.cli import grade
 from derive.grade.marks import marking
 from derive.grade.output import folder
-from derive.web import workers
 
 from .support import ANSWER, GRADIENT, RIGHT, WRONG, snapshot, table
 

@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 from derive import messages
 from derive.read import read_text
 from derive.read.document import Span
-from derive.render import causes, github, terminal
-from derive.render.terminal import Style
+from derive.render.diagnostics import causes, github, terminal
+from derive.render.diagnostics.terminal import Style
 from derive.results import Citation, Repair, Result, Step
 
 UNDEFINED = messages.UNDEFINED_FUNCTION.format

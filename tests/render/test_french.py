@@ -6,7 +6,7 @@ import derive
 from derive import messages
 from derive.algebra.facts import Fact
 from derive.message import listed
-from derive.render.french import in_french, translations
+from derive.render.language import catalogue, translated
 from derive.steps import check_document
 from derive.web.texts import examples
 
@@ -14,14 +14,14 @@ TEMPLATES = {name: text for name, text in vars(messages).items() if name.isupper
 
 
 def test_every_message_of_the_checker_has_a_translation():
-    """If this fails, edit derive/render/assets/french.toml."""
-    table = translations()
+    """If this fails, edit derive/render/language/fr.toml."""
+    table = catalogue("fr")
     assert set(table["messages"]) == set(TEMPLATES)
     assert set(typing.get_args(Fact)) <= set(table["phrases"])
 
 
 def test_each_translation_takes_the_arguments_of_its_message():
-    french = translations()["messages"]
+    french = catalogue("fr")["messages"]
     assert [
         code for code, english in TEMPLATES.items() if english.count("{}") != french.get(code, english).count("{}")
     ] == []
@@ -40,7 +40,7 @@ def test_each_translation_takes_the_arguments_of_its_message():
     ],
 )
 def test_the_parts_of_a_message_are_translated_and_its_latex_is_not(english, french):
-    assert in_french(english) == french
+    assert translated(english, "fr") == french
 
 
 def test_nothing_said_about_the_examples_stays_in_english():
@@ -50,4 +50,4 @@ def test_nothing_said_about_the_examples_stays_in_english():
         said |= {symbol.meaning for symbol in result.symbols if not symbol.meaning.startswith("$")}
         for step in result.steps:
             said |= {step.reason, step.hint, *step.rules, *step.assumes, *(each.detail for each in step.cross_checks)}
-    assert {message for message in filter(None, said) if in_french(message) == message} == set()
+    assert {message for message in filter(None, said) if translated(message, "fr") == message} == set()

@@ -6,8 +6,8 @@ import pytest
 
 from derive.read import read_text
 from derive.read.document import Span
-from derive.render import github, json_format, terminal
-from derive.render.terminal import Style
+from derive.render.diagnostics import github, json_format, terminal
+from derive.render.diagnostics.terminal import Style
 from derive.results import Counterexample, CrossCheck, Repair, Result, Step, SymbolInfo
 
 

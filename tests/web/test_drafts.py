@@ -12,7 +12,7 @@ from derive.grade import builtin_exercises
 from derive.read import read_text
 from derive.web import jobs
 from derive.web.hints import line_without_dollars
-from derive.web.jobs import Draft
+from derive.web.jobs import EditorDraft
 from derive.web.texts import examples, page_words, translated_exercises
 from derive.web.unfinished import complete
 
@@ -35,7 +35,7 @@ def tones(answer):
 def test_no_prefix_of_correct_work_shows_a_finding(below):
     for length in range(len(WORK) + 1):
         typed = SIZES + WORK[:length]
-        answer = jobs.preview(Draft(typed + below, caret=len(typed)))
+        answer = jobs.preview(EditorDraft(typed + below, caret=len(typed)))
         assert set(tones(answer)) <= {"given", "proved"}, typed
         assert "<pre>" not in answer["html"], typed
     assert tones(answer).count("proved") == 3 + bool(below)
@@ -44,21 +44,21 @@ def test_no_prefix_of_correct_work_shows_a_finding(below):
 def test_a_finding_above_the_caret_or_already_on_view_stays_while_typing():
     text = SIZES + "$$ w + w = 3w $$\n\n$$ y = y $$\n\n$$ y + y = 5y $$"
     caret = text.index("y = y") + 5
-    shown = frozenset(step["key"] for step in jobs.preview(Draft(text))["steps"] if step["tone"] == "wrong")
-    assert tones(jobs.preview(Draft(text, caret=caret))).count("wrong") == 1
-    assert tones(jobs.preview(Draft(text, caret=caret, shown=shown))).count("wrong") == 2
+    shown = frozenset(step["key"] for step in jobs.preview(EditorDraft(text))["steps"] if step["tone"] == "wrong")
+    assert tones(jobs.preview(EditorDraft(text, caret=caret))).count("wrong") == 1
+    assert tones(jobs.preview(EditorDraft(text, caret=caret, shown=shown))).count("wrong") == 2
 
 
 def test_a_held_back_verdict_is_never_announced_as_holding():
     text = SIZES + "$$ w + w = 2w $$\n\n$$ y + y = 3y $$"
-    summary = jobs.preview(Draft(text, caret=len(text) - 3))["summary"]
+    summary = jobs.preview(EditorDraft(text, caret=len(text) - 3))["summary"]
     assert "when you pause" in summary
     assert "Every step holds" not in summary
 
 
 def test_places_below_an_unclosed_formula_are_those_of_the_text_as_sent():
     text = SIZES + "🙂 $y\n\n$$ w + w = 2w $$"
-    start, end = jobs.preview(Draft(text, caret=text.index("$y\n") + 3))["steps"][-1]["span"]
+    start, end = jobs.preview(EditorDraft(text, caret=text.index("$y\n") + 3))["steps"][-1]["span"]
     assert text[start - 1 : end - 1].endswith("= 2w")
 
 
@@ -82,8 +82,8 @@ def test_only_a_formula_left_open_at_the_caret_is_closed(typed, completed):
     ("lang", "message"), [("en", "This $ is never closed by $."), ("fr", "Ce $ n’est jamais refermé par $.")]
 )
 def test_the_dollars_of_a_message_are_not_set_as_mathematics(lang, message):
-    assert message in jobs.preview(Draft("So $a = b^2", lang=lang))["summary"]
-    assert message.replace("$", "$$") in jobs.preview(Draft("$$ a = b^2", lang=lang))["summary"]
+    assert message in jobs.preview(EditorDraft("So $a = b^2", lang=lang))["summary"]
+    assert message.replace("$", "$$") in jobs.preview(EditorDraft("$$ a = b^2", lang=lang))["summary"]
 
 
 @pytest.mark.parametrize(
@@ -103,14 +103,14 @@ def test_an_equation_without_dollars_is_pointed_out(text, line):
 
 @pytest.mark.parametrize("extension", ["html", "md", "tex"])
 def test_the_report_on_an_exercise_has_its_statement_and_outcome(extension):
-    draft = Draft(r"$$ \nabla_\alpha J(\alpha) = X^T (X \alpha - y) $$", exercise="ols")
+    draft = EditorDraft(r"$$ \nabla_\alpha J(\alpha) = X^T (X \alpha - y) $$", exercise="ols")
     report = jobs.report(draft, extension).decode()
     assert all(words in report for words in ("Ordinary least squares", "The targets are", "Not finished"))
     assert "Every step holds" not in report
 
 
 def test_a_student_is_not_sent_to_a_teacher():
-    summary = jobs.preview(Draft("I do not know.", exercise="ols"))["summary"]
+    summary = jobs.preview(EditorDraft("I do not know.", exercise="ols"))["summary"]
     assert "No formula was found" in summary
     assert "person" not in summary
 

@@ -1,7 +1,5 @@
 import os
 import socket
-import time
-from functools import partial
 
 import pytest
 from click.testing import CliRunner
@@ -16,7 +14,7 @@ from derive.web import jobs
 from derive.web.app import MAX_BODY_BYTES, create_app
 from derive.web.offsets import EditorOffsets
 from derive.web.texts import examples
-from derive.web.workers import CrashError, OverdueError, Workers
+from derive.workers import Workers
 
 MISTAKE = "\ufeff🙂 Let $A, B \\in \\mathbb{R}^{n \\times n}$.\r\n\r\nDe\u0301ja\u0300 🙂 $(AB)^T = A^T B^T$ holds.\r\n"
 
@@ -89,21 +87,23 @@ def test_a_draft_cannot_read_files(client, tmp_path):
     assert "LEAKED" not in response.text
 
 
-@pytest.mark.parametrize(
-    ("job", "seconds", "error"),
-    [(partial(os._exit, 1), 60, CrashError), (partial(time.sleep, 3600), 0.05, OverdueError)],
-)
-def test_a_dead_or_overdue_worker_is_replaced(job, seconds, error):
-    with Workers(int, count=1) as workers:
-        first = workers.run(os.getpid, 60)
-        assert workers.run(os.getpid, 60) == first
-        with pytest.raises(error):
-            workers.run(job, seconds)
-        assert workers.run(os.getpid, 60) != first
+def test_successive_checks_meet_one_process_whatever_else_the_page_asks_for():
+    met = []
+
+    class Watched(Workers):
+        def run(self, job, seconds, **options):
+            met.append(super().run(os.getpid, **options))
+            return b"" if job.func is jobs.report else {}
+
+    with Watched(count=2) as workers:
+        client = create_app(workers).test_client()
+        for route in ("check", "check", "report.html", "check", "open?name=a.md", "check"):
+            assert client.post(f"/api/{route}", json={"text": "x"}).status_code == 200
+    assert [pid == met[0] for pid in met] == [True, True, False, True, False, True]
 
 
 def test_an_overdue_check_says_so():
-    with Workers(int, count=1) as workers:
+    with Workers(count=1) as workers:
         response = create_app(workers, check_seconds=0).test_client().post("/api/check", json={"text": MISTAKE * 500})
     assert response.status_code == 503
     assert "took too long" in response.json["error"]

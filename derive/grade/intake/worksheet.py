@@ -1,5 +1,6 @@
 """Reads the grading worksheet of Moodle, or the gradebook of Canvas, and finds each submission's rows in it."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -79,7 +80,7 @@ class Worksheet:
 
 def read_worksheet(data: bytes, column: str | None) -> Worksheet:
     """`column` names the one to fill in, where there is a choice. Raises InputError."""
-    from derive.fit.sheets import grids  # it brings in NumPy
+    from derive.sheets.grids import grids  # it brings in NumPy
 
     if len(data) > limits.WORKSHEET_BYTES:
         raise InputError(f"the file is over the size limit of {limits.WORKSHEET_BYTES // 10**6} MB")
@@ -110,7 +111,10 @@ def _column(header: Sequence[str], names: Sequence[str]) -> int | None:
 
 
 def number_in(cell: str) -> float | None:
-    return float(cell.replace(",", ".")) if re.fullmatch(r"\s*\d+(?:[.,]\d+)?\s*", cell) else None
+    from derive.sheets.cells import lone_number  # it brings in NumPy
+
+    value = lone_number(cell)
+    return value if value is not None and 0 <= value < math.inf else None
 
 
 def _rows_by_id(rows: list[list[str]], column: int) -> dict[str, int]:

@@ -8,8 +8,7 @@ from derive.grade.misreading import place_of, suspicion, unverified
 from derive.grade.words import number, phrase
 from derive.read.transcript import Transcript
 from derive.render import html
-from derive.render.evidence import translated
-from derive.render.words import words_for
+from derive.render.language import translated, words_for
 from derive.results import Verdict
 
 _MOST_FINDINGS = 20

@@ -13,8 +13,9 @@ from derive.grade.misreading import allowing_for_misreading
 from derive.grade.words import phrase
 from derive.read.document import Document
 from derive.read.transcript import Transcript
-from derive.render import html, plain
-from derive.render.evidence import translated
+from derive.render import html
+from derive.render.diagnostics import plain
+from derive.render.language import translated
 from derive.results import Step
 
 

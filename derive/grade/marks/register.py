@@ -13,7 +13,7 @@ from derive.grade.marks.mark import Mark
 from derive.grade.marks.overrides import Override
 from derive.grade.marks.record import ExerciseSummary, Marked, Record, new_slug
 from derive.grade.words import phrase
-from derive.render.plain import unmarked
+from derive.text import unmarked
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from derive.grade.marks.register import Register, Row
 from derive.grade.output.feedback import CSS, file_links, footer, outcome_badge, plain
 from derive.grade.words import number, phrase
 from derive.render import html
-from derive.render.words import words_for
+from derive.render.language import words_for
 
 _FIRST_REASONS = 5
 _FIRST_NAMES = 12

@@ -7,8 +7,8 @@ from derive.grade.marks.evidence import TONES
 from derive.grade.marks.register import Register, Row
 from derive.grade.words import number, phrase
 from derive.render import html
-from derive.render.plain import printable, unmarked
-from derive.render.words import words_for
+from derive.render.language import words_for
+from derive.text import printable, unmarked
 
 CSS = """
 .derive .marks { width: 100%; margin: 0.6em 0; }

@@ -6,7 +6,7 @@ from typing import get_args
 from derive.grade.assessment import Outcome
 from derive.grade.marks.register import Register
 from derive.grade.words import number, phrase
-from derive.render.plain import printable, unmarked
+from derive.text import printable, unmarked
 
 _WIDEST_NAME = 50
 

@@ -9,7 +9,7 @@ from html import escape
 from derive.grade.intake.worksheet import BOM, Worksheet, number_in
 from derive.grade.marks.register import Register
 from derive.grade.words import number, phrase
-from derive.render.plain import printable
+from derive.text import printable
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _HARMLESS = re.compile(r"-?[\d.,]*|[+-]+")  # Moodle writes a dash for no date, and a scale may run from -- to ++

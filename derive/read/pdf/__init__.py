@@ -5,42 +5,27 @@
 A formula that any stage does not understand is marked as unreadable, and is never guessed at.
 """
 
-import multiprocessing
-import os
-import pickle
-import subprocess
-import sys
+from functools import partial
 
 from derive.errors import InputError
 from derive.read import limits
 from derive.read.transcript import Transcript, TranscriptWriter
+from derive.workers import CrashError, OverdueError, run_bounded
 
 
 def read_pdf(data: bytes, path: str) -> Transcript:
     """Raises InputError if the file cannot be read, or takes too long.
 
-    The work of parsing a PDF cannot be counted, so it is done in a process that can be cut off. A daemon is such a
-    process already: it is the worker of a marking run or of a server.
+    The work of parsing a PDF cannot be counted, so it is done in a process that can be cut off.
     """
     if len(data) > limits.FILE_BYTES:
         raise InputError(f"the file is over the size limit of {limits.FILE_BYTES // 10**6} MB")
-    if multiprocessing.current_process().daemon:
-        return transcribe(data, path)
-    command = [sys.executable, "-P", "-m", __name__, path]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     try:
-        done = subprocess.run(
-            command, input=data, capture_output=True, env=environment, timeout=limits.PDF_SECONDS, check=True
-        )
-    except subprocess.TimeoutExpired:
+        return run_bounded(partial(transcribe, data, path), limits.PDF_SECONDS)
+    except OverdueError:
         raise InputError(f"the PDF was not read within the limit of {limits.PDF_SECONDS} s") from None
-    except subprocess.CalledProcessError as error:
-        cause = error.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
-        raise InputError(f"the process that was reading the PDF failed ({cause or 'it was killed'})") from None
-    answer: Transcript | InputError = pickle.loads(done.stdout)
-    if isinstance(answer, InputError):
-        raise answer
-    return answer
+    except CrashError as error:
+        raise InputError(f"the process that was reading the PDF failed ({error.cause})") from None
 
 
 def transcribe(data: bytes, path: str) -> Transcript:

@@ -19,7 +19,7 @@ _LONGEST_NUMBER = 9  # characters
 
 
 @dataclass
-class Line:
+class TextLine:
     page: Page
     items: list[Item]
 
@@ -54,11 +54,11 @@ class Line:
                 item.base = replace(item.base, problem=item.base.problem or problem)
 
 
-def lines_of(page: Page) -> list[Line]:
+def lines_of(page: Page) -> list[TextLine]:
     atoms = build_stacks(join_symbols(page.atoms))
     rules = [atom for atom in atoms if atom.role == "rule"]
     rows = map(_without_number, rows_of([atom for atom in atoms if atom.role != "rule"]))
-    lines = [Line(page, row) for row in rows if row]
+    lines = [TextLine(page, row) for row in rows if row]
     if len(lines) > 1 and _is_page_number(lines[-1], lines[-2]):
         lines.pop()
     for one, other in pairwise(lines):
@@ -81,11 +81,11 @@ def _without_number(row: list[Item]) -> list[Item]:
     return row
 
 
-def _is_page_number(line: Line, above: Line) -> bool:
+def _is_page_number(line: TextLine, above: TextLine) -> bool:
     return bool(_PAGE_NUMBER.fullmatch(spelling(line.items))) and above.bottom - line.top > line.size
 
 
-def _is_near_a_rule(line: Line, rules: Sequence[Atom]) -> bool:
+def _is_near_a_rule(line: TextLine, rules: Sequence[Atom]) -> bool:
     """Those of a heading, a table or the footnotes are long, and do not cross the line."""
     top, bottom, size = line.top, line.bottom, line.size
     for rule in rules:
@@ -97,5 +97,5 @@ def _is_near_a_rule(line: Line, rules: Sequence[Atom]) -> bool:
     return False
 
 
-def _is_underscore(rule: Atom, line: Line) -> bool:
+def _is_underscore(rule: Atom, line: TextLine) -> bool:
     return abs(line.items[0].base.axis - 0.25 * line.size - rule.axis) < 0.1 * line.size

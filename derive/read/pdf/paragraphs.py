@@ -9,7 +9,7 @@ from itertools import pairwise
 from derive import messages
 from derive.read.pdf.atoms import THIN_SPACE, WIDE_SPACE, UnreadableError
 from derive.read.pdf.formula import as_text, row_latex, spelling
-from derive.read.pdf.lines import Line, lines_of
+from derive.read.pdf.lines import TextLine, lines_of
 from derive.read.pdf.pages import Gap, Page
 from derive.read.pdf.prose import ORNAMENTS, Stretch, stretches_of
 from derive.read.pdf.rows import Item
@@ -23,7 +23,7 @@ _INDENT_OF_A_DISPLAY = 3.5  # ems; paragraphs and lists are indented less
 class _Row:
     """A printed line, with the following ones into which its last formula runs on."""
 
-    line: Line
+    line: TextLine
     stretches: list[Stretch]
     is_display: bool = False
     run_on: list["_Row"] = field(default_factory=list)
@@ -66,10 +66,10 @@ def write_pages(pages: Sequence[Page], out: TranscriptWriter) -> None:
             out.unread(gap.problem)
 
 
-def _without_running_heads(pages: list[list[Line]]) -> list[Line]:
+def _without_running_heads(pages: list[list[TextLine]]) -> list[TextLine]:
     """A line of words that opens or closes several pages would come between the lines of a derivation."""
 
-    def key(line: Line) -> tuple[str, int]:
+    def key(line: TextLine) -> tuple[str, int]:
         return re.sub(r"\d", "", spelling(line.items)), round(line.items[0].base.axis)
 
     ends = [
@@ -84,7 +84,7 @@ def _without_running_heads(pages: list[list[Line]]) -> list[Line]:
     return [line for lines in pages for line in lines if id(line) not in heads]
 
 
-def _rows(lines: Sequence[Line]) -> Iterator[_Row]:
+def _rows(lines: Sequence[TextLine]) -> Iterator[_Row]:
     letters = (item.base for line in lines for item in line.items if item.base.role == "letter")
     has_italic_variables = not any(
         each.style == "maths" and (each.text.isascii() or each.text >= "𝐀") for each in letters
@@ -103,7 +103,7 @@ def _rows(lines: Sequence[Line]) -> Iterator[_Row]:
         yield row
 
 
-def _is_next_line(above: Line, line: Line) -> bool:
+def _is_next_line(above: TextLine, line: TextLine) -> bool:
     """Whether `line` goes on with the paragraph of `above`: a display would be further in."""
     return line.left < above.left + 0.1 * line.size and above.bottom - line.top < 0.7 * line.size
 

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 import pypdfium2
 from PIL import Image, ImageChops
 
-from derive.read.transcript import Region
+from derive.read.transcript import Band
 
 _PIXELS_ACROSS = 1200
 _MARGIN = 22  # points above and below, which show a line on either side
@@ -15,7 +15,7 @@ _TALLEST = 300  # points
 _HIGHLIGHT = (255, 243, 196)
 
 
-def pictures_of(data: bytes, regions: Sequence[Region]) -> dict[Region, bytes]:
+def pictures_of(data: bytes, regions: Sequence[Band]) -> dict[Band, bytes]:
     """A PNG of each region, tinted, among its neighbours. One that cannot be drawn is left out."""
     pictures = {}
     with suppress(pypdfium2.PdfiumError), closing(pypdfium2.PdfDocument(data)) as document:
@@ -25,7 +25,7 @@ def pictures_of(data: bytes, regions: Sequence[Region]) -> dict[Region, bytes]:
     return pictures
 
 
-def _picture(page: pypdfium2.PdfPage, region: Region) -> bytes:
+def _picture(page: pypdfium2.PdfPage, region: Band) -> bytes:
     width, height = page.get_size()
     scale, top = _PIXELS_ACROSS / max(width, 100), max(region.top - _MARGIN, 0)
     bottom = min(region.bottom + _MARGIN, top + _TALLEST, height)

@@ -15,9 +15,9 @@ from importlib.resources import files
 from derive.read.document import Document
 from derive.render.evidence import Account, Outcome, Summary, line_of, summarise
 from derive.render.html.body import BodyWriter, Locate, badge_html, line_html, readable
+from derive.render.language import ReportWords, words_for
 from derive.render.outline import TONES, Insert, Line, Maths, Text, Title, Tone
 from derive.render.structure import Assignment, contents, outline
-from derive.render.words import Words, words_for
 from derive.results import Result
 
 SECTIONS_WORTH_LISTING = 5
@@ -108,7 +108,7 @@ def typeset_document(document: Document, *, lang: str = "en", prefix: str = "") 
 
 
 def sentence(text: str) -> str:
-    """Untrusted text in which LaTeX stands between dollars. `evidence.translated` puts a step's reason in French."""
+    """Untrusted text in which LaTeX stands between dollars. `language.translated` puts a step's reason in French."""
     return line_html(line_of(text))
 
 
@@ -123,7 +123,7 @@ def summary(result: Result, *, lang: str = "en", prefix: str = "", outcome: Outc
     return _overview(summarise(result, words, outcome), words, prefix)
 
 
-def _overview(overview: Summary, words: Words, prefix: str) -> str:
+def _overview(overview: Summary, words: ReportWords, prefix: str) -> str:
     outcome = overview.outcome
     remarks = "".join(f"<p class=remark>{sentence(remark)}</p>" for remark in outcome.remarks)
     counts = "".join(badge(tone, label) for tone, label in overview.counts)
@@ -147,7 +147,7 @@ def _overview(overview: Summary, words: Words, prefix: str) -> str:
     )
 
 
-def _findings(findings: Sequence[Account], words: Words, prefix: str) -> str:
+def _findings(findings: Sequence[Account], words: ReportWords, prefix: str) -> str:
     items = "".join(
         f'<li><a href="#{prefix}step-{each.number}" data-step="{each.number}">'
         f"{badge(each.tone, words.verdicts[each.tone])}<span class=place>{escape(each.place)}</span>"

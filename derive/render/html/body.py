@@ -10,9 +10,9 @@ from typing import assert_never
 from derive.read.document import Span
 from derive.render import outline as o
 from derive.render.evidence import Account, account_of, assumption, label_of, line_of
+from derive.render.language import SIGNS, ReportWords
 from derive.render.maths.mathml import to_characters, to_mathml
 from derive.render.maths.rows import terms_of
-from derive.render.words import SIGNS, Words
 from derive.results import Result
 
 Locate = Callable[[Span], tuple[int, int]]
@@ -86,7 +86,7 @@ def readable(line: o.Line) -> str:
     return o.plain_text(tuple(o.Text(" ") if isinstance(item, o.LineBreak) else item for item in parts))
 
 
-def _terms(terms: Iterable[o.Term], *, large: bool) -> str:
+def _terms(terms: Iterable[o.Segment], *, large: bool) -> str:
     written = []
     for term in terms:
         html = (
@@ -99,7 +99,7 @@ def _terms(terms: Iterable[o.Term], *, large: bool) -> str:
 class BodyWriter:
     """Afterwards, `titles` holds the id of every heading written."""
 
-    def __init__(self, result: Result, words: Words, prefix: str = "", locate: Locate | None = None) -> None:
+    def __init__(self, result: Result, words: ReportWords, prefix: str = "", locate: Locate | None = None) -> None:
         self._result, self._words, self._prefix, self._locate = result, words, prefix, locate
         self._figures = 0
         self.titles: list[tuple[str, o.Title]] = []
@@ -135,7 +135,7 @@ class BodyWriter:
                 )
             case o.Quote(nodes):
                 return f"<blockquote>{self.nodes(nodes)}</blockquote>"
-            case o.Argument(nodes):
+            case o.Reasoning(nodes):
                 return f"<div class=argument><p class=label>{self._words.argument}</p>{self.nodes(nodes)}</div>"
             case o.Code(text):
                 return f"<pre><code>{escape(text)}</code></pre>"
@@ -145,7 +145,7 @@ class BodyWriter:
                 return self._beside(f"<p class=caption>{line_html(line, self._locate)}</p>", o.steps_in(line))
             case o.Box(kind):
                 return f'<div class="box box-{kind}">{self.nodes(node.run_in())}</div>'
-            case o.Rule():
+            case o.Separator():
                 return "<hr>"
             case o.Assumed():
                 return self._node(assumption(node, self._words))

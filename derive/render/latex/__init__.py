@@ -8,11 +8,11 @@ from typing import assert_never
 
 from derive.render import outline as o
 from derive.render.evidence import Account, Summary, account_of, assumption, label_of, line_of
+from derive.render.language import ReportWords, words_for
 from derive.render.latex import tables
 from derive.render.latex.escaping import escape_text, safe_maths
 from derive.render.maths.rows import terms_of
 from derive.render.structure import Assignment, contents
-from derive.render.words import Words, words_for
 from derive.results import Result
 
 MAX_LIST_DEPTH = 4  # LaTeX's own limit
@@ -115,7 +115,7 @@ def _picture(picture: o.Picture) -> str:
     return rf"\picturefile{{{width}}}{{{picture.image.name}}}"
 
 
-def _terms(terms: Iterable[o.Term]) -> str:
+def _terms(terms: Iterable[o.Segment]) -> str:
     written: list[str] = []
     for term in terms:
         latex = safe_maths(term.latex)
@@ -131,7 +131,7 @@ def _terms(terms: Iterable[o.Term]) -> str:
 
 
 class _Writer:
-    def __init__(self, result: Result, words: Words, stem: str) -> None:
+    def __init__(self, result: Result, words: ReportWords, stem: str) -> None:
         self._result, self._words, self._stem = result, words, stem
         self._figures = 0
         self._deferred: list[str] = []
@@ -195,7 +195,7 @@ class _Writer:
                 return self._list(zip(labels, items, strict=True), depth)
             case o.Quote(nodes):
                 return self._list([("", nodes)], depth)
-            case o.Argument(nodes):
+            case o.Reasoning(nodes):
                 return (
                     f"\\begin{{argument}}{{{self._words.argument}}}\n{self.nodes(nodes, depth + 1)}\n\\end{{argument}}"
                 )
@@ -209,7 +209,7 @@ class _Writer:
             case o.Box(kind):
                 size = r"\footnotesize" if kind == "footnote" else ""
                 return f"\\smallskip{{{size}\n{self.nodes(node.run_in(), depth)}\n\\par}}\\smallskip"
-            case o.Rule():
+            case o.Separator():
                 return r"\medskip\hrule\medskip"
             case o.Assumed():
                 return self._node(assumption(node, self._words), depth)

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 
 from derive.read.document import Formula, Span, Token
 from derive.render.maths.notation import ONE_ARGUMENT, commands, join_tokens, split_tokens
-from derive.render.outline import Display, Numbered, Row, Steps, Term
+from derive.render.outline import Display, Numbered, Row, Segment, Steps
 
 Tokens = Sequence[Token]
 
@@ -72,16 +72,16 @@ def lay_out(formula: Formula, steps: Steps) -> Display:
 
 
 @lru_cache(maxsize=4096)
-def terms_of(latex: str) -> tuple[Term, ...]:
+def terms_of(latex: str) -> tuple[Segment, ...]:
     """A formula within a line, cut where the line may break."""
     tokens = [Token(text, 0, 0) for text in split_tokens(latex)]
-    terms: list[Term] = []
+    terms: list[Segment] = []
     for term in _terms(_unstretched(tokens), _Spans(())):
         before = terms[-1].latex if terms else ""
         is_open = before.count("(") + before.count("[") > before.count(")") + before.count("]")
         joined = join_tokens([before, " ", term.latex.removeprefix("{}")])
         if before and len(split_tokens(joined)) <= UNBROKEN_TOKENS * (1 + is_open):
-            terms[-1] = Term(joined)
+            terms[-1] = Segment(joined)
         else:
             terms.append(term)
     return tuple(terms)
@@ -241,13 +241,13 @@ def _breaks(tokens: Tokens) -> list[int]:
     return breaks
 
 
-def _terms(tokens: Tokens, faults: _Spans) -> tuple[Term, ...]:
-    terms: list[Term] = []
+def _terms(tokens: Tokens, faults: _Spans) -> tuple[Segment, ...]:
+    terms: list[Segment] = []
     for start, end in pairwise([0, *_breaks(tokens), len(tokens)]):
         part = tokens[start:end]
         if latex := source_of(part):
             # An empty group keeps the space that the sign would have had within the whole line.
             first = next(token.text for token in part if token.text != " ")
             joins = first in _RELATIONS or first in _ARROWS or (first in _SIGNS and bool(terms))
-            terms.append(Term("{}" * joins + latex, bool(faults.within(part))))
+            terms.append(Segment("{}" * joins + latex, bool(faults.within(part))))
     return tuple(terms)

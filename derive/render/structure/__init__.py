@@ -8,13 +8,13 @@ from pathlib import PurePath
 from derive.read.document import Document
 from derive.render import outline as o
 from derive.render.evidence import Outcome, Summary, summarise
+from derive.render.language import ReportWords
 from derive.render.structure import from_latex, from_markdown
 from derive.render.structure.bibliography import Bibliography
 from derive.render.structure.numbering import Numbering, Target
 from derive.render.structure.pictures import Pictures
 from derive.render.structure.pieces import Steps, as_line, as_nodes
 from derive.render.structure.setting import Setting
-from derive.render.words import Words
 from derive.results import Result
 
 _BYLINE = ("subtitle", "author", "institute", "address", "email", "date")
@@ -43,7 +43,7 @@ class Contents:
     title_is_heading: bool
 
 
-def outline(result: Result, words: Words, inserts: Mapping[str, o.Insert] | None = None) -> tuple[o.Node, ...]:
+def outline(result: Result, words: ReportWords, inserts: Mapping[str, o.Insert] | None = None) -> tuple[o.Node, ...]:
     """The document, with every step of the result in exactly one place.
 
     A Markdown document can hold these comments, each on a line of its own. The checker ignores them.
@@ -55,7 +55,7 @@ def outline(result: Result, words: Words, inserts: Mapping[str, o.Insert] | None
 
 
 def contents(
-    result: Result, words: Words, inserts: Mapping[str, o.Insert] | None, assignment: Assignment | None
+    result: Result, words: ReportWords, inserts: Mapping[str, o.Insert] | None, assignment: Assignment | None
 ) -> Contents:
     """The title is that of the assignment, the stated title, a lone opening top heading, or the file's name."""
     nodes, setting = _lay_out(result, words, inserts or {})
@@ -89,7 +89,7 @@ def _is_anchors(node: o.Node) -> bool:
     return isinstance(node, o.Paragraph) and all(isinstance(item, o.Anchor) for item in node.line)
 
 
-def _lay_out(result: Result, words: Words, inserts: Mapping[str, o.Insert]) -> tuple[tuple[o.Node, ...], Setting]:
+def _lay_out(result: Result, words: ReportWords, inserts: Mapping[str, o.Insert]) -> tuple[tuple[o.Node, ...], Setting]:
     document = result.document
     pictures, bibliography = Pictures(document), Bibliography(document.project)
 

@@ -103,7 +103,7 @@ def _flattened(piece: Piece) -> Iterator[o.Inline]:
             yield o.Text(text, frozenset({"code"}))
         case o.Title(_, line) | o.Assumed(line) | o.Paragraph(line) | o.Caption(line):
             parts = [line]
-        case o.Quote(nodes) | o.Argument(nodes):
+        case o.Quote(nodes) | o.Reasoning(nodes):
             parts = [nodes]
         case o.Box():
             parts = [piece.run_in()]
@@ -111,7 +111,7 @@ def _flattened(piece: Piece) -> Iterator[o.Inline]:
             parts = [(o.LineBreak(), o.Text("• "), *item) for item in items]
         case o.Table(rows):
             parts = [(o.LineBreak(), *(item for cell in row for item in (*cell.line, o.Text(" ")))) for row in rows]
-        case None | o.Rule() | o.Placed():
+        case None | o.Separator() | o.Placed():
             yield o.Text(" ")
         case _:
             yield piece

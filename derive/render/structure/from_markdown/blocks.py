@@ -71,7 +71,7 @@ class BlockBuilder:
             elif opened and (token.type == "colons" or (is_comment and line == "end argument")):
                 start, opening = opened.pop()
                 inner = tuple(nodes[start:])
-                nodes[start:] = [o.Argument(inner)] if is_comment else self._container(opening, "", inner)
+                nodes[start:] = [o.Reasoning(inner)] if is_comment else self._container(opening, "", inner)
             else:
                 nodes += as_nodes(self._block(token, tokens))
         return tuple(nodes)
@@ -114,7 +114,7 @@ class BlockBuilder:
                 )
                 yield o.Code(code.strip("\n"))
             case "hr":
-                yield o.Rule()
+                yield o.Separator()
             case "comment" if (called := _INSERT.fullmatch(token.content.strip())) and called[1] in self._inserts:
                 yield o.Placed(called[1], self._inserts[called[1]])
             case _ if token.nesting > 0:
@@ -123,7 +123,7 @@ class BlockBuilder:
     def _heading(self, level: int, inline: Token, *, is_underlined: bool) -> Iterator[Piece]:
         pieces = list(self._inline.pieces(inline))
         if is_underlined and ("\n" in inline.content or any(isinstance(piece, o.Display) for piece in pieces)):
-            yield from (*pieces, o.Rule())  # a paragraph, with a rule too close under it
+            yield from (*pieces, o.Separator())  # a paragraph, with a rule too close under it
             return
         line = as_line(pieces)
         self._setting.numbering.current = Target("", f"“{o.plain_text(line)}”")

@@ -10,11 +10,11 @@ from types import MappingProxyType
 from markdown_it.token import Token
 
 from derive.render import outline as o
-from derive.render.plain import MATHS
 from derive.render.structure.from_markdown.dialect import ATTRIBUTE, parser
 from derive.render.structure.from_markdown.skeleton import STAND_IN, Skeleton
 from derive.render.structure.pieces import Piece, as_line, styled
 from derive.render.structure.setting import Setting, web_link
+from derive.text import MATHS
 
 IDENTIFIER = re.compile(r"(?<![^\s{])#([\w:.-]++)")
 
@@ -123,7 +123,7 @@ class InlineBuilder:
         elif name == "br":
             yield o.LineBreak()
         elif name == "hr":
-            yield o.Rule()
+            yield o.Separator()
         elif name == "img":
             address, description = attributes.get("src", ""), attributes.get("alt", "")
             yield self._setting.picture(address, self._offset, description=description, options=source)

@@ -1,29 +1,16 @@
 """Wording that the plain-text formats share."""
 
-import re
 from collections import Counter
 from typing import Literal
 
 from derive.read.document import Document, Place, Span
 from derive.results import Counterexample, Grid, Repair, Result, Step, Verdict
+from derive.text import printable, unmarked
 
 Severity = Literal["error", "warning", "note", "ok"]
 
-# Control characters, line separators, direction marks and overrides, and the surrogates of undecodable file names.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-MATHS = re.compile(r"(?<![\\$])\$(?![\s$])((?:[^$\\]|\\.)++)\$", re.DOTALL)
 _WORST_FIRST: tuple[Verdict, ...] = ("wrong", "slip", "unchecked", "proved", "tested", "given")
 _LONGEST_QUOTE = 40
-
-
-def printable(text: str) -> str:
-    """One line that cannot drive a terminal, or reorder what it shows."""
-    return _UNSAFE.sub(lambda found: " " if found[0] in "\t\n" else "\ufffd", text)
-
-
-def unmarked(message: str, quote: str = "") -> str:
-    """A message with `quote` in place of the dollars around its LaTeX. A dollar that stands alone is kept."""
-    return MATHS.sub(lambda found: f"{quote}{found[1]}{quote}", message)
 
 
 def severity(step: Step) -> Severity:

@@ -13,11 +13,11 @@ from itertools import chain
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from derive.errors import InputError
-from derive.fit import limits
-from derive.fit.cells import Cell, folded
-from derive.fit.wording import listed, shown
 from derive.read.files import decode
 from derive.read.limits import FILE_BYTES
+from derive.sheets import limits
+from derive.sheets.cells import Cell, folded
+from derive.text import first_few, shown
 
 Row = tuple[int, Sequence[Cell]]  # with the number of its line, from 1
 
@@ -82,7 +82,7 @@ def _workbook_grids(data: bytes, wanted: str | None) -> Iterator[Grid]:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [name for name in workbook.sheet_names if wanted is None or folded(name) == folded(wanted)]
         if wanted is not None and not names:
-            sheets = listed([shown(name) for name in workbook.sheet_names])
+            sheets = first_few([shown(name) for name in workbook.sheet_names])
             raise InputError(f"there is no sheet '{shown(wanted)}'; the sheets are {sheets}")
         for name in names:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)

@@ -9,8 +9,9 @@ from collections.abc import Iterable
 from pathlib import PurePath
 
 from derive.read.document import Document
-from derive.render import causes, plain, terminal
+from derive.render.diagnostics import causes, plain, terminal
 from derive.results import Result, Step
+from derive.text import printable
 
 _LEVELS = ("::error ", "::warning ", "::notice ")
 _SUMMARY_BYTES = 1_000_000  # GitHub refuses a summary of more than 1 MiB
@@ -71,4 +72,4 @@ def _command(level: str, properties: dict[str, str | int], lines: list[str]) -> 
 
 
 def _escaped(text: str) -> str:
-    return plain.printable(text).replace("%", "%25")
+    return printable(text).replace("%", "%25")

@@ -8,8 +8,9 @@ from types import MappingProxyType
 import click
 
 from derive.read.document import Document, Span
-from derive.render import causes, plain
+from derive.render.diagnostics import causes, plain
 from derive.results import CrossCheck, Result, Step
+from derive.text import printable, unmarked
 
 _COLOURS: Mapping[str, str] = MappingProxyType(
     {"error": "red", "warning": "yellow", "note": "cyan", "ok": "green", "margin": "blue"}
@@ -48,7 +49,7 @@ def render(result: Result, style: Style) -> str:
 
 
 def render_error(path: str, message: str, style: Style) -> str:
-    return f"{style.paint('error', 'error')}: {plain.printable(f'{path}: {message}')}"
+    return f"{style.paint('error', 'error')}: {printable(f'{path}: {message}')}"
 
 
 def unchecked_by_cause(result: Result, style: Style) -> Iterator[str]:
@@ -57,17 +58,17 @@ def unchecked_by_cause(result: Result, style: Style) -> Iterator[str]:
     if not steps:
         return
     others = "other " if len(steps) < result.counts["unchecked"] else ""
-    headline = f"{_steps(len(steps), others)} of {plain.printable(result.path)} could not be checked"
+    headline = f"{_steps(len(steps), others)} of {printable(result.path)} could not be checked"
     yield f"{style.paint('warning[unchecked]', 'warning')}: {style.paint(headline)}"
     margin = " " * len(str(len(steps)))
     for cause in causes.causes(steps):
         count = style.paint(f"{len(cause.steps):>{len(margin)}}")
-        yield f"  {count}  {plain.printable(plain.unmarked(cause.title, '`'))}"
-        yield f"  {margin}    {plain.printable(causes.places(cause.steps, result.path))}"
+        yield f"  {count}  {printable(unmarked(cause.title, '`'))}"
+        yield f"  {margin}    {printable(causes.places(cause.steps, result.path))}"
     for change in causes.changes(steps):
         effect = "makes {} hold" if change.is_verified else "concerns {}"
-        text = f"{plain.unmarked(change.text, '`')} (this {effect.format(_steps(change.steps))})"
-        yield f"  {style.paint('=', 'margin')} {style.paint('help')}: {plain.printable(text)}"
+        text = f"{unmarked(change.text, '`')} (this {effect.format(_steps(change.steps))})"
+        yield f"  {style.paint('=', 'margin')} {style.paint('help')}: {printable(text)}"
     yield f"  {style.paint('=', 'margin')} {style.paint('note')}: --verbose shows each step"
 
 
@@ -76,19 +77,19 @@ def _steps(count: int, adjective: str = "") -> str:
 
 
 def _symbols(result: Result, style: Style) -> Iterator[str]:
-    yield style.paint(plain.printable(f"symbols of {result.path}"))
-    names = [plain.printable(symbol.latex) for symbol in result.symbols]
+    yield style.paint(printable(f"symbols of {result.path}"))
+    names = [printable(symbol.latex) for symbol in result.symbols]
     column = min(max(map(len, names)), 24)
     for name, symbol in zip(names, result.symbols, strict=True):
-        yield f"  {name:{column}}  {plain.printable(plain.unmarked(symbol.meaning, '`'))}"
+        yield f"  {name:{column}}  {printable(unmarked(symbol.meaning, '`'))}"
 
 
 def _diagnostic(step: Step, document: Document, style: Style) -> Iterator[str]:
     severity = plain.severity(step)
     span = plain.focus(step)
     label = style.paint(step.verdict if severity == "ok" else f"{severity}[{plain.code(step)}]", severity)
-    headline = plain.printable(plain.headline(step))
-    location = plain.printable(plain.location(document.place(span.start)))
+    headline = printable(plain.headline(step))
+    location = printable(plain.location(document.place(span.start)))
     if severity == "note" and not style.verbose:
         yield f"{label}: {location}: {headline}"
         return
@@ -98,7 +99,7 @@ def _diagnostic(step: Step, document: Document, style: Style) -> Iterator[str]:
     yield f"{margin} {style.paint('|', 'margin')}"
     yield from _snippet(document, span, severity, margin, style)
     for name, text in (*plain.advice(step, document), *_understanding(step, verbose=style.verbose)):
-        yield f"{margin} {style.paint('=', 'margin')} {style.paint(name)}: {plain.printable(text)}"
+        yield f"{margin} {style.paint('=', 'margin')} {style.paint(name)}: {printable(text)}"
 
 
 def _understanding(step: Step, *, verbose: bool) -> Iterator[tuple[str, str]]:
@@ -106,7 +107,7 @@ def _understanding(step: Step, *, verbose: bool) -> Iterator[tuple[str, str]]:
         yield "read as", step.reading
     for name, items in (("assuming", step.assumes), ("rules", step.rules)):
         if verbose and items:
-            yield name, "; ".join(plain.unmarked(item, "`") for item in items)
+            yield name, "; ".join(unmarked(item, "`") for item in items)
     if verbose and step.cites:
         yield "using", causes.listed_lines(((each.path, each.cell, each.line) for each in step.cites), step.path)
     for check in step.cross_checks:
@@ -118,7 +119,7 @@ def _cross_check(check: CrossCheck) -> str:
     outcome = {True: "agrees with this verdict", False: "does not reproduce this verdict", None: "no result"}[
         check.agrees
     ]
-    return f"{outcome} ({plain.unmarked(check.detail, '`')})" if check.detail else outcome
+    return f"{outcome} ({unmarked(check.detail, '`')})" if check.detail else outcome
 
 
 def _snippet(document: Document, span: Span, severity: str, margin: str, style: Style) -> Iterator[str]:
@@ -170,7 +171,7 @@ def _head(text: str, columns: int) -> str:
 
 
 def _shown(text: str) -> str:
-    return plain.printable(text.replace("\t", _TAB))
+    return printable(text.replace("\t", _TAB))
 
 
 def _width(text: str) -> int:

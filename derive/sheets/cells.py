@@ -57,6 +57,12 @@ def is_number(cell: Cell) -> bool:
     return bool(_marks_that_read(cell))
 
 
+def lone_number(cell: str) -> float | None:
+    """The number in a cell that has no column to show its decimal mark. A single point or comma is that mark."""
+    marks = _marks_that_read(cell)
+    return Numbers("comma" if "," in cell and "comma" in marks else marks[0]).read(cell) if marks else None
+
+
 def is_ambiguous(cell: Cell) -> bool:
     """Like 1,234 or 1.234, whose value depends on the decimal mark."""
     return len(_marks_that_read(cell)) == 2 and Numbers("point").read(cell) != Numbers("comma").read(cell)

@@ -6,8 +6,9 @@ from dataclasses import asdict
 
 from derive.message import Message
 from derive.read.document import Document
-from derive.render.plain import focus, unmarked
+from derive.render.diagnostics.plain import focus
 from derive.results import Result, Step
+from derive.text import unmarked
 
 
 def step_entry(step: Step, document: Document) -> dict[str, object]:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from derive.errors import InputError
-from derive.fit.cells import Cell, Mark, evident_mark, folded, is_ambiguous, spelled
-from derive.fit.sheets import Row
-from derive.fit.wording import shown
+from derive.sheets.cells import Cell, Mark, evident_mark, folded, is_ambiguous, spelled
+from derive.sheets.grids import Row
+from derive.text import shown
 
 _HUNDREDS = re.compile(r"[+-]?\d{3}")
 

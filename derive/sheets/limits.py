@@ -1,4 +1,4 @@
-"""What `derive fit` refuses. The limit on a file's bytes is that of every reader."""
+"""The largest tables that are read. The limit on a file's bytes is that of every reader."""
 
 CELLS = 30_000_000
 COLUMNS = 5_000
