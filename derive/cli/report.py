@@ -52,10 +52,10 @@ def command(file: str | None, output: Path, lang: str, root: Path | None) -> Non
 def _report(file: str, output: Path, lang: str, root: Path | None) -> str:
     """Save the report, and return the line that sums it up."""
     from derive.cli.batch import Job
+    from derive.cli.witnesses import check_with_witnesses
     from derive.progress import ProgressBar
     from derive.render.diagnostics.plain import summary_line
     from derive.render.report import write_report
-    from derive.steps import check_document
 
     try:
         if os.path.isdir(file):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
@@ -64,8 +64,7 @@ def _report(file: str, output: Path, lang: str, root: Path | None) -> str:
         if any(Path(part.path).resolve() == output.resolve() for part in document.parts):
             raise InputError(f"the report would overwrite its own source, {output}")
         with ProgressBar() as bar:
-            show = partial(bar.show, label="checking")
-            result = check_document(document, autodiff=has_jax(), sympy=True, on_progress=show)
+            result = check_with_witnesses(document, partial(bar.show, label="checking"))
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
     write_report(result, output, lang=lang)

@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import pytest
 from click.testing import CliRunner
 
-from derive.cli import main
+from derive.cli import main, witnesses
 from derive.errors import InputError
 from derive.files import write_together
+from derive.read import read_file
 
 GRADIENT = r"""
 Let $A \in \mathbb{R}^{n \times n}$ and $x \in \mathbb{R}^n$.
@@ -68,3 +71,13 @@ def test_no_file_changes_unless_all_can_be_written(folder):
         write_together({folder / "notes.md": "new", folder / "absent" / "figure.svg": b""})
     assert [file.name for file in folder.iterdir()] == ["notes.md"]
     assert (folder / "notes.md").read_text() == GRADIENT
+
+
+def test_a_second_core_changes_no_evidence(monkeypatch):
+    document = read_file(Path(__file__).parents[2] / "examples" / "ridge.md")
+    results = []
+    for cores in (1, 2):
+        monkeypatch.setattr(witnesses, "usable_cores", lambda cores=cores: cores)
+        results.append(witnesses.check_with_witnesses(document, lambda done, total: None))
+    assert results[0].steps == results[1].steps
+    assert ["SymPy", "JAX"] in [[check.system for check in step.cross_checks] for step in results[1].steps]
