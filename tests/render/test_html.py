@@ -271,3 +271,19 @@ def test_every_step_is_shown_exactly_once(scraps, syntax):
     result = check_document(read_text("x " + "".join(scraps), syntax=syntax))
     ids = [value for name, value in Elements(html.typeset(result)).attributes if name == "id" and "step" in value]
     assert sorted(ids) == sorted(f"step-{number + 1}" for number in range(len(result.steps)))
+
+
+@pytest.mark.parametrize(
+    ("latex", "like"), [(r"\hat{\mbox{\boldmath $\beta$}}", r"\hat{\boldsymbol{\beta}}"), (r"\log{p}", r"\log p")]
+)
+def test_an_older_spelling_is_typeset_as_the_usual_one(latex, like):
+    assert re.sub("</?mrow>", "", to_mathml(latex)) == re.sub("</?mrow>", "", to_mathml(like))
+
+
+def test_a_file_that_starts_at_a_subsection_counts_from_one():
+    page = html.render(derive.check(r"\subsection{A} a \subsubsection{B} b \subsection{C} c", syntax="latex"))
+    assert re.findall(r">([\d.]+)\u2002", page) == ["1", "1.1", "2"]
+
+
+def test_a_function_in_the_window_title_is_not_raw_latex():
+    assert "<title>On log p</title>" in html.render(derive.check("# On $\\log p$\n\nText.", syntax="markdown"))

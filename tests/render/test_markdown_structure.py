@@ -88,3 +88,9 @@ def test_a_notebook_keeps_its_code_and_outputs_but_for_those_tagged_for_removal(
         {"cell_type": "code", "source": "no", "metadata": {"tags": ["remove-input"]}, "outputs": [{"text": "out"}]},
     ]
     assert shown(json.dumps({"cells": cells}), "notebook") == ["1 + 1", "2", "Words", "out"]
+
+
+@pytest.mark.parametrize(("field", "is_front_matter"), [("Slug: em", True), ("Group: 4", False)])
+def test_fields_without_a_fence_are_front_matter_only_if_they_are_pelicans(field, is_front_matter):
+    page = html.render(derive.check(f"Title: On EM\n{field}\n\nSome text.\n", syntax="markdown"))
+    assert ("<title>On EM</title>" in page, field not in page) == (is_front_matter, is_front_matter)

@@ -1,5 +1,6 @@
 """LaTeX to MathML, through math-core."""
 
+import re
 import unicodedata
 from functools import cache, lru_cache
 from xml.etree import ElementTree
@@ -8,6 +9,8 @@ from math_core import LatexError, LatexToMathML
 
 from derive.render.maths.notation import UnprintableError, plain_dialect
 
+# math-core would set \log{p} as "logp".
+_BEFORE_A_GROUP = re.compile(r"<mo>&ApplyFunction;</mo>(?=(?:<mrow>)*+<(?!mo\b))")
 _RAISED = str.maketrans("0123456789+−T⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀᵀ")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -26,13 +29,14 @@ def to_mathml(latex: str, *, large: bool = False) -> str | None:
         return None
     # Chromium draws this combining line beside a narrow symbol, so the stylesheet draws a border instead.
     element = element.replace('<mo stretchy="true">\u0332</mo>', '<mspace class="bar"></mspace>')
+    element = _BEFORE_A_GROUP.sub('<mo lspace="0.1667em">&ApplyFunction;</mo>', element)
     return element.replace('<math display="block"', '<math displaystyle="true"', 1)
 
 
 def to_characters(latex: str) -> str:
     """The formula as plain text, as in "β₁ + X⁻¹". One that cannot be typeset is given back."""
     try:
-        return _characters(ElementTree.fromstring(to_mathml(latex) or ""))
+        return _characters(ElementTree.fromstring((to_mathml(latex) or "").replace("&ApplyFunction;", " ")))
     except ElementTree.ParseError:
         return latex
 

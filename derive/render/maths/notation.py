@@ -233,11 +233,13 @@ class _Rewriter:
         inner._deepen(0)
         parts: list[str] = []
         words: list[str] = []
+        is_bold = r"\boldmath" in tokens[:2] and inner._take(r"\boldmath") and inner._take("$", keep=True)
         while inner._unread:
             token = inner._unread[-1]
             if token == "$":
                 inner._unread.pop()
                 maths = inner._nested(inner._until("", "$"))
+                maths = rf"\boldsymbol{{{maths}}}" if is_bold else maths
             elif token in ("_", "&", "#", "%"):
                 words.append("\\" + inner._unread.pop())
                 continue

@@ -5,7 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
 from derive.read.document import Formula, Token
@@ -60,7 +60,9 @@ class Numbering:
         return self._written(counter, 1)
 
     def _written(self, counter: str, ahead: int) -> str:
-        counts = [(each, self.counts[each]) for each in reversed(self._ancestors(counter))]
+        # A file that starts at a subsection has no section to count.
+        ancestors = dropwhile(lambda each: each not in self.counts, reversed(self._ancestors(counter)))
+        counts = [(each, self.counts[each]) for each in ancestors]
         counts.append((counter, self.counts[counter] + ahead))
         return ".".join(o.numeral(count, self.styles.get(each, "1")) for each, count in counts)
 

@@ -22,6 +22,8 @@ OUTPUT_LINES = 30
 _FIELD = re.compile(
     r"^(title|subtitle|author|institute|date)s?[ \t]*+[:=][ \t]*+(.*+)((?:\n[ \t-].*+)*+)", re.MULTILINE | re.IGNORECASE
 )
+# Pelican's fields have no fence, so one of its own must be among them.
+_PELICAN = re.compile(r"(?=(?:\w++:.*+\n)*?(?:Slug|Category|Tags):)(?:\w++:[^\n$]*+\n){2,}+(?=\n)")
 _LISTED_NAME = re.compile(r"^[ \t]{0,4}(?:- (?:name:|(?!\w+:))|name:)(.++)", re.MULTILINE)
 _NOT_TEXT = re.compile(r"`r |^(?:today|now|last-modified)$|\\today")
 _COLOURS = re.compile(r"\x1b\[[0-9;]*+m")
@@ -38,7 +40,7 @@ def outline(setting: Setting, inserts: Mapping[str, o.Insert]) -> tuple[o.Node, 
         if not parts:
             return ()
         part, end = parts.popleft()
-        front_matter, _ = split_front_matter(document.text[part.start : end])
+        front_matter = _front_matter(document.text[part.start : end])
         _take_titles(front_matter, setting)
         text = skeleton.text(Span(part.start + len(front_matter), end + 1))
         return BlockBuilder(setting, skeleton, part.start, inserts).read(text)
@@ -52,6 +54,11 @@ def outline(setting: Setting, inserts: Mapping[str, o.Insert]) -> tuple[o.Node, 
     while parts:
         pieces += [*cells_before(parts[0][0]), *next_part()]
     return as_nodes([*pieces, *cells_before(None), *skeleton.unplaced()])
+
+
+def _front_matter(text: str) -> str:
+    bare = _PELICAN.match(text)
+    return bare[0] if bare else split_front_matter(text)[0]
 
 
 def _take_titles(front_matter: str, setting: Setting) -> None:
