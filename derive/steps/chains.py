@@ -10,7 +10,7 @@ from derive import messages
 from derive.elaborate.claims import EQUALS, Statement
 from derive.read.document import Document, Formula, Span
 from derive.resolve.hypotheses import HasShape, HasTrait, Hypothesis, Origin, Relation
-from derive.resolve.names import Name, stems_in
+from derive.resolve.names import Name, free_stems, stems_in
 from derive.resolve.passages import Passage, SizeRemark
 from derive.resolve.resolver import Resolver
 from derive.resolve.scope import Scope
@@ -116,7 +116,7 @@ class _Walker:
             return
         members = passage.chain.members
         written = [member.node for member in members if member.node]
-        if written and "E" in stems_in(written[0]) and shows_e_as_function(written[:2]):
+        if written and "E" in stems_in(written[0]) and shows_e_as_function(written[:2], self._reach):
             self.resolver.state(HasTrait(Name("E"), "function"), passage.chain.span, "")
         e_is_function = self.resolver.scope.trait(Name("E"), "function") is not None
         nodes = [shaped(member.node, e_is_function=e_is_function) if member.node else None for member in members]
@@ -136,15 +136,19 @@ class _Walker:
             self.chains.append(chain)
         for at, member in enumerate(members):
             following = [node for node in nodes[at + 1 : at + 1 + _NEIGHBOURS] if node]
-            self._append(
-                chain, member, nodes[at], passage, following, ends_in_zero=bool(nodes[-1] and is_zero(nodes[-1]))
-            )
+            ends = (nodes[-1], chain.members[0].node if chain.members else None)
+            self._append(chain, member, nodes[at], passage, following, has_zero_end=any(map(is_zero, filter(None, ends))))
         if (
             passage.display
             or members[0].sign
             or (len(members) > 1 and passage.cue not in ("where", "reason", "case") and not passage.aside)
         ):
             self.open = chain if not passage.aside else self.open
+
+    def _reach(self, node: Node) -> frozenset[str]:
+        """The stems that are free in a node, or in the definitions of its names."""
+        own = free_stems(node)
+        return own.union(*(free_stems(says.right) for stem in own for says, _ in self.resolver.scope.definitions(stem)))
 
     def _append(
         self,
@@ -154,7 +158,7 @@ class _Walker:
         passage: Passage,
         following: list[Node],
         *,
-        ends_in_zero: bool,
+        has_zero_end: bool,
     ) -> None:
         scope = self.resolver.scope
         expression = Expression(node, member.sign, member.span, scope, passage)
@@ -182,7 +186,7 @@ class _Walker:
             return
         earlier = [each.node for each in chain.members[-1 - _NEIGHBOURS : -1] if each.node]
         statement = Statement(before.node, member.sign, node, (*earlier, *following), chain.members[0].node)
-        link = self._link(chain, statement, passage, span, ends_in_zero)
+        link = self._link(chain, statement, passage, span, has_zero_end)
         try:
             finding = self._with_neighbour(chain, link, policy.judge(link))
         except RecursionError:
@@ -195,7 +199,7 @@ class _Walker:
             self._record(chain, link, finding)
         self.resolver.see([statement.left, node])
 
-    def _link(self, chain: _Chain, statement: Statement, passage: Passage, span: Span, ends_in_zero: bool) -> Link:
+    def _link(self, chain: _Chain, statement: Statement, passage: Passage, span: Span, has_zero_end: bool) -> Link:
         scope, place = self.resolver.scope, len(chain.members) - 1
         self.goals = self.goals if passage.in_proof or passage.in_statement else []
         excluded = frozenset(
@@ -210,7 +214,9 @@ class _Walker:
         previous = recent[0] if recent and recent[0] is self.recent[-1] else None
         unknowns = frozenset().union(*(stems for stems, each in self.unknowns[-4:] if scope.is_in_force(each)))
         if not place:
-            statement = asides.with_implied_sides(scope, statement, passage, unknowns)
+            tied = previous.says if previous and isinstance(previous.says, Relation) else None
+            solvable = stems_in(tied.left, tied.right) if tied and tied.role == "condition" else frozenset()
+            statement = asides.with_implied_sides(scope, statement, passage, unknowns | solvable - stems_in(statement.right))
             gradients = [
                 each
                 for each in reversed(self.gradients[-3:])
@@ -221,7 +227,7 @@ class _Walker:
             offered.insert(0, Premises((chain.own[-1],), frozenset(), 0.3))
         before = self.entries[chain.links[-1][1]].finding if chain.links else None
         return Link(
-            statement, passage, scope, span, place, before, tuple(offered), previous, excluded, ends_in_zero, unknowns
+            statement, passage, scope, span, place, before, tuple(offered), previous, excluded, has_zero_end, unknowns
         )
 
     def _with_neighbour(self, chain: _Chain, link: Link, finding: Finding) -> Finding:
@@ -375,7 +381,7 @@ class _Walker:
         ):
             self.recent.pop()
         chain.own.append(hypothesis)
-        if not link.passage.aside and link.passage.cue != "where":
+        if not link.passage.aside and (link.passage.cue != "where" or says.role == "condition"):
             self.recent.append(hypothesis)
         if link.passage.in_statement and origin != "stated":
             self.goals.append(hypothesis)
