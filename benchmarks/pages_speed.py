@@ -5,6 +5,7 @@ Each document has coefficients of its own, so no cache has seen it.
 
 import itertools
 import json
+import os
 import re
 import statistics
 import subprocess
@@ -17,7 +18,6 @@ from functools import partial
 from pathlib import Path
 
 import derive
-from derive.render import html
 from derive.render.report import render_report
 
 DERIVE = [sys.executable, "-c", "from derive.cli import main; main()"]
@@ -57,10 +57,10 @@ def document(steps: int, numbers: Iterator[int]) -> str:
     return "".join([*sections[:-1], sections[-1].replace("= -2 X", "= 2 X")])
 
 
-def milliseconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+def milliseconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
+    start = clock()
     work()
-    return 1000 * (time.perf_counter() - start)
+    return 1000 * (clock() - start)
 
 
 def post(address: str, text: str) -> None:
@@ -71,32 +71,30 @@ def post(address: str, text: str) -> None:
 
 
 def live_page(numbers: Iterator[int]) -> None:
-    print("derive serve, from request to verdicts (target: 200 ms for 30 steps)")
+    print("derive serve, from request to verdicts")
     with subprocess.Popen([*DERIVE, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
             [address] = re.findall(r"http://\S+", server.stdout.readline())
-            for _ in range(2):  # one for each worker, which is still starting
-                post(address, document(10, numbers))
+            post(address, document(10, numbers))  # the worker is still starting
             for steps, runs in ((30, 40), (300, 5)):
-                times = [milliseconds(partial(post, address, document(steps, numbers))) for _ in range(runs)]
-                print(
-                    f"{steps:6} steps: median {statistics.median(times):.0f} ms, slowest of {runs} {max(times):.0f} ms"
-                )
+                texts = [document(steps, numbers) for _ in range(runs)]
+                edits = [texts[-1].replace("= 2 X", f"= {factor} X", 1) for factor in range(3, runs + 3)]
+                for kind, sent in (("new", texts), ("edited", edits)):
+                    times = [milliseconds(partial(post, address, text)) for text in sent]
+                    print(
+                        f"{steps:6} steps, {kind}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms"
+                    )
         finally:
             server.terminate()
 
 
 def rendering(numbers: Iterator[int]) -> None:
-    print("Rendering, beside the check itself")
+    print("Writing a report once the document is checked, in CPU time")
     for steps in (30, 300, 3000):
-        times = {"check": milliseconds(partial(derive.check, document(steps, numbers)))}
-        for extension in FORMATS:
-            times[extension] = milliseconds(partial(render_report, derive.check(document(steps, numbers)), extension))
+        result = derive.check(document(steps, numbers))
+        times = {each: milliseconds(partial(render_report, result, each), time.process_time) for each in FORMATS}
         print(f"{steps:6} steps: " + ", ".join(f"{name} {taken:.0f} ms" for name, taken in times.items()))
-    results = [derive.check(document(10, numbers)) for _ in range(1000)]
-    taken = milliseconds(lambda: [html.page("", html.typeset(each), stylesheet_url="shared.css") for each in results])
-    print(f"1,000 pages of 10 steps with a shared stylesheet: {taken / 1000:.1f} s")
 
 
 def whole_command(numbers: Iterator[int]) -> None:
@@ -104,14 +102,14 @@ def whole_command(numbers: Iterator[int]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for steps in (30, 300):
             (Path(folder) / "notes.md").write_text(document(steps, numbers))
-            command = [*DERIVE, "report", "notes.md", "-o", "report.html"]
+            command, before = [*DERIVE, "report", "notes.md", "-o", "report.html"], sum(os.times()[2:4])
             taken = milliseconds(partial(subprocess.run, command, cwd=folder, check=True, capture_output=True))
-            print(f"{steps:6} steps: {taken / 1000:.1f} s")
+            print(f"{steps:6} steps: {taken / 1000:.1f} s, and {sum(os.times()[2:4]) - before:.1f} s of CPU time")
 
 
 if __name__ == "__main__":
     coefficients = itertools.count(2)
-    assert len(derive.check(document(30, coefficients)).steps) == 30  # this also pays for the imports
+    render_report(derive.check(document(30, coefficients)), "html")  # this pays for the imports
     live_page(coefficients)
     rendering(coefficients)
     whole_command(coefficients)

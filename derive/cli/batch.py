@@ -90,7 +90,7 @@ def find_documents(arguments: Iterable[str], job: Job) -> list[str]:
         for name in found or [argument]:
             names.setdefault(os.path.realpath(name), name)
     including = [real for real in names if len(names) > 1 and names[real] != STDIN and _may_include(real)]
-    includes = {real: _included(names[real], job) - {real} for real in including}
+    includes = {real: _included_files(names[real], job) - {real} for real in including}
     for real in sorted(includes, key=lambda real: -len(includes[real])):
         if real in names:  # of two files that include each other, one must stay
             for included in includes[real]:
@@ -156,7 +156,7 @@ def _may_include(name: str) -> bool:
     return False
 
 
-def _included(name: str, job: Job) -> set[str]:
+def _included_files(name: str, job: Job) -> set[str]:
     with suppress(InputError):  # it is reported when the file is checked
         return {os.path.realpath(part.path) for part in job.read(name).parts}
     return set()

@@ -28,7 +28,7 @@ def repair(name: str, root: Path | None, *, saves: bool) -> FileOutcome:
     """Saves the repairs of one document, or prints them as a diff. The outcome is that of the document as it was."""
     shown, found = STDIN_NAME if name == STDIN else name, None
     try:
-        found = _fixed(name, root)
+        found = _find_repairs(name, root)
         if saves:
             _save(found)
     except Exception as error:  # one document must not cost the others their repairs
@@ -46,7 +46,7 @@ def repair(name: str, root: Path | None, *, saves: bool) -> FileOutcome:
     return FileOutcome(shown, status=found.original.status, counts=found.original.counts)
 
 
-def _fixed(name: str, root: Path | None) -> Fixed:
+def _find_repairs(name: str, root: Path | None) -> Fixed:
     if name == STDIN:
         data = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
         return fixed(lambda drafts: read_bytes(drafts.get(STDIN_NAME, data), STDIN_NAME), lambda _: data)

@@ -1,5 +1,6 @@
 """Checks a document for a report, with JAX at work on a second core while SymPy has the first."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -37,5 +38,6 @@ def check_with_witnesses(document: Document, on_progress: Callable[[int, int], N
 
 
 def _import_jax() -> None:
+    os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "1"  # each formula runs once, on a few numbers
     import_module("derive.judge.jax_witness")
     import_module("derive.steps.cross_checks")

@@ -90,14 +90,14 @@ def closing_statistics(values: Floats) -> list[int]:
     for row in range(first, count):
         cells, above = values[:, row], values[:, :row]
         # Small numbers of both signs often add up to one another, so a sum must stand out in two columns.
-        if _shows(cells, sums, rtol=1e-9) and np.sum(np.abs(cells) > _computed(np.nanmax, np.abs(above))) >= 2:
-            statistics = [_computed(statistic, above) for statistic in _WORDS]
+        if _shows(cells, sums, rtol=1e-9) and np.sum(np.abs(cells) > _apply_statistic(np.nanmax, np.abs(above))) >= 2:
+            statistics = [_apply_statistic(statistic, above) for statistic in _WORDS]
             return [own for own in range(row, count) if any(_shows(values[:, own], each) for each in statistics)]
         sums += np.where(is_number[:, row], cells, 0.0)
     return []
 
 
-def _computed(statistic: Statistic, values: Floats) -> Floats:
+def _apply_statistic(statistic: Statistic, values: Floats) -> Floats:
     with warnings.catch_warnings(action="ignore"):  # of columns without a number
         return np.asarray(statistic(np.where(np.isfinite(values), values, np.nan), axis=1))
 
@@ -121,7 +121,7 @@ def _agreement(values: Floats, labels: Mapping[int, str], end: int) -> Callable[
 
     @cache
     def computed(statistic: Statistic, start: int, stop: int) -> Floats:
-        return _computed(statistic, values[:, unlabelled[start:stop]])
+        return _apply_statistic(statistic, values[:, unlabelled[start:stop]])
 
     def agrees(row: int, label: str) -> bool:
         statistic = next(_STATISTICS[word] for word in label.split() if word in _STATISTICS)

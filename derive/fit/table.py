@@ -129,12 +129,12 @@ def _chunks(header: Header) -> Iterator[list[Row]]:
     """Rows as wide as the header."""
     width = len(header.names)
     below = dropwhile(lambda row: row[0] <= header.line, header.grid.rows())
-    rows = (row if len(row[1]) == width else _fitted(row, width) for row in below if row[1])
+    rows = (row if len(row[1]) == width else _fit_to_width(row, width) for row in below if row[1])
     while chunk := list(islice(rows, max(_CHUNK_CELLS // width, 20))):
         yield chunk
 
 
-def _fitted(row: Row, width: int) -> Row:
+def _fit_to_width(row: Row, width: int) -> Row:
     line, cells = row
     if not all(map(is_blank, cells[width:])):
         raise InputError(

@@ -24,7 +24,7 @@ def exact_text(data: bytes) -> str:
 
 def edited(data: bytes, document: Document, span: Span, new: str) -> bytes:
     """`data`, the file that `span` lies in, with `new` in its place. Raises InputError if that cannot be done."""
-    span, new = _trimmed(document.excerpt(span), span, new)
+    span, new = _trim_edit(document.excerpt(span), span, new)
     first, last = document.place(span.start), document.place(span.end)
     try:
         text = exact_text(data)
@@ -38,7 +38,7 @@ def _exact_encoding(data: bytes) -> str:
     return next((name for mark, name in _BY_MARK if data.startswith(mark)), None) or encoding_of(data)
 
 
-def _trimmed(old: str, span: Span, new: str) -> tuple[Span, str]:
+def _trim_edit(old: str, span: Span, new: str) -> tuple[Span, str]:
     """The same edit, without what it leaves unchanged at either end."""
     head = _shared_start(old, new)
     tail = _shared_start(old[head:][::-1], new[head:][::-1])
@@ -50,11 +50,11 @@ def _shared_start(one: str, other: str) -> int:
 
 
 def _in_text(text: str, first: Place, last: Place, old: str, new: str) -> str:
-    start, end, new = _located(text, first, last, old, new)
+    start, end, new = _locate_edit(text, first, last, old, new)
     return text[:start] + new + text[end:]
 
 
-def _located(text: str, first: Place, last: Place, old: str, new: str) -> tuple[int, int, str]:
+def _locate_edit(text: str, first: Place, last: Place, old: str, new: str) -> tuple[int, int, str]:
     """Where `old` is in the text as it was saved, and `new` with the line ends that are used there."""
     starts = [int(text.startswith("\ufeff")), *(found.end() for found in _LINE_END.finditer(text)), len(text)]
     if last.line >= len(starts):
@@ -62,17 +62,19 @@ def _located(text: str, first: Place, last: Place, old: str, new: str) -> tuple[
 
     def offset(place: Place) -> int:
         line = text[starts[place.line - 1] : starts[place.line]]
-        length = bisect_right(range(len(line) + 1), place.column - 1, key=lambda at: len(_composed(line[:at]))) - 1
+        length = (
+            bisect_right(range(len(line) + 1), place.column - 1, key=lambda at: len(_compose_accents(line[:at]))) - 1
+        )
         return starts[place.line - 1] + length
 
     start, end = offset(first), offset(last)
-    if _composed(with_plain_line_ends(text[start:end])) != old:
+    if _compose_accents(with_plain_line_ends(text[start:end])) != old:
         raise InputError("the file is not as it was read")
     line_end = _LINE_END.search(text, start)
     return start, end, new.replace("\n", line_end[0] if line_end else "\n")
 
 
-def _composed(text: str) -> str:
+def _compose_accents(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
@@ -84,7 +86,7 @@ def _in_notebook(text: str, first: Place, last: Place, old: str, new: str) -> st
     strings = [Span(*map(int, each.split())) for each in (source if isinstance(source, list) else [source])]
     characters = [found for start, end in strings for found in _JSON_CHARACTER.finditer(text, start + 1, end - 1)]
     cell = "".join(json.loads(text[start:end]) for start, end in strings)
-    start, end, new = _located(cell, first, last, old, new)
+    start, end, new = _locate_edit(cell, first, last, old, new)
     raw_start = characters[start].start() if start < len(characters) else characters[-1].end()
     raw_end = characters[end - 1].end() if end > start else raw_start
     between = text[strings[0].end - 1 : strings[1].start + 1] if len(strings) > 1 else ""

@@ -69,7 +69,7 @@ Item = Words | Formula | Directive | Heading | Element
 
 
 def elements(document: Document) -> tuple[Item, ...]:
-    return _nested(document.flow, document, 0)
+    return _nest(document.flow, document, 0)
 
 
 def walk(items: Sequence[Item]) -> Iterator[Item]:
@@ -80,7 +80,7 @@ def walk(items: Sequence[Item]) -> Iterator[Item]:
             yield from walk(item.children)
 
 
-def _nested(flow: Sequence[Flowing], document: Document, depth: int) -> tuple[Item, ...]:
+def _nest(flow: Sequence[Flowing], document: Document, depth: int) -> tuple[Item, ...]:
     if depth > MAX_DEPTH:
         return tuple(item for item in flow if not isinstance(item, Mark))
     bodies: list[list[Item]] = [[]]
@@ -126,10 +126,10 @@ def _commands(flow: Sequence[Flowing], document: Document, depth: int, opened: S
             unread += rest
             inside = (number for number, span in enumerate(mark.arguments) if span.start <= start < span.end)
             shares[next(inside, -1)].append(item)
-        *contents, own = (_nested(share, document, depth + len(opened) + 1) if share else () for share in shares)
+        *contents, own = (_nest(share, document, depth + len(opened) + 1) if share else () for share in shares)
         arguments = tuple(map(Argument, map(document.excerpt, mark.arguments), contents))
         own = tuple(item for item in own if not (isinstance(item, Element) and item.name == GROUP and mark.arguments))
-        yield _unfolded(Element(mark.name, mark.span, arguments, own, meaning=mark.meaning))
+        yield _unfold_macro(Element(mark.name, mark.span, arguments, own, meaning=mark.meaning))
 
 
 def _cut(item: Flowing, offset: int) -> tuple[Flowing, ...]:
@@ -142,7 +142,7 @@ def _cut(item: Flowing, offset: int) -> tuple[Flowing, ...]:
     )
 
 
-def _unfolded(call: Element) -> Element:
+def _unfold_macro(call: Element) -> Element:
     """An author's macro as the environment's edge, item or words that it stands for, or as its wrapped argument."""
     meaning = call.meaning
     if meaning is None or call.name.startswith((r"\begin{", r"\end{")) or call.heading:
@@ -159,7 +159,7 @@ def _unfolded(call: Element) -> Element:
         return replace(call, own=())
     before, after = meaning.partition("#")[0], meaning.rpartition("#")[2]
     argument = given[0]
-    for name in reversed(_enclosing(before)):
+    for name in reversed(_open_commands(before)):
         argument = Argument(argument.source, (Element(name, call.span, (argument,)),))
     content = (*_text(before, call.span), *argument.content, *_text(after, call.span))
     if any(units.kind_named(name) for name in re.findall(r"\\(\w++) \{$", before)):  # as `\exercise{Title}` is
@@ -170,7 +170,7 @@ def _unfolded(call: Element) -> Element:
     return replace(call, arguments=(), own=content)
 
 
-def _enclosing(before: str) -> list[str]:
+def _open_commands(before: str) -> list[str]:
     """The commands whose argument, and the switches whose group, is still open at the end of this LaTeX."""
     groups: list[list[str]] = [[]]
     for piece in _PIECE.finditer(before):

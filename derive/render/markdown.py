@@ -92,7 +92,7 @@ def _text(item: o.Text, in_table: bool) -> str:
     return " " * item.text[0].isspace() + written + " " * item.text[-1].isspace()
 
 
-def _merged(line: o.Line) -> Iterable[o.Inline]:
+def _merge_texts(line: o.Line) -> Iterable[o.Inline]:
     """Without the links within the report, since it has no anchors."""
 
     def look_of(item: o.Inline) -> tuple[frozenset[o.Style], str | None] | None:
@@ -120,7 +120,7 @@ class _Writer:
 
     def line(self, line: o.Line, *, in_table: bool = False) -> str:
         written = ""
-        for item in _merged(line):
+        for item in _merge_texts(line):
             match item:
                 case o.Text():
                     written += _text(item, in_table)
@@ -171,12 +171,12 @@ class _Writer:
             case o.Caption(line) if any(isinstance(item, o.Maths) and not (item.span or item.steps) for item in line):
                 return self.aside(self.line(line))  # it stood where the checker does not read, as in a chunk's options
             case o.Paragraph(line) | o.Caption(line):
-                return self._judged(self.line(line), o.steps_in(line))
+                return self._with_verdicts(self.line(line), o.steps_in(line))
             case o.Title(level, line):
-                return self._judged(f"{'#' * level} {self.line(line)}", o.steps_in(line))
+                return self._with_verdicts(f"{'#' * level} {self.line(line)}", o.steps_in(line))
             case o.Display(latex):
                 body = re.sub(r"(\\\\|\\begin\{align\w*\*?\}) ", "\\1\n", _latex(latex, {}))
-                return self._judged(f"{_ticks(body, 3)}math\n{body}\n{_ticks(body, 3)}", node.steps)
+                return self._with_verdicts(f"{_ticks(body, 3)}math\n{body}\n{_ticks(body, 3)}", node.steps)
             case o.Items(start, items):
                 bullets = ["- " if start is None else f"{start + at}. " for at in range(len(items))]
                 bodies = [
@@ -192,7 +192,7 @@ class _Writer:
                 label = "" if language in ("math", "katex") else language
                 return f"{_ticks(text, 3)}{label}\n{text}\n{_ticks(text, 3)}"
             case o.Table():
-                return self._judged(self._table(node), node.steps)
+                return self._with_verdicts(self._table(node), node.steps)
             case o.Box():
                 return self._box(node)
             case o.Separator():
@@ -200,10 +200,10 @@ class _Writer:
             case o.Assumed(line):
                 directive = f"<!-- derive: assume {self.line(line).replace('-->', '-- >').replace('--!>', '--! >')} -->"
                 shown = self.aside(self.line(assumption(node, self._words).line))
-                return self._judged(_paragraphs([directive, shown]), o.steps_in(line))
+                return self._with_verdicts(_paragraphs([directive, shown]), o.steps_in(line))
             case o.Unread(source, steps):
                 # Left open, so that the checker again reports a formula that it cannot read.
-                return self._judged(rf"\({_escaped(source).replace('$', '&#36;')}", steps)
+                return self._with_verdicts(rf"\({_escaped(source).replace('$', '&#36;')}", steps)
             case o.Placed(name, insert):
                 return self.aside(self._figure(name, insert) if isinstance(insert, o.Figure) else self._note(insert))
             case _:
@@ -235,7 +235,7 @@ class _Writer:
     def _verdict(self, verdict: o.Tone) -> str:
         return f"{SIGNS[verdict]} **{self._words.verdicts[verdict]}**"
 
-    def _judged(self, text: str, steps: o.Steps) -> str:
+    def _with_verdicts(self, text: str, steps: o.Steps) -> str:
         """One fold for the steps of a formula or a paragraph, whose title lists their verdicts in order."""
         if not steps:
             return text

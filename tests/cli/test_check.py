@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -131,7 +132,7 @@ def test_a_plain_check_stays_light_and_survives_a_narrow_encoding(tmp_path, monk
     run = subprocess.run(command, capture_output=True, encoding="cp437", check=False)
     assert run.returncode == 1 and "\\u4e2d.md: 1 proved" in run.stdout
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
-    assert imported.isdisjoint({"jax", "scipy", "rich", "multiprocessing"})
+    assert imported.isdisjoint({"jax", "scipy", "rich", "derive.workers"})
 
 
 def test_github_job_summary_holds_every_finding_with_the_mistakes_first(check, tmp_path):
@@ -147,3 +148,8 @@ def test_github_job_summary_holds_every_finding_with_the_mistakes_first(check, t
 def test_a_job_summary_that_cannot_be_written_costs_no_verdict(check, tmp_path):
     run = check({"a.md": WRONG}, "a.md", "--format", "github", env={"GITHUB_STEP_SUMMARY": str(tmp_path)})
     assert run.exit_code == 1 and "cannot write the job summary" in run.stderr
+
+
+def test_an_empty_file_passes_the_pre_commit_hook(check):
+    assert "args: [--allow-unchecked]" in (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text()
+    assert check({"a.md": ""}, "a.md", "--allow-unchecked").exit_code == 0

@@ -75,9 +75,10 @@ def test_no_file_changes_unless_all_can_be_written(folder):
 
 def test_a_second_core_changes_no_evidence(monkeypatch):
     document = read_file(Path(__file__).parents[2] / "examples" / "ridge.md")
-    results = []
+    found = []
     for cores in (1, 2):
         monkeypatch.setattr(witnesses, "usable_cores", lambda cores=cores: cores)
-        results.append(witnesses.check_with_witnesses(document, lambda done, total: None))
-    assert results[0].steps == results[1].steps
-    assert ["SymPy", "JAX"] in [[check.system for check in step.cross_checks] for step in results[1].steps]
+        steps = witnesses.check_with_witnesses(document, lambda done, total: None).steps
+        found.append([(step.verdict, {check.system: check.agrees for check in step.cross_checks}) for step in steps])
+    assert found[0] == found[1]
+    assert ("wrong", {"SymPy": True, "JAX": True}) in found[1]

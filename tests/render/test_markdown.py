@@ -81,7 +81,7 @@ def test_an_authors_html_stays_text(text, syntax):
 
 def test_commands_that_a_viewer_would_act_on_are_disarmed():
     report, _ = markdown.render(derive.check(r"See $\href{javascript:alert(1)}{x}$."))
-    assert r"\href" not in report
+    assert r"\href" not in report and "See " in report
 
 
 def test_figures_are_side_files_and_notes_are_not_checked():

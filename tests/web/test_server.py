@@ -84,7 +84,7 @@ def test_a_draft_cannot_read_files(client, tmp_path):
     (tmp_path / "secret.tex").write_text("LEAKED")
     response = client.post("/api/check", json={"text": rf"\input{{{tmp_path}/secret}}", "syntax": "latex"})
     assert response.status_code == 200
-    assert "LEAKED" not in response.text
+    assert "LEAKED" not in response.text and [step["tone"] for step in response.json["steps"]] == ["unchecked"]
 
 
 def test_successive_checks_meet_one_process_whatever_else_the_page_asks_for():

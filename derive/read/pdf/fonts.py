@@ -67,7 +67,7 @@ class Font:
             if self._is_bitmap and name == f"a{code}"
             else named(name)
             if name
-            else self._mapped(code)
+            else self._unicode_of(code)
         )
         ink = (0.0, -0.2, width, 0.7)
         with suppress(freetype.FT_Exception):
@@ -78,7 +78,7 @@ class Font:
         is_misnamed = text.isascii() and text.isalpha() and re.search(r"xb?mia|xb?sy[ac]|msam|wasy", self.name.lower())
         return Shape("" if is_misnamed else unified(text), self._style, width, ink)
 
-    def _mapped(self, code: int) -> str:
+    def _unicode_of(self, code: int) -> str:
         with suppress(PDFUnicodeNotDefined):
             return self._font.to_unichr(code).replace("\ufffd", "")
         return ""

@@ -17,7 +17,7 @@ def with_matrices(given: Sequence[Atom]) -> list[Atom]:
     for at in reversed(range(len(atoms))):  # so that an inner matrix is built first
         opening = atoms[at]
         if opening.is_centred and opening.role in ("open", "bar"):
-            inner, closing = _enclosed(atoms, at)
+            inner, closing = _inside_bracket(atoms, at)
             rows = rows_of(inner)
             is_stack = all(_is_under(upper, lower) for upper, lower in pairwise(rows))
             if not closing:  # the line goes on after cases
@@ -38,7 +38,7 @@ def _is_under(upper: Sequence[Item], lower: Sequence[Item]) -> bool:
     return lower[0].base.left < upper[-1].right and lower[0].base.axis < upper[0].base.axis
 
 
-def _enclosed(atoms: Sequence[Atom], at: int) -> tuple[Sequence[Atom], Sequence[Atom]]:
+def _inside_bracket(atoms: Sequence[Atom], at: int) -> tuple[Sequence[Atom], Sequence[Atom]]:
     """What lies within the height of the bracket at `at`, and the bracket that closes it, if one does."""
     opening, slack = atoms[at], 0.1 * atoms[at].size
     for end in range(at + 1, len(atoms)):

@@ -46,7 +46,7 @@ class _Row:
 
 
 def write_pages(pages: Sequence[Page], out: TranscriptWriter) -> None:
-    rows = _joined(list(_rows(_without_running_heads([lines_of(page) for page in pages]))))
+    rows = _join_broken_rows(list(_rows(_without_running_heads([lines_of(page) for page in pages]))))
     sizes = Counter(round(item.base.size, 1) for row in rows for item in row.line.items if item.base.is_text)
     body = max(sizes, key=sizes.__getitem__, default=10)
     margin = max((row.line.right for row in rows), default=0)
@@ -61,7 +61,7 @@ def write_pages(pages: Sequence[Page], out: TranscriptWriter) -> None:
             out.markup("## " * is_heading)
             (_write_display if row.is_display else _write_prose)(row, out)
             out.line_break()
-        for gap in _merged(page.gaps):
+        for gap in _merge_gaps(page.gaps):
             out.start_region(page.number, page.height - gap.top, page.height - gap.bottom)
             out.unread(gap.problem)
 
@@ -114,7 +114,7 @@ def _has_remark(row: _Row) -> bool:
     return first.items[-1].space_before(second.items[0]) > WIDE_SPACE + 0.2
 
 
-def _joined(rows: list[_Row]) -> list[_Row]:
+def _join_broken_rows(rows: list[_Row]) -> list[_Row]:
     """Join each formula that is broken over lines, and the halves of each hyphenated word."""
     for row, following in reversed(list(pairwise(rows))):
         if row.ends_open and following.stretches[0].is_maths and not following.is_display:
@@ -201,14 +201,14 @@ def _pieces(row: _Row) -> list[tuple[bool, str, str]]:
             if before is None and pieces and pieces[-1][0] == stretch.is_maths:
                 _, start, earlier = pieces.pop()
                 text, problem = (
-                    _continued(start, text) if stretch.is_maths else start.removesuffix("-") + text,
+                    _join_halves(start, text) if stretch.is_maths else start.removesuffix("-") + text,
                     earlier or problem,
                 )
             pieces.append((stretch.is_maths, text, problem))
     return pieces
 
 
-def _continued(start: str, rest: str) -> str:
+def _join_halves(start: str, rest: str) -> str:
     """Some authors repeat the sign at which a formula is broken. A repeated minus could be meant twice, so it stays."""
     sign = start.rpartition(" ")[2]
     return f"{start} {rest.removeprefix(sign) if sign in ('=', '+') else rest}"
@@ -241,7 +241,7 @@ def _write_prose(row: _Row, out: TranscriptWriter) -> None:
             out.prose(text)
 
 
-def _merged(gaps: Sequence[Gap]) -> list[Gap]:
+def _merge_gaps(gaps: Sequence[Gap]) -> list[Gap]:
     """One gap for each cause, since a drawing has many strokes."""
     merged: dict[str, Gap] = {}
     for gap in gaps:

@@ -25,7 +25,7 @@ def _latex(atoms: Sequence[Atom]) -> str:
     return latex_of(with_matrices(_with_bars(atoms)))
 
 
-def _built(
+def _build(
     template: str, runs: Sequence[Sequence[Atom]], parts: Sequence[Atom], like: Atom, role: Role = "other"
 ) -> Atom:
     """`template` has a `%s` for each of `runs`."""
@@ -47,7 +47,7 @@ def _after(atoms: Sequence[Atom], at: int, test: Callable[[Atom], bool]) -> list
     return [run[:end] for end in range(len(run), 0, -1)]
 
 
-def _centred(runs: Iterable[list[Atom]], middle: float) -> list[Atom]:
+def _centred_run(runs: Iterable[list[Atom]], middle: float) -> list[Atom]:
     """The first run that is one row about `middle`. An italic letter or a script leaves a little room at its right."""
     for run in runs:
         size = max(each.size for each in run)
@@ -107,7 +107,7 @@ def _label_runs(atoms: Sequence[Atom], at: int, *, is_over: bool) -> list[list[A
 
 
 def _label(atoms: Sequence[Atom], at: int, *, is_over: bool) -> list[Atom]:
-    return _centred(_label_runs(atoms, at, is_over=is_over), atoms[at].middle)
+    return _centred_run(_label_runs(atoms, at, is_over=is_over), atoms[at].middle)
 
 
 def _lower_limit(atoms: Sequence[Atom], at: int) -> tuple[int, list[Atom]]:
@@ -120,7 +120,7 @@ def _lower_limit(atoms: Sequence[Atom], at: int) -> tuple[int, list[Atom]]:
         for word in _before(
             atoms, at + 1, lambda each: each.role == "letter" and each.style == base.style and each.axis == base.axis
         )[::-1]:
-            if limit := _centred(runs, middle_of(word)):
+            if limit := _centred_run(runs, middle_of(word)):
                 return at + 1 - len(word), limit
     return at, []
 
@@ -135,9 +135,9 @@ def _with_labels(stem: list[Atom], lower: list[Atom], upper: list[Atom], parts: 
             if not upper
             else r"\overset{%s}{\underset{%s}{%s}}"
         )
-        return _built(template, [*filter(None, (upper, lower)), stem], parts, base, "relation")
+        return _build(template, [*filter(None, (upper, lower)), stem], parts, base, "relation")
     template = "%s" + "_{%s}" * bool(lower) + "^{%s}" * bool(upper)
-    return _built(template, [stem, *filter(None, (lower, upper))], parts, base, "operator")
+    return _build(template, [stem, *filter(None, (lower, upper))], parts, base, "operator")
 
 
 def _with_bars(given: Sequence[Atom]) -> list[Atom]:
@@ -147,7 +147,7 @@ def _with_bars(given: Sequence[Atom]) -> list[Atom]:
         (each for each in atoms if each.role in ("rule", "brace")), key=lambda each: each.right - each.left
     ):
         at = next((at for at, each in enumerate(atoms) if each is bar), None)
-        if at is not None and (found := (_braced if bar.role == "brace" else _ruled)(atoms, at)):
+        if at is not None and (found := (_build_at_brace if bar.role == "brace" else _build_at_bar)(atoms, at)):
             before, after, whole = found
             atoms[at - before : at + 1 + after] = whole
     return atoms
@@ -156,7 +156,7 @@ def _with_bars(given: Sequence[Atom]) -> list[Atom]:
 Replacement = tuple[int, int, list[Atom]]  # how many atoms before and after the bar give way, and to what
 
 
-def _spanned(atoms: Sequence[Atom], at: int, *, is_over: bool) -> list[list[Atom]]:
+def _runs_along(atoms: Sequence[Atom], at: int, *, is_over: bool) -> list[list[Atom]]:
     """The runs that lie within the bar's width, on one side of it, and come close to it."""
     bar = atoms[at]
 
@@ -174,21 +174,21 @@ def _fills(run: Sequence[Atom], bar: Atom) -> bool:
     return bool(run) and (bar.right - bar.left) - (right_of(run) - left_of(run)) < 0.5 * max(each.size for each in run)
 
 
-def _ruled(atoms: Sequence[Atom], at: int) -> Replacement | None:
+def _build_at_bar(atoms: Sequence[Atom], at: int) -> Replacement | None:
     bar = atoms[at]
-    over, under = (_centred(_spanned(atoms, at, is_over=side), bar.middle) for side in (True, False))
+    over, under = (_centred_run(_runs_along(atoms, at, is_over=side), bar.middle) for side in (True, False))
     sign = atoms[at - 1]
     if at and sign.role == "root" and abs(sign.right - bar.left) < _SLACK and abs(sign.top - bar.axis) < 1.5:
         return _root(atoms, at, under) if _fills(under, bar) else None
     if over and under and (_fills(over, bar) or _fills(under, bar)):
         like = replace(bar, size=max(each.size for each in (over[0], under[0])))
-        whole = _built(r"\frac{%s}{%s}", [over, under], [*over, bar, *under], like)
+        whole = _build(r"\frac{%s}{%s}", [over, under], [*over, bar, *under], like)
         return len(over), len(under), [replace(whole, left=whole.left - 1.2, right=whole.right + 1.2)]  # TeX pads it
     if _fills(under, bar):
-        return 0, len(under), [_built(r"\overline{%s}", [under], [bar, *under], under[0])]
+        return 0, len(under), [_build(r"\overline{%s}", [under], [bar, *under], under[0])]
     if _fills(over, bar):
         is_prose = sum(each.is_text and each.role == "letter" for each in over) > 1 or len(over) > 3
-        return len(over), 0, over if is_prose else [_built(r"\underline{%s}", [over], [*over, bar], over[0])]
+        return len(over), 0, over if is_prose else [_build(r"\underline{%s}", [over], [*over, bar], over[0])]
     return None
 
 
@@ -202,18 +202,21 @@ def _root(atoms: Sequence[Atom], at: int, under: list[Atom]) -> Replacement:
     index = next(iter(_before(atoms, at - 1, is_index)), [])
     template, runs = (r"\sqrt[%s]{%s}", [index, under]) if index else (r"\sqrt{%s}", [under])
     like = replace(under[0], size=max(each.size for each in under))
-    return 1 + len(index), len(under), [_built(template, runs, [*index, sign, atoms[at], *under], like)]
+    return 1 + len(index), len(under), [_build(template, runs, [*index, sign, atoms[at], *under], like)]
 
 
-def _braced(atoms: Sequence[Atom], at: int) -> Replacement | None:
+def _build_at_brace(atoms: Sequence[Atom], at: int) -> Replacement | None:
     brace = atoms[at]
     is_under = brace.text == "⏟"
     atoms = [*atoms[:at], replace(brace, axis=(brace.top + brace.bottom) / 2), *atoms[at + 1 :]]
-    body, label = _centred(_spanned(atoms, at, is_over=is_under), brace.middle), _label(atoms, at, is_over=not is_under)
+    body, label = (
+        _centred_run(_runs_along(atoms, at, is_over=is_under), brace.middle),
+        _label(atoms, at, is_over=not is_under),
+    )
     if not body:
         return None
     template = (r"\underbrace{%s}" if is_under else r"\overbrace{%s}") + ("_{%s}" if is_under else "^{%s}") * bool(
         label
     )
-    whole = _built(template, [body, *filter(None, [label])], [*body, brace, *label], body[0])
+    whole = _build(template, [body, *filter(None, [label])], [*body, brace, *label], body[0])
     return (len(body), len(label), [whole]) if is_under else (len(label), len(body), [whole])

@@ -132,15 +132,15 @@ def _with_accents(atoms: Sequence[Atom]) -> list[Atom]:
     """An accent is drawn just before what it stands over, so the list is built from its end."""
     following: list[Atom] = []
     for atom in reversed(atoms):
-        covered = _covered(atom, following) if atom.role == "accent" else []
+        covered = _atoms_under(atom, following) if atom.role == "accent" else []
         if covered:
             del following[-len(covered) :]
-            atom = _accented(atom, covered)
+            atom = _apply_accent(atom, covered)
         following.append(atom)
     return following[::-1]
 
 
-def _covered(accent: Atom, following: Sequence[Atom]) -> list[Atom]:
+def _atoms_under(accent: Atom, following: Sequence[Atom]) -> list[Atom]:
     """The atoms under an accent; none if it is not clear which they are. `following` ends with the nearest."""
     near: list[Atom] = []
     for atom in following[:-9:-1]:
@@ -162,7 +162,7 @@ def _covered(accent: Atom, following: Sequence[Atom]) -> list[Atom]:
     return near if is_whole and accent.text in _WIDE_ACCENTS else []
 
 
-def _accented(accent: Atom, covered: Sequence[Atom]) -> Atom:
+def _apply_accent(accent: Atom, covered: Sequence[Atom]) -> Atom:
     base, problem = covered[0], ""
     if len(covered) == 1:
         return replace(base, accent=base.accent + accent.text, top=max(base.top, accent.top))

@@ -98,11 +98,11 @@ def _diagnostic(step: Step, document: Document, style: Style) -> Iterator[str]:
     yield f"{margin}{style.paint('-->', 'margin')} {location}"
     yield f"{margin} {style.paint('|', 'margin')}"
     yield from _snippet(document, span, severity, margin, style)
-    for name, text in (*plain.advice(step, document), *_understanding(step, verbose=style.verbose)):
+    for name, text in (*plain.advice(step, document), *_reading_notes(step, verbose=style.verbose)):
         yield f"{margin} {style.paint('=', 'margin')} {style.paint(name)}: {printable(text)}"
 
 
-def _understanding(step: Step, *, verbose: bool) -> Iterator[tuple[str, str]]:
+def _reading_notes(step: Step, *, verbose: bool) -> Iterator[tuple[str, str]]:
     if verbose and step.reading:
         yield "read as", step.reading
     for name, items in (("assuming", step.assumes), ("rules", step.rules)):

@@ -103,7 +103,7 @@ def safe_maths(latex: str) -> str | None:
     if to_mathml(latex) is None:
         return None
     try:
-        return join_tokens(_vetted(iter(split_tokens(plain_dialect(latex)))))
+        return join_tokens(_vet_tokens(iter(split_tokens(plain_dialect(latex)))))
     except UnprintableError:
         return None
 
@@ -124,7 +124,7 @@ def _require(condition: bool) -> None:
         raise UnprintableError
 
 
-def _vetted(tokens: Iterator[str]) -> Iterator[str]:
+def _vet_tokens(tokens: Iterator[str]) -> Iterator[str]:
     groups, previous = [_Group("")], ""
     for token in tokens:
         if token == " ":
@@ -135,13 +135,13 @@ def _vetted(tokens: Iterator[str]) -> Iterator[str]:
         _require(previous not in _SIZES or token in _DELIMITERS)
         _track_scripts(group, token, previous)
         if token in notation.TEXT:
-            token += "{" + _words(_braced(tokens)) + "}"
+            token += "{" + _words(_take_group(tokens)) + "}"
         elif token == r"\begin":
             token = _begin(tokens, groups)
         elif token in ("{", r"\left"):
             groups.append(_Group("}" if token == "{" else r"\right"))
         elif token in ("}", r"\right", r"\end"):
-            token += "{" + "".join(_braced(tokens)) + "}" if token == r"\end" else ""
+            token += "{" + "".join(_take_group(tokens)) + "}" if token == r"\end" else ""
             _require(groups.pop().closer == token)
         elif token in ("&", "\\\\"):
             group.column = group.column + 1 if token == "&" else 1
@@ -180,18 +180,18 @@ def _track_scripts(group: _Group, token: str, previous: str) -> None:
 
 
 def _begin(tokens: Iterator[str], groups: list[_Group]) -> str:
-    name = "".join(_braced(tokens))
+    name = "".join(_take_group(tokens))
     _require(name in _COLUMNS)  # \begin{NAME} runs the command \NAME
     columns, layout = _COLUMNS[name], ""
     if name in ("array", "subarray"):
-        layout = "".join(_braced(tokens)).replace(" ", "")
+        layout = "".join(_take_group(tokens)).replace(" ", "")
         _require(re.fullmatch(r"\|*([lcr]\|*)+" if name == "array" else "[lc]", layout) is not None)
         columns, layout = len(layout.replace("|", "")), "{" + layout + "}"
     groups.append(_Group(rf"\end{{{name}}}", columns))
     return rf"\begin{{{name}}}{layout}"
 
 
-def _braced(tokens: Iterator[str]) -> list[str]:
+def _take_group(tokens: Iterator[str]) -> list[str]:
     _require(next((token for token in tokens if token != " "), "") == "{")
     inside: list[str] = []
     depth = 1

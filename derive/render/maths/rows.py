@@ -76,7 +76,7 @@ def terms_of(latex: str) -> tuple[Segment, ...]:
     """A formula within a line, cut where the line may break."""
     tokens = [Token(text, 0, 0) for text in split_tokens(latex)]
     terms: list[Segment] = []
-    for term in _terms(_unstretched(tokens), _Spans(())):
+    for term in _terms(_fix_bracket_sizes(tokens), _Spans(())):
         before = terms[-1].latex if terms else ""
         is_open = before.count("(") + before.count("[") > before.count(")") + before.count("]")
         joined = join_tokens([before, " ", term.latex.removeprefix("{}")])
@@ -92,7 +92,7 @@ def source_of(tokens: Tokens) -> str:
     return latex + " " if (len(latex) - len(latex.rstrip("\\"))) % 2 else latex
 
 
-def _nesting(token: Token) -> int:
+def _depth_change(token: Token) -> int:
     return (token.text in ("{", r"\begin", r"\left")) - (token.text in ("}", r"\end", r"\right"))
 
 
@@ -102,7 +102,7 @@ def outermost(tokens: Tokens) -> Iterator[int]:
     for at, token in enumerate(tokens):
         if depth <= 0:
             yield at
-        depth += _nesting(token)
+        depth += _depth_change(token)
 
 
 def bracketed(tokens: Tokens, at: int, opener: str = "{", closer: str = "}") -> tuple[str, int]:
@@ -118,7 +118,7 @@ def bracketed(tokens: Tokens, at: int, opener: str = "{", closer: str = "}") -> 
     return "", at
 
 
-def _unstacked(tokens: Tokens) -> list[Token]:
+def _drop_stacking(tokens: Tokens) -> list[Token]:
     """The tokens without the environments that only stack rows, where nothing else encloses those."""
     kept: list[Token] = []
     depth = at = 0
@@ -132,14 +132,14 @@ def _unstacked(tokens: Tokens) -> list[Token]:
                 at = after if position in ("t", "b", "c") else at
                 at = bracketed(tokens, at)[1] if name.rstrip("*") in _WITH_COLUMNS else at
             continue
-        depth += _nesting(token)
+        depth += _depth_change(token)
         kept.append(token)
         at += 1
     return kept
 
 
 def _written_rows(tokens: Tokens) -> Iterator[Tokens]:
-    tokens = _unstacked(tokens)
+    tokens = _drop_stacking(tokens)
     pending: Tokens = []
     ends = [at for at in outermost(tokens) if tokens[at].text in ("\\\\", r"\cr", r"\newline")]
     for before, end in pairwise([-1, *ends, len(tokens)]):
@@ -149,19 +149,19 @@ def _written_rows(tokens: Tokens) -> Iterator[Tokens]:
             row = row[after:]
         if any(token.text not in " &" for token in _without_tag(row)[0]):
             yield from [pending] if pending else []
-            pending = _unstretched(row)
+            pending = _fix_bracket_sizes(row)
         else:  # a number that follows the last row belongs to it
             pending = [*pending, *(token for token in row if token.text not in " &")]
     yield from [pending] if pending else []
 
 
-def _unstretched(tokens: Tokens) -> list[Token]:
+def _fix_bracket_sizes(tokens: Tokens) -> list[Token]:
     """With brackets of a fixed size in place of long `\\left` and `\\right` pairs, within which no line can break."""
     result, opened = list(tokens), list[int]()
     for at, token in enumerate(tokens):
-        if _nesting(token) > 0:
+        if _depth_change(token) > 0:
             opened.append(at)
-        elif _nesting(token) < 0 and opened:
+        elif _depth_change(token) < 0 and opened:
             start = opened.pop()
             is_pair = (tokens[start].text, token.text) == (r"\left", r"\right")
             if is_pair and len(opened) < 2 and all(tokens[each].text == r"\left" for each in opened):

@@ -53,13 +53,13 @@ class Numbering:
         for other in list(self.counts):
             if counter in self._ancestors(other):
                 self.counts[other] = 0
-        self.current = Target(kind, self._written(counter, 0))
+        self.current = Target(kind, self._format_number(counter, 0))
         return self.current.number
 
     def next_number(self, counter: str) -> str:
-        return self._written(counter, 1)
+        return self._format_number(counter, 1)
 
-    def _written(self, counter: str, ahead: int) -> str:
+    def _format_number(self, counter: str, ahead: int) -> str:
         # A file that starts at a subsection has no section to count.
         ancestors = dropwhile(lambda each: each not in self.counts, reversed(self._ancestors(counter)))
         counts = [(each, self.counts[each]) for each in ancestors]
@@ -109,7 +109,7 @@ class Numbering:
             if tag is not None:
                 self.current = Target(self._equation_name, tag)
             elif row and (names or is_automatic):
-                row += _spelled(rf"\tag{{{self.advance('equation', self._equation_name)}}}", row[-1].end, row[-1].end)
+                row += _tokens_of(rf"\tag{{{self.advance('equation', self._equation_name)}}}", row[-1].end, row[-1].end)
             anchors += map(self.label, names)
             numbered += (token for token in row if token.text not in _UNNUMBERED)
         self.current = outer
@@ -121,14 +121,14 @@ class Numbering:
             name, after = bracketed(tokens, at + 1) if tokens[at].text in _REFERENCES else ("", at + 1)
             if name:
                 text = self.reference(name, in_brackets=tokens[at].text != r"\ref").text
-                filled += _spelled(rf"\text{{{text}}}", tokens[at].start, tokens[after - 1].end)
+                filled += _tokens_of(rf"\text{{{text}}}", tokens[at].start, tokens[after - 1].end)
             else:
                 filled.append(tokens[at])
             at = after
         return filled
 
 
-def _spelled(latex: str, start: int, end: int) -> list[Token]:
+def _tokens_of(latex: str, start: int, end: int) -> list[Token]:
     return [Token(text, start, end) for text in split_tokens(latex)]
 
 

@@ -84,7 +84,7 @@ class Builder:
         elif name in known.LINE_BREAKS:
             yield o.LineBreak()
         elif name in known.TITLING:
-            self._titling(name[1:], self.line(last.content))
+            self._set_title_field(name[1:], self.line(last.content))
         elif name in known.DECLARATIONS:
             self._declared.take(element, self.line)
         elif name == r"\label":
@@ -136,7 +136,7 @@ class Builder:
             for at, argument in enumerate(element.arguments):
                 yield from [o.Text(" ")] * (at > 0 and name != GROUP) + self.pieces(argument.content)
 
-    def _titling(self, name: str, line: o.Line) -> None:
+    def _set_title_field(self, name: str, line: o.Line) -> None:
         line = as_line(replace(item, steps=()) if isinstance(item, o.Maths) else item for item in line)
         if name == "title":
             self._setting.title = self._setting.title or line

@@ -64,9 +64,9 @@ class InlineBuilder:
                     key.lower(): unescape("".join(values)) for key, *values in re.findall(ATTRIBUTE, found[0])
                 }
                 yield from self._tag(name, attributes, found[0]) if opens else [None] * (name in _BREAKS_PARAGRAPH)
-                look = _changed(look, name, opens, attributes.get("href", ""))
+                look = _apply_tag(look, name, opens, attributes.get("href", ""))
             elif token.nesting:
-                look = _changed(look, token.tag, token.nesting > 0, str(token.attrs.get("href", "")))
+                look = _apply_tag(look, token.tag, token.nesting > 0, str(token.attrs.get("href", "")))
             elif token.type == "image":
                 options = following.meta["match"][0] if following and following.type == "attributes" else ""
                 yield from self._image(token, options, is_alone=len(tokens) == 1 + bool(options))
@@ -145,7 +145,7 @@ class InlineBuilder:
         return bool(label) or self._setting.document.path.lower().endswith((".qmd", ".rmd"))
 
 
-def _changed(look: o.Text, tag: str, opens: bool, address: str) -> o.Text:
+def _apply_tag(look: o.Text, tag: str, opens: bool, address: str) -> o.Text:
     if tag == "a":
         return replace(look, link=web_link(address))
     style = {_STYLES[tag]} if tag in _STYLES else set()
