@@ -82,9 +82,8 @@ def live_page(numbers: Iterator[int]) -> None:
                 edits = [texts[-1].replace("= 2 X", f"= {factor} X", 1) for factor in range(3, runs + 3)]
                 for kind, sent in (("new", texts), ("edited", edits)):
                     times = [milliseconds(partial(post, address, text)) for text in sent]
-                    print(
-                        f"{steps:6} steps, {kind}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms"
-                    )
+                    median = statistics.median(times)
+                    print(f"{steps:6} steps, {kind}: median {median:.0f} ms, slowest of {runs} {max(times):.0f} ms")
         finally:
             server.terminate()
 
