@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
 
+from derive import messages
 from derive.errors import InputError
 from derive.read import known, limits
 from derive.read.conditionals import EXPANDERS, by_mode
-from derive.read.definitions import DEFINERS, TRUE, Macro, Parameter, Table
+from derive.read.definitions import DEFINERS, TRUE, Macro, MacroParameter, Table
 from derive.read.document import Token
 from derive.read.pending import MacroError, Pending, TokenQueue, spelt, texts
 from derive.read.tokens import tokenize
@@ -27,7 +28,7 @@ _ENSURE_MATH = r"\ensuremath"
 
 class Macros:
     def __init__(self) -> None:
-        self.table = {name: Macro(()) for name in _SILENT} | {_ENSURE_MATH: Macro((0,), (Parameter(),))}
+        self.table = {name: Macro(()) for name in _SILENT} | {_ENSURE_MATH: Macro((0,), (MacroParameter(),))}
         self._active = {*self.table, *DEFINERS, *EXPANDERS, _REQUIRE, _IF_MATHS}
         self.packages: list[str] = []  # those of derive's own that were loaded
         self._previews: dict[str, str] = {}
@@ -105,7 +106,7 @@ class Macros:
             elif macro.primitive:
                 expanded.append(token._replace(text=str(macro.body[0])))
             elif depth >= limits.MACRO_DEPTH:
-                raise MacroError(f"the macro {name} refers to itself, or nests past the limit of {limits.MACRO_DEPTH}")
+                raise MacroError(messages.MACRO_TOO_DEEP.format(name, limits.MACRO_DEPTH))
             else:
                 self._call(macro, token, depth + 1, queue, allowed)
         return expanded
@@ -153,14 +154,14 @@ class Macros:
         self._spend(queue.looked_at // 4 + 1)
         queue.looked_at = 0
         if self._spent + size > allowed:
-            raise MacroError(f"macros expand past the limit of {limits.FORMULA_EXPANSION:,} tokens a formula")
+            raise MacroError(messages.MACRO_TOO_LONG.format(f"{limits.FORMULA_EXPANSION:,}"))
         self._spend(size)
 
     def _call(self, macro: Macro, call: Token, depth: int, queue: TokenQueue, allowed: int) -> None:
         if macro.starred:
             queue.accept("*")
         if not all(queue.accept(text) for text in macro.prefix):
-            raise MacroError(f"the use of {call.text} does not match its definition")
+            raise MacroError(messages.MACRO_MISUSED.format(call.text))
         found = _arguments(macro.parameters, queue)
 
         def own(text: str) -> Pending:
@@ -195,7 +196,7 @@ def _names_argument(body: tuple[str | int, ...]) -> bool:
     return any(item in DEFINERS and isinstance(following, int) for item, following in pairwise(bare))
 
 
-def _arguments(parameters: Sequence[Parameter], queue: TokenQueue) -> list[list[Pending] | None]:
+def _arguments(parameters: Sequence[MacroParameter], queue: TokenQueue) -> list[list[Pending] | None]:
     found: list[list[Pending] | None] = []
     for at, parameter in enumerate(parameters):
         found.append(_argument(parameter, queue))
@@ -204,7 +205,7 @@ def _arguments(parameters: Sequence[Parameter], queue: TokenQueue) -> list[list[
     return found
 
 
-def _argument(parameter: Parameter, queue: TokenQueue) -> list[Pending] | None:
+def _argument(parameter: MacroParameter, queue: TokenQueue) -> list[Pending] | None:
     if parameter.kind == "flag":
         return [(Token(TRUE, queue.end, queue.end), 0)] if queue.accept(parameter.opener) else None
     if parameter.kind == "script":

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from derive import messages
 from derive.read import commands, hidden, units
 from derive.read.bare import SYMBOL_START
 from derive.read.blocks import PARAGRAPH, Blocks
@@ -15,7 +16,7 @@ from derive.read.hidden import PARAGRAPH_END
 from derive.read.known import standard_commands
 from derive.read.macros import Macros
 from derive.read.preamble import Request
-from derive.read.scanner import Include, Scanner
+from derive.read.scanner import Include, SourceScanner
 from derive.read.source import Source
 from derive.read.tokens import tokenize
 
@@ -65,7 +66,7 @@ _BACKSLASHES_AND_NAME = re.compile(r"(\\++)([A-Za-z]++)")
 _DOUBLED_ESCAPE = re.compile(r"\\(?=\\[{}|,;!])")
 
 
-class MarkdownScanner(Scanner):
+class MarkdownScanner(SourceScanner):
     landmarks = re.compile(
         rf"""
         (?=[^A-Za-z ]|[A-Za-z](?:[^A-Za-z ]|\ [∈\\])|http)  # nearly every position fails here, and at once
@@ -293,7 +294,7 @@ class MarkdownScanner(Scanner):
         closing = re.compile(rf"\n[ \t>]*+{fence[0]}{{{len(fence)},}}+[ \t]*+$", re.MULTILINE)
         closer = self.source.search(closing, content, self.limit)
         if closer is None:
-            problem = "this fence is never closed"
+            problem = messages.UNCLOSED_FENCE
             return self.formula((), start, end, display=True, problem=problem)
         if kind in ("math", "katex"):
             is_myst = info.startswith("{math}")

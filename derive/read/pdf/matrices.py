@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
+from derive import messages
 from derive.read.pdf.atoms import WIDE_SPACE, Atom, UnreadableError, built
 from derive.read.pdf.formula import row_latex
 from derive.read.pdf.rows import Item, rows_of
@@ -16,7 +17,7 @@ def with_matrices(given: Sequence[Atom]) -> list[Atom]:
     for at in reversed(range(len(atoms))):  # so that an inner matrix is built first
         opening = atoms[at]
         if opening.is_centred and opening.role in ("open", "bar"):
-            inner, closing = _enclosed(atoms, at)
+            inner, closing = _inside_bracket(atoms, at)
             rows = rows_of(inner)
             is_stack = all(_is_under(upper, lower) for upper, lower in pairwise(rows))
             if not closing:  # the line goes on after cases
@@ -37,7 +38,7 @@ def _is_under(upper: Sequence[Item], lower: Sequence[Item]) -> bool:
     return lower[0].base.left < upper[-1].right and lower[0].base.axis < upper[0].base.axis
 
 
-def _enclosed(atoms: Sequence[Atom], at: int) -> tuple[Sequence[Atom], Sequence[Atom]]:
+def _inside_bracket(atoms: Sequence[Atom], at: int) -> tuple[Sequence[Atom], Sequence[Atom]]:
     """What lies within the height of the bracket at `at`, and the bracket that closes it, if one does."""
     opening, slack = atoms[at], 0.1 * atoms[at].size
     for end in range(at + 1, len(atoms)):
@@ -55,13 +56,13 @@ def _latex(name: str, rows: list[list[Item]], opening: Atom) -> str:
     is_small = size < 0.85 * opening.size
     is_spaced = any(one.space_before(other) > 0.3 for row in rows for one, other in pairwise(row))
     if is_small and (name != "pmatrix" or len(rows) > 2 or is_spaced):
-        raise UnreadableError("a small matrix is not read, since its columns cannot be told apart")
+        raise UnreadableError(messages.PDF_SMALL_MATRIX)
     starts = _column_starts(rows, size)
     grid = [
         [[each for each in row if left <= each.base.left < right] for left, right in pairwise(starts)] for row in rows
     ]
     if name != "cases" and not all(cell for row in grid for cell in row):
-        raise UnreadableError("a matrix has an empty entry")
+        raise UnreadableError(messages.PDF_EMPTY_ENTRY)
     cells = [[row_latex(cell) if cell else "" for cell in row] for row in grid]
     is_plain = all(not each.base.is_centred for row in rows for each in row)
     spread = (rows[0][0].base.axis - rows[1][0].base.axis) / size

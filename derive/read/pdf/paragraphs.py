@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from derive import messages
 from derive.read.pdf.atoms import THIN_SPACE, WIDE_SPACE, UnreadableError
 from derive.read.pdf.formula import as_text, row_latex, spelling
-from derive.read.pdf.lines import Line, lines_of
+from derive.read.pdf.lines import TextLine, lines_of
 from derive.read.pdf.pages import Gap, Page
 from derive.read.pdf.prose import ORNAMENTS, Stretch, stretches_of
 from derive.read.pdf.rows import Item
@@ -22,7 +23,7 @@ _INDENT_OF_A_DISPLAY = 3.5  # ems; paragraphs and lists are indented less
 class _Row:
     """A printed line, with the following ones into which its last formula runs on."""
 
-    line: Line
+    line: TextLine
     stretches: list[Stretch]
     is_display: bool = False
     run_on: list["_Row"] = field(default_factory=list)
@@ -45,7 +46,7 @@ class _Row:
 
 
 def write_pages(pages: Sequence[Page], out: TranscriptWriter) -> None:
-    rows = _joined(list(_rows(_without_running_heads([lines_of(page) for page in pages]))))
+    rows = _join_broken_rows(list(_rows(_without_running_heads([lines_of(page) for page in pages]))))
     sizes = Counter(round(item.base.size, 1) for row in rows for item in row.line.items if item.base.is_text)
     body = max(sizes, key=sizes.__getitem__, default=10)
     margin = max((row.line.right for row in rows), default=0)
@@ -60,15 +61,15 @@ def write_pages(pages: Sequence[Page], out: TranscriptWriter) -> None:
             out.markup("## " * is_heading)
             (_write_display if row.is_display else _write_prose)(row, out)
             out.line_break()
-        for gap in _merged(page.gaps):
+        for gap in _merge_gaps(page.gaps):
             out.start_region(page.number, page.height - gap.top, page.height - gap.bottom)
             out.unread(gap.problem)
 
 
-def _without_running_heads(pages: list[list[Line]]) -> list[Line]:
+def _without_running_heads(pages: list[list[TextLine]]) -> list[TextLine]:
     """A line of words that opens or closes several pages would come between the lines of a derivation."""
 
-    def key(line: Line) -> tuple[str, int]:
+    def key(line: TextLine) -> tuple[str, int]:
         return re.sub(r"\d", "", spelling(line.items)), round(line.items[0].base.axis)
 
     ends = [
@@ -83,7 +84,7 @@ def _without_running_heads(pages: list[list[Line]]) -> list[Line]:
     return [line for lines in pages for line in lines if id(line) not in heads]
 
 
-def _rows(lines: Sequence[Line]) -> Iterator[_Row]:
+def _rows(lines: Sequence[TextLine]) -> Iterator[_Row]:
     letters = (item.base for line in lines for item in line.items if item.base.role == "letter")
     has_italic_variables = not any(
         each.style == "maths" and (each.text.isascii() or each.text >= "𝐀") for each in letters
@@ -102,7 +103,7 @@ def _rows(lines: Sequence[Line]) -> Iterator[_Row]:
         yield row
 
 
-def _is_next_line(above: Line, line: Line) -> bool:
+def _is_next_line(above: TextLine, line: TextLine) -> bool:
     """Whether `line` goes on with the paragraph of `above`: a display would be further in."""
     return line.left < above.left + 0.1 * line.size and above.bottom - line.top < 0.7 * line.size
 
@@ -113,7 +114,7 @@ def _has_remark(row: _Row) -> bool:
     return first.items[-1].space_before(second.items[0]) > WIDE_SPACE + 0.2
 
 
-def _joined(rows: list[_Row]) -> list[_Row]:
+def _join_broken_rows(rows: list[_Row]) -> list[_Row]:
     """Join each formula that is broken over lines, and the halves of each hyphenated word."""
     for row, following in reversed(list(pairwise(rows))):
         if row.ends_open and following.stretches[0].is_maths and not following.is_display:
@@ -135,7 +136,7 @@ def _doubt_fragments(rows: list[_Row]) -> None:
         is_head = following and following.is_display and following.maths[0].base.role == "relation"
         is_bare = row.is_display and not any(item.base.role == "relation" for item in row.maths)
         if is_bare and last.is_display and not is_head and not _is_closed(last):
-            row.problem = last.problem = "it is not clear whether this formula goes on over two lines"
+            row.problem = last.problem = messages.PDF_UNCLEAR_BREAK
 
 
 def _is_closed(row: _Row) -> bool:
@@ -200,14 +201,14 @@ def _pieces(row: _Row) -> list[tuple[bool, str, str]]:
             if before is None and pieces and pieces[-1][0] == stretch.is_maths:
                 _, start, earlier = pieces.pop()
                 text, problem = (
-                    _continued(start, text) if stretch.is_maths else start.removesuffix("-") + text,
+                    _join_halves(start, text) if stretch.is_maths else start.removesuffix("-") + text,
                     earlier or problem,
                 )
             pieces.append((stretch.is_maths, text, problem))
     return pieces
 
 
-def _continued(start: str, rest: str) -> str:
+def _join_halves(start: str, rest: str) -> str:
     """Some authors repeat the sign at which a formula is broken. A repeated minus could be meant twice, so it stays."""
     sign = start.rpartition(" ")[2]
     return f"{start} {rest.removeprefix(sign) if sign in ('=', '+') else rest}"
@@ -240,7 +241,7 @@ def _write_prose(row: _Row, out: TranscriptWriter) -> None:
             out.prose(text)
 
 
-def _merged(gaps: Sequence[Gap]) -> list[Gap]:
+def _merge_gaps(gaps: Sequence[Gap]) -> list[Gap]:
     """One gap for each cause, since a drawing has many strokes."""
     merged: dict[str, Gap] = {}
     for gap in gaps:
