@@ -15,7 +15,7 @@ from derive.elaborate.grammar import DIFFERENTIAL
 from derive.elaborate.products import power, square
 from derive.elaborate.symbols import kind_of, opaque, scripts_of
 from derive.resolve import customs
-from derive.resolve.names import MOMENTS, Name, arguments_of, innermost, is_call, name_of
+from derive.resolve.names import MOMENTS, Name, arguments_of, innermost, is_call, name_of, without_estimate
 from derive.syntax.tree import Node, bare, walk
 
 _RENAMED = {r"\arctan": "atan"}
@@ -166,6 +166,7 @@ def _unknown(ctx: Context, name: Name, items: list[Node], count: int) -> Term:
     for at, arg in enumerate(args):
         if arg.op != "zero" and not ctx.unify(ctx.shapes.setdefault(f"{label}@{at}", arg.shape), arg.shape):
             raise ctx.clash(messages.OTHER_SHAPE_OF_ARGUMENT, (items[at], arg))
-    if name.is_capital and ctx.usage.has_moments and name.letter in customs.letters("random"):
-        ctx.variables[label] = name  # Y(1) may be a random variable
+    is_estimate = without_estimate(name.stem) != name.stem and "*" not in name.stem
+    if ctx.usage.has_moments and (is_estimate or (name.is_capital and name.letter in customs.letters("random"))):
+        ctx.variables[label] = name  # Y(1) may be a random variable, and so may a fitted function
     return t.symbol(label, ctx.shapes[label], args=[*scripts, *args])

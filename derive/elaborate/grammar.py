@@ -298,7 +298,7 @@ class Grammar:
             )
             if is_further and not needed and operator.kind == "big":
                 self.reading.doubt(messages.IF_SUM_REACHES.format(latex(joined("add", terms[at + 1 :]))))
-            if is_further and (not needed or self.reading.opts("reach", latex(operator), 2.5, usually=True)):
+            if is_further:
                 end = needed[-1] if needed else len(terms) - 1
                 place = 2 if operator.kind == "big" else 0
                 body = bracketed(joined("add", [*parts_of("add", operator.args[place]), *terms[at + 1 : end + 1]]))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from derive import messages
 from derive.algebra import terms as t
-from derive.algebra.sizes import ONE, Size
+from derive.algebra.sizes import ONE, SCALAR, Size
 from derive.algebra.terms import Term
 from derive.elaborate.binders import truth
 from derive.elaborate.context import Context, shown
@@ -66,7 +66,10 @@ def listed(ctx: Context, node: Node) -> Term:
         return opaque(ctx, node, messages.IS_SET.format(shown(node)))
     is_column = ctx.reading.opts("column", shown(node), 1, usually=";" in node.text)
     ctx.reading.leave_open(messages.IS_A_LIST)
-    return written_out(ctx, node, [[item] for item in node.args] if is_column else [node.args])
+    try:
+        return written_out(ctx, node, [[item] for item in node.args] if is_column else [node.args])
+    except Clash:  # a tuple of parameters of several shapes
+        return t.symbol(f"tuple#{len(node.args)}", SCALAR, args=[ctx.term(item) for item in node.args])
 
 
 def cases(ctx: Context, node: Node) -> Term:

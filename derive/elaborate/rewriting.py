@@ -52,6 +52,7 @@ class Rewriter:
         self.parts = 0
         self.shared = _parts(sides[0]) & _parts(sides[1])
         self.written = {name.key for side in sides for name in names_in(side)}
+        self.stated = {name.text for side in sides[:2] for name in names_in(side)}
         self.on_both_sides = {name.key for name in names_in(sides[0])} & {name.key for name in names_in(sides[1])}
         self.dependence = dependence_in(self, sides)
 
@@ -208,7 +209,8 @@ class Rewriter:
         return None
 
     def _is_kept(self, name: Name, place: Place) -> bool:
-        return name.text in place.kept or name.stem in place.kept or name.stem in self.unknowns
+        is_sought = name.stem in self.unknowns and (not name.indices or name.text in self.stated)
+        return name.text in place.kept or name.stem in place.kept or is_sought
 
     def _by_definition(self, node: Node, place: Place) -> Node | None:
         name = head_name(node) or (head_name(node.args[0]) if is_call(node) else None)

@@ -177,6 +177,8 @@ def kind_of(ctx: Context, name: Name, suffix: str = "") -> Kind:
         and (stated or any(each.origin != "guessed" for _, each in ctx.scope.said(Holds, name.stem)))
     ):
         ctx.reading.doubt(messages.ONLY_FOR_ROWS.format(name.text))
+    if stated and {kind, stated[0].kind} == {"row", "vector"} and ctx.scope.sentences_since(stated[1]) <= 1:
+        ctx.reading.doubt(messages.TURNS_ROUND.format(name.text))
     if not suffix:
         ctx.guessed[name] = kind
     return kind

@@ -249,6 +249,8 @@ class Usage:
         if name.key in self._scalars or key in self._scalars or name.text in self.sizes:
             return "scalar"
         plain = replace(name, stem=without_estimate(name.stem))
+        if self._is_intercept(plain):
+            return "scalar"
         if plain != name and not key.endswith("()") and (shape := self.scope.shape(plain)):
             return shape[0].kind  # an estimate is of the kind of what it estimates
         if not self.is_linear or key.endswith("()"):
@@ -264,6 +266,19 @@ class Usage:
                 return "vector" if not name.indices or name.bold else None
             return "matrix" if name.bold or not name.indices or name.letter not in customs.letters("data") else None
         return "vector" if name.bold else None
+
+    def _is_intercept(self, name: Name) -> bool:
+        """The w_0 beside a vector w, unless it is transposed or the two are added, as a starting point would be."""
+        is_like = name.stem in customs.letters("weights") and [index.text for index in name.indices] == ["0"]
+        if not is_like or name.bold or name.key in self.transposed:
+            return False
+        sums = (
+            {without_estimate(each.text) for each in map(_term_name, part.args) if each}
+            for part in self.parts
+            if part.kind == "add"
+        )
+        has_whole = name.stem in map(without_estimate, self.bare)
+        return has_whole and not any(name.stem in terms for terms in sums)
 
     def _as_part(self, name: Name) -> Kind | None:
         """The kind of x_i or A_{ij}, if it is plainly a part of an array."""
@@ -409,6 +424,10 @@ class Usage:
                 return any(self._push(factor, kind) for factor in reversed(node.args) if not _is_usually_scalar(factor))
             case _:
                 return False
+
+
+def _term_name(term: Node) -> Name | None:
+    return name_of(term.args[0] if term.kind == "neg" else term)
 
 
 def _is_arithmetic(node: Node) -> bool:

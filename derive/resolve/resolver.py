@@ -120,7 +120,7 @@ class Resolver:
 
     def _enter(self, heading: Heading) -> None:
         self._end_case()
-        self._doubts, self.is_obscure = lexicon.mentions(heading.text, "quiz"), False
+        self._doubts, self.is_obscure = lexicon.mentions(heading.text, "quiz_heading"), False
         self._said = heading.text + " "
         if self.units and self.units[-1] != "frame":
             return  # the title of a theorem or an example
@@ -360,7 +360,7 @@ class Resolver:
             self.store.definitions[head.stem].append(hypothesis)
             self.store.defined.append(hypothesis)
         if origin == "stated" and not lexicon.mentions(passage.lead.rpartition("\n")[2], "constraint"):
-            for says in _implied(relation, passage):
+            for says in _implied(relation, passage, knows_svd=bool(self.scope.convention("svd"))):
                 self._add(says, span, self._topic if region is self._document else region)
         return hypothesis
 
@@ -411,7 +411,7 @@ def _is_model(relation: Relation) -> bool:
     return relation.role != "condition" and (relation.role == "claim" or len(stems_in(relation.right)) > 1)
 
 
-def _implied(relation: Relation, passage: Passage) -> Iterator[Statement]:
+def _implied(relation: Relation, passage: Passage, *, knows_svd: bool) -> Iterator[Statement]:
     """The facts that an equation states, and those of the factors of a factorisation that its sentence names."""
     yield from declarations.as_facts(relation.left, relation.sign, relation.right)
     if (name := name_of(relation.left)) and (held := declarations.stacked(name, relation.right)):
@@ -421,7 +421,9 @@ def _implied(relation: Relation, passage: Passage) -> Iterator[Statement]:
         for part in parts_of("product", relation.right)
     ]
     for topic, listed in _FACTORS.items():
-        if len(factors) == len(listed) and all(factors) and lexicon.mentions(passage.lead + passage.sentence, topic):
+        is_usual = topic == "svd" and [name and name.letter for name in factors[::2]] == ["U", "V"] and knows_svd
+        is_named = is_usual or lexicon.mentions(passage.lead + passage.sentence, topic)
+        if len(factors) == len(listed) and all(factors) and is_named:
             yield from (
                 HasFact(name, fact) for name, facts in zip(factors, listed, strict=True) for fact in facts if name
             )

@@ -73,7 +73,8 @@ class Scope:
         if self.memory is None or hypothesis.span.start < 0:
             return False
         is_old = isinstance(hypothesis.says, Relation) and self.sentences_since(hypothesis) > self.memory
-        return hypothesis.origin == "guessed" or is_old or not self.is_near(hypothesis)
+        is_guess = hypothesis.origin == "guessed" and self.sentences_since(hypothesis) > 1
+        return is_guess or is_old or not self.is_near(hypothesis)
 
     def said(self, kind: type[Says], stem: str) -> Iterator[tuple[Says, Hypothesis]]:
         """The hypotheses of one kind that mention the stem and are in force, the latest first."""

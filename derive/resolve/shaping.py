@@ -50,7 +50,11 @@ def _paired(factors: list[Node], e_is_function: bool) -> list[Node]:
     paired: list[Node] = []
     for at, factor in enumerate(factors):
         before, bracket = paired[-1] if paired else None, innermost(factor)
-        if before is not None and bracket.kind == "group" and _may_be_function(before):
+        if (
+            before is not None
+            and bracket.kind == "group"
+            and (_may_be_function(before) or _is_indicator(before, bracket))
+        ):
             if innermost(before).text == "E" and before.kind != "prime" and not (e_is_function and bracket.text == "("):
                 before = with_innermost(before, innermost(before).with_text(EXPECTATION))
             pair = Node("product", (before, bracket), CALL, span=joined("product", [before, bracket]).span)
@@ -70,6 +74,10 @@ def _may_be_function(node: Node) -> bool:
     while node.kind in ("prime", "sup") and not name_of(node):
         node = node.args[0]
     return name_of(node) is not None or (node.kind == "number" and node.text == "1" and node.font != "")
+
+
+def _is_indicator(node: Node, bracket: Node) -> bool:
+    return node.kind == "number" and node.text == "1" and all(item.kind == "relation" for item in bracket.args)
 
 
 def _is_bare_operator(node: Node, operand: Node) -> bool:

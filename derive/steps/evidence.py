@@ -24,6 +24,7 @@ from derive.resolve.names import (
     without_fonts,
 )
 from derive.resolve.sentences import MARK
+from derive.steps.asides import is_moment
 from derive.steps.links import Link
 from derive.steps.premises import plain_stems
 from derive.steps.repairs import Fix
@@ -153,7 +154,7 @@ def stands_alone(link: Link, failure: Attempt) -> bool:
     if link.place or any(part.kind == "derivative" for part in walk(link.statement.left)):
         return True
     premises = [each.says for each in failure.statement.premises if isinstance(each.says, Relation)]
-    if not link.passage.display or link.statement.sign not in EQUALS:
+    if not link.passage.display or link.statement.sign not in (*EQUALS, r"\propto"):
         return False
     if premises:
         return any(says.is_stationarity for says in premises) and link.passage.cue == "claim"
@@ -285,12 +286,14 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
     is_index = (
         edit.mistake == "index"
         and not fix.attempt.reading.gaps
-        and _has_sums(statement.left, statement.right)
+        and _tells_indices_apart(statement.left, statement.right)
         and not is_closed_by_numbers(edit.at)
     )
     premises = fix.attempt.statement.premises
     if any(each.origin in ("written", "suspect") and each not in premises for _, each in fix.attempt.relations):
         return False  # the slip may as well be in that line
+    if any(_is_worked_value(says) and each not in premises for says, each in fix.attempt.relations):
+        return False  # the edit may only have turned the step into another one
     if not (edit.firm or is_shape or is_index) or fix.attempt.reading.slip:
         return False
     if edit.in_call and any(gap.startswith(("the function", "fails for")) for gap in fix.attempt.reading.gaps):
@@ -334,6 +337,12 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
     return not fix.is_trivial and (has_derivative or parts >= _LEAST_PARTS) and not _is_copy(fix)
 
 
+def _is_worked_value(says: Relation) -> bool:
+    return (
+        says.role == "claim" and bare(says.left).kind != "derivative" and says.step is not None and is_moment(says.left)
+    )
+
+
 def _is_remote(link: Link, says: Relation, hypothesis: Hypothesis) -> bool:
     """Whether an equation may have lapsed without our knowing, as the values of an example soon do."""
     distance = link.scope.sentences_since(hypothesis)
@@ -353,8 +362,8 @@ def is_closed_by_numbers(node: Node) -> bool:
     return any(part.kind == "number" for part in walk(node))
 
 
-def _has_sums(*nodes: Node) -> bool:
-    return any(part.text == r"\sum" for node in nodes for part in walk(node))
+def _tells_indices_apart(*nodes: Node) -> bool:
+    return any(part.text in (r"\sum", r"\prod", r"\delta") for node in nodes for part in walk(node))
 
 
 def confirmed(search: Search, link: Link, failure: Attempt) -> Attempt | None:

@@ -43,7 +43,10 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
     is_plain = bool(constant or is_ill_shaped or is_claimed)
     is_unspoken = is_clear and not is_plain and evidence.is_unspoken(link, first)
     if not is_plain:
-        promising = [each for each in promising if not each.reading.folded or each is first][:2]
+        promising = [each for each in promising if not each.reading.folded or each is first or each.clash][:2]
+        bare_reading = found.failures[0]
+        if isinstance(bare_reading.outcome, Refuted) and not (bare_reading.one_sided or bare_reading.reading.doubts):
+            promising = list(dict.fromkeys([bare_reading, *promising]))  # what mends the sides alone needs no context
     firm_only = not is_plain and bool(first.reading.gaps or first.one_sided)
     left_too = not (link.before and link.before.holds)
     fix = repair(search, promising, firm_only=firm_only, left_too=left_too, larger=is_plain or is_unspoken)

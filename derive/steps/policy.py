@@ -213,11 +213,7 @@ def between_equals(link: Link, finding: Finding) -> Finding | None:
     )
     if fix is None:
         first = failures[0] if failures else None
-        is_plain = (
-            first
-            and isinstance(first.outcome, Refuted)
-            and not (first.one_sided or first.reading.gaps or first.reading.folded)
-        )
+        is_plain = first and isinstance(first.outcome, Refuted) and not (first.one_sided or first.reading.gaps)
         return (
             wrong(link, search, first, None)
             if first and is_plain and not evidence.guessed_fact(search, first)
@@ -270,6 +266,8 @@ def _cause(link: Link, found: Found, failure: Attempt) -> str:
     outcome, statement = failure.outcome, link.statement
     if found.restated:
         return messages.RESTATES
+    if link.passage.is_doubted and found.lead:
+        return messages.FALSE_ON_PURPOSE
     if link.before and link.before.verdict == "wrong" and isinstance(outcome, Clash):
         return messages.AFTER_ILL_SHAPED
     if found.hint:

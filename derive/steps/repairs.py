@@ -48,7 +48,11 @@ def repair(
     for is_larger in (False, True)[: 1 + larger]:
         for rank, failure in enumerate(failures):
             for on_left in (False, True)[: 1 + left_too]:
-                edits = (edit for edit in _edits(failure, on_left, is_larger) if edit.firm or not firm_only)
+                edits = (
+                    edit
+                    for edit in _edits(failure, on_left, is_larger)
+                    if edit.firm or not firm_only or failure.clash or edit.mistake == "index"
+                )
                 is_close = (
                     not rank and not failure.reading.gaps and not failure.reading.folded and not failure.one_sided
                 )

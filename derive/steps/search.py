@@ -47,6 +47,7 @@ _MAY_REMOVE = frozenset(
         "limit",
     )
 )
+_BY_EQUATIONS = ("use", "unfold", "premises", "parts")
 PREMISES = Choice("premises")
 _READINGS_IF_STRANDED = 6
 _MOST_SLIPS = 4
@@ -223,9 +224,14 @@ class Search:
         )
         if not may_wipe_out or attempt.elaborated.claims[0].relation != "=":
             return True
+        alone = {
+            choice: option for choice, option in attempt.reading.taken.items() if choice.topic not in _BY_EQUATIONS
+        }
         return not any(
             self._is_wiped_out(attempt, term, side)
-            and not self.attempt(Statement(term, "=", ZERO, statement.neighbours), {}, screen_only=True).holds
+            and not self.attempt(
+                Statement(statement.right, "=", side, statement.neighbours), alone, screen_only=True
+            ).holds
             for term, side in doubled_terms(statement.right)
         )
 
