@@ -174,7 +174,11 @@ def kind_of(ctx: Context, name: Name, suffix: str = "") -> Kind:
     if (
         kind == "row" != guess
         and key in usage.transposed
-        and (stated or any(each.origin != "guessed" for _, each in ctx.scope.said(Holds, name.stem)))
+        and (
+            stated
+            or usage.is_always_transposed(name)
+            or any(each.origin != "guessed" for _, each in ctx.scope.said(Holds, name.stem))
+        )
     ):
         ctx.reading.doubt(messages.ONLY_FOR_ROWS.format(name.text))
     if stated and {kind, stated[0].kind} == {"row", "vector"} and ctx.scope.sentences_since(stated[1]) <= 1:
@@ -451,6 +455,13 @@ def _entry(ctx: Context, name: Name, node: Node) -> Term | None:
             if not (held and is_stated and held[1].origin != "guessed"):
                 ctx.lines += [Holds(whole, name, cast(Literal["rows", "columns"], way))] * (is_line and not is_stated)
                 reading.assume((messages.IS_ROW if way == "rows" else messages.IS_COLUMN).format(name.stem, whole.text))
+            if (
+                way == "columns"
+                and not is_stated
+                and name.stem in customs.letters("data")
+                and scope.trait(whole, "by rows")
+            ):
+                reading.doubt(messages.TURNS_ROUND.format(whole.text))
             array = array if way == "rows" else t.transpose(array)
         part = entries(ctx, array, name.indices, node)
         if part.is_scalar and usage.key(name) in usage.transposed:

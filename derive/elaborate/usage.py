@@ -130,6 +130,10 @@ class Usage:
             or self.scope.is_declared(Name(name.stem))
         )
 
+    def is_always_transposed(self, name: Name) -> bool:
+        marked = sum(part.kind == "transpose" and key_of(bare(part.args[0])) == name.key for part in self.parts)
+        return marked == sum(each.key == name.key for each in self.names)
+
     def only_leads(self, name: Name) -> bool:
         """Whether it is not bold and follows no array in a product, so that nothing rests on its commuting."""
         products = (part.args for part in self.parts if part.kind == "product" and not is_call(part))

@@ -25,6 +25,7 @@ Trait = Literal[
     "independent",  # the members of the family are uncorrelated
     "identical",  # the members of the family have one distribution
     "data",  # a matrix of observations, which is not square
+    "by rows",  # X^T X has been written, which suggests that the observations are its rows
     "ones",
     "basis",
     "sigmoid",

@@ -54,6 +54,7 @@ _CONVENTIONS = (
     "two classes",
     "sigmoid",
     "summation convention",
+    "svd",
 )
 _FACTS_KEPT = 20  # that a later sentence can take back without naming their symbols
 _ANY_NORM = re.compile(r"\\\|\s*(?:\\cdot|\\bullet|\.)\s*\\\|")
@@ -390,6 +391,13 @@ class Resolver:
         is_spelt = any(part.kind == "transpose" for node in nodes for part in walk(node))
         if is_spelt and not self.scope.convention("spelt transposes"):
             self._add(Convention("spelt transposes"), nodes[0].span, self._document)
+        pairs = (
+            pair for node in nodes for part in walk(node) if part.kind == "product" for pair in pairwise(part.args)
+        )
+        for first, second in pairs:
+            name = name_of(second) if first.kind in ("transpose", "prime") and first.args[0] == second else None
+            if name and name.is_capital and not self.scope.trait(name, "by rows"):
+                self._add(HasTrait(name, "by rows"), second.span, self._topic, "guessed")
         for name in dict.fromkeys(name for node in nodes for name in names_in(node)):
             self.store.see(name)
 
