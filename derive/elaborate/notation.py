@@ -1,5 +1,6 @@
 """Liberties that authors take with notation: a hat that comes and goes, E for an integral."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -13,8 +14,10 @@ from derive.resolve.names import (
     arguments_of,
     bound_variables,
     call,
+    index_run,
     innermost,
     is_call,
+    is_index_letter,
     letter,
     name_of,
     operand,
@@ -23,7 +26,7 @@ from derive.resolve.names import (
     without_estimate,
 )
 from derive.syntax.printer import latex
-from derive.syntax.tree import Node, bare, parts_of, rewrite, walk
+from derive.syntax.tree import EMPTY, Node, bare, parts_of, rewrite, walk
 
 
 def with_one_spelling(
@@ -79,6 +82,8 @@ def _with_prime(stem: str, node: Node) -> Node | None:
 def as_written(reading: Reading, left: Node, right: Node) -> list[Node]:
     """The two sides, with each E as the sum or the integral that the other side has."""
     sides = _with_arguments(left, right)
+    if reading.scope.convention("summation convention"):
+        sides = [_with_implied_sums(reading, side) for side in sides]
     if EXPECTATION not in stems_in(left, right):
         return sides
     binder = next((part for side in sides for part in walk(side) if _density_in(part)), None)
@@ -133,6 +138,27 @@ def _with_arguments(left: Node, right: Node) -> list[Node]:
         )
 
     return [rewrite(side, completed) if calls else side for side in (left, right)]
+
+
+def _with_implied_sums(reading: Reading, side: Node) -> Node:
+    """Each term summed over the indices that it has twice."""
+    if side.kind in ("add", "neg"):
+        return side.with_args(*(_with_implied_sums(reading, term) for term in side.args))
+    parts = walk(side)
+    written = Counter(
+        each for part in parts if part.kind == "sub" for script in part.args[1:] for each in index_run(script)
+    )
+    bound = {variable for part in parts for variable in bound_variables(part)}
+    repeated = [
+        index for index, count in written.items() if count == 2 and is_index_letter(index) and index not in bound
+    ]
+    if repeated and any(part.kind == "add" for part in parts):
+        reading.leave_open(messages.IMPLIED_SUM)
+        return side
+    for index in repeated:
+        reading.assume(messages.IS_SUMMED.format(index.text))
+        side = Node("big", (index, EMPTY, side), r"\sum", span=side.span)
+    return side
 
 
 def _is_expectation(node: Node) -> bool:

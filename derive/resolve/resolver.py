@@ -118,6 +118,8 @@ class Resolver:
         if not lexicon.is_only_working(sentence.text):
             self.is_obscure |= not sentence.mentions
             self.store.obscure.append(self.store.time + 1)
+        if sentence.mentions and sentence.cue(0) == "define" and not sentence.mentions[0].display:
+            self.is_obscure = False  # words that come before a symbol is introduced are not about it
 
     def _enter(self, heading: Heading) -> None:
         self._end_case()

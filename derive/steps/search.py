@@ -19,7 +19,7 @@ from derive.elaborate.claims import FORGET, Elaborated, Elaborator, Statement
 from derive.elaborate.reading import Choice, Choices, Clash, Reading, Unreadable
 from derive.judge.decide import Outcome, Proved, Refuted, Sampled, Undecided, decide
 from derive.resolve.hypotheses import Hypothesis, Relation
-from derive.resolve.names import names_in, size_of, without_fonts
+from derive.resolve.names import Name, names_in, size_of, without_fonts
 from derive.resolve.scope import Scope
 from derive.steps.edits import doubled_terms
 from derive.syntax.tree import ZERO, Node, bare, is_zero
@@ -306,6 +306,10 @@ def _may_be_stale(attempt: Attempt, forgetful: Scope) -> bool:
     return any(map(forgetful.has_forgotten, (*shapes, *(each for _, each in attempt.relations))))
 
 
+def _is_stated(scope: Scope, clash: Clash) -> bool:
+    return all(scope.is_declared(Name(stem)) for stem in clash.stems)
+
+
 def _restated(attempt: Attempt) -> Hypothesis | None:
     sides = {without_fonts(bare(side)) for side in (attempt.statement.left, attempt.statement.right)}
     for says, hypothesis in attempt.relations:
@@ -340,6 +344,8 @@ def _moves(attempt: Attempt, premises: Sequence[Premises]) -> Iterator[tuple[Cho
                 cost -= 0.3 * (is_named and offer.options[0] == "matrix" and outcome.has_scalar)
                 cost += 0.4 * (offer.options[0] == "scalar")
                 options = sorted(options, key=lambda kind: kind != "scalar" or not outcome.has_scalar)
+            elif choice.topic == "parts" and _is_stated(attempt.reading.scope, outcome):
+                continue  # what is ill-shaped on both sides is no less so
             elif choice.topic == "all scalars":
                 cost = 0.3
             elif choice.topic in ("use", "keep", "custom", "moments", "random", "probability"):
