@@ -8,6 +8,7 @@ from derive.elaborate.context import Context, shown
 from derive.elaborate.grammar import DIFFERENTIAL
 from derive.elaborate.library import INCREMENT
 from derive.elaborate.reading import Unreadable
+from derive.elaborate.symbols import opaque
 from derive.resolve.names import arguments_of, is_call, name_of, names_in, stems_in
 from derive.syntax.tree import Node, bare
 
@@ -21,6 +22,8 @@ _LAYOUTS = {
 def derivative(ctx: Context, node: Node) -> Term:
     body_node, *written = node.args
     variables = [bare(each.args[0] if each.kind == "transpose" else each) for each in written]
+    if _is_step_of_recurrence(bare(body_node), variables[0]):
+        return opaque(ctx, node, messages.NOT_A_FUNCTION_OF.format(shown(body_node), shown(variables[0])))
     outer, ctx.varying = ctx.varying, (*ctx.varying, *(name.stem for each in variables for name in names_in(each)))
     try:
         body = ctx.term(body_node)
@@ -35,6 +38,8 @@ def derivative(ctx: Context, node: Node) -> Term:
             if not result.symbols & each.symbols:
                 ctx.reading.leave_open(messages.NOT_A_FUNCTION_OF.format(shown(body_node), shown(variable)))
                 ctx.has_idle_derivative = True
+                if any(part.op == "symbol" and "#" in part.data.name and part.args for part in t.subterms(result)):
+                    ctx.reading.doubt(messages.NOT_A_FUNCTION_OF.format(shown(body_node), shown(variable)))
             result = _by(ctx, result, each, variable)
         result = _laid_out(ctx, result, body, by, written)
     increments = {symbol for each in by for symbol in each.symbols if INCREMENT in symbol}
@@ -48,6 +53,14 @@ def derivative(ctx: Context, node: Node) -> Term:
             else term
         ),
     )
+
+
+def _is_step_of_recurrence(body: Node, variable: Node) -> bool:
+    """As in the derivative of s_t by s_{t-1}, which is not that of one free variable by another."""
+    ours, theirs = name_of(body), name_of(variable)
+    if not (ours and theirs and ours.key == theirs.key and ours != theirs):
+        return False
+    return any(index.kind == "add" for index in (*ours.indices, *theirs.indices))
 
 
 def _entrywise_slope(ctx: Context, body: Term, by: list[Term]) -> Term:

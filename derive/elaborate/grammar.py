@@ -27,6 +27,7 @@ from derive.syntax.tree import POSTFIX, Node, bare, bracketed, joined, parts_of,
 
 TOPICS = frozenset(("call", "prime", "reach", "differential"))  # the choices that this stage makes
 DIFFERENTIAL = r"\mathrm{d}"
+_UPRIGHT = ("", r"\mathrm", "?")  # the fonts that a differential may have
 
 
 class Grammar:
@@ -267,7 +268,7 @@ class Grammar:
             if name and name.stem == r"\partial" and len(name.indices) == 1:
                 body = joined("product", self._with_operators(rest))
                 return [*factors[:at], Node("derivative", (body, name.indices[0]), r"\partial", span=factor.span)]
-            is_differential = factor.text == "d" and self.differentials
+            is_differential = factor.text == "d" and self.differentials and factor.font in _UPRIGHT
             if is_differential and not self.reading.opts("differential", usually=True):
                 is_differential = False
                 if self.has_capitals:
@@ -364,7 +365,9 @@ def _is_plain_argument(pair: Node) -> bool:
 
 def _is_differential(node: Node) -> bool:
     return node.kind == "product" and any(
-        first.text == "d" and first.kind == "name" and (second.kind == "group" or name_of(innermost(second)))
+        (first.text, first.kind) == ("d", "name")
+        and innermost(second).text != "d"
+        and (second.kind == "group" or name_of(innermost(second)))
         for first, second in zip(node.args, node.args[1:], strict=False)
     )
 

@@ -81,6 +81,9 @@ def moment(ctx: Context, node: Node) -> Term:
             if subject.shape[1] != ONE:
                 raise ctx.clash(messages.NOT_A_VECTOR, (item, subject))
         first, second = subjects[0], t.transpose(subjects[-1])
+        unfixed = [name for item in main for name in names_in(item) if not ctx.scope.trait(name, "fixed")]
+        if unfixed and expecting.random.isdisjoint(first.symbols | second.symbols) and not given:
+            ctx.reading.doubt(messages.GUESSED_RANDOM)
         value = t.sub(expecting.of(t.mul(first, second)), t.mul(expecting.of(first), expecting.of(second)))
     return t.power(value, ctx.scalar(power, messages.NOT_SCALAR)) if power and value.is_scalar else value
 

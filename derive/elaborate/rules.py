@@ -64,7 +64,8 @@ def rule_from(left: Node, right: Node, hypothesis: Hypothesis, label: str, *, re
     pattern = without_fonts(bare(left))
     used = stems_in(right)
     variables: set[Node] = set()
-    if not restricted and all(part.kind != "unread" for part in walk(right)):
+    has_dots = is_call(pattern) and any(item.kind == "dots" for item in sum(arguments_of(pattern), ()))
+    if not (restricted or has_dots) and all(part.kind != "unread" for part in walk(right)):
         bound = {variable for part in walk(pattern) for variable in bound_variables(part)}
         for index in _indices(pattern):
             if index not in bound and (

@@ -47,7 +47,8 @@ _MAY_REMOVE = frozenset(
         "limit",
     )
 )
-_BY_EQUATIONS = ("use", "unfold", "premises", "parts")
+_BY_EQUATIONS = ("use", "unfold", "premises", "parts", "moments")
+_GUESSES = ("probability", "random", "kind", "call", "forget")
 PREMISES = Choice("premises")
 _READINGS_IF_STRANDED = 6
 _MOST_SLIPS = 4
@@ -211,14 +212,16 @@ class Search:
         outcome, statement = attempt.outcome, attempt.statement
         assert attempt.elaborated is not None and isinstance(outcome, Proved | Sampled)
         has_zero_side = is_zero(statement.left) or is_zero(statement.right)
-        if outcome.both_zero and attempt.elaborated.has_idle_derivative and not has_zero_side:
+        is_guessed = bool(attempt.reading.gaps) and any(choice.topic in _GUESSES for choice in attempt.reading.taken)
+        if outcome.both_zero and (attempt.elaborated.has_idle_derivative or is_guessed) and not has_zero_side:
             return False
+        forgetful = self.elaborator.scope.forgetfully(True)
         may_wipe_out = any(
             says.role == "condition"
             or (
                 says.right.kind in ("number", "name")
                 if says.role == "definition"
-                else hypothesis.origin not in ("stated", "derived")
+                else hypothesis.origin not in ("stated", "derived") or forgetful.has_forgotten(hypothesis)
             )
             for says, hypothesis in attempt.relations
         )
