@@ -4,7 +4,8 @@
 EVALUATION_WORK = 300_000  # for all the trials of one claim
 PROOF_WORK = 60_000  # for one route to a proof
 SCREENING_WORK = 20_000  # for the one trial that tells whether a reading is worth more
-STEP_WORK = 120_000  # for all the readings, premises and repairs of one step together
+STEP_WORK = 100_000  # for all the readings, premises and repairs of one step together
+REPAIR_WORK = 40_000  # for its repairs, where the readings have left less
 LARGEST_EXPONENT = 1000
 LARGEST_NUMBER_BITS = 200_000
 

@@ -155,6 +155,7 @@ class Store:
     ended: dict[Region | Hypothesis, int] = field(default_factory=dict)
     sentences: list[int] = field(default_factory=list)  # the time at which each began
     obscure: list[int] = field(default_factory=list)  # the same, for each that was not understood
+    used: dict[Hypothesis, int] = field(default_factory=dict)  # when each last served to verify a step
     first_seen: dict[str, int] = field(default_factory=dict)
 
     def add(

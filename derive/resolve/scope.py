@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from itertools import filterfalse, islice
+from math import inf
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from derive.algebra import facts
@@ -103,6 +104,15 @@ class Scope:
 
     def sentences_since(self, hypothesis: Hypothesis) -> int:
         return bisect_right(self.store.sentences, self.time) - bisect_right(self.store.sentences, hypothesis.time)
+
+    def sentences_since_use(self, hypothesis: Hypothesis) -> float:
+        """Since it last served to verify a step; infinite if it never has."""
+        time = self.store.used.get(hypothesis)
+        return (
+            inf
+            if time is None
+            else bisect_right(self.store.sentences, self.time) - bisect_right(self.store.sentences, time)
+        )
 
     def obscure_since(self, time: int) -> int:
         """How many sentences since then were not understood."""

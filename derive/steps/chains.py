@@ -281,6 +281,7 @@ class _Walker:
         attempt = finding.attempt if finding.holds else None
         if attempt and attempt.elaborated:
             chain.rests_on += attempt.reading.cited
+            self.resolver.store.used.update(dict.fromkeys(attempt.reading.cited, link.scope.time))
             guessed = attempt.elaborated.guessed.items()
             self.resolver.remember(
                 (HasShape(name, kind) for name, kind in guessed if kind != "scalar" or name.is_capital), link.span

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
 from derive import messages
 from derive.algebra import terms as t
@@ -24,7 +25,6 @@ from derive.resolve.names import (
     without_fonts,
 )
 from derive.resolve.sentences import MARK
-from derive.steps.asides import is_moment
 from derive.steps.links import Link
 from derive.steps.premises import plain_stems
 from derive.steps.repairs import Fix
@@ -290,10 +290,11 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
         and not is_closed_by_numbers(edit.at)
     )
     premises = fix.attempt.statement.premises
-    if any(each.origin in ("written", "suspect") and each not in premises for _, each in fix.attempt.relations):
+    doubtful = [pair for pair in fix.attempt.relations if pair[1] not in premises and not _is_borne_out(link, pair[1])]
+    if any(each.origin in ("written", "suspect") for _, each in doubtful):
         return False  # the slip may as well be in that line
-    if any(_is_worked_value(says) and each not in premises for says, each in fix.attempt.relations):
-        return False  # the edit may only have turned the step into another one
+    if fix.on_left and any(says.role == "claim" for says, _ in doubtful):
+        return False  # the edit may only have turned the step into an earlier one
     if not (edit.firm or is_shape or is_index) or fix.attempt.reading.slip:
         return False
     if edit.in_call and any(gap.startswith(("the function", "fails for")) for gap in fix.attempt.reading.gaps):
@@ -307,7 +308,7 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
         return False
     if is_shape and not fix.is_trivial and size_of(statement.right) > _LEAST_PARTS // 3:
         return True
-    if not is_in_plain_words(link, fix.attempt) and any(_is_remote(link, *each) for each in fix.attempt.relations):
+    if not is_in_plain_words(link, fix.attempt) and any(_is_remote(link, *each) for each in doubtful):
         return False
     if link.place:
         return not fix.is_trivial or size_of(statement.right) > _LEAST_PARTS
@@ -337,10 +338,9 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
     return not fix.is_trivial and (has_derivative or parts >= _LEAST_PARTS) and not _is_copy(fix)
 
 
-def _is_worked_value(says: Relation) -> bool:
-    return (
-        says.role == "claim" and bare(says.left).kind != "derivative" and says.step is not None and is_moment(says.left)
-    )
+def _is_borne_out(link: Link, hypothesis: Hypothesis) -> bool:
+    """Whether a step just before was verified by it, so that it is right and still in force."""
+    return link.scope.sentences_since_use(hypothesis) <= _RECENT
 
 
 def _is_remote(link: Link, says: Relation, hypothesis: Hypothesis) -> bool:
@@ -369,14 +369,14 @@ def _tells_indices_apart(*nodes: Node) -> bool:
 def confirmed(search: Search, link: Link, failure: Attempt) -> Attempt | None:
     """The failure again, at values that meet every relation in force on its symbols; None if there are none.
 
-    It must also fail with the hypotheses whose region has ended, since the author may still have them in mind.
+    Remote relations that no values can meet together are taken to be about other symbols.
     """
     if not isinstance(failure.outcome, Refuted) or failure.elaborated is None:
         return failure
-    sizes = {
-        name for term in t.subterms(*failure.outcome.trials.claim.terms) for size in term.shape for name in size.names
-    }
-    if any(link.scope.is_near(each) for size in sizes for _, each in link.scope.definitions(size)):
+    forgetful = link.scope.forgetfully(True)
+    shapes = (term.shape for term in t.subterms(*failure.outcome.trials.claim.terms))
+    sizes = {name for shape in shapes for size in shape for name in size.names}
+    if any(says.right.text == "1" for size in sizes for says, _ in forgetful.definitions(size)):
         return None  # sizes are drawn freely, whatever value they were given
     stems = plain_stems(*failure.elaborated.sides)
     for says, _ in link.scope.relations():  # b > 3 bears on a through a > b
@@ -394,11 +394,14 @@ def confirmed(search: Search, link: Link, failure: Attempt) -> Attempt | None:
         and plain_stems(says.left, says.right) & stems
         and not _is_of_sizes(says, failure)
     ]
-    if not bearing:
-        return failure
-    statement = replace(failure.statement, premises=(*used, *bearing[:_MOST_CONFIRMED]))
-    again = search.attempt(statement, failure.reading.taken)
-    return again if isinstance(again.outcome, Refuted) and len(bearing) <= _MOST_CONFIRMED else None
+    for premises in dict.fromkeys((tuple(bearing), tuple(filterfalse(forgetful.has_forgotten, bearing)))):
+        if not premises:
+            return failure
+        statement = replace(failure.statement, premises=(*used, *premises[:_MOST_CONFIRMED]))
+        again = search.attempt(statement, failure.reading.taken)
+        if again.holds or (isinstance(again.outcome, Refuted) and len(premises) <= _MOST_CONFIRMED):
+            return None if again.holds else again
+    return None
 
 
 def _is_of_sizes(says: Relation, failure: Attempt) -> bool:

@@ -7,6 +7,7 @@ from itertools import islice
 from derive import messages
 from derive.algebra import terms as t
 from derive.algebra.printing import term_latex
+from derive.budget import REPAIR_WORK
 from derive.elaborate.reading import Choice, Clash
 from derive.judge.constants import rational_entries
 from derive.judge.proof.readback import expanded
@@ -45,6 +46,7 @@ def repair(
     search: Search, failures: Sequence[Attempt], *, left_too: bool, larger: bool, firm_only: bool = False
 ) -> Fix | None:
     """The first edit that holds under the reading of one of the `failures`, small ones before `larger` ones."""
+    search.budget.left = max(search.budget.left, REPAIR_WORK)
     for is_larger in (False, True)[: 1 + larger]:
         for rank, failure in enumerate(failures):
             for on_left in (False, True)[: 1 + left_too]:
@@ -155,5 +157,5 @@ def _first(search: Search, failure: Attempt, edits: Iterator[Edit], on_left: boo
             replace(statement, left=printed) if on_left else replace(statement, right=printed), taken
         )
         if attempt.holds and not attempt.reading.doubts and search.can_fail(attempt):
-            return Fix(edit, statement.left if on_left else statement.right, on_left, attempt)
+            return Fix(edit, statement.left if on_left else statement.right, on_left, search.plainest(attempt))
     return None

@@ -227,9 +227,7 @@ class Search:
         )
         if not may_wipe_out or attempt.elaborated.claims[0].relation != "=":
             return True
-        alone = {
-            choice: option for choice, option in attempt.reading.taken.items() if choice.topic not in _BY_EQUATIONS
-        }
+        alone = _without_equations(attempt)
         return not any(
             self._is_wiped_out(attempt, term, side)
             and not self.attempt(
@@ -270,6 +268,12 @@ class Search:
                 return attempt if not attempt.reading.doubts and self.can_fail(attempt) else None
         return None
 
+    def plainest(self, attempt: Attempt) -> Attempt:
+        """The attempt without the document's equations, if it holds without them."""
+        plainer = self.attempt(attempt.statement, _without_equations(attempt)) if attempt.relations else attempt
+        is_alone = not attempt.statement.premises and plainer.holds and not plainer.reading.doubts
+        return plainer if is_alone and self.can_fail(plainer) else attempt
+
     def _pruned(self, attempt: Attempt) -> Attempt:
         """Without the doubtful definitions that unfolding everything has drawn in needlessly."""
         for says, hypothesis in attempt.relations:
@@ -286,6 +290,10 @@ def with_premises(statement: Statement, premises: Sequence[Premises], taken: Cho
         return statement
     chosen = premises[int(taken[PREMISES])]
     return replace(statement, premises=chosen.hypotheses, unknowns=chosen.unknowns)
+
+
+def _without_equations(attempt: Attempt) -> Choices:
+    return {choice: option for choice, option in attempt.reading.taken.items() if choice.topic not in _BY_EQUATIONS}
 
 
 def _is_stranded(attempt: Attempt) -> bool:
