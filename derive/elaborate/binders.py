@@ -45,9 +45,32 @@ def big(ctx: Context, node: Node) -> Term:
         value = limit(ctx, node) if node.text in (r"\lim", r"\plim") else None
         return _probed(ctx, node) if value is None else value
     variables = bound_variables(node) or (_implied_index(ctx, body) if lower == EMPTY else [])
+    if _is_over_pairs(ctx, node):
+        variables = list(lower.args)
     if not variables or not all(map(name_of, variables)):
         return opaque(ctx, node, messages.UNKNOWN_RANGE.format(shown(node.with_args(lower, upper, EMPTY))))
     return over(ctx, node, variables, lambda: ctx.term(body))
+
+
+def _is_over_pairs(ctx: Context, node: Node) -> bool:
+    """Whether `i < j` under a sum binds j as well, as it does where nothing else could give j a value."""
+    lower = node.args[0]
+    if (
+        lower.kind != "relation"
+        or lower.text not in ("<", ">", r"\ne", r"\le")
+        or not all(map(is_index_letter, lower.args))
+    ):
+        return False
+    other = lower.args[1]
+    inside = sum(part == other for part in walk(node))
+    is_bound_too = other.text in ctx.usage.bound
+    is_alone = is_bound_too or inside == ctx.usage.parts.count(other)
+    return (
+        other not in ctx.bound
+        and other.text in stems_in(node.args[2])
+        and other.text not in ctx.usage.sizes
+        and is_alone
+    )
 
 
 def _implied_index(ctx: Context, body: Node) -> list[Node]:
@@ -75,6 +98,8 @@ def over(ctx: Context, node: Node, variables: Sequence[Node], body: Callable[[],
         return t.summed(index, t.mul(t.basis(index), t.transpose(inner) if inner.is_column else inner))
     if node.text == r"\sum":
         if node.args[1].text == INFINITY and weight is t.UNIT and (total := series(ctx, index, inner)) is not None:
+            if sum(binder.args[1].text == INFINITY for binder in ctx.usage.binders) == 1:
+                ctx.reading.gaps.pop(messages.IS_SERIES, None)
             return total
         return t.summed(index, t.mul(weight, inner))
     if not inner.is_scalar:
@@ -136,7 +161,12 @@ def _range(ctx: Context, node: Node, variable: Node, name: Name) -> tuple[Size, 
 
 
 def place_counts(ctx: Context) -> None:
-    """Settles which count each sum without limits runs to, before that letter can be met as a mere number."""
+    """Settles the count of the ones, and of each sum without limits, before that letter can be met as a mere number."""
+    counts = [text for text in customs.in_order("counts")[:4] if text in ctx.usage.bare - ctx.usage.subscripts]
+    has_ones = any(part.text == r"\mathbb{1}" or (part.text == "1" and part.font) for part in ctx.usage.parts)
+    if has_ones and len(counts) == 1 and ctx.reading.opts("range", "ones", 1, usually=counts[0] in ("n", "N")):
+        ctx.usage.sizes.add(counts[0])
+        ctx.ranges["ones"] = named(counts[0])
     for binder in ctx.usage.binders:
         if binder.kind == "big" and binder.text in (r"\sum", r"\prod") and binder.args[1] == EMPTY:
             for variable in filter(is_index_letter, bound_variables(binder) or _implied_index(ctx, binder.args[2])):

@@ -335,6 +335,8 @@ def _variables(
         if is_call(head)
         else set()
     )
+    said = {stem: ctx.scope.trait(Name(stem), "variable") for stem in by_stem}
+    named = named or {stem for stem, each in said.items() if each and ctx.scope.sentences_since(each) <= 1}
     if named:
         return frozenset().union(*(by_stem[stem] for stem in named))
     parts = [

@@ -7,9 +7,9 @@ from derive.algebra.terms import Term
 from derive.elaborate.context import Context
 from derive.elaborate.integrals import at_infinity
 from derive.resolve import customs
-from derive.resolve.names import Name, bound_variables, name_of, without_fonts
+from derive.resolve.names import MOMENTS, Name, bound_variables, innermost, is_call, name_of, without_fonts
 from derive.syntax.printer import latex
-from derive.syntax.tree import Node
+from derive.syntax.tree import Node, walk
 
 _DISCONTINUOUS = ("sign", "is_zero", "is_positive")
 
@@ -23,7 +23,7 @@ def limit(ctx: Context, node: Node) -> Term | None:
     variables = bound_variables(node)
     name = name_of(variables[0]) if len(variables) == 1 else None
     way = ctx.reading.choose("limit", "", ("carried", "algebra", "value"), 0.9) if name else "carried"
-    if name is None or way == "carried" or name.text in ctx.usage.sizes:
+    if name is None or way == "carried" or name.text in ctx.usage.sizes or _is_nested(ctx, node):
         return None
     label = f"#{latex(without_fonts(lower))}"
     point = t.symbol(name.text + label, SCALAR, frozenset(["positive"]))
@@ -45,6 +45,16 @@ def limit(ctx: Context, node: Node) -> Term | None:
         return Term("symbol", part.shape, part.args, part.data._replace(name=part.data.name + label))
 
     return t.rewritten(value, moved)
+
+
+def _is_nested(ctx: Context, node: Node) -> bool:
+    """Whether it stands within an operator that a limit need not commute with."""
+    outer = (
+        part
+        for part in ctx.usage.parts
+        if part.kind in ("big", "integral", "derivative") or (is_call(part) and innermost(part.args[0]).text in MOMENTS)
+    )
+    return any(inner is node for part in outer for inner in walk(part)[1:])
 
 
 def _may_move(variable: Name, name: Name) -> bool:

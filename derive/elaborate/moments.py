@@ -207,6 +207,7 @@ class _Expecting:
         ]
         if finer and all(map(name_of, self.measure.condition)):
             inner = _Expecting(ctx, min(finer, key=lambda measure: len(measure.condition)), self.node)
+            self.random |= {label for label, name in ctx.variables.items() if self._is_random(name)}
             body = inner._summed(body) if not body.symbols.isdisjoint(inner.random) else body
         if body.symbols.isdisjoint(self.random):
             return body

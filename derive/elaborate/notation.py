@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from derive import messages
+from derive.elaborate.divergences import with_divergences
 from derive.elaborate.library import Library
 from derive.elaborate.reading import Reading
 from derive.resolve import customs
@@ -84,7 +85,8 @@ def as_written(reading: Reading, left: Node, right: Node) -> list[Node]:
     sides = _with_arguments(left, right)
     if reading.scope.convention("summation convention"):
         sides = [_with_implied_sums(reading, side) for side in sides]
-    if EXPECTATION not in stems_in(left, right):
+    sides = with_divergences(reading, sides)
+    if EXPECTATION not in stems_in(*sides):
         return sides
     binder = next((part for side in sides for part in walk(side) if _density_in(part)), None)
     if binder is None or not any(_is_expectation(part) for side in sides for part in walk(side)):

@@ -24,6 +24,7 @@ from derive.elaborate.reading import Unreadable
 from derive.elaborate.symbols import opaque, scripts_of
 from derive.resolve import customs
 from derive.resolve.customs import Distribution
+from derive.resolve.hypotheses import POINT
 from derive.resolve.names import (
     Name,
     arguments_of,
@@ -39,7 +40,7 @@ from derive.resolve.names import (
 from derive.resolve.shaping import shaped
 from derive.syntax.parser import parse_latex
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, Node, bare, parts_of
+from derive.syntax.tree import EMPTY, Node, bare, bracketed, parts_of, walk
 
 _POSITIVE = facts.closure(["positive"])
 _MOST_SUMMED = 4
@@ -68,6 +69,8 @@ def is_probability(ctx: Context, name: Name, node: Node) -> bool:
 def probability(ctx: Context, name: Name, node: Node) -> Term:
     if (opposite := _complement(node)) is not None:
         return t.sub(t.UNIT, probability(ctx, name, opposite))
+    if (known := _by_law(ctx, node) or _of_union(node)) is not None:
+        return ctx.term(known)
     main, given = ([event for item in items for event in _events(ctx, item)] for items in arguments_of(node))
     stem = "p" if name.stem == "P" and ctx.reading.opts("probability", "one letter", 2) else name.stem
     text, scripts = scripts_of(ctx, replace(name, stem=stem))
@@ -89,9 +92,37 @@ def probability(ctx: Context, name: Name, node: Node) -> Term:
     return t.divide(above, below)
 
 
+def _by_law(ctx: Context, node: Node) -> Node | None:
+    """P(X = k), for a variable whose distribution was named."""
+    main, given = arguments_of(node)
+    event = bare(main[0]) if len(main) == 1 and not given else EMPTY
+    name = name_of(event.args[0]) if event.kind == "relation" and event.text == "=" else None
+    found = ctx.scope.mass(name) if name else None
+    if found is None or not ctx.reading.opts("density", "", 0.9):
+        return None
+    ctx.reading.cite(found[1])
+    return substituted(found[0].mass, {letter(POINT): event.args[1]})
+
+
+def _of_union(node: Node) -> Node | None:
+    """Inclusion and exclusion, for two events."""
+    main = arguments_of(node)[0]
+    event = bare(main[0]) if len(main) == 1 else EMPTY
+    if event.kind != "binary" or event.text != r"\cup" or any(part.kind == "dots" for part in walk(event)):
+        return None
+    first, second, both = (_with_event(node, each) for each in (*event.args, event.with_text(r"\cap")))
+    return bracketed(Node("add", (first, second, Node("neg", (both,)))))
+
+
+def _with_event(node: Node, event: Node) -> Node:
+    """The probability of another event, under the same conditions."""
+    given = arguments_of(node)[1]
+    return call(node.args[0], Node("given", (Node("list", (event,)), Node("list", given)), "|") if given else event)
+
+
 def _complement(node: Node) -> Node | None:
     """The call for the opposite event, where this one is `a >= b`, `a != b` or `A^c`."""
-    main, given = arguments_of(node)
+    main = arguments_of(node)[0]
     event = bare(main[0]) if len(main) == 1 else EMPTY
     if event.kind == "relation" and event.text in _OPPOSITE and event.args[0].kind != "relation":
         opposite = event.with_text(_OPPOSITE[event.text])
@@ -104,9 +135,7 @@ def _complement(node: Node) -> Node | None:
         opposite = event.args[0]
     else:
         return None
-    return call(
-        node.args[0], Node("given", (Node("list", (opposite,)), Node("list", given)), "|") if given else opposite
-    )
+    return _with_event(node, opposite)
 
 
 def _binary_variables(ctx: Context, name: Name) -> list[list[Node]]:

@@ -65,7 +65,8 @@ def _constant(ctx: Context, name: Name) -> Term | None:
     if name.stem == r"\mathbb{0}":
         return t.zero(SCALAR)
     if name.stem == r"\mathbb{1}" or scope.trait(name, "ones"):
-        return ones(ctx, size_in(name.indices[0]) if name.indices else None)
+        declared = scope.shape(name) if scope.is_declared(name) else None
+        return ones(ctx, size_in(name.indices[0]) if name.indices else declared[0].rows if declared else None)
     is_declared = scope.is_declared(name)
     if (
         name.stem in ("I", r"\mathrm{Id}", r"\mathbb{I}")

@@ -28,6 +28,7 @@ class Distribution:
     mean: str
     variance: str
     density: str | None = None
+    discrete: bool = False
     independent: bool = False  # it describes a sequence whose members are uncorrelated
 
 

@@ -8,7 +8,9 @@ from derive.algebra.facts import Fact
 from derive.algebra.sizes import ONE, Size, fixed, named
 from derive.resolve import customs
 from derive.resolve.hypotheses import (
+    POINT,
     HasFact,
+    HasMass,
     HasRank,
     HasShape,
     HasTrait,
@@ -232,6 +234,10 @@ def _distributed(left: Node, right: Node, *, is_iid: bool) -> Iterator[Statement
             subject = node_of(name)
             if left.kind == "given":
                 subject = left.with_args(Node("list", (subject,)), left.args[1])
+            if distribution.discrete and distribution.density and left.kind != "given":
+                yield HasMass(
+                    name, substituted(shaped(parse_latex(distribution.density)), {**values, letter("x"): letter(POINT)})
+                )
             for operator, formula in ((EXPECTATION, distribution.mean), (VARIANCE, distribution.variance)):
                 yield moment(operator, subject, substituted(shaped(parse_latex(formula)), values))
 

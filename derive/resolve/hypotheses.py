@@ -10,10 +10,13 @@ from derive.read.document import Span
 from derive.resolve.names import MOMENTS, Name, arguments_of, innermost, is_call, names_in, stems_in
 from derive.syntax.tree import Node
 
+POINT = "x#"
 Kind = Literal["scalar", "vector", "row", "matrix"]
 Trait = Literal[
     "introduced",  # a fresh "let": the letter is a new symbol from here on
     "general",  # said to be arbitrary, so no custom applies
+    "quantified",  # "for every w": the conditions that tied it have ended
+    "variable",  # something is taken "as a function of" it
     "described",  # in words that were not understood
     "complex",
     "function",
@@ -70,6 +73,14 @@ class HasTrait:
 
 
 @dataclass(frozen=True)
+class HasMass:
+    """`mass` is the probability that the variable equals the letter `POINT`."""
+
+    name: Name
+    mass: Node
+
+
+@dataclass(frozen=True)
 class Holds:
     """The members of a family are the rows or the columns of an array."""
 
@@ -121,7 +132,9 @@ class Sized:
     shape: Shape
 
 
-Statement = Sized | HasShape | HasFact | HasRank | HasTrait | Holds | Independent | Ranges | Convention | Relation
+Statement = (
+    Sized | HasShape | HasFact | HasRank | HasTrait | HasMass | Holds | Independent | Ranges | Convention | Relation
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -88,6 +88,8 @@ _PHRASE_START = re.compile(
     re.I | re.S,
 )
 _PROPERTY_OF = re.compile(rf"(?:{stance.PROPERTIES.pattern.pattern})(?= (?:of|de) *$)", re.IGNORECASE)
+_UNIVERSAL = re.compile(rf"{_grammar('universal')}[\w\s-]{{0,24}}$", re.IGNORECASE)
+_AS_FUNCTION = re.compile(rf"{_measure('function_of')}\s*$", re.IGNORECASE)
 _GOVERNED = re.compile(rf"{_grammar('preposition')}\s*(?:{_ARTICLE}\s*)?(?:[\w-]+\s+){{0,2}}$", re.IGNORECASE)
 _OWN_LINES = re.compile(
     rf"({_measure('rows')}|{_measure('columns')}) (?:of|de) *({_ITEM}) *{_COPULA}{_FILL}({_ITEM}|[\w ]+)", re.I
@@ -127,14 +129,18 @@ def assertions(sentence: Sentence) -> Iterator[Assertion]:
         before, lead = text[: found.start()], text[position : found.start()]
         is_asserted = not stance.is_denied(before)
         own, phrase = _Phrase(placed=placed), _Phrase(placed=placed)
-        _read_phrase(own, before, found.start() - len(_PHRASE_START.sub("", lead)), nodes, is_asserted=is_asserted)
+        _read_phrase(own, before, found.start() - len(_PHRASE_START.sub("", lead)), nodes, 1, is_asserted=is_asserted)
         position = found.end()
         is_prefix = re.match(r"\s*-\s*\w", text[position:]) is not None  # "W-orthogonal"
         if not is_prefix and (not _GOVERNED.search(lead) or lexicon.pattern("cues", "define").search(lead)):
             marks = _sharing_predicate(sentence, marks, text[position:])
-            position = _read_phrase(phrase, text, position, nodes, is_asserted=is_asserted)
+            position = _read_phrase(phrase, text, position, nodes, _count(marks, nodes), is_asserted=is_asserted)
         if re.search(rf"{_grammar('general')}[\w\s]*$", lead, re.IGNORECASE):
             own.traits.append("general")
+        elif _UNIVERSAL.search(lead):
+            own.traits.append("quantified")
+        elif _AS_FUNCTION.search(lead):
+            own.traits.append("variable")
         if lexicon.mentions(_CLAUSE_START.split(before)[-1], "hold") and "fixed" in phrase.traits:
             phrase.traits.append("held")
         if named := _PROPERTY_OF.search(lead):
@@ -147,6 +153,10 @@ def assertions(sentence: Sentence) -> Iterator[Assertion]:
             phrase, marks, nodes, declared, is_joint=re.search(_AND, found[0]) is not None or not declared
         )
     yield from _described(sentence, nodes, placed)
+
+
+def _count(marks: list[int], nodes: list[Node | None]) -> int:
+    return sum(max(1, len(listed_names(node))) if (node := nodes[at]) else 1 for at in marks)
 
 
 def _described(sentence: Sentence, nodes: list[Node | None], placed: set[int]) -> Iterator[Assertion]:
@@ -181,8 +191,10 @@ def _sharing_predicate(sentence: Sentence, marks: list[int], rest: str) -> list[
     return marks[-1:] if is_singular or any(sentence.mentions[at].display for at in marks) else marks
 
 
-def _read_phrase(phrase: _Phrase, text: str, position: int, nodes: list[Node | None], *, is_asserted: bool) -> int:
-    """Reads words into the phrase for as long as they are about its subject, and returns where they stop."""
+def _read_phrase(
+    phrase: _Phrase, text: str, position: int, nodes: list[Node | None], count: int, *, is_asserted: bool
+) -> int:
+    """Reads words into the phrase for as long as they are about its `count` subjects, and returns where they stop."""
     pending: list[tuple[str, str, int]] = []  # adjectives that wait to see which noun they belong to
     is_possessed = False  # after "has" or "with", an adjective is of the thing possessed
 
@@ -199,11 +211,12 @@ def _read_phrase(phrase: _Phrase, text: str, position: int, nodes: list[Node | N
         start, word = token.start(), token[0]
         if measure := _measure_at(text, start):
             keep()
-            values = [nodes[int(number)] for number in MARK.findall(measure[1][1])]
+            values = [nodes[int(number)] for number in MARK.findall(measure[1][1])[:count]]
             values = values or [Node("number", text=measure[1][1]) if measure[1][1].isdigit() else ZERO]
             phrase.measures += [(measure[0], [value for value in values if value])] * is_asserted
             phrase.placed.update(range(start, measure[1].end()))
-            position = measure[1].end()
+            marks = list(MARK.finditer(text, *measure[1].span(1)))
+            position = marks[count - 1].end() if len(marks) > count else measure[1].end()
             continue
         if word[0] == "§":
             node = nodes[int(word[1:])]

@@ -13,6 +13,7 @@ from derive.algebra.facts import Fact
 from derive.resolve.hypotheses import (
     Convention,
     HasFact,
+    HasMass,
     HasRank,
     HasShape,
     HasTrait,
@@ -29,11 +30,12 @@ from derive.resolve.names import Name, head_name, is_call, is_index_letter, name
 from derive.syntax.printer import latex
 
 _LOOKED_BACK = 40  # hypotheses of one kind about one letter; the limit keeps a long document linear
+MOST_DEFINITIONS = 100  # the same, of definitions
 _NEAR_IN_SECTION, _NEAR_ACROSS_SECTIONS = 150, 15  # sentences with formulas in them
 _REMEMBERED = 20  # the same; after so many, a definition may have lapsed in silence
 Asked = ParamSpec("Asked")
 Answer = TypeVar("Answer")
-Says = TypeVar("Says", HasShape, HasFact, HasRank, HasTrait, Holds, Independent, Ranges, Convention, Relation)
+Says = TypeVar("Says", HasShape, HasFact, HasRank, HasTrait, HasMass, Holds, Independent, Ranges, Convention, Relation)
 
 
 def _remembered(method: Callable[Concatenate["Scope", Asked], Answer]) -> Callable[Concatenate["Scope", Asked], Answer]:
@@ -83,9 +85,9 @@ class Scope:
             if isinstance(hypothesis.says, kind) and (self.lenient or not self._has_ended(hypothesis.region)):
                 yield hypothesis.says, hypothesis
 
-    def _latest(self, listed: list[Hypothesis]) -> Iterator[Hypothesis]:
+    def _latest(self, listed: list[Hypothesis], most: int = _LOOKED_BACK) -> Iterator[Hypothesis]:
         end = bisect_right(listed, self.time, key=lambda hypothesis: hypothesis.time)
-        latest = (each for each in reversed(listed[max(0, end - _LOOKED_BACK) : end]) if not self._has_ended(each))
+        latest = (each for each in reversed(listed[max(0, end - most) : end]) if not self._has_ended(each))
         return latest if self.memory is None else filterfalse(self.has_forgotten, latest)
 
     def _has_ended(self, ending: Region | Hypothesis) -> bool:
@@ -237,7 +239,7 @@ class Scope:
     @_remembered
     def _definitions(self, stem: str) -> list[tuple[Relation, Hypothesis]]:
         found = []
-        for hypothesis in self._latest(self.store.definitions.get(stem, [])):
+        for hypothesis in self._latest(self.store.definitions.get(stem, []), MOST_DEFINITIONS):
             says = hypothesis.says
             if isinstance(says, Relation) and (self.lenient or not self._has_ended(hypothesis.region)):
                 head = head_name(says.left)
@@ -271,10 +273,21 @@ class Scope:
         return [
             (says, hypothesis)
             for says, hypothesis in self.said(Relation, stem)
-            if says.role != "definition"
-            and not says.is_identity
-            and all(hypothesis.time > self.birth(name) for side in (says.left, says.right) for name in names_in(side))
+            if says.role != "definition" and not says.is_identity and self.is_of_same_symbols(hypothesis)
         ]
+
+    def is_of_same_symbols(self, hypothesis: Hypothesis) -> bool:
+        """Whether no symbol of a relation has since been introduced afresh, nor been freed from it by "for every"."""
+        says = hypothesis.says
+        assert isinstance(says, Relation)
+        names = (*names_in(says.left), *names_in(says.right))
+        freed = (self.trait(name, "quantified") for name in names if says.role == "condition")
+        times = (*map(self.birth, names), *(each.sentence for each in freed if each))
+        return all(hypothesis.time > time for time in times)
+
+    def mass(self, name: Name) -> tuple[HasMass, Hypothesis] | None:
+        found = (pair for pair in self.said(HasMass, name.stem) if pair[1].time > self.birth(name))
+        return next((pair for pair in found if pair[0].name.covers(name) and self.is_near(pair[1])), None)
 
 
 _OF_EVERY_FORM = frozenset(

@@ -55,7 +55,7 @@ class Sentence:
     def cue(self, at: int) -> Cue:
         """The word that governs a formula. "If A is invertible, w = ..." is a result, and no condition."""
         before = self.before(at)
-        found = list(_CUES.pattern.finditer(before + "§"))
+        found = [each for each in _CUES.pattern.finditer(before + "§") if not self._only_names(each, at)]
         mention = self.mentions[at]
         if mention.chain.arrow or not found:
             return "claim" if mention.chain.arrow else ""
@@ -78,6 +78,14 @@ class Sentence:
         if cue == "suppose" and lexicon.pattern("grammar", "subordinate").fullmatch(last[0]):
             return cue if self._is_governed("case", gap, at) else "claim"
         return cue if self._is_governed(cue, gap, at) else "claim" if cue in ("case", "reason") else ""
+
+    def _only_names(self, cue: re.Match[str], at: int) -> bool:
+        """In "the formula for $w$" and "at $x$", the preposition opens no case."""
+        if not lexicon.pattern("grammar", "opens_case").fullmatch(cue[0]):
+            return False
+        following = MARK.search(self.text, cue.end())
+        mention = self.mentions[int(following[1]) if following else at]
+        return len(mention.chain.members) == 1 or mention.display
 
     def _is_governed(self, cue: Cue, gap: str, at: int) -> bool:
         """Whether the clause of the cue is still open after the words in `gap`."""
@@ -181,7 +189,8 @@ class _Builder:
             yield from self.ended()
         items = [unreadable(formula.span, formula.problem)] if formula.problem else split(formula.tokens)
         for item in items:
-            sentence = self.add_words(" ", formula.span.start)
+            sentence = self.add_words("", formula.span.start)
+            sentence.text = sentence.text.rstrip(" ") + " "
             if isinstance(item, Words):
                 sentence.text += item.text.replace("§", " ") + " "
             else:

@@ -29,7 +29,7 @@ from derive.resolve.shaping import shaped
 from derive.steps.links import Finding
 from derive.steps.search import Search
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, ZERO, Node, bare, walk
+from derive.syntax.tree import EMPTY, ZERO, Node, bare, is_zero, walk
 
 
 def braces(scope: Scope, node: Node | None) -> Iterator[tuple[Relation, Span]]:
@@ -59,6 +59,22 @@ def objective(side: Node, other: Node | None) -> Node:
     ):
         return side
     return node.args[2] if stems_in(*bound_variables(node)) & {name.stem for name in names_in(other)} else side
+
+
+def with_slope(scope: Scope, first: Node, last: Node | None) -> Node:
+    """`f'(x)` as a derivative by x, where the chain sets it to zero and f is a function that is defined."""
+    if not (last and is_zero(last) and is_call(first) and first.args[0].kind == "prime"):
+        return first
+    function, items = first.args[0].args[0], first.args[1].args
+    name = name_of(function)
+    if (
+        name is None
+        or len(items) != 1
+        or not name_of(items[0])
+        or not any(is_call(says.left) for says, _ in scope.definitions(name.stem))
+    ):
+        return first
+    return Node("derivative", (first.with_args(function, first.args[1]), items[0]), "d", span=first.span)
 
 
 def is_moment(node: Node) -> bool:

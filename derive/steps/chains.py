@@ -82,7 +82,11 @@ def analyse(document: Document, on_progress: Callable[[int, int], None] | None =
     formulas = [block.span for block in document.blocks if isinstance(block, Formula)]
     places = {span: at for at, span in enumerate(formulas)}
     for passage in walker.resolver.passages(document.blocks):
-        walker.take(passage)
+        try:
+            walker.take(passage)
+        except Exception as error:  # one formula must never cost a file its other verdicts
+            span = passage.chain.span if isinstance(passage, Passage) else passage.span
+            walker.entries.append(Entry(span, passage.formula, _failure(error)))
         if on_progress and isinstance(passage, Passage):
             on_progress(places.get(passage.formula, 0) + 1, len(formulas))
     order = sorted(
@@ -96,6 +100,13 @@ def analyse(document: Document, on_progress: Callable[[int, int], None] | None =
     )
     scope = walker.resolver.scope
     return Analysis(Result(document, steps_of(document, walker.entries, position), symbols_of(scope)), chains, scope)
+
+
+def _failure(error: Exception) -> Finding:
+    is_deep = isinstance(error, RecursionError)
+    return Finding(
+        "link", "unchecked", messages.TOO_MUCH_WORK if is_deep else messages.OUR_FAULT.format(type(error).__name__)
+    )
 
 
 class _Walker:
@@ -121,6 +132,7 @@ class _Walker:
         e_is_function = self.resolver.scope.trait(Name("E"), "function") is not None
         nodes = [shaped(member.node, e_is_function=e_is_function) if member.node else None for member in members]
         if len(nodes) > 1 and nodes[0]:
+            nodes[0] = asides.with_slope(self.resolver.scope, nodes[0], nodes[-1])
             nodes[0] = asides.objective(nodes[0], nodes[1])
         for member in members:
             for says, span in asides.braces(self.resolver.scope, member.node):
@@ -191,10 +203,8 @@ class _Walker:
         link = self._link(chain, statement, passage, span, has_zero_end)
         try:
             finding = self._with_neighbour(chain, link, policy.judge(link))
-        except RecursionError:
-            finding = Finding("link", "unchecked", messages.TOO_MUCH_WORK)
-        except Exception as error:  # one formula must never cost a file its other verdicts
-            finding = Finding("link", "unchecked", messages.OUR_FAULT.format(type(error).__name__))
+        except Exception as error:  # nor one link its chain
+            finding = _failure(error)
         chain.members.append(expression)
         chain.links.append((link, self._enter(chain, span, passage, finding, statement)))
         with suppress(RecursionError):
@@ -211,7 +221,10 @@ class _Walker:
         recent = [
             each
             for each in reversed(self.recent[-8:])
-            if scope.is_in_force(each) and scope.is_near(each) and each not in excluded
+            if scope.is_in_force(each)
+            and scope.is_near(each)
+            and each not in excluded
+            and scope.is_of_same_symbols(each)
         ]
         previous = recent[0] if recent and recent[0] is self.recent[-1] else None
         unknowns = frozenset().union(*(stems for stems, each in self.unknowns[-4:] if scope.is_in_force(each)))

@@ -12,7 +12,7 @@ from derive.elaborate.claims import EQUALS, FORGET, Elaborator
 from derive.elaborate.reading import Choice, Clash
 from derive.judge.decide import Refuted
 from derive.resolve import customs, lexicon
-from derive.resolve.hypotheses import Hypothesis, Relation
+from derive.resolve.hypotheses import Hypothesis, Independent, Relation
 from derive.resolve.names import (
     Name,
     head_name,
@@ -24,7 +24,9 @@ from derive.resolve.names import (
     stems_in,
     without_fonts,
 )
+from derive.resolve.scope import MOST_DEFINITIONS
 from derive.resolve.sentences import MARK
+from derive.steps.asides import is_moment
 from derive.steps.links import Link
 from derive.steps.premises import plain_stems
 from derive.steps.repairs import Fix
@@ -122,15 +124,19 @@ def is_declared(link: Link, failure: Attempt) -> bool:
     )
     declared = 0
     for label, name in elaborated.variables.items():
+        if scope.trait(name, "described"):
+            return False
         if label not in symbols:
             continue
-        if scope.trait(name, "described") or _is_defined(link, name):
+        is_beyond_reach = len(scope.store.definitions.get(name.stem, ())) > MOST_DEFINITIONS
+        if _is_defined(link, name) or is_beyond_reach:
             return False
         if (
             scope.is_declared(name)
             or scope.facts(name)
             or scope.is_declared(Name(name.stem))
             or scope.trait(name, "random")
+            or scope.trait(name, "fixed")
             or scope.is_parameter(name)
         ):
             declared += 1
@@ -180,6 +186,21 @@ def _is_defined(link: Link, name: Name) -> bool:
     return any(
         (head := head_name(says.left)) and head.covers(name) and not is_call(says.left) and link.scope.is_near(each)
         for says, each in link.scope.definitions(name.stem)
+    )
+
+
+def has_free_law(link: Link, failure: Attempt) -> bool:
+    """Whether each symbol is said to be fixed, or to be random and no more: then any distribution is a fair trial."""
+    scope, names = link.scope, failure.elaborated.variables.values() if failure.elaborated else ()
+    return all(
+        scope.trait(name, "fixed")
+        or (
+            scope.trait(name, "random")
+            and not any(scope.trait(name, trait) for trait in ("gaussian", "independent", "identical"))
+            and not scope.moments(name.stem)
+            and not any(scope.said(Independent, name.stem))
+        )
+        for name in names
     )
 
 
@@ -259,7 +280,9 @@ def _has_unread_condition(link: Link) -> bool:
 
 def may_be_condition(link: Link, failure: Attempt) -> bool:
     """Whether it stands alone and each side has a symbol of its own, as an equation that is yet to be solved does."""
-    claim = failure.claim
+    claim, head = failure.claim, link.statement.head
+    if link.place and head and is_call(bare(head)) and not is_moment(bare(head)) and is_zero(link.statement.right):
+        return True  # it seeks a root
     if claim is None or link.place or claim.premises or claim.has_derivative or claim.relation != "=":
         return False
     is_apart = bool(claim.left.symbols - claim.right.symbols and claim.right.symbols - claim.left.symbols)
@@ -383,6 +406,9 @@ def confirmed(search: Search, link: Link, failure: Attempt) -> Attempt | None:
         if says.sign not in EQUALS and plain_stems(says.left, says.right) & stems:
             stems |= plain_stems(says.left, says.right)
     used = failure.statement.premises
+    bodies = (part.args[0] for side in failure.elaborated.sides for part in walk(side) if part.kind == "derivative")
+    # A constraint does not hold within its own Lagrangian.
+    varied = {without_fonts(part) for body in bodies for part in walk(body) if part.args and not name_of(part)}
     bearing = [
         hypothesis
         for says, hypothesis in link.scope.relations()
@@ -393,6 +419,7 @@ def confirmed(search: Search, link: Link, failure: Attempt) -> Attempt | None:
         and not says.is_stationarity
         and plain_stems(says.left, says.right) & stems
         and not _is_of_sizes(says, failure)
+        and without_fonts(bare(says.left)) not in varied
     ]
     for premises in dict.fromkeys((tuple(bearing), tuple(filterfalse(forgetful.has_forgotten, bearing)))):
         if not premises:

@@ -60,7 +60,7 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
         return None
     failure = constant or (failure if failure in declared else declared[0])
     may_be_rounded = not (constant or fix) and rounding.has_decimals(link.statement.left, link.statement.right)
-    return None if may_be_rounded or _has_gap(failure, fix) else (failure, fix)
+    return None if may_be_rounded or _has_gap(link, failure, fix) else (failure, fix)
 
 
 def _is_excused(link: Link, found: Found, failure: Attempt) -> bool:
@@ -108,9 +108,11 @@ def _led_to(failure: Attempt, fix: Fix) -> bool:
     return same_premises and failure.reading.taken.items() <= fix.attempt.reading.taken.items()
 
 
-def _has_gap(failure: Attempt, fix: Fix | None) -> bool:
+def _has_gap(link: Link, failure: Attempt, fix: Fix | None) -> bool:
     """Whether something that was not modelled could make it true. A repair outside the probabilities rules them out."""
     gaps = set(failure.reading.gaps)
     if fix and fix.edit.mistake not in ("index", "other") and not fix.edit.in_call:
         gaps.discard(messages.PROBABILITIES_MAY_BE_TIED)
+    if evidence.has_free_law(link, failure):
+        gaps.discard(messages.UNKNOWN_MOMENTS)
     return bool(gaps)

@@ -52,6 +52,8 @@ def judge(link: Link) -> Finding:
             return _holding(link, search, found.holding)
         if imposed.may_be_claim and (accused := _accusation(link, search, found)):
             return accused
+        if imposed.may_be_claim and roles.looks_like_identity(link):
+            return _unchecked(link, search, found)
         return _ill_shaped(link, search, imposed) or Finding(
             imposed.role,
             "given",

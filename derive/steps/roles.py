@@ -22,6 +22,7 @@ from derive.resolve.names import (
 )
 from derive.resolve.sentences import MARK, SETTING_CUES
 from derive.results import Role
+from derive.steps.asides import is_moment
 from derive.steps.links import Link
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bare, is_zero, walk
@@ -86,6 +87,12 @@ def imposed(link: Link) -> Imposed | None:
     return None
 
 
+def looks_like_identity(link: Link) -> bool:
+    """Whether its two sides have the same symbols, two or more. An equation to be solved seldom does."""
+    ours, theirs = ({name.key for name in names_in(side)} for side in (link.statement.left, link.statement.right))
+    return ours == theirs and len(ours) > 1 and link.statement.sign in EQUALS
+
+
 def logarithm_of(node: Node) -> Node | None:
     """The `L(w)` of `\\log L(w)`."""
     node = bare(node)
@@ -132,7 +139,9 @@ def _set_to_zero(link: Link) -> Imposed | None:
         and found[0].right.kind != "big"
         for name in names_in(first)
     )
-    if is_at_known_point and not link.passage.starts_run:
+    is_sought = link.place or any(lexicon.mentions(link.passage.lead, topic) for topic in ("zero", "optimum"))
+    is_of_moment = bare(first).kind == "derivative" and is_moment(bare(bare(first).args[0])) and not is_sought
+    if (is_at_known_point or is_of_moment) and not link.passage.starts_run:
         return None
     return Imposed("condition", messages.SET_TO_ZERO, "fully" if link.passage.chain.arrow or link.place else "alone")
 
@@ -158,6 +167,7 @@ def _is_new(link: Link, node: Node) -> bool:
         )
         or name.text in customs.letters("counts")
         or name.stem.startswith(r"\bar")
+        or bool(node is link.statement.right and not link.place and link.scope.trait(name, "described"))
     )
 
 
@@ -212,7 +222,7 @@ def _definition(link: Link, head: Name, is_setting: bool) -> Imposed | None:
         or _is_law_of_probability(statement.left, statement.right)
     ):
         return None
-    if is_equal and is_result(link):
+    if is_equal and (is_result(link) or _has_law(link)):
         return None
     plain = without_estimate(head.stem)
     is_known = link.scope.has_seen(head) or (
@@ -258,6 +268,12 @@ def is_result(link: Link) -> bool:
         and name in (*names_in(says.left), *names_in(says.right))
         for says, each in scope.relations(name.stem)
     )
+
+
+def _has_law(link: Link) -> bool:
+    """Whether the left side is a probability of a variable whose distribution has been named."""
+    left = bare(link.statement.left)
+    return is_call(left) and left.args[0].text == "P" and any(map(link.scope.mass, names_in(left.args[1])))
 
 
 def _is_slope(link: Link, head: Name) -> bool:
@@ -355,6 +371,7 @@ def unsettled_head(link: Link) -> Literal["undefined", "redefined", "solved"] | 
         or head is None
         or statement.sign not in EQUALS
         or _is_law_of_probability(statement.left, statement.right)
+        or _has_law(link)
     ):
         return None
     if bare(statement.left).kind in ("transpose", "prime", "sup") and (
