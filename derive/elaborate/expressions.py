@@ -53,7 +53,7 @@ def term_of(ctx: Context, node: Node) -> Term:
         case "brace":
             return ctx.term(args[0])
         case "transpose":
-            return t.transpose(symbols.ones(ctx) if args[0].text == "1" else ctx.term(args[0]))
+            return _transposed(ctx, args[0])
         case "sup":
             return _raised(ctx, node)
         case "sub" | "sample":
@@ -119,6 +119,17 @@ def _number(ctx: Context, node: Node) -> Term:
     if node.text == "1" and node.font not in ("", r"\mathrm"):
         return symbols.ones(ctx)
     return t.number(Fraction(node.text))
+
+
+def _transposed(ctx: Context, base: Node) -> Term:
+    """`A^T_{ij}` is an entry of the transpose."""
+    term = symbols.ones(ctx) if base.text == "1" else ctx.term(base)
+    is_entry = (
+        term.is_scalar and base.kind == "sub" and len(base.args) == 3 and all(map(is_index_letter, base.args[1:]))
+    )
+    if is_entry and ctx.reading.opts("entry", "of the transpose", 1.5, usually=(name_of(base) or Name("")).is_capital):
+        return ctx.term(base.with_args(base.args[0], *base.args[:0:-1]))
+    return t.transpose(term)
 
 
 def _factorial(term: Term) -> Term:

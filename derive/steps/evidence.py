@@ -12,7 +12,7 @@ from derive.elaborate.claims import EQUALS, FORGET, Elaborator
 from derive.elaborate.reading import Choice, Clash
 from derive.judge.decide import Refuted
 from derive.resolve import customs, lexicon
-from derive.resolve.hypotheses import Hypothesis, Independent, Relation
+from derive.resolve.hypotheses import Hypothesis, Independent, Relation, Store
 from derive.resolve.names import (
     Name,
     head_name,
@@ -24,7 +24,7 @@ from derive.resolve.names import (
     stems_in,
     without_fonts,
 )
-from derive.resolve.scope import MOST_DEFINITIONS
+from derive.resolve.scope import MOST_DEFINITIONS, Scope
 from derive.resolve.sentences import MARK
 from derive.steps.asides import is_moment
 from derive.steps.links import Link
@@ -163,8 +163,15 @@ def stands_alone(link: Link, failure: Attempt) -> bool:
     if not link.passage.display or link.statement.sign not in (*EQUALS, r"\propto"):
         return False
     if premises:
-        return any(says.is_stationarity for says in premises) and link.passage.cue == "claim"
+        is_sound = all(_is_verified(link, says) for says in premises)
+        return is_sound and any(says.is_stationarity for says in premises) and link.passage.cue == "claim"
     return not failure.relations and not failure.reading.folded and is_closed(failure)
+
+
+def _is_verified(link: Link, premise: Relation) -> bool:
+    """Whether the line that a premise comes from is not one that we failed to verify."""
+    lines = (each for says, each in link.scope.relations() if says.step == premise.step)
+    return all(each.origin in ("stated", "derived") for each in lines)
 
 
 def _outer_symbols(*terms: Term) -> dict[str, Term]:
@@ -304,6 +311,9 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
         isinstance(failure.outcome, Clash)
         and edit.mistake in ("transpose", "order", "shape")
         and failure.outcome.is_internal
+        and any(
+            part.kind in ("transpose", "prime") for side in (statement.left, statement.right) for part in walk(side)
+        )
         and size_of(edit.side) >= size_of(fix.of)  # a needless transpose may be that of a number
     )
     is_index = (
@@ -331,6 +341,8 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
         return False
     if is_shape and not fix.is_trivial and size_of(statement.right) > _LEAST_PARTS // 3:
         return True
+    if not all(link.scope.is_near(each) for _, each in doubtful):
+        return False
     if not is_in_plain_words(link, fix.attempt) and any(_is_remote(link, *each) for each in doubtful):
         return False
     if link.place:
@@ -344,8 +356,6 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
     is_redefinition = (
         head_name(statement.left) is not None and not has_derivative and not fix.attempt.statement.premises
     )
-    if any(not link.scope.is_near(each) and link.scope.time - each.time > 60 for _, each in fix.attempt.relations):
-        return False
     if is_redefinition and (
         lexicon.mentions(link.passage.lead, "afresh")
         or (edit.scales_side and link.passage.cue != "claim")
@@ -368,8 +378,7 @@ def _is_borne_out(link: Link, hypothesis: Hypothesis) -> bool:
 
 def _is_remote(link: Link, says: Relation, hypothesis: Hypothesis) -> bool:
     """Whether an equation may have lapsed without our knowing, as the values of an example soon do."""
-    distance = link.scope.sentences_since(hypothesis)
-    return not link.scope.is_near(hypothesis) or distance > (_RECENT if stems_in(says.right) else 2)
+    return link.scope.sentences_since(hypothesis) > (_RECENT if stems_in(says.right) else 2)
 
 
 def _is_copy(fix: Fix) -> bool:
@@ -399,7 +408,13 @@ def confirmed(search: Search, link: Link, failure: Attempt) -> Attempt | None:
     forgetful = link.scope.forgetfully(True)
     shapes = (term.shape for term in t.subterms(*failure.outcome.trials.claim.terms))
     sizes = {name for shape in shapes for size in shape for name in size.names}
-    if any(says.right.text == "1" for size in sizes for says, _ in forgetful.definitions(size)):
+    sizes |= {
+        name
+        for term in t.subterms(*failure.outcome.trials.claim.terms)
+        if term.op in t.BINDERS
+        for name in term.data.size.names
+    }
+    if any(says.right.kind == "number" for size in sizes for says, _ in forgetful.definitions(size)):
         return None  # sizes are drawn freely, whatever value they were given
     stems = plain_stems(*failure.elaborated.sides)
     for says, _ in link.scope.relations():  # b > 3 bears on a through a > b
@@ -444,6 +459,13 @@ def lapsed_explanation(link: Link, search: Search) -> Attempt | None:
     return lenient.run(link.statement, most=6).holding
 
 
+def has_excuse(link: Link, search: Search, failure: Attempt) -> bool:
+    """Whether it holds by a fact that may have been said in words, or with all that came before it set aside."""
+    statement = replace(link.statement, neighbours=())
+    blank = Search(Elaborator(Scope(Store(), 0), (statement.left, statement.right)))
+    return bool(guessed_fact(search, failure) or blank.run(statement, most=4).holding)
+
+
 def guessed_fact(search: Search, failure: Attempt) -> tuple[str, str] | None:
     """A symbol and a fact that nobody stated, under which the step has been shown to hold."""
     if failure.elaborated is None or failure.claim is None or PREMISES in failure.reading.taken:
@@ -457,7 +479,8 @@ def guessed_fact(search: Search, failure: Attempt) -> tuple[str, str] | None:
             "matrix" if symbols[label].is_matrix else "scalar" if symbols[label].is_scalar else "vector"
         ]
     ]
-    for name, fact in candidates[:10]:
+    likely = [(name, fact) for name, fact in candidates if fact != "0 or 1" or not name.letter.startswith("\\")]
+    for name, fact in likely[:10]:
         taken = {**failure.reading.taken, Choice("suppose", name.key): fact}
         if search.attempt(failure.statement, taken, screen_only=True).holds:
             attempt = search.attempt(failure.statement, taken)

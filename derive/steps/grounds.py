@@ -5,6 +5,7 @@ declared. Otherwise a *repair* must show that it was read rightly: one slip of t
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from derive import messages
 from derive.elaborate.reading import Clash
@@ -14,6 +15,7 @@ from derive.steps.links import Link
 from derive.steps.repairs import Fix, repair
 from derive.steps.search import Attempt, Found, Search
 
+_OF_SHAPES = ("transpose", "order", "shape", "index")
 _FAR_FETCHED = 2.9  # the cost from which a reading that fits the shapes no longer excuses a clash
 
 
@@ -52,7 +54,14 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
     fix = repair(search, promising, firm_only=firm_only, left_too=left_too, larger=is_plain or is_unspoken)
     found.lead = fix if fix and fix.edit.mistake != "other" else None
     failure = next((each for each in promising if fix and _led_to(each, fix)), first)
-    if fix and evidence.is_firm(link, failure, fix):
+    if fix and failure.clash and fix.edit.mistake not in _OF_SHAPES:  # the repair holds under other shapes
+        failure = search.attempt(
+            replace(fix.attempt.statement, left=link.statement.left, right=link.statement.right),
+            fix.attempt.reading.taken,
+        )
+        if not isinstance(failure.outcome, Refuted | Clash):
+            return None
+    if fix and evidence.is_firm(link, failure, fix) and (is_plain or not evidence.has_excuse(link, search, failure)):
         return failure, fix
     if fix and is_unspoken and fix.edit.mistake in ("missing-term", "order", "transpose"):
         return failure, fix

@@ -15,7 +15,7 @@ from derive.elaborate.claims import EQUALS, Elaborator, Statement
 from derive.elaborate.reading import Clash, Unreadable
 from derive.judge.decide import Proved, Refuted, Undecided
 from derive.resolve.hypotheses import Relation
-from derive.resolve.names import head_name, names_in
+from derive.resolve.names import head_name, names_in, size_of
 from derive.results import Role
 from derive.steps import evidence, grounds, roles, rounding
 from derive.steps.links import Finding, Link
@@ -218,16 +218,17 @@ def between_equals(link: Link, finding: Finding) -> Finding | None:
         is_plain = first and isinstance(first.outcome, Refuted) and not (first.one_sided or first.reading.gaps)
         return (
             wrong(link, search, first, None)
-            if first and is_plain and not evidence.guessed_fact(search, first)
+            if first and is_plain and not evidence.has_excuse(link, search, first)
             else None
         )
     if (
         fix.edit.mistake == "other"
-        or (fix.edit.in_call and not fix.edit.firm)
+        or (failures[0].clash and size_of(fix.edit.side) < size_of(fix.of))
+        or (fix.edit.in_call and not (fix.edit.firm and link.passage.display))
         or (fix.edit.scales_side and link.has_zero_end)
     ):
         return None
-    if not fix.edit.firm and evidence.guessed_fact(search, failures[0]):
+    if evidence.has_excuse(link, search, failures[0]):
         return None
     return wrong(link, search, failures[0], fix)
 

@@ -89,7 +89,7 @@ def imposed(link: Link) -> Imposed | None:
 
 def looks_like_identity(link: Link) -> bool:
     """Whether its two sides have the same symbols, two or more. An equation to be solved seldom does."""
-    ours, theirs = ({name.key for name in names_in(side)} for side in (link.statement.left, link.statement.right))
+    ours, theirs = ({name.text for name in names_in(side)} for side in (link.statement.left, link.statement.right))
     return ours == theirs and len(ours) > 1 and link.statement.sign in EQUALS
 
 

@@ -313,7 +313,12 @@ def _may_be_stale(attempt: Attempt, forgetful: Scope) -> bool:
     """Whether the first reading was shaped by something remote: a definition that it had to unfold, or a shape."""
     scope, statement = attempt.reading.scope, attempt.statement
     names = [*names_in(statement.left), *names_in(statement.right)]
-    shapes = [shape[1] for name in names if (shape := scope.shape(name))] if not attempt.elaborated else []
+    shapes = [
+        shape[1]
+        for name in names
+        if (shape := scope.shape(name))
+        and (not attempt.elaborated or (shape[0].kind, shape[1].origin) == ("matrix", "guessed"))
+    ]
     return any(map(forgetful.has_forgotten, (*shapes, *(each for _, each in attempt.relations))))
 
 
