@@ -24,7 +24,7 @@ from derive.elaborate.rewriting import Rewriter
 from derive.elaborate.usage import Usage
 from derive.resolve import customs
 from derive.resolve.declarations import size_in
-from derive.resolve.hypotheses import Holds, Hypothesis, Kind, Relation
+from derive.resolve.hypotheses import Holds, Hypothesis, Kind, Relation, Store
 from derive.resolve.names import (
     CONSTANT,
     COVARIANCE,
@@ -94,6 +94,8 @@ class Elaborator:
         """Fills in `reading`, even when it raises Clash or Unreadable."""
         if reading.taken.get(FORGET) == "yes":
             reading.scope = self.forgetful_scope(statement)
+        elif reading.taken.get(FORGET) == "all":
+            reading.scope, statement = Scope(Store(), 0), replace(statement, neighbours=())
         library, own = self._library(reading)
         try:
             return _read(statement, reading, library)

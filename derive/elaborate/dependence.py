@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 from derive import messages
 from derive.elaborate import dots
+from derive.elaborate.reading import Reading
 from derive.resolve import customs
 from derive.resolve.names import (
+    MOMENTS,
     Name,
     head_name,
     innermost,
@@ -20,7 +22,7 @@ from derive.resolve.names import (
     substituted,
 )
 from derive.syntax.printer import latex
-from derive.syntax.tree import Node, bare, bracketed, once_a_node, walk
+from derive.syntax.tree import Node, bare, bracketed, once_a_node, rewrite, walk
 
 if TYPE_CHECKING:
     from derive.elaborate.rewriting import Rewriter
@@ -105,6 +107,26 @@ def dependence_in(rewriter: "Rewriter", sides: Sequence[Node]) -> dict[str, part
             messages.DEPENDS_ON.format(direct[0][0].text, ", ".join(latex(each) for _, each in direct))
         )
     return found
+
+
+def with_hidden_parameters(reading: Reading, sides: Sequence[Node]) -> list[Node]:
+    """The sides with `p(x)` as `p_w(x)` throughout, where it is differentiated by a w that nothing there shows."""
+    hidden: dict[Node, Node] = {}
+    for part in (part for side in sides if has_derivative(side) for part in walk(side) if part.kind == "derivative"):
+        body, variable = part.args[:2]
+        if variable.kind == "name" and variable.text not in stems_in(body):
+            heads = (each.args[0] for each in walk(body) if is_call(each) and each.args[0].kind == "name")
+            hidden.update({head: variable for head in heads if head.text not in MOMENTS})
+    hidden = {head: variable for head, variable in hidden.items() if not any(reading.scope.definitions(head.text))}
+    if not hidden or not reading.opts("parameters", "", 0.7):
+        return list(sides)
+
+    def completed(node: Node) -> Node | None:
+        if not is_call(node) or node.args[0] not in hidden:
+            return None
+        return node.with_args(Node("sub", (node.args[0], hidden[node.args[0]])), rewrite(node.args[1], completed))
+
+    return [rewrite(side, completed) for side in sides]
 
 
 def _is_defined_by(rewriter: "Rewriter", name: Name, stem: str) -> bool:

@@ -46,6 +46,13 @@ class Grammar:
         self._has_spelt = self.spells_transpose or bool(self.scope.convention("spelt transposes"))
         self.is_linear = self._own_primes = self._own_small_t = False
         self._own: set[str] = set()
+        self._arguments = {
+            item
+            for part in everything
+            if is_call(part)
+            for item in part.args[1].args
+            if item.kind == "prime" and name_of(item.args[0]) and innermost(part.args[0]).text not in MOMENTS
+        }
         self.primes_transpose = any(map(self._shows_transposing_prime, everything))
         self.is_linear = self.spells_transpose or self.primes_transpose
         self.has_capitals = any(name.is_capital for node in evidence[:2] for name in names_in(node))
@@ -187,7 +194,12 @@ class Grammar:
             return True
         if is_declared and not usually and not is_plain:
             return False
-        return self.reading.opts("call", f"{name.key}:{usually}", 1.5, usually=usually)
+        is_called = self.reading.opts("call", f"{name.key}:{usually}", 1.5, usually=usually)
+        if usually and not is_called and is_plain and items[0].kind != "number" and not is_value:
+            self.reading.doubt(messages.IF_A_FACTOR.format(name.text))
+        if is_called and not usually and is_bare and self._is_array(base):
+            self.reading.doubt(messages.UNDEFINED_FUNCTION.format(name.text))
+        return is_called
 
     def _is_array(self, node: Node) -> bool:
         """Whether it is plainly no scalar."""
@@ -212,6 +224,8 @@ class Grammar:
         )
 
     def _shows_transposing_prime(self, node: Node) -> bool:
+        if node in self._arguments:
+            return False  # the x' of k(x, x') is another point
         if node.kind == "prime":
             base = node.args[0]
             name = name_of(base)
@@ -234,7 +248,7 @@ class Grammar:
             )
         for first, second in zip(node.args, node.args[1:], strict=False):
             for primed, other in ((first, second), (second, first)):
-                name = name_of(primed.args[0]) if primed.kind == "prime" else None
+                name = name_of(primed.args[0]) if primed.kind == "prime" and primed not in self._arguments else None
                 if name and (
                     name.is_capital
                     or other == primed.args[0]
@@ -254,6 +268,8 @@ class Grammar:
             or (name is None and not self.spells_transpose and self._is_array(base))
         )
         if self.reading.opts("prime", str(usually), 1.5, usually=usually):
+            if name and not (usually or self._is_array(base) or name.is_capital):
+                self.reading.doubt(messages.UNCLEAR_PRIME.format(latex(node)))
             return Node("transpose", (base,), "T", span=node.span)
         if usually and self.has_capitals:
             self.reading.doubt(messages.ONLY_FOR_NUMBERS)
@@ -321,15 +337,19 @@ class Grammar:
         if not (rest or first is not core) or not (is_call(core) or name_of(core) or core.kind == "group"):
             return node
         is_function = is_call(core) or bool((name := name_of(core)) and name.letter in customs.letters("functions"))
+        is_followed = any(part.kind == "derivative" for part in rest)
+        if not (is_function or is_followed) and not stems_in(*rest).isdisjoint(stems_in(*variables)):
+            return node  # in `\nabla_x x^T A x`, the derivative is of the whole
         usually = (
             is_function
-            and (node.text == r"\nabla" or any(part.kind == "derivative" for part in rest))
+            and (node.text == r"\nabla" or is_followed)
             and (first is core or first.kind != "sup" or first.args[1].kind == "neg")
         )
-        if not self.reading.opts(
-            "reach", latex(node), 1.5, usually=usually or any(part.kind == "derivative" for part in rest)
-        ):
+        if not self.reading.opts("reach", latex(node), 1.5, usually=usually or is_followed):
             return node
+        is_raised = first is not core and first.kind == "sup" and first.args[1].kind != "neg"
+        if not (usually or is_followed) and (is_raised or not stems_in(*rest).isdisjoint(stems_in(*variables))):
+            self.reading.doubt(messages.IF_DERIVATIVE_STOPS.format(latex(core)))
         applied = bracketed(node.with_args(core, *variables))
         return joined("product", [applied if first is core else with_innermost(first, applied), *rest])
 

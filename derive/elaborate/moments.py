@@ -163,7 +163,9 @@ class _Expecting:
             or is_alone
             or (which == "variables" and (name.letter in customs.letters("random") or name.stem.startswith(r"\bar")))
         )
-        if not is_random and name.stem in stems_in(self.node):
+        if not is_random and name.stem in stems_in(self.node) and name.stem in customs.letters("responses"):
+            reading.doubt(messages.GUESSED_RANDOM)
+        elif not is_random and name.stem in stems_in(self.node):
             reading.assume(messages.NOT_RANDOM.format(name.text))
         elif name.stem in stems_in(self.node):
             reading.leave_open(messages.GUESSED_RANDOM)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from derive import messages
+from derive.elaborate.dependence import with_hidden_parameters
 from derive.elaborate.divergences import with_divergences
 from derive.elaborate.library import Library
 from derive.elaborate.reading import Reading
@@ -85,6 +86,7 @@ def as_written(reading: Reading, left: Node, right: Node) -> list[Node]:
     sides = _with_arguments(left, right)
     if reading.scope.convention("summation convention"):
         sides = [_with_implied_sums(reading, side) for side in sides]
+    sides = with_hidden_parameters(reading, sides)
     sides = with_divergences(reading, sides)
     if EXPECTATION not in stems_in(*sides):
         return sides

@@ -9,7 +9,7 @@ from derive.algebra.terms import Term
 from derive.elaborate.context import Context, shown
 from derive.elaborate.reading import Unreadable
 from derive.elaborate.symbols import opaque
-from derive.resolve.names import name_of
+from derive.resolve.names import name_of, names_in
 from derive.syntax.tree import Node, bare, joined
 
 Part = tuple[Node, Term]
@@ -30,6 +30,8 @@ def alike(ctx: Context, parts: Sequence[Part], message: str) -> list[Term]:
         elif term.is_scalar and message == messages.CANNOT_ADD and ctx.reading.opts("scalar as array", "", 3):
             is_square = model[1].is_matrix and ctx.sizes.unify(*shape)
             ctx.reading.assume((messages.TIMES_IDENTITY if is_square else messages.IN_EVERY_ENTRY).format(shown(node)))
+            if is_square and any(map(ctx.scope.is_declared, names_in(model[0]))):
+                ctx.reading.doubt(messages.IF_TIMES_IDENTITY.format(shown(node)))
             term = t.mul(term, t.eye(shape[0]) if is_square else t.ones(shape))
         elif not ctx.unify(term.shape, shape):
             raise ctx.clash(message, model, (node, term))

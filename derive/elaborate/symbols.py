@@ -30,6 +30,7 @@ from derive.resolve.names import (
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node
 
+RESIZE_ALL = Choice("resize")  # no stated size counts
 _OTHER_KINDS: dict[Kind, tuple[Kind, ...]] = {
     "scalar": ("vector", "matrix"),
     "vector": ("scalar", "matrix", "row"),
@@ -169,6 +170,7 @@ def kind_of(ctx: Context, name: Name, suffix: str = "") -> Kind:
     is_forced = Choice("forced", f"{name.stem} {key}") in ctx.reading.taken and usage.only_leads(name)
     if kind == "scalar" != guess and (
         key in usage.transposed
+        or (usage.shows_arrays and ((name.bold and not name.indices) or usage.is_plainly_array(name)))
         or (name.is_capital and not is_forced and (usage.shows_arrays or not usage.is_plainly_scalar))
     ):
         ctx.reading.doubt(messages.ONLY_FOR_NUMBERS)
@@ -199,12 +201,19 @@ def _shape(ctx: Context, name: Name, label: str) -> Shape:
         if (
             (stated.rows or stated.columns)
             and kind != "scalar"
+            and RESIZE_ALL not in ctx.reading.taken
             and (is_near or not ctx.reading.opts("resize", name.stem, 1.5))
         ):
             rows, columns = stated.rows or rows, stated.columns or columns
         if stated.square:
             ctx.sizes.unify(rows, columns)
-        elif kind == "matrix" and rows.is_open and columns.is_open and _is_tall(ctx, name, is_near):
+        elif (
+            kind == "matrix"
+            and rows.is_open
+            and columns.is_open
+            and RESIZE_ALL not in ctx.reading.taken
+            and _is_tall(ctx, name, is_near)
+        ):
             ctx.sizes.apart.append((rows, columns))
         ctx.shapes[label] = rows, columns
     return ctx.shapes[label]
@@ -240,7 +249,8 @@ def _symbol(ctx: Context, name: Name, text: str, args: Sequence[Term], more_fact
 
 def index_value(ctx: Context, node: Node) -> Term:
     """The number that a subscript stands for."""
-    if node.kind == "name" and without_fonts(node) not in ctx.bound and node.text not in ctx.usage.sizes:
+    is_free = without_fonts(node) not in ctx.bound and node.text not in ctx.usage.sizes | ctx.usage.parameters
+    if node.kind == "name" and is_free:
         index, offset = _free_index(ctx, node)
         return t.add(t.position(index), offset) if index else t.size(named(node.text))
     return ctx.term(node)
@@ -276,6 +286,7 @@ def is_value(ctx: Context, index: Node) -> bool:
             or without_fonts(index) in ctx.bound
             or index.text in ctx.usage.limits
             or index.text in ctx.varying
+            or index.text in ctx.usage.parameters
             or index.text in ctx.indices
             or index.text in ctx.usage.valued
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.elaborate.dots import STACK
 from derive.elaborate.library import INCREMENT
@@ -78,6 +79,10 @@ class Usage:
         self.subscripts.update(
             stem for part in self.parts if part.kind in ("sub", "sample") for stem in stems_in(*part.args[1:])
         )
+        variables = (each for part in self.parts if part.kind == "derivative" for each in part.args[1:])
+        self.parameters = {  # what is differentiated by, and also stands under a function, as the phi of q_phi
+            each.text for each in variables if each.kind == "name" and not is_index_letter(each)
+        } & {index.text for name in self.names if name.stem.endswith("()") for index in name.indices}
         self.has_moments = any(part.text in MOMENTS for part in self.parts)
         self.outside = {name.stem for node in nodes for name in outside_moments(node)} if self.has_moments else set()
         self.limits: dict[str, tuple[Node, Node]] = {}
@@ -133,6 +138,16 @@ class Usage:
     def is_always_transposed(self, name: Name) -> bool:
         marked = sum(part.kind == "transpose" and key_of(bare(part.args[0])) == name.key for part in self.parts)
         return marked == sum(each.key == name.key for each in self.names)
+
+    def is_plainly_array(self, name: Name) -> bool:
+        """Whether it stands within a transpose or straight after one, as a factor."""
+        transposed = [bare(part.args[0]) for part in self.parts if part.kind == "transpose"]
+        factors = [
+            factor for each in transposed for factor in parts_of("product", each)[-1:] + parts_of("product", each)[:1]
+        ]
+        pairs = (pair for part in self.parts if part.kind == "product" for pair in pairwise(part.args))
+        factors += [second for first, second in pairs if first.kind == "transpose"]
+        return name.key in map(key_of, factors)
 
     def only_leads(self, name: Name) -> bool:
         """Whether it is not bold and follows no array in a product, so that nothing rests on its commuting."""
@@ -321,7 +336,7 @@ class Usage:
         if node.kind in ("transpose", "norm", "inner") or node.text in _OF_ARRAYS:
             for arg in node.args:
                 self._push(arg, "vector")
-        elif node.text in _OF_MATRICES or node.kind == "pinv":
+        elif (node.kind == "call" and node.text in _OF_MATRICES) or node.kind == "pinv":
             self._push(node.args[0], "matrix")
         kinds = [self._kind(arg) for arg in (node.args[2:3] if node.kind in ("big", "integral") else node.args)]
         match node.kind:
@@ -403,9 +418,9 @@ class Usage:
             is_guessed = (
                 name is not None and (shape := self.scope.shape(name)) is not None and shape[1].origin == "guessed"
             )
-            if (
-                known is None or (is_guessed and known == "scalar" and key not in self._scalars)
-            ) and not _is_usually_scalar(node):
+            if (known is None or (is_guessed and known == "scalar" and key not in self._scalars)) and (
+                key in self.transposed or not _is_usually_scalar(node)
+            ):
                 self.kinds[key] = kind
                 return True
             return False

@@ -152,7 +152,8 @@ def is_in_plain_words(link: Link, failure: Attempt) -> bool:
     shapes = (scope.shape(name) or scope.shape(Name(name.stem)) for name in names)
     times = [each.sentence for each in (*failure.reading.cited, *(shape[1] for shape in shapes if shape))]
     lately = [0, *scope.store.sentences][-_RECENT:][0]
-    return scope.obscure_since(min(lately, *times, scope.time)) <= _MOST_OBSCURE
+    is_terse = scope.obscure_since(0) <= _RECENT  # in a long text, more is taken as read from earlier pages
+    return scope.obscure_since(min(lately, *times, scope.time)) <= (_MOST_OBSCURE if is_terse else 1)
 
 
 def stands_alone(link: Link, failure: Attempt) -> bool:
@@ -311,9 +312,7 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
         isinstance(failure.outcome, Clash)
         and edit.mistake in ("transpose", "order", "shape")
         and failure.outcome.is_internal
-        and any(
-            part.kind in ("transpose", "prime") for side in (statement.left, statement.right) for part in walk(side)
-        )
+        and (_transposes_in(statement.left, statement.right) > 1 or is_in_plain_words(link, failure))
         and size_of(edit.side) >= size_of(fix.of)  # a needless transpose may be that of a number
     )
     is_index = (
@@ -369,6 +368,10 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
     ):
         return False
     return not fix.is_trivial and (has_derivative or parts >= _LEAST_PARTS) and not _is_copy(fix)
+
+
+def _transposes_in(*nodes: Node) -> int:
+    return sum(part.kind in ("transpose", "prime") for node in nodes for part in walk(node))
 
 
 def _is_borne_out(link: Link, hypothesis: Hypothesis) -> bool:

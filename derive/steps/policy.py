@@ -12,7 +12,9 @@ from dataclasses import replace
 
 from derive import messages
 from derive.elaborate.claims import EQUALS, Elaborator, Statement
+from derive.elaborate.dependence import has_derivative
 from derive.elaborate.reading import Clash, Unreadable
+from derive.elaborate.symbols import RESIZE_ALL
 from derive.judge.decide import Proved, Refuted, Undecided
 from derive.resolve.hypotheses import Relation
 from derive.resolve.names import head_name, names_in, size_of
@@ -69,7 +71,21 @@ def judge(link: Link) -> Finding:
     )
     if found.holding:
         return _holding(link, search, found.holding)
-    return _rounded(link, search, found) or _accusation(link, search, found) or _unchecked(link, search, found)
+    return (
+        _after_clash(link, search)
+        or _rounded(link, search, found)
+        or _accusation(link, search, found)
+        or _unchecked(link, search, found)
+    )
+
+
+def _after_clash(link: Link, search: Search) -> Finding | None:
+    """A link that is right for any sizes that fit carries the mistake of the ill-shaped line before it."""
+    before = link.before
+    if not (before and before.verdict == "wrong" and before.attempt and before.attempt.clash):
+        return None
+    attempt = search.attempt(link.statement, {RESIZE_ALL: "yes"})
+    return _holding(link, search, attempt) if attempt.holds and not attempt.reading.doubts else None
 
 
 def _is_empty(attempt: Attempt) -> bool:
@@ -213,6 +229,13 @@ def between_equals(link: Link, finding: Finding) -> Finding | None:
         if finding.fix and not finding.fix.on_left
         else repair(search, failures, left_too=False, larger=True)
     )
+    is_slip = fix is not None and (fix.edit.firm or fix.edit.mistake in ("transpose", "order", "index"))
+    if (
+        not is_slip
+        and has_derivative(link.statement.left)
+        and not (failures and evidence.is_in_plain_words(link, failures[0]))
+    ):
+        return None  # the derivative may be worked out by a dependence that was not seen
     if fix is None:
         first = failures[0] if failures else None
         is_plain = first and isinstance(first.outcome, Refuted) and not (first.one_sided or first.reading.gaps)
@@ -261,6 +284,7 @@ def _unchecked(link: Link, search: Search, found: Found) -> Finding:
         hint,
         fix=found.lead,
         defines=head is not None,
+        is_usable=head is not None or not link.passage.is_doubted,
         failures=tuple(found.failures),
     )
 

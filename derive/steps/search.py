@@ -19,10 +19,10 @@ from derive.elaborate.claims import FORGET, Elaborated, Elaborator, Statement
 from derive.elaborate.reading import Choice, Choices, Clash, Reading, Unreadable
 from derive.judge.decide import Outcome, Proved, Refuted, Sampled, Undecided, decide
 from derive.resolve.hypotheses import Hypothesis, Relation
-from derive.resolve.names import Name, names_in, size_of, without_fonts
+from derive.resolve.names import MOMENTS, Name, names_in, size_of, without_fonts
 from derive.resolve.scope import Scope
 from derive.steps.edits import doubled_terms
-from derive.syntax.tree import ZERO, Node, bare, is_zero
+from derive.syntax.tree import ZERO, Node, bare, is_zero, walk
 
 if TYPE_CHECKING:
     from derive.steps.repairs import Fix
@@ -45,6 +45,7 @@ _MAY_REMOVE = frozenset(
         "basis",
         "fonts",
         "limit",
+        "parameters",
     )
 )
 _BY_EQUATIONS = ("use", "unfold", "premises", "parts", "moments")
@@ -52,6 +53,7 @@ _GUESSES = ("probability", "random", "kind", "call", "forget")
 PREMISES = Choice("premises")
 _READINGS_IF_STRANDED = 6
 _MOST_SLIPS = 4
+_LATELY = 6  # sentences
 _ELABORATION_WORK, _WORK_A_NODE = 300, 8  # what one reading counts for, in operations of the judge
 
 
@@ -196,9 +198,13 @@ class Search:
                 continue
             found.failures.append(attempt)
             distance = 1.5 * (attempt.elaborated is None) + 0.35 * min(len(attempt.reading.unshared), 5)
-            moves = [] if attempt.holds else list(_moves(attempt, premises))
+            moves = list(_moves(attempt, premises))
+            if attempt.holds:  # only a doubt stands in its way, which one of these may remove
+                moves = [move for move in moves if any(choice.topic == "parameters" for choice in move[0])]
             if not taken and _may_be_stale(attempt, self.elaborator.forgetful_scope(statement)):
                 moves.append(({FORGET: "yes"}, 0.3))
+            if not taken and attempt.clash and _may_start_afresh(attempt, attempt.clash):
+                moves.append(({FORGET: "all"}, 0.35))
             for changes, price in moves:
                 further = {**taken, **changes}
                 if (key := frozenset(further.items())) not in seen:
@@ -225,6 +231,7 @@ class Search:
             )
             for says, hypothesis in attempt.relations
         )
+        may_wipe_out |= outcome.both_zero and bool(attempt.relations)
         if not may_wipe_out or attempt.elaborated.claims[0].relation != "=":
             return True
         alone = _without_equations(attempt)
@@ -320,6 +327,17 @@ def _may_be_stale(attempt: Attempt, forgetful: Scope) -> bool:
         and (not attempt.elaborated or (shape[0].kind, shape[1].origin) == ("matrix", "guessed"))
     ]
     return any(map(forgetful.has_forgotten, (*shapes, *(each for _, each in attempt.relations))))
+
+
+def _may_start_afresh(attempt: Attempt, clash: Clash) -> bool:
+    """Whether shapes clash in a statement that shows no arrays, and whose letters were not declared just before."""
+    scope, sides = attempt.reading.scope, (attempt.statement.left, attempt.statement.right)
+    names = [name for side in sides for name in names_in(side) if name.stem in clash.stems]
+    shapes = [shape[1] for name in (*names, *map(Name, clash.stems)) if (shape := scope.shape(name))]
+    is_fresh = any(each.origin == "stated" and scope.sentences_since(each) <= _LATELY for each in shapes)
+    parts = [part for side in sides for part in walk(side)]
+    has_moments = any(part.text in MOMENTS for part in parts)
+    return not (is_fresh or has_moments or any(part.kind in ("transpose", "prime", "derivative") for part in parts))
 
 
 def _is_stated(scope: Scope, clash: Clash) -> bool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from derive.syntax import spelling
 from derive.syntax.brackets import depths
 from derive.syntax.lexemes import Lexeme
-from derive.syntax.tree import EMPTY, ONE, Node, core, walk
+from derive.syntax.tree import EMPTY, ONE, Node, core, joined, walk
 
 if TYPE_CHECKING:
     from derive.syntax.parser import Parser
@@ -54,6 +54,8 @@ def integral(parser: Parser, first: int) -> Node:
         body, variables = _body(parser, parser.integrand, len(limits) if outer else None)
     finally:
         parser.integrand = outer
+    if not variables and len(limits) == 1 and (measured := _measured(body)):
+        body, variables = measured[0], [measured[1]]
     if len(variables) == written == 1:
         del limits[1:]  # \iint f dA
     elif len(variables) > len(limits) == 1 and limits[0][1] is EMPTY:
@@ -64,6 +66,16 @@ def integral(parser: Parser, first: int) -> Node:
     for (lower, upper), variable in zip(limits[::-1], variables or [EMPTY] * len(limits), strict=True):
         body = parser.make("integral", first, lower, upper, body, variable)
     return body
+
+
+def _measured(body: Node) -> tuple[Node, Node] | None:
+    """The integrand of `f \\mu(dx)`, and its variable in the form that `f d\\mu(x)` gives."""
+    *factors, measure, bracket = body.args if body.kind == "product" else (EMPTY, EMPTY)
+    inside = bracket.args[0] if bracket.kind == "group" and len(bracket.args) == 1 else EMPTY
+    if core(measure).kind != "name" or inside.kind != "product" or len(inside.args) != 2 or inside.args[0].text != "d":
+        return None
+    variable = Node("product", (measure, bracket.with_args(inside.args[1])), span=bracket.span)
+    return joined("product", factors) if factors else ONE, variable
 
 
 def _has_dots(parser: Parser, body: Node) -> bool:

@@ -15,7 +15,14 @@ _FACTOR_STARTS = frozenset([*spelling.ACCENTS, "(", r"\left", r"\frac", r"\sqrt"
 _LONE_BARS = {r"\rvert": "|", r"\rVert": r"\|"}
 _SIDED = {("left", "|"): r"\lvert", ("right", "|"): r"\rvert", ("left", r"\|"): r"\lVert", ("right", r"\|"): r"\rVert"}
 _SIDED |= {("left", "<"): r"\langle", ("right", ">"): r"\rangle", ("middle", "|"): r"\mid"}
-_PAIRS = {(":", "="): ":=", ("=", ":"): "=:", ("|", "|"): r"\|", ("<", "="): r"\le", (">", "="): r"\ge"}
+_PAIRS = {
+    ("=", "="): "=",
+    (":", "="): ":=",
+    ("=", ":"): "=:",
+    ("|", "|"): r"\|",
+    ("<", "="): r"\le",
+    (">", "="): r"\ge",
+}
 _PAIRS |= {(r"\not", "="): r"\ne"}
 _PAIRS |= {(r"\arg", r"\min"): r"\argmin", (r"\arg", r"\max"): r"\argmax", ("=", ">"): r"\implies"}
 _PAIRS |= {(".", "."): "..", ("..", "."): r"\dots", (r"\mid", r"\mid"): r"\|", (r"\perp", r"\perp"): r"\perp"}

@@ -16,6 +16,7 @@ GREEK = _set(r"""
 """)
 SIGNS = _table(
     {
+        r"\infty": r"\infin",
         ":=": r"\triangleq \doteq \coloneqq \coloneq \defeq \eqdef",
         "=:": r"\eqqcolon",
         r"\le": r"\leq \leqslant \leqq",
@@ -54,7 +55,7 @@ SIGNS = _table(
         r"\Psi": r"\varPsi",
         r"\Pi": r"\varPi",
         "/": r"\div",
-        ":": r"\colon",
+        ":": r"\colon \vcentcolon",
         "\\\\": r"\newline \cr",
         r"\top": r"\intercal \T \transpose \trans",
         r"\dagger": r"\dag",
