@@ -248,7 +248,7 @@ class Search:
         screened = self.attempt(replace(statement, right=doubled), taken, screen_only=True)
         if screened.outcome == Undecided("no point"):
             return self.attempt(replace(statement, left=term, right=ZERO), taken).holds
-        return screened.holds
+        return screened.holds and self.attempt(screened.statement, taken).holds
 
     def _as_slip(self, statement: Statement, failures: Sequence[Attempt]) -> Attempt | None:
         """One of the closest readings again, with one name taken for another that looks like it."""

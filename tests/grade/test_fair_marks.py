@@ -24,6 +24,7 @@ MAY_BE_REVIEWED = {
     "further-parts/coin-5.md",
     "further-parts/decoder-7.md",
     "further-parts/gauss-1.md",
+    "parts/bayes-06.md",
     "further-parts/gauss-2.md",
     "further-parts/portfolio-6.md",
     "further-parts/precision-2.md",
@@ -82,7 +83,7 @@ def test_a_later_part_may_use_an_optimum_that_was_not_derived():
 
 def test_a_part_that_was_left_out_gets_no_credit_from_the_others():
     found = edited("further-parts/residuals-3.md", without("### Part b", "### Part c"))
-    assert [goal.earned for goal in found.goals] == [2, None, 2, 3]
+    assert [goal.earned for goal in found.goals] == [2, 0, 2, 3]
 
 
 @pytest.mark.parametrize(("factor", "score"), [("", 10), ("3", 7.5)])
