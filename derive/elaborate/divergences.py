@@ -14,6 +14,8 @@ _NAME = re.compile(r"(?:D|d)?KL|D")
 
 def with_divergences(reading: Reading, sides: Sequence[Node]) -> list[Node]:
     """The sides with each `KL(q || p)` written out, if the reading does so."""
+    if not any(_NAME.search(stem) or stem == "K" for stem in stems_in(*sides)):
+        return list(sides)
     sides = [rewrite(side, _with_one_name) for side in sides]
     parts = [part for side in sides for part in walk(side)]
 

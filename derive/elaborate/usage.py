@@ -61,7 +61,7 @@ class Usage:
         self.bound = bound
         self.bare = {name.stem for name in self.names if not name.indices}
         self.varying = {
-            name.spelt([r"\cdot"] * len(name.indices)) if is_bound else name.key
+            name.family if is_bound else name.key
             for name in self.names
             if (is_bound := any(index.text in bound for index in name.indices))
             or any(index.kind != "number" and not is_label(index) for index in name.indices)
@@ -69,7 +69,7 @@ class Usage:
         self.valued = {  # letters that stand where a family has its index, as the a of x_a beside x_i
             index.text
             for name in self.names
-            if name.spelt([r"\cdot"] * len(name.indices)) in self.varying
+            if name.family in self.varying
             for index in name.indices
             if index.kind == "name" and index.text.islower() and len(index.text) == 1
         }

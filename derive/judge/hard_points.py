@@ -114,6 +114,8 @@ def _descents(trials: Trials, agreed: Sequence[Trial]) -> Iterator[Trial | None]
             step = step / 2 if best is before else step
         for key, at in cells[:4]:  # a strict inequality may fail only at the very bottom of its dip
             entry = numbers.entries(best.point.values[key])[at]
+            if type(entry) is not fmpq:  # a premise has been solved for it
+                continue
             simple = Fraction(int(entry.p), int(entry.q)).limit_denominator(_SIMPLE_DENOMINATOR)
             moved = _moved(trials, best.point, symbols[key[0]], key, at, fmpq(*simple.as_integer_ratio()) - entry)
             yield moved
@@ -122,6 +124,8 @@ def _descents(trials: Trials, agreed: Sequence[Trial]) -> Iterator[Trial | None]
 
 def _moved(trials: Trials, start: Point, symbol: Term, key: Key, at: int, change: fmpq) -> Trial | None:
     entries = numbers.entries(start.values[key])
+    if not numbers.is_exact(start.values[key]):
+        return None
     entries[at] += change
     value = entries[0] if symbol.is_scalar else fmpq_mat(*numbers.dimensions(start.values[key]), entries)
     if not drawing.has_facts(symbol, value):

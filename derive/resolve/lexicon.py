@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 _LANGUAGES = [
@@ -51,14 +51,19 @@ def _known_words() -> re.Pattern[str]:
     )
 
 
+@lru_cache(maxsize=4096)
+def _without_known_words(text: str) -> str:
+    return _known_words().sub(" ", text)
+
+
 def is_understood(text: str) -> bool:
     """Whether every word of the text is one that the language files know."""
-    return not re.search(r"[^\W\d_]", _known_words().sub(" ", text))
+    return not re.search(r"[^\W\d_]", _without_known_words(text))
 
 
 def is_only_working(text: str) -> bool:
     """Whether the words that are not understood only tell of the work, as "differentiating each term" does."""
-    told = pattern("grammar", "working").sub(" ", _known_words().sub(" ", text))
+    told = pattern("grammar", "working").sub(" ", _without_known_words(text))
     return not re.search(r"[^\W\d_]", pattern("topics", "operation").sub(" ", told))
 
 

@@ -54,6 +54,11 @@ class Name:
     def __hash__(self) -> int:
         return self._hash
 
+    @cached_property
+    def family(self) -> str:
+        """With a dot for every script, labels included."""
+        return self.spelt([r"\cdot"] * len(self.indices))
+
     def spelt(self, scripts: list[str]) -> str:
         above = [script for script, mark in zip(scripts, self.form, strict=True) if mark == "^"]
         below = [script for script, mark in zip(scripts, self.form, strict=True) if mark == "_"]

@@ -334,6 +334,9 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
     is_loose = not {messages.ORDER_OF_GROWTH, messages.WITHIN_A_PART}.isdisjoint(fix.attempt.reading.gaps)
     if is_loose or statement.sign not in (*EQUALS, r"\propto"):
         return False
+    is_optimum = any(part.text in (r"\argmin", r"\argmax") for part in walk(statement.left))
+    if is_optimum and edit.mistake == "factor" and messages.MINIMUM_VALUE in fix.attempt.reading.gaps:
+        return False  # a square or a factor may leave the optimum where it is
     if edit.scales_side and (link.has_zero_end or lexicon.mentions(link.passage.lead + link.passage.trail, "rescaled")):
         return False
     if is_zero(statement.right) and not fix.attempt.statement.premises:

@@ -151,6 +151,7 @@ def _is_new(link: Link, node: Node) -> bool:
     name = head_name(node)
     if (
         name is None
+        or (name.stem == r"\delta" and len(name.indices) == 2)
         or name.stem in ("I", r"\infty", "e", r"\pi", r"\mathbb{1}")
         or bare(node).kind == "sup"
         or is_call(bare(node))
