@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import islice
 
 from derive import messages
@@ -14,6 +15,7 @@ from derive.judge.proof.readback import expanded
 from derive.resolve.names import is_call, letter, name_of, size_of, without_fonts
 from derive.resolve.shaping import shaped
 from derive.steps.edits import larger_edits, small_edits
+from derive.steps.rounding import has_decimals
 from derive.steps.search import Attempt, Search
 from derive.steps.sites import Edit, negated
 from derive.syntax.lexer import ParseError
@@ -23,6 +25,7 @@ from derive.syntax.tree import Node, bare, is_zero, parts_of, walk
 
 _MOST_EDITS, _MOST_EDITS_IN_DOUBT = 150, 48  # of one side; in doubt, the step may well be true
 _LARGEST_SIDE = 400  # nodes
+_MOST_PLACES = 8
 _LONGEST_TERM = 60  # characters of a term that is said to be missing
 
 
@@ -110,6 +113,12 @@ def _computed(failure: Attempt) -> Iterator[Edit]:
                 "other",
                 messages.WRONG_ENTRY.format(r + 1, c + 1, latex(new)),
             )
+        return
+    if values and claim.left.is_scalar and has_decimals(side):  # a decimal is not mended by a fraction
+        value = values[0][0].data or 0
+        text = f"{Decimal(value.numerator) / value.denominator:.{_MOST_PLACES}f}".rstrip("0").rstrip(".")
+        if new := _parsed(text):
+            yield Edit(new, side, "other", messages.WRONG_INDEX.format(latex(side), text))
         return
     whole = expanded(claim.left)
     gap = expanded(t.sub(claim.left, claim.right)) if values is None else None

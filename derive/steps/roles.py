@@ -68,6 +68,7 @@ def imposed(link: Link) -> Imposed | None:
     )
     if link.place:
         is_list = link.before is not None and link.before.role == "condition" and is_setting and not passage.display
+        is_list = is_list and bool(stems_in(left, right))  # numbers alone cannot be supposed equal
         return Imposed("condition", messages.SUPPOSED, "alone") if is_list or sign in (":=", "=:") else None
     if sign in EQUALS and (argument := logarithm_of(left)) and _is_undefined_function(link, argument):
         return Imposed("definition", messages.DEFINES.format(latex(argument)), "fully", defines=True)

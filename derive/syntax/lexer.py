@@ -356,8 +356,12 @@ class _Lexer(Scanner):
             words += "" if in_formula else text
             if text in ("$", r"\(", r"\)") or self.at == end:
                 words = as_words(words.removeprefix("{").removesuffix("}").removesuffix("$").removesuffix(r"\("))
+                closes = words.rstrip(" .,").endswith(")") and "(" not in words and self.unclosed()[-1:] == ["("]
+                words = words.rstrip(" .,")[:-1] if closes else words
                 if words.strip():
                     self.emit(rf"\text{{{words}}}", start)
+                if closes:  # a remark that was opened in the formula, as in `(A \text{ is fixed)}`
+                    self.emit(")", start)
                 words, in_formula, start = "", not in_formula, self.tokens[self.at - 1].end
 
     def stacked(self, command: str, start: int, font: str) -> None:

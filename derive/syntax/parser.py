@@ -106,7 +106,7 @@ class Parser(Cursor):
             return self.unread(first)
         self.at -= 1
         has_words = any(map(is_words, self.texts[first : self.at])) and node.kind != "name"
-        return self.unread(first) if has_words and any(map(_has_prose, walk(node))) else node
+        return self.unread(first) if has_words and _has_prose(node) else node
 
     def conditional(self, *separators: str) -> list[Node]:
         first, items = self.at, self.items(separators)
@@ -362,7 +362,10 @@ def _leaf(lexeme: Lexeme) -> Node | None:
 
 
 def _has_prose(node: Node) -> bool:
-    return node.kind == "product" and any(factor.kind == "words" for factor in node.args)
+    """Whether words stand among factors, other than in the label of a brace."""
+    if node.kind == "product" and any(factor.kind == "words" for factor in node.args):
+        return True
+    return any(map(_has_prose, node.args[:1] if node.kind == "brace" else node.args))
 
 
 def _may_cover(terms: list[Node]) -> bool:

@@ -181,6 +181,8 @@ class Scanner:
         if command == r"\end":
             if self.tables and self.tables.pop():
                 self.emit(command, start)
+            elif self.precedes_row():
+                self.emit("\\\\", start)
             else:
                 self.gap = 2
             return
@@ -195,6 +197,13 @@ class Scanner:
             name, start = "cases", self.out.pop().start
         if self.tables[-1]:
             self.emit(rf"\begin{{{name}}}", start)
+
+    def precedes_row(self) -> bool:
+        """Whether a left side and an aligned sign come next, so that they start a row of their own."""
+        ahead = [text for text in self.texts[self.at : self.at + _LOOKBACK] if text != " "]
+        stops = (at for at, text in enumerate(ahead) if text in ("&", "\\\\", r"\end", r"\right", *spelling.RELATIONS))
+        at = next(stops, 0)
+        return at > 0 and ahead[at : at + 2] == ["&", "="]
 
     def lacks_right_brace(self) -> bool:
         """Whether the environment that has just begun is followed by something other than a closing brace."""
