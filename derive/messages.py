@@ -200,6 +200,7 @@ MAY_BE_REDEFINED = "fails with the ${}$ of an earlier section, but the letter ma
 REASON_IN_PROSE = "fails in general, but the prose gives a reason that was not understood"
 UNKNOWN_LANGUAGE = "fails in general, but the prose is in a language that is not read"
 IMPLIED_SUM = "the step may rely on an implied sum"
+PERCENT_AS_UNIT = "holds only if the percent sign is a unit"
 ROUNDED = "holds only to within rounding"
 ONLY_FOR_ROWS = "holds only if ${}$ is a row, and it has been used as a column"
 TURNS_ROUND = "holds only if ${}$ is the transpose of what it was before"

@@ -105,6 +105,10 @@ class Grammar:
                 logarithm, power = node.args
                 if logarithm.span.end <= power.span.start and self.reading.opts("reach", "power of a log", 1.5):
                     return logarithm.with_args(node.with_args(logarithm.args[0], power), *logarithm.args[1:])
+            case "binary" if node.text == "/" and _is_unbracketed_call(node.args[0]):
+                function, divisor = node.args
+                if self.reading.opts("reach", latex(node), 1, usually=function.args[0].text == r"\pi"):
+                    return function.with_args(node.with_args(function.args[0], divisor), *function.args[1:])
             case "binary" if node.text == "/" and node.args[1].kind == "product" and not is_call(node.args[1]):
                 first, *rest = node.args[1].args
                 if self.reading.opts(
@@ -361,6 +365,11 @@ class Grammar:
         if not self.reading.opts("reach", latex(node), 2):
             return node
         return joined("product", [bracketed(node.with_args(argument.args[0], *node.args[1:])), *argument.args[1:]])
+
+
+def _is_unbracketed_call(node: Node) -> bool:
+    """As in `\\cos \\pi / 2`, where what follows may belong to the argument."""
+    return node.kind == "call" and node.args[0].kind in ("name", "number", "product", "sub")
 
 
 def _has_small_t(node: Node) -> bool:

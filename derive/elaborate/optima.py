@@ -51,6 +51,8 @@ def claims(ctx: Context, left: Node, sign: str, right: Node) -> list[Claim] | No
     variable = ctx.term(variables[0])
     if len(variables) > 1 or variable.op != "symbol" or variable.args:
         return None
+    if variable.data.name not in objective.symbols:  # every point would be an optimum
+        raise Unreadable(messages.NO_VARIABLE)
     if any(item.kind == "relation" and r"\mathbb{R}" not in stems_in(item) for item in parts_of("list", first.args[0])):
         ctx.reading.leave_open(messages.MAY_BE_CONSTRAINED)
     point = alike(ctx, [(variables[0], variable), (second, ctx.term(second))], messages.SIDES_DIFFER)[1]

@@ -93,6 +93,8 @@ def _constant(ctx: Context, name: Name) -> Term | None:
         stated = scope.trait(name, "basis")
         if stated or (name.stem == "e" and usage.is_linear and not is_declared and reading.opts("basis", "", 2)):
             reading.assume(messages.IS_BASIS.format(name.text))
+            if not stated:
+                reading.leave_open(messages.MAY_BE_TIED.format(name.text))
             return pick(ctx, name.indices[0], ctx.range_of("basis" + latex(name.indices[0])), node_of(name))
     if name.indices or is_declared or name.bold:
         return None

@@ -35,6 +35,7 @@ class Point:
         self.positions: dict[Index, int] = {}
         self._done: dict[Term | tuple[Any, ...], Value] = {}
         self._extents: dict[Shape, tuple[int, int]] = {SCALAR: (1, 1)}
+        self._shapes: dict[Key, Shape] = {}
         self._bits = 0  # of the longest number so far, by which further work is weighed
 
     def assign(self, key: Key, value: Value) -> None:
@@ -94,6 +95,8 @@ class Point:
             case "symbol":
                 name, _, by = term.data
                 key = (name + "".join(f"'{at}" for at in by) if by else name, tuple(map(self._argument, args)))
+                if args and self._shapes.setdefault(key, term.shape) != term.shape:
+                    raise Undefined  # one function was read with results of two shapes
                 if key not in self.values:
                     self.values[key] = self.draw(term, *self.dimensions(term))
                 return self.values[key]

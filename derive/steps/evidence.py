@@ -61,11 +61,18 @@ def representatives(failures: Sequence[Attempt]) -> list[Attempt]:
     return [*chosen[:1], *first, *chosen[1:]] or plain[:1] or list(failures[:1])
 
 
+def has_held(attempts: Sequence[Attempt]) -> bool:
+    """Whether a reading held by the document's own equations, though too cheaply for the step to be verified."""
+    return any(each.holds and not each.reading.doubts and each.relations for each in attempts)
+
+
 def is_constant(failure: Attempt) -> bool:
     """Whether the author's own text has no symbols, and works something out."""
     statement, claim = failure.statement, failure.claim
     if claim is None or failure.reading.gaps or claim.premises or failure.relations:
         return False
+    if any(name.indices for side in (statement.left, statement.right) for name in names_in(side)):
+        return False  # only a custom has given it a value
     return not any(part.op in ("symbol", "size") for part in t.subterms(*claim.terms)) and bare(
         statement.left
     ).kind not in ("number", "neg", "name")
@@ -291,6 +298,9 @@ def may_be_condition(link: Link, failure: Attempt) -> bool:
     claim, head = failure.claim, link.statement.head
     if link.place and head and is_call(bare(head)) and not is_moment(bare(head)) and is_zero(link.statement.right):
         return True  # it seeks a root
+    sides = (claim.left.symbols, claim.right.symbols) if claim and not claim.premises else (frozenset(),) * 2
+    if all(sides) and sides[0].isdisjoint(sides[1]):
+        return True  # whatever ties the sides together was not read
     if claim is None or link.place or claim.premises or claim.has_derivative or claim.relation != "=":
         return False
     is_apart = bool(claim.left.symbols - claim.right.symbols and claim.right.symbols - claim.left.symbols)
@@ -323,7 +333,7 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
     )
     premises = fix.attempt.statement.premises
     doubtful = [pair for pair in fix.attempt.relations if pair[1] not in premises and not _is_borne_out(link, pair[1])]
-    if any(each.origin in ("written", "suspect") for _, each in doubtful):
+    if any(each.origin in ("written", "suspect", "refuted") for _, each in doubtful):
         return False  # the slip may as well be in that line
     if fix.on_left and any(says.role == "claim" for says, _ in doubtful):
         return False  # the edit may only have turned the step into an earlier one
@@ -334,9 +344,8 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
     is_loose = not {messages.ORDER_OF_GROWTH, messages.WITHIN_A_PART}.isdisjoint(fix.attempt.reading.gaps)
     if is_loose or statement.sign not in (*EQUALS, r"\propto"):
         return False
-    is_optimum = any(part.text in (r"\argmin", r"\argmax") for part in walk(statement.left))
-    if is_optimum and edit.mistake == "factor" and messages.MINIMUM_VALUE in fix.attempt.reading.gaps:
-        return False  # a square or a factor may leave the optimum where it is
+    if _may_be_same_problem(fix):
+        return False
     if edit.scales_side and (link.has_zero_end or lexicon.mentions(link.passage.lead + link.passage.trail, "rescaled")):
         return False
     if is_zero(statement.right) and not fix.attempt.statement.premises:
@@ -371,6 +380,16 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
     ):
         return False
     return not fix.is_trivial and (has_derivative or parts >= _LEAST_PARTS) and not _is_copy(fix)
+
+
+def _may_be_same_problem(fix: Fix) -> bool:
+    """Whether the edit leaves an optimum where it is. Authors write `=` between problems with one solution."""
+    statement, edit = fix.attempt.statement, fix.edit
+    if any(part.text in (r"\argmin", r"\argmax") for part in walk(statement.left)):
+        return edit.mistake == "factor" and messages.MINIMUM_VALUE in fix.attempt.reading.gaps
+    other = statement.right if fix.on_left else statement.left
+    senses = {bare(side).text if bare(side).kind == "big" else "" for side in (other, fix.of)}
+    return senses <= {r"\min", r"\max"} and (edit.scales_side or edit.mistake == "factor" or len(senses) > 1)
 
 
 def _transposes_in(*nodes: Node) -> int:

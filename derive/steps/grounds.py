@@ -73,7 +73,9 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
 
 
 def _is_excused(link: Link, found: Found, failure: Attempt) -> bool:
-    if found.restated or not isinstance(failure.outcome, Refuted | Clash) or link.statement.sign == r"\approx":
+    if found.restated or evidence.has_held(found.failures):
+        return True
+    if not isinstance(failure.outcome, Refuted | Clash) or link.statement.sign == r"\approx":
         return True
     if evidence.may_give_a_value(link) or evidence.may_carry_a_mistake(link) or roles.may_define(link):
         return True

@@ -173,6 +173,8 @@ def _rounded(link: Link, search: Search, found: Found) -> Finding | None:
     if statement.sign not in (*EQUALS, r"\approx"):
         return None
     numeric = [each for each in found.failures if isinstance(each.outcome, Refuted) and each.outcome.trials.is_constant]
+    if numeric and rounding.may_be_in_percent(search, numeric[0]):
+        return Finding("link", "unchecked", messages.PERCENT_AS_UNIT, numeric[0])
     if not rounding.has_decimals(statement.left, statement.right) and statement.right.kind != "number":
         return None
     verdicts = [(rounding.closeness(search, each), each) for each in numeric[:3]]
@@ -220,6 +222,8 @@ def wrong(link: Link, search: Search, failure: Attempt, fix: Fix | None) -> Find
 
 def between_equals(link: Link, finding: Finding) -> Finding | None:
     """`wrong` for a link whose right side is the odd one out: the members before and after it have been found equal."""
+    if evidence.has_held(finding.failures):
+        return None
     search = search_for(link)
     failures = [
         each for each in evidence.representatives(finding.failures) if isinstance(each.outcome, Refuted | Clash)

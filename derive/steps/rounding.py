@@ -10,7 +10,7 @@ from flint import arb
 from derive.judge import numbers
 from derive.judge.decide import Refuted
 from derive.steps.search import Attempt, Search
-from derive.syntax.tree import Node, rewrite, walk
+from derive.syntax.tree import Node, is_percentage, rewrite, walk
 
 _MOST_DECIMALS = 40
 
@@ -52,6 +52,19 @@ def closeness(search: Search, failure: Attempt) -> Literal["rounded", "near", "a
     if all(abs(each) <= most for each, most in zip(gap, tight, strict=True)):
         return "rounded"
     return "near" if all(abs(each) <= most for each, most in zip(gap, loose, strict=True)) else "apart"
+
+
+def may_be_in_percent(search: Search, failure: Attempt) -> bool:
+    """Whether the sides agree if a percent sign is only the unit, as in `0.1 + 0.2 = 0.3\\%`."""
+    statement = failure.statement
+    left, right = (
+        rewrite(side, lambda part: part.args[0] if is_percentage(part) else None)
+        for side in (statement.left, statement.right)
+    )
+    if (left, right) == (statement.left, statement.right):
+        return False
+    plain = search.attempt(replace(statement, left=left, right=right), failure.reading.taken)
+    return plain.holds or closeness(search, plain) != "apart"
 
 
 def _numbers(left: Node, right: Node) -> Iterator[tuple[Node, Node]]:

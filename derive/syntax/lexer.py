@@ -358,7 +358,10 @@ class _Lexer(Scanner):
                 words = as_words(words.removeprefix("{").removesuffix("}").removesuffix("$").removesuffix(r"\("))
                 closes = words.rstrip(" .,").endswith(")") and "(" not in words and self.unclosed()[-1:] == ["("]
                 words = words.rstrip(" .,")[:-1] if closes else words
-                if words.strip():
+                if text != "}" and re.fullmatch(r"[A-Za-z]+\(", words):  # a function, as in `\text{SE($x$)}`
+                    self.emit(named(words[:-1]), start)
+                    self.emit("(", start)
+                elif words.strip():
                     self.emit(rf"\text{{{words}}}", start)
                 if closes:  # a remark that was opened in the formula, as in `(A \text{ is fixed)}`
                     self.emit(")", start)

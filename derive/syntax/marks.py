@@ -10,7 +10,7 @@ from derive.read.document import Span
 from derive.syntax.cursor import SCRIPT_SIGNS
 from derive.syntax.lexemes import UNREAD_FONT, Lexeme
 from derive.syntax.printer import latex
-from derive.syntax.tree import MINUS_ONE, POSTFIX, Node, parts_of
+from derive.syntax.tree import MINUS_ONE, PERCENT, POSTFIX, Node, parts_of
 
 if TYPE_CHECKING:
     from derive.syntax.parser import Parser
@@ -69,7 +69,7 @@ def suffixed(parser: Parser, node: Node, first: int) -> Node:
             return parser.unread(first)
         node = _scripted(parser, parser.make("factorial", first, node), first)
     if parser.take(r"\%"):
-        return parser.make("frac", first, node, parser.make("number", parser.at - 1, text="100"))
+        return parser.make("frac", first, node, parser.make("number", parser.at - 1, text="100"), text=PERCENT)
     return node
 
 

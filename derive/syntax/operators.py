@@ -39,7 +39,8 @@ def call(parser: Parser, first: int) -> Node:
     elif following in ("|", r"\|", r"\lvert", r"\lVert") or following in spelling.TABLES:
         argument = parser.factor()
     else:
-        argument = parser.signed(lambda: parser.product(until=_ENDS_ARGUMENT))
+        until = _ENDS_ARGUMENT - {r"\exp"} if name == r"\log" else _ENDS_ARGUMENT
+        argument = parser.signed(lambda: parser.product(until=until))
     power = " ".join(map(_spelt, above))
     if power == "-1" and name in _INVERSES:
         name, power = _INVERSES[name], ""

@@ -261,7 +261,8 @@ class _Builder:
         piece = self.pieces[at]
         first, is_new_row = piece.first, not self.row
         if first in LINKS:
-            return None if piece.after == "words" and not is_new_row and not current.is_linked else ""
+            is_worded = piece.after == "words" and not is_new_row and not current.is_linked
+            return ROW_END if is_worded else ""  # its left side is partly in words
         if is_awaited and not (is_new_row and self.precedes_relation(at, in_row=True) and current.is_aligned):
             return ""
         if first in QUANTIFIERS or (

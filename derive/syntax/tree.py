@@ -89,6 +89,7 @@ class Node:
         return Node(self.kind, self.args, text, self.font, self.span)
 
 
+PERCENT = "%"  # the text of a fraction that was written with a percent sign
 EMPTY = Node("empty")
 ZERO = Node("number", text="0")
 ONE = Node("number", text="1")
@@ -158,6 +159,10 @@ def joined(kind: Kind, parts: tuple[Node, ...] | list[Node]) -> Node:
 
 def parts_of(kind: Kind, node: Node) -> tuple[Node, ...]:
     return node.args if node.kind == kind else (node,)
+
+
+def is_percentage(node: Node) -> bool:
+    return node.kind == "frac" and node.text == PERCENT
 
 
 def is_zero(node: Node) -> bool:
