@@ -264,7 +264,8 @@ class _Walker:
         ):
             return finding
         across = replace(earlier, statement=replace(earlier.statement, right=link.statement.right))
-        if not policy.search_for(across).run(across.statement, most=8).holding:
+        bridge = policy.search_for(across).run(across.statement, most=8).holding
+        if bridge is None or any(each.origin not in ("stated", "derived") for _, each in bridge.relations):
             return finding
         blamed = link.before if link.before.verdict == "wrong" else policy.between_equals(earlier, link.before)
         if blamed is None:

@@ -318,11 +318,12 @@ def _clause(link: Link) -> str:
 def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
     """Whether a repair is evidence in itself: nothing unsaid would have its effect, and the step is plainly a claim."""
     edit, statement = fix.edit, link.statement
+    marks = [part.kind for part in _transposes_in(statement.left, statement.right)]
     is_shape = (
         isinstance(failure.outcome, Clash)
         and edit.mistake in ("transpose", "order", "shape")
         and failure.outcome.is_internal
-        and (_transposes_in(statement.left, statement.right) > 1 or is_in_plain_words(link, failure))
+        and (len(marks) > 1 or (marks != ["prime"] and is_in_plain_words(link, failure)))
         and size_of(edit.side) >= size_of(fix.of)  # a needless transpose may be that of a number
     )
     is_index = (
@@ -337,6 +338,10 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
         return False  # the slip may as well be in that line
     if fix.on_left and any(says.role == "claim" for says, _ in doubtful):
         return False  # the edit may only have turned the step into an earlier one
+    if fix.attempt.reading.gaps and any(each.origin not in ("stated", "derived") for each in premises):
+        return False  # that line was neither verified nor wholly read
+    if getattr(fix.attempt.outcome, "both_zero", False) and fix.attempt.reading.gaps and not premises:
+        return False  # what was not modelled may have been taken for zero
     if not (edit.firm or is_shape or is_index) or fix.attempt.reading.slip:
         return False
     if edit.in_call and any(gap.startswith(("the function", "fails for")) for gap in fix.attempt.reading.gaps):
@@ -371,6 +376,7 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
         lexicon.mentions(link.passage.lead, "afresh")
         or (edit.scales_side and link.passage.cue != "claim")
         or _is_copy(fix)
+        or any(not stems_in(says.right) for says, _ in fix.attempt.relations)  # at one value, a fit may be chance
     ):
         return False
     if (
@@ -392,8 +398,18 @@ def _may_be_same_problem(fix: Fix) -> bool:
     return senses <= {r"\min", r"\max"} and (edit.scales_side or edit.mistake == "factor" or len(senses) > 1)
 
 
-def _transposes_in(*nodes: Node) -> int:
-    return sum(part.kind in ("transpose", "prime") for node in nodes for part in walk(node))
+def _transposes_in(*nodes: Node) -> list[Node]:
+    return [part for node in nodes for part in walk(node) if part.kind in ("transpose", "prime")]
+
+
+def may_be_coefficients(link: Link, hint: Attempt) -> bool:
+    """Whether the names that the hint takes for numbers are small plain letters, none of them transposed."""
+    sides = (link.statement.left, link.statement.right)
+    stems = {choice.subject.split()[0] for choice, kind in hint.reading.taken.items() if kind == "scalar"}
+    marked = {name.stem for part in _transposes_in(*sides) if (name := name_of(bare(part.args[0])))}
+    names = [name for side in sides for name in names_in(side)]
+    arrays = {name.stem for name in names if name.bold or name.is_capital} | marked
+    return bool(stems and arrays) and stems.isdisjoint(arrays)
 
 
 def _is_borne_out(link: Link, hypothesis: Hypothesis) -> bool:

@@ -81,7 +81,9 @@ def _is_excused(link: Link, found: Found, failure: Attempt) -> bool:
         return True
     if link.before and link.before.verdict == "wrong" and link.before.attempt and link.before.attempt.clash:
         return True
-    may_hold = found.hint is not None and messages.ONLY_FOR_NUMBERS not in found.hint.reading.doubts
+    may_hold = found.hint is not None and (
+        messages.ONLY_FOR_NUMBERS not in found.hint.reading.doubts or evidence.may_be_coefficients(link, found.hint)
+    )
     return may_hold and not evidence.is_declared(link, failure)
 
 

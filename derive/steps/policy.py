@@ -250,6 +250,7 @@ def between_equals(link: Link, finding: Finding) -> Finding | None:
         )
     if (
         fix.edit.mistake == "other"
+        or (fix.edit.mistake == "factor" and not fix.edit.firm and failures[0].one_sided)  # the factor may be 1
         or (failures[0].clash and size_of(fix.edit.side) < size_of(fix.of))
         or (fix.edit.in_call and not (fix.edit.firm and link.passage.display))
         or (fix.edit.scales_side and link.has_zero_end)

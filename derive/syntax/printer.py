@@ -61,6 +61,8 @@ def latex(node: Node) -> str:
             return f"{latex(args[0])}_{_script(indices.replace(' ', '') if _is_index_run(args[1]) else indices)}"
         case "sample":
             return f"{latex(args[0])}^{{({latex(args[1])})}}"
+        case "sup" if args[0].kind == "call" and len(args[0].args) == 1 and args[0].args[0].kind != "group":
+            return f"({latex(args[0])})^{_script(latex(args[1]))}"
         case "sup":
             return f"{_raised_base(args[0])}^{_script(latex(args[1]))}"
         case "transpose" | "pinv":
