@@ -212,6 +212,7 @@ AFTER_ILL_SHAPED = "the shapes of the line before it do not fit"
 HEALS_OR_CANCELS = (
     "this has the right value again, but does not follow from line {}: a typo there, or a second mistake here"
 )
+IF_OF_FIRST_BRACKET = "holds only if the derivative is of the first bracket alone"
 IF_DERIVATIVE_STOPS = "holds only if the derivative is of ${}$ alone"
 IF_TIMES_IDENTITY = "holds only if ${}$ is multiplied by the identity"
 IF_SUM_REACHES = "holds only if the sum also covers ${}$"

@@ -342,7 +342,8 @@ class Grammar:
             return node
         is_function = is_call(core) or bool((name := name_of(core)) and name.letter in customs.letters("functions"))
         is_followed = any(part.kind == "derivative" for part in rest)
-        if not (is_function or is_followed) and not stems_in(*rest).isdisjoint(stems_in(*variables)):
+        is_bracket = first is core and core.kind == "group"
+        if not (is_function or is_followed or is_bracket) and not stems_in(*rest).isdisjoint(stems_in(*variables)):
             return node  # in `\nabla_x x^T A x`, the derivative is of the whole
         usually = (
             is_function
@@ -353,7 +354,9 @@ class Grammar:
             return node
         is_raised = first is not core and first.kind == "sup" and first.args[1].kind != "neg"
         if not (usually or is_followed) and (is_raised or not stems_in(*rest).isdisjoint(stems_in(*variables))):
-            self.reading.doubt(messages.IF_DERIVATIVE_STOPS.format(latex(core)))
+            self.reading.doubt(
+                messages.IF_OF_FIRST_BRACKET if is_bracket else messages.IF_DERIVATIVE_STOPS.format(latex(core))
+            )
         applied = bracketed(node.with_args(core, *variables))
         return joined("product", [applied if first is core else with_innermost(first, applied), *rest])
 

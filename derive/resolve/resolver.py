@@ -45,6 +45,7 @@ from derive.resolve.sentences import MARK, SETTING_CUES, Cue, Mention, Sentence,
 from derive.syntax.printer import latex
 from derive.syntax.tree import ZERO, Node, is_zero, parts_of, walk
 
+_LONGEST_TITLE = 10  # words; a longer heading is a sentence, and may say what holds under it
 _NEGATED = {"<": r"\ge", ">": r"\le", r"\le": ">", r"\ge": "<", "=": r"\ne", r"\ne": "="}
 _SIGNS = {"positive": ">", "between 0 and 1": ">", "non-negative": r"\ge", "negative": "<"}
 _CONVENTIONS = (
@@ -123,7 +124,8 @@ class Resolver:
 
     def _enter(self, heading: Heading) -> None:
         self._end_case()
-        self._doubts, self.is_obscure = lexicon.mentions(heading.text, "quiz_heading"), False
+        self._doubts = lexicon.mentions(heading.text, "quiz_heading")
+        self.is_obscure = len(heading.text.split()) > _LONGEST_TITLE and not lexicon.is_only_working(heading.text)
         self._said = heading.text + " "
         if self.units and self.units[-1] != "frame":
             return  # the title of a theorem or an example

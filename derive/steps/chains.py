@@ -259,7 +259,8 @@ class _Walker:
         earlier, at = chain.links[-1]
         if earlier.statement.right is not link.statement.left or link.statement.sign not in EQUALS:
             return finding
-        if not stems_in(link.statement.right) & stems_in(earlier.statement.left, earlier.statement.right) or not any(
+        ours, theirs = stems_in(link.statement.right), stems_in(earlier.statement.left, earlier.statement.right)
+        if (ours.isdisjoint(theirs) and ours | theirs) or not any(
             map(evidence.is_nearly_closed, link.before.failures or [link.before.attempt])
         ):
             return finding

@@ -10,7 +10,7 @@ from dataclasses import replace
 from derive import messages
 from derive.elaborate.reading import Clash
 from derive.judge.decide import Refuted
-from derive.steps import evidence, roles, rounding
+from derive.steps import evidence, excuses, firmness, roles, rounding
 from derive.steps.links import Link
 from derive.steps.repairs import Fix, repair
 from derive.steps.search import Attempt, Found, Search
@@ -41,7 +41,7 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
         return None
     first = promising[0]
     is_ill_shaped = bool(declared and declared[0].clash and declared[0].clash.is_product)
-    is_claimed = bool(declared) and evidence.is_asserted(link) and not evidence.may_be_condition(link, declared[0])
+    is_claimed = bool(declared) and evidence.is_asserted(link) and not excuses.may_be_condition(link, declared[0])
     is_plain = bool(constant or is_ill_shaped or is_claimed)
     is_unspoken = is_clear and not is_plain and evidence.is_unspoken(link, first)
     if not is_plain:
@@ -61,7 +61,7 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
         )
         if not isinstance(failure.outcome, Refuted | Clash):
             return None
-    if fix and evidence.is_firm(link, failure, fix) and (is_plain or not evidence.has_excuse(link, search, failure)):
+    if fix and firmness.is_firm(link, failure, fix) and (is_plain or not excuses.has_excuse(link, search, failure)):
         return failure, fix
     if fix and is_unspoken and fix.edit.mistake in ("missing-term", "order", "transpose"):
         return failure, fix
@@ -73,16 +73,18 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
 
 
 def _is_excused(link: Link, found: Found, failure: Attempt) -> bool:
-    if found.restated or evidence.has_held(found.failures):
+    if found.restated or excuses.has_held(found.failures):
         return True
     if not isinstance(failure.outcome, Refuted | Clash) or link.statement.sign == r"\approx":
         return True
-    if evidence.may_give_a_value(link) or evidence.may_carry_a_mistake(link) or roles.may_define(link):
+    if excuses.may_give_a_value(link) or excuses.may_carry_a_mistake(link) or roles.may_define(link):
         return True
     if link.before and link.before.verdict == "wrong" and link.before.attempt and link.before.attempt.clash:
         return True
+    if found.hint and messages.IF_OF_FIRST_BRACKET in found.hint.reading.doubts:
+        return True
     may_hold = found.hint is not None and (
-        messages.ONLY_FOR_NUMBERS not in found.hint.reading.doubts or evidence.may_be_coefficients(link, found.hint)
+        messages.ONLY_FOR_NUMBERS not in found.hint.reading.doubts or excuses.may_be_coefficients(link, found.hint)
     )
     return may_hold and not evidence.is_declared(link, failure)
 

@@ -19,7 +19,7 @@ from derive.judge.decide import Proved, Refuted, Undecided
 from derive.resolve.hypotheses import Relation
 from derive.resolve.names import head_name, names_in, size_of
 from derive.results import Role
-from derive.steps import evidence, grounds, roles, rounding
+from derive.steps import evidence, excuses, grounds, roles, rounding
 from derive.steps.links import Finding, Link
 from derive.steps.repairs import Fix, repair
 from derive.steps.search import Attempt, Found, Premises, Search
@@ -192,8 +192,8 @@ def _accusation(link: Link, search: Search, found: Found) -> Finding | None:
 
 def wrong(link: Link, search: Search, failure: Attempt, fix: Fix | None) -> Finding | None:
     """The finding, unless the failure cannot be had at values that meet every hypothesis."""
-    confirmed = None if link.passage.is_doubted else evidence.confirmed(search, link, failure)
-    if confirmed is None or evidence.lapsed_explanation(link, search):
+    confirmed = None if link.passage.is_doubted else excuses.confirmed(search, link, failure)
+    if confirmed is None or excuses.lapsed_explanation(link, search):
         return None
     role = _role(failure, link)
     if isinstance(failure.outcome, Clash):
@@ -222,7 +222,7 @@ def wrong(link: Link, search: Search, failure: Attempt, fix: Fix | None) -> Find
 
 def between_equals(link: Link, finding: Finding) -> Finding | None:
     """`wrong` for a link whose right side is the odd one out: the members before and after it have been found equal."""
-    if evidence.has_held(finding.failures):
+    if excuses.has_held(finding.failures):
         return None
     search = search_for(link)
     failures = [
@@ -245,7 +245,7 @@ def between_equals(link: Link, finding: Finding) -> Finding | None:
         is_plain = first and isinstance(first.outcome, Refuted) and not (first.one_sided or first.reading.gaps)
         return (
             wrong(link, search, first, None)
-            if first and is_plain and not evidence.has_excuse(link, search, first)
+            if first and is_plain and not excuses.has_excuse(link, search, first)
             else None
         )
     if (
@@ -256,7 +256,7 @@ def between_equals(link: Link, finding: Finding) -> Finding | None:
         or (fix.edit.scales_side and link.has_zero_end)
     ):
         return None
-    if evidence.has_excuse(link, search, failures[0]):
+    if excuses.has_excuse(link, search, failures[0]):
         return None
     return wrong(link, search, failures[0], fix)
 
@@ -275,7 +275,7 @@ def _unchecked(link: Link, search: Search, found: Found) -> Finding:
         and not isinstance(failure.outcome, Undecided)
         and evidence.is_closed(failure)
         and (link.place or link.is_prominent)
-        and (guess := evidence.guessed_fact(search, failure))
+        and (guess := excuses.guessed_fact(search, failure))
     ):
         reason, hint, found.lead = messages.NEEDS_FACT.format(*guess), messages.STATE_THE_FACT.format(*guess), None
     if head == "redefined" and not found.restated:

@@ -2,10 +2,21 @@
 
 import pytest
 
+import derive
+
 DATA = r"Let $X \in \mathbb{R}^{n \times d}$, $y \in \mathbb{R}^n$ and $w \in \mathbb{R}^d$. "
 
 NOT_MISTAKES = {
     "an equation number after ties": r"$$(a + b)^2 = a^2 + 2ab + b^2 ~~~~ (5)$$",
+    "residuals are no basis vectors": r"The fit has an intercept, so $$\sum_i^n e_i = 0$$",
+    "a prior's parameter is no Kronecker delta": r"We use vague priors, setting $a_{k0} = \delta_{k0} = 0.01$.",
+    "a percent sign as the unit": r"$$0.2 + 0.5 \times (0.31 - 0.41) = 0.15 \%$$",
+    "two problems with one solution": r"$$\min_W -tr(W^T A W) = \max_W tr(W^T A W)$$",
+    "a derivative of the first bracket": r"$$\frac{d}{dx} (x^2 + 1)(x^3 - x) = 2x (x^3 - x)$$",
+    "a factor in words": (
+        r"$$(\text{depends on } y) \cdot \exp(-(x - y)^2 - x^2) = (\text{depends on } y) \cdot "
+        r"\exp(-2 (x - \frac{y}{2})^2 + \frac{y^2}{2})$$"
+    ),
     "a superscript that labels a vector": r"$$(u^1)^T u^1 = 1$$",
     "an equation's number under a derivative": r"$$\frac{\partial}{\partial q} (1) = \frac{a}{q} - \frac{b}{1 - q}$$",
     "orders of growth": r"The cost is $O(n(d + d + d^2)) = O(n(d + d^2))$.",
@@ -45,6 +56,20 @@ def test_no_accusation(text, verdicts):
 
 VERDICTS = {
     "the spectral norm is not the Frobenius norm": (DATA + r"$$\|X\|_2 = \|X\|_F$$", "unchecked"),
+    "an argmax whose variable is not seen": (r"$$\arg\max_\theta \sum_i \log P_\theta(x_i) = 5$$", "unchecked"),
+    "a quotient after a function": (r"$$\cos \pi/2 = 0$$", "tested"),
+    "a logarithm of a density": (r"$$\log \frac{1}{s} \exp(-x^2) = -x^2 - \log s$$", "proved"),
+    "a function named in text": (r"$$q = 0.3$$ $$\text{SE($q$)} = \sqrt{0.04} = 0.2$$", "proved"),
+    "a row after an environment": (
+        r"$$\begin{aligned} a &= (x + 1)^2 \end{aligned} b &= (x - 1)^2 \\ &= x^2 - 2x + 1$$",
+        "proved",
+    ),
+    "words under a brace": (r"$$(A B)^T = (B^T \underbrace{A^T}_{\text{the } A \text{ above}})$$", "proved"),
+    "a remark closed in text": (
+        r"$$\begin{aligned} 2x &= x + x & (x \text{ twice)} \\ &= 3x - x \end{aligned}$$",
+        "proved proved",
+    ),
+    "numbers after a case": (r"For $t = 3, q = \frac{2}{10} + \frac{3}{10} = \frac{4}{10}$.", "wrong"),
     "complex symbols": (r"Let $x \in \mathbb{C}^n$. $$x^T x = \|x\|^2$$", "unchecked"),
     "the order of matrices": (DATA + r"Then $$-X^T X \succeq 0$$", "wrong"),
     "a minimum": (DATA + r"$$\arg\min_w \|y - Xw\|^2 = (X^TX)^{-1}X^Ty$$", "tested"),
@@ -104,3 +129,12 @@ def test_a_block_on_the_diagonal_is_symmetric(block, verdicts):
 @pytest.mark.parametrize(("text", "expected"), VERDICTS.values(), ids=VERDICTS)
 def test_verdict(text, expected, verdicts):
     assert verdicts(text) == expected
+
+
+def test_a_decimal_is_repaired_by_a_decimal():
+    (step,) = derive.check(r"$$94^3 / 100^3 = 0.1694$$").steps
+    assert (step.verdict, step.fix) == ("wrong", "0.830584")
+
+
+def test_one_slip_in_worked_numbers_is_one_mistake(verdicts):
+    assert verdicts(r"$$\frac{40 + 55}{200} = \frac{95}{900} = 0.475$$") == "wrong unchecked"

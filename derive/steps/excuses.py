@@ -1,0 +1,188 @@
+"""Ways in which a step that fails may still be true as its author meant it. Each one stops an accusation."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import filterfalse
+
+from derive.algebra import terms as t
+from derive.elaborate.claims import EQUALS, Elaborator
+from derive.elaborate.reading import Choice
+from derive.judge.decide import Refuted
+from derive.resolve import customs
+from derive.resolve.hypotheses import Relation, Store
+from derive.resolve.names import (
+    head_name,
+    innermost,
+    is_call,
+    name_of,
+    names_in,
+    stems_in,
+    without_fonts,
+)
+from derive.resolve.scope import Scope
+from derive.steps.asides import is_moment
+from derive.steps.evidence import transposes_in
+from derive.steps.links import Link
+from derive.steps.premises import plain_stems
+from derive.steps.search import PREMISES, Attempt, Search
+from derive.syntax.tree import bare, is_zero, walk
+
+_MOST_CONFIRMED = 4
+_FACTS_TO_GUESS = {
+    "matrix": ("symmetric", "orthogonal", "idempotent", "diagonal"),
+    "scalar": ("positive", "0 or 1"),
+    "vector": ("unit norm",),
+}
+
+
+def has_held(attempts: Sequence[Attempt]) -> bool:
+    """Whether a reading held by the document's own equations, though too cheaply for the step to be verified."""
+    return any(each.holds and not each.reading.doubts and each.relations for each in attempts)
+
+
+def may_give_a_value(link: Link) -> bool:
+    """`x = 2` may be a case or an example, unless it is drawn from an equation in x alone."""
+    statement = link.statement
+    if link.place or stems_in(statement.right) or head_name(statement.left) is None:
+        return False
+    says = link.previous.says if link.previous else None
+    return not (
+        isinstance(says, Relation)
+        and link.passage.cue == "claim"
+        and says.role == "condition"
+        and says.sign in EQUALS
+        and stems_in(says.left, says.right) == stems_in(statement.left)
+    )
+
+
+def may_carry_a_mistake(link: Link) -> bool:
+    """Whether it takes up a function that an earlier chain worked on and got wrong. It may well follow from that."""
+    left = bare(link.statement.left)
+    body = bare(left.args[0]) if left.kind == "derivative" else left
+    name = name_of(innermost(body.args[0]) if is_call(body) else body)
+    if name is None or not (left.kind == "derivative" or is_call(left)):
+        return False
+    return any(
+        hypothesis.origin in ("refuted", "suspect")
+        and hypothesis not in link.excluded
+        and link.scope.is_near(hypothesis)
+        and name.stem in stems_in(says.left)
+        for says, hypothesis in link.scope.relations(name.stem)
+    )
+
+
+def may_be_condition(link: Link, failure: Attempt) -> bool:
+    """Whether it stands alone and each side has a symbol of its own, as an equation that is yet to be solved does."""
+    claim, head = failure.claim, link.statement.head
+    if link.place and head and is_call(bare(head)) and not is_moment(bare(head)) and is_zero(link.statement.right):
+        return True  # it seeks a root
+    sides = (claim.left.symbols, claim.right.symbols) if claim and not claim.premises else (frozenset(),) * 2
+    if all(sides) and sides[0].isdisjoint(sides[1]):
+        return True  # whatever ties the sides together was not read
+    if claim is None or link.place or claim.premises or claim.has_derivative or claim.relation != "=":
+        return False
+    if is_moment(bare(link.statement.left)) and claim.right.symbols - claim.left.symbols:
+        return True  # it may state another model
+    is_apart = bool(claim.left.symbols - claim.right.symbols and claim.right.symbols - claim.left.symbols)
+    return is_apart and not failure.relations
+
+
+def may_be_coefficients(link: Link, hint: Attempt) -> bool:
+    """Whether the names that the hint takes for numbers are small plain letters, none of them transposed."""
+    sides = (link.statement.left, link.statement.right)
+    stems = {choice.subject.split()[0] for choice, kind in hint.reading.taken.items() if kind == "scalar"}
+    marked = {name.stem for part in transposes_in(*sides) if (name := name_of(bare(part.args[0])))}
+    names = [name for side in sides for name in names_in(side)]
+    arrays = {name.stem for name in names if name.bold or name.is_capital} | marked
+    return bool(stems and arrays) and stems.isdisjoint(arrays)
+
+
+def confirmed(search: Search, link: Link, failure: Attempt) -> Attempt | None:
+    """The failure again, at values that meet every relation in force on its symbols; None if there are none.
+
+    Remote relations that no values can meet together are taken to be about other symbols.
+    """
+    if not isinstance(failure.outcome, Refuted) or failure.elaborated is None:
+        return failure
+    forgetful = link.scope.forgetfully(True)
+    shapes = (term.shape for term in t.subterms(*failure.outcome.trials.claim.terms))
+    sizes = {name for shape in shapes for size in shape for name in size.names}
+    sizes |= {
+        name
+        for term in t.subterms(*failure.outcome.trials.claim.terms)
+        if term.op in t.BINDERS
+        for name in term.data.size.names
+    }
+    if any(says.right.kind == "number" for size in sizes for says, _ in forgetful.definitions(size)):
+        return None  # sizes are drawn freely, whatever value they were given
+    stems = plain_stems(*failure.elaborated.sides)
+    for says, _ in link.scope.relations():  # b > 3 bears on a through a > b
+        if says.sign not in EQUALS and plain_stems(says.left, says.right) & stems:
+            stems |= plain_stems(says.left, says.right)
+    used = failure.statement.premises
+    bodies = (part.args[0] for side in failure.elaborated.sides for part in walk(side) if part.kind == "derivative")
+    # A constraint does not hold within its own Lagrangian.
+    varied = {without_fonts(part) for body in bodies for part in walk(body) if part.args and not name_of(part)}
+    bearing = [
+        hypothesis
+        for says, hypothesis in link.scope.relations()
+        if hypothesis.origin == "stated"
+        and says.role == "condition"
+        and hypothesis not in failure.reading.cited
+        and hypothesis not in link.excluded
+        and not says.is_stationarity
+        and plain_stems(says.left, says.right) & stems
+        and not _is_of_sizes(says, failure)
+        and without_fonts(bare(says.left)) not in varied
+    ]
+    for premises in dict.fromkeys((tuple(bearing), tuple(filterfalse(forgetful.has_forgotten, bearing)))):
+        if not premises:
+            return failure
+        statement = replace(failure.statement, premises=(*used, *premises[:_MOST_CONFIRMED]))
+        again = search.attempt(statement, failure.reading.taken)
+        if again.holds or (isinstance(again.outcome, Refuted) and len(premises) <= _MOST_CONFIRMED):
+            return None if again.holds else again
+    return None
+
+
+def _is_of_sizes(says: Relation, failure: Attempt) -> bool:
+    """A relation between sizes or indices is met by the way that sizes are drawn."""
+    variables = {name.stem for name in failure.elaborated.variables.values()} if failure.elaborated else set()
+    counted = (failure.reading.sizes | customs.letters("counts") | customs.letters("indices")) - variables
+    return plain_stems(says.left, says.right) <= counted
+
+
+def lapsed_explanation(link: Link, search: Search) -> Attempt | None:
+    """A reading under which the step holds, by a hypothesis that was stated but has ended."""
+    lenient = Search(Elaborator(link.scope.leniently(), search.elaborator.evidence, link.excluded))
+    return lenient.run(link.statement, most=6).holding
+
+
+def has_excuse(link: Link, search: Search, failure: Attempt) -> bool:
+    """Whether it holds by a fact that may have been said in words, or with all that came before it set aside."""
+    statement = replace(link.statement, neighbours=())
+    blank = Search(Elaborator(Scope(Store(), 0), (statement.left, statement.right)))
+    return bool(guessed_fact(search, failure) or blank.run(statement, most=4).holding)
+
+
+def guessed_fact(search: Search, failure: Attempt) -> tuple[str, str] | None:
+    """A symbol and a fact that nobody stated, under which the step has been shown to hold."""
+    if failure.elaborated is None or failure.claim is None or PREMISES in failure.reading.taken:
+        return None
+    symbols = failure.claim.symbols()
+    candidates = [
+        (name, fact)
+        for label, name in failure.elaborated.variables.items()
+        if label in symbols and "#" not in label
+        for fact in _FACTS_TO_GUESS[
+            "matrix" if symbols[label].is_matrix else "scalar" if symbols[label].is_scalar else "vector"
+        ]
+    ]
+    likely = [(name, fact) for name, fact in candidates if fact != "0 or 1" or not name.letter.startswith("\\")]
+    for name, fact in likely[:10]:
+        taken = {**failure.reading.taken, Choice("suppose", name.key): fact}
+        if search.attempt(failure.statement, taken, screen_only=True).holds:
+            attempt = search.attempt(failure.statement, taken)
+            if attempt.holds and not getattr(attempt.outcome, "both_zero", False):
+                return name.text, fact
+    return None
