@@ -143,13 +143,22 @@ def is_declared(link: Link, failure: Attempt) -> bool:
 
 def is_in_plain_words(link: Link, failure: Attempt) -> bool:
     """Whether nearly all the prose was understood, from where its symbols were declared or defined down to the step."""
+    is_terse = link.scope.obscure_since(0) <= RECENT  # in a long text, more is taken as read from earlier pages
+    return _obscure_near(link, failure) <= (_MOST_OBSCURE if is_terse else 1)
+
+
+def leaves_nothing_unsaid(link: Link, failure: Attempt) -> bool:
+    """Whether so little prose went unread that a failure needs no repair to be believed."""
+    return link.scope.obscure_since(0) <= _MOST_OBSCURE or not _obscure_near(link, failure)
+
+
+def _obscure_near(link: Link, failure: Attempt) -> int:
     scope, statement = link.scope, link.statement
     names = [*names_in(statement.left), *names_in(statement.right)]
     shapes = (scope.shape(name) or scope.shape(Name(name.stem)) for name in names)
     times = [each.sentence for each in (*failure.reading.cited, *(shape[1] for shape in shapes if shape))]
     lately = [0, *scope.store.sentences][-RECENT:][0]
-    is_terse = scope.obscure_since(0) <= RECENT  # in a long text, more is taken as read from earlier pages
-    return scope.obscure_since(min(lately, *times, scope.time)) <= (_MOST_OBSCURE if is_terse else 1)
+    return scope.obscure_since(min(lately, *times, scope.time))
 
 
 def stands_alone(link: Link, failure: Attempt) -> bool:

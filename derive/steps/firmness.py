@@ -66,15 +66,18 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
         return True
     if not all(link.scope.is_near(each) for _, each in doubtful):
         return False
-    if not is_in_plain_words(link, fix.attempt) and any(_is_remote(link, *each) for each in doubtful):
-        return False
-    if link.place:
-        return not fix.is_trivial or size_of(statement.right) > _LEAST_PARTS
     has_derivative = any(
         part.kind == "derivative"
         or (part.kind == "prime" and fix.attempt.claim is not None and fix.attempt.claim.has_derivative)
         for part in walk(statement.left)
     )
+    is_working = link.place or has_derivative or any(says.is_stationarity for says, _ in fix.attempt.relations)
+    if not is_in_plain_words(link, fix.attempt) and (
+        any(_is_remote(link, *each) for each in doubtful) or (fix.attempt.relations and not is_working)
+    ):
+        return False  # the words between may have changed what the earlier equations are about
+    if link.place:
+        return not fix.is_trivial or size_of(statement.right) > _LEAST_PARTS
     parts = sum(map(size_of, fix.attempt.elaborated.sides)) if fix.attempt.elaborated else 0
     is_redefinition = (
         head_name(statement.left) is not None and not has_derivative and not fix.attempt.statement.premises
