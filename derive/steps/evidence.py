@@ -25,12 +25,19 @@ from derive.steps.links import Link
 from derive.steps.search import Attempt
 from derive.syntax.tree import Node, bare, walk
 
+_OF_NOTATION = ("prime", "call", "reach", "differential", "random", "superscript", "basis", "delta", "pi", "euler")
 _MOST_OBSCURE, RECENT = 4, 12  # sentences
+
+
+def is_strained(attempt: Attempt) -> bool:
+    """Whether it reads some notation in other than the likeliest way. That may verify a step, but never accuse one."""
+    return any(choice.topic in _OF_NOTATION for choice in attempt.reading.taken)
 
 
 def representatives(failures: Sequence[Attempt]) -> list[Attempt]:
     """The likeliest readings that fail: those where the sides share the most, then the cheapest."""
     plain = [each for each in failures if not each.reading.doubts and not each.reading.slip and not each.holds]
+    plain = [each for each in plain if not is_strained(each)] or plain
     refuted = [each for each in plain if isinstance(each.outcome, Refuted)]
     refuted.sort(
         key=lambda each: (

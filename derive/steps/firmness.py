@@ -28,6 +28,7 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
         isinstance(failure.outcome, Clash)
         and edit.mistake in ("transpose", "order", "shape")
         and failure.outcome.is_internal
+        and (failure.outcome.is_product or failure.outcome.is_of_arrays or failure.outcome.has_scalar)
         and (len(marks) > 1 or (marks != ["prime"] and is_in_plain_words(link, failure)))
         and size_of(edit.side) >= size_of(fix.of)  # a needless transpose may be that of a number
     )

@@ -192,6 +192,10 @@ def _accusation(link: Link, search: Search, found: Found) -> Finding | None:
 
 def wrong(link: Link, search: Search, failure: Attempt, fix: Fix | None) -> Finding | None:
     """The finding, unless the failure cannot be had at values that meet every hypothesis."""
+    if evidence.is_strained(failure) or (fix and evidence.is_strained(fix.attempt)):
+        return None
+    if failure.clash and not (fix or failure.clash.is_product or failure.clash.is_of_arrays):
+        return None  # code broadcasts, and authors stretch a notation to other shapes
     confirmed = None if link.passage.is_doubted else excuses.confirmed(search, link, failure)
     if confirmed is None or excuses.lapsed_explanation(link, search):
         return None
@@ -243,6 +247,7 @@ def between_equals(link: Link, finding: Finding) -> Finding | None:
     if fix is None:
         first = failures[0] if failures else None
         is_plain = first and isinstance(first.outcome, Refuted) and not (first.one_sided or first.reading.gaps)
+        is_plain = first and is_plain and (evidence.is_constant(first) or evidence.leaves_nothing_unsaid(link, first))
         return (
             wrong(link, search, first, None)
             if first and is_plain and not excuses.has_excuse(link, search, first)
@@ -250,7 +255,7 @@ def between_equals(link: Link, finding: Finding) -> Finding | None:
         )
     if (
         fix.edit.mistake == "other"
-        or (fix.edit.mistake == "factor" and not fix.edit.firm and failures[0].one_sided)  # the factor may be 1
+        or (not is_slip and set(names_in(fix.of)) - set(names_in(fix.edit.side)))  # what it drops may be 0 or 1
         or (failures[0].clash and size_of(fix.edit.side) < size_of(fix.of))
         or (fix.edit.in_call and not (fix.edit.firm and link.passage.display))
         or (fix.edit.scales_side and link.has_zero_end)

@@ -17,6 +17,14 @@ NOT_MISTAKES = {
         r"$$(\text{depends on } y) \cdot \exp(-(x - y)^2 - x^2) = (\text{depends on } y) \cdot "
         r"\exp(-2 (x - \frac{y}{2})^2 + \frac{y^2}{2})$$"
     ),
+    "a slope under an integral": r"$$\int_0^\infty u e^{-u} du = \int_0^\infty u (-e^{-u})' du$$",
+    "a bias that code would broadcast": (
+        r"$$X \in \mathbb{R}^{N \times p}, w \in \mathbb{R}^p, b \in \mathbb{R}$$ $$\hat y = X w + b$$"
+    ),
+    "the covariance of a table": r"Let $X \in \mathbb{R}^{d \times N}$. $$cov(X) = \frac{1}{N - 1} X X^T$$",
+    "blocks of unstated sizes": (
+        r"$$\det \begin{bmatrix} B & 0 \\ C & D \end{bmatrix} = \det \begin{bmatrix} B & C \\ 0 & D \end{bmatrix}$$"
+    ),
     "a superscript that labels a vector": r"$$(u^1)^T u^1 = 1$$",
     "an equation's number under a derivative": r"$$\frac{\partial}{\partial q} (1) = \frac{a}{q} - \frac{b}{1 - q}$$",
     "orders of growth": r"The cost is $O(n(d + d + d^2)) = O(n(d + d^2))$.",
