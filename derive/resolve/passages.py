@@ -88,7 +88,8 @@ class SentenceReader:
         if len(nodes) < len(members) or any(member.sign not in _RESTRICTIONS for member in members[1:]):
             return None
         is_alone = sum(other.formula == mention.formula for other in self.sentence.mentions) == 1
-        is_simple = all(size_of(node) <= _SIMPLE or declarations.listed_names(node) for node in nodes)
+        largest = 1 if cue == "claim" else _SIMPLE  # a conclusion is checked, unless it only gives a letter's range
+        is_simple = all(size_of(node) <= largest or declarations.listed_names(node) for node in nodes)
         if not (cue in SETTING_CUES or mention.aside or (is_simple and not (mention.display and is_alone))):
             return None
         if len(nodes) == 3 and is_zero(nodes[0]) and nodes[2].text == "1" and members[1].sign == members[2].sign == "<":

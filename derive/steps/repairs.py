@@ -81,6 +81,8 @@ def _edits(failure: Attempt, on_left: bool, is_larger: bool) -> Iterator[Edit]:
             yield from _computed(failure)
         arrays = claim is None or any(not part.is_scalar for part in parts if part.op == "symbol")
         edits = small_edits(side, source, arrays=arrays)
+        if claim and claim.relation != "=":  # an inverse would only hide the points where it fails
+            edits = (edit for edit in edits if edit.mistake != "inverse")
         if isinstance(failure.outcome, Clash):
             edits = (edit for edit in edits if edit.mistake in ("transpose", "order", "shape", "index"))
         yield from edits
@@ -166,5 +168,7 @@ def _first(search: Search, failure: Attempt, edits: Iterator[Edit], on_left: boo
             replace(statement, left=printed) if on_left else replace(statement, right=printed), taken
         )
         if attempt.holds and not attempt.reading.doubts and search.can_fail(attempt):
-            return Fix(edit, statement.left if on_left else statement.right, on_left, search.plainest(attempt))
+            fix = Fix(edit, statement.left if on_left else statement.right, on_left, search.plainest(attempt))
+            if not (fix.is_trivial and edit.mistake == "other" and statement.premises):  # `u = u` concludes nothing
+                return fix
     return None

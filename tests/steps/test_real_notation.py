@@ -78,6 +78,7 @@ VERDICTS = {
         "proved proved",
     ),
     "numbers after a case": (r"For $t = 3, q = \frac{2}{10} + \frac{3}{10} = \frac{4}{10}$.", "wrong"),
+    "an inequality concluded in a sentence": (r"Let $x \in \mathbb{R}^n$. Then $x^T x > 1$.", "wrong"),
     "complex symbols": (r"Let $x \in \mathbb{C}^n$. $$x^T x = \|x\|^2$$", "unchecked"),
     "the order of matrices": (DATA + r"Then $$-X^T X \succeq 0$$", "wrong"),
     "a minimum": (DATA + r"$$\arg\min_w \|y - Xw\|^2 = (X^TX)^{-1}X^Ty$$", "tested"),
