@@ -16,7 +16,7 @@ from derive.resolve.hypotheses import (
     Statement,
 )
 from derive.resolve.names import is_index_letter, names_in, size_of
-from derive.resolve.sentences import SETTING_CUES, Cue, Mention, Sentence
+from derive.resolve.sentences import MARK, SETTING_CUES, Cue, Mention, Sentence
 from derive.resolve.shaping import shaped
 from derive.syntax.layout import Chain
 from derive.syntax.tree import Node, is_zero, walk
@@ -69,6 +69,10 @@ class SentenceReader:
         mentions = sentence.mentions
         self.cues: list[Cue] = [sentence.cue(at) for at in range(len(mentions))]
         self.declared = [self._declared(mention, cue) for mention, cue in zip(mentions, self.cues, strict=True)]
+        for at, following in enumerate(mentions[1:]):
+            between = MARK.sub("", sentence.text[sentence.place(at) : sentence.place(at + 1)])
+            if following.chain.members[0].sign and len(mentions[at].chain.members) == 1 and not between.strip():
+                self.declared[at] = None  # it is the left side of the formula after it
         self.asserted: list[list[Statement]] = [[] for _ in mentions]
         for says, at in prose.assertions(sentence):
             self.asserted[at].append(says)

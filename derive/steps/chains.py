@@ -155,7 +155,8 @@ class _Walker:
         if (
             passage.display
             or members[0].sign
-            or (len(members) > 1 and passage.cue not in ("where", "reason", "case") and not passage.aside)
+            or len(members) == 1
+            or (passage.cue not in ("where", "reason", "case") and not passage.aside)
         ):
             self.open = chain if not passage.aside else self.open
 

@@ -6,6 +6,7 @@ from itertools import filterfalse
 
 from derive.algebra import terms as t
 from derive.elaborate.claims import EQUALS, Elaborator
+from derive.elaborate.dependence import has_derivative
 from derive.elaborate.reading import Choice
 from derive.judge.decide import Refuted
 from derive.resolve import customs
@@ -21,7 +22,7 @@ from derive.resolve.names import (
 )
 from derive.resolve.scope import Scope
 from derive.steps.asides import is_moment
-from derive.steps.evidence import transposes_in
+from derive.steps.evidence import is_constant, leaves_nothing_unsaid, transposes_in
 from derive.steps.links import Link
 from derive.steps.premises import plain_stems
 from derive.steps.search import PREMISES, Attempt, Search
@@ -38,6 +39,15 @@ _FACTS_TO_GUESS = {
 def has_held(attempts: Sequence[Attempt]) -> bool:
     """Whether a reading held by the document's own equations, though too cheaply for the step to be verified."""
     return any(each.holds and not each.reading.doubts and each.relations for each in attempts)
+
+
+def may_be_a_premise(link: Link, failure: Attempt, *, has_repair: bool) -> bool:
+    """Whether it opens a chain amid words that were not understood, which may set it as a model or a condition."""
+    if link.place or is_constant(failure) or leaves_nothing_unsaid(link, failure):
+        return False
+    is_solving = any(says.is_stationarity for says, _ in failure.relations)
+    is_ill_shaped = failure.clash is not None and failure.clash.is_product and has_repair
+    return not (is_solving or is_ill_shaped or has_derivative(link.statement.left))
 
 
 def may_give_a_value(link: Link) -> bool:

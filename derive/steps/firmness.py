@@ -79,6 +79,8 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
         return False  # the words between may have changed what the earlier equations are about
     if link.place:
         return not fix.is_trivial or size_of(statement.right) > _LEAST_PARTS
+    if not (has_derivative or fix.attempt.relations) and len(stems_in(statement.left, statement.right)) == 1:
+        return False  # an equation in one unknown may be there to be solved
     parts = sum(map(size_of, fix.attempt.elaborated.sides)) if fix.attempt.elaborated else 0
     is_redefinition = (
         head_name(statement.left) is not None and not has_derivative and not fix.attempt.statement.premises

@@ -103,11 +103,12 @@ def _declared(link: Link, found: Found, failures: Sequence[Attempt]) -> list[Att
     is_drawn = link.passage.cue == "claim" and link.previous is not None
     if is_consequence and not (is_drawn or roles.follows_a_condition(link)):
         return []
+    is_sound = all(each.origin != "written" for failure in failures for each in failure.statement.premises)
     fits = any(
         isinstance(each.outcome, Refuted)
         and not each.reading.doubts
         and each.cost < _FAR_FETCHED
-        and bool(each.statement.premises) == is_consequence
+        and (bool(each.statement.premises) == is_consequence or not is_sound)
         for each in found.failures
     )
     return [

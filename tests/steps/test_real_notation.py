@@ -25,6 +25,7 @@ NOT_MISTAKES = {
     "blocks of unstated sizes": (
         r"$$\det \begin{bmatrix} B & 0 \\ C & D \end{bmatrix} = \det \begin{bmatrix} B & C \\ 0 & D \end{bmatrix}$$"
     ),
+    "an equation to be solved": r"$$\begin{split} 2q - 1 &= -2q + 1 \\ 4q &= 2 \end{split}$$",
     "a superscript that labels a vector": r"$$(u^1)^T u^1 = 1$$",
     "an equation's number under a derivative": r"$$\frac{\partial}{\partial q} (1) = \frac{a}{q} - \frac{b}{1 - q}$$",
     "orders of growth": r"The cost is $O(n(d + d + d^2)) = O(n(d + d^2))$.",
@@ -79,6 +80,7 @@ VERDICTS = {
     ),
     "numbers after a case": (r"For $t = 3, q = \frac{2}{10} + \frac{3}{10} = \frac{4}{10}$.", "wrong"),
     "an inequality concluded in a sentence": (r"Let $x \in \mathbb{R}^n$. Then $x^T x > 1$.", "wrong"),
+    "a left side in the sentence": ("$$p = a b$$\n\nSo, $2p$\n\n$$= a b + b a$$", "proved"),
     "complex symbols": (r"Let $x \in \mathbb{C}^n$. $$x^T x = \|x\|^2$$", "unchecked"),
     "the order of matrices": (DATA + r"Then $$-X^T X \succeq 0$$", "wrong"),
     "a minimum": (DATA + r"$$\arg\min_w \|y - Xw\|^2 = (X^TX)^{-1}X^Ty$$", "tested"),
