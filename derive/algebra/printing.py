@@ -121,7 +121,7 @@ def _bracketed(text: str) -> str:
 def _factor(term: Term) -> str:
     text = term_latex(term)
     is_loose = term.op in ("add", "hadamard", "kron") or (term.op == "size" and len(term.data.terms) > 1)
-    return _bracketed(text) if is_loose or text[0] == "-" else text
+    return _bracketed(text) if is_loose or text.startswith("-") else text
 
 
 def _operand(term: Term) -> str:

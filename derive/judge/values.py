@@ -95,8 +95,8 @@ class Point:
             case "symbol":
                 name, _, by = term.data
                 key = (name + "".join(f"'{at}" for at in by) if by else name, tuple(map(self._argument, args)))
-                if args and self._shapes.setdefault(key, term.shape) != term.shape:
-                    raise Undefined  # one function was read with results of two shapes
+                if self._shapes.setdefault(key, term.shape) != term.shape:
+                    raise Undefined  # one unknown was read with two shapes
                 if key not in self.values:
                     self.values[key] = self.draw(term, *self.dimensions(term))
                 return self.values[key]

@@ -9,6 +9,7 @@ from functools import partial
 from derive import messages
 from derive.elaborate.claims import EQUALS, Statement
 from derive.read.document import Document, Formula, Span
+from derive.resolve import lexicon
 from derive.resolve.hypotheses import HasShape, HasTrait, Hypothesis, Origin, Relation
 from derive.resolve.names import Name, free_stems, stems_in
 from derive.resolve.passages import Passage, SizeRemark
@@ -102,6 +103,14 @@ def analyse(document: Document, on_progress: Callable[[int, int], None] | None =
     return Analysis(Result(document, steps_of(document, walker.entries, position), symbols_of(scope)), chains, scope)
 
 
+def _follows_words(passage: Passage) -> bool:
+    """Whether the left side of a formula that opens with a sign is in words, as in "is $> 15$" or "the MSE $= 2$"."""
+    words = re.findall(r"[^\W\d]{2,}", passage.lead)
+    if passage.display or not words:
+        return False
+    return passage.chain.members[0].sign not in EQUALS or not lexicon.is_only_working(words[-1])
+
+
 def _failure(error: Exception) -> Finding:
     is_deep = isinstance(error, RecursionError)
     return Finding(
@@ -137,10 +146,7 @@ class _Walker:
         for member in members:
             for says, span in asides.braces(self.resolver.scope, member.node):
                 self.resolver.record(says, "stated" if says.role == "definition" else "written", span, passage)
-        is_apart = (
-            not passage.display and re.search(r"[^\W\d]{2}", passage.lead) and members[0].sign not in EQUALS
-        )  # "is $> 15$"
-        if members[0].sign and is_apart:
+        if members[0].sign and _follows_words(passage):
             return
         chain = self.open if members[0].sign and self.open else None
         if chain is None:

@@ -17,6 +17,7 @@ from derive.steps.repairs import Fix
 from derive.steps.search import Attempt
 from derive.syntax.tree import Node, bare, is_zero, walk
 
+_LOOSE = ("ORDER_OF_GROWTH", "WITHIN_A_PART", "SQUARE_OF_VECTOR", "UNCLEAR_SUPERSCRIPT")  # codes of messages
 _LEAST_PARTS = 14  # of an equation that stands alone; a shorter one is as likely a condition or an example
 
 
@@ -54,7 +55,7 @@ def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
         return False
     if edit.in_call and any(gap.startswith(("the function", "fails for")) for gap in fix.attempt.reading.gaps):
         return False
-    is_loose = not {messages.ORDER_OF_GROWTH, messages.WITHIN_A_PART}.isdisjoint(fix.attempt.reading.gaps)
+    is_loose = any(getattr(gap, "code", "") in _LOOSE for each in (failure, fix.attempt) for gap in each.reading.gaps)
     if is_loose or statement.sign not in (*EQUALS, r"\propto"):
         return False
     if _may_be_same_problem(fix):

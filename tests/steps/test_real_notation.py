@@ -26,6 +26,7 @@ NOT_MISTAKES = {
         r"$$\det \begin{bmatrix} B & 0 \\ C & D \end{bmatrix} = \det \begin{bmatrix} B & C \\ 0 & D \end{bmatrix}$$"
     ),
     "an equation to be solved": r"$$\begin{split} 2q - 1 &= -2q + 1 \\ 4q &= 2 \end{split}$$",
+    "a left side in words": r"This needs $\gamma = \rho$ (so the elasticity $= 1 / \gamma$).",
     "a superscript that labels a vector": r"$$(u^1)^T u^1 = 1$$",
     "an equation's number under a derivative": r"$$\frac{\partial}{\partial q} (1) = \frac{a}{q} - \frac{b}{1 - q}$$",
     "orders of growth": r"The cost is $O(n(d + d + d^2)) = O(n(d + d^2))$.",
