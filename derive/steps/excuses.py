@@ -37,8 +37,9 @@ _FACTS_TO_GUESS = {
 
 
 def has_held(attempts: Sequence[Attempt]) -> bool:
-    """Whether a reading held by the document's own equations, though too cheaply for the step to be verified."""
-    return any(each.holds and not each.reading.doubts and each.relations for each in attempts)
+    """Whether a reading held by the document's equations, though too cheaply to verify. An optimum does not count."""
+    held = (each for each in attempts if each.holds and not each.reading.doubts and each.relations)
+    return any(not any(says.is_stationarity for says, _ in each.relations) for each in held)
 
 
 def may_be_a_premise(link: Link, failure: Attempt, *, has_repair: bool) -> bool:

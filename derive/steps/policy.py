@@ -305,6 +305,8 @@ def _cause(link: Link, found: Found, failure: Attempt) -> str:
     outcome, statement = failure.outcome, link.statement
     if found.restated:
         return messages.RESTATES
+    if found.failures[0].outcome == Undecided("too much work"):
+        return messages.TOO_MUCH_WORK
     if link.passage.is_doubted and found.lead:
         return messages.FALSE_ON_PURPOSE
     if link.before and link.before.verdict == "wrong" and isinstance(outcome, Clash):

@@ -3,7 +3,7 @@
 import re
 from typing import assert_never
 
-from derive.syntax.tree import EMPTY, Node, once_a_node
+from derive.syntax.tree import EMPTY, PERCENT, Node, once_a_node
 
 _CLOSER = {"(": ")", "[": "]", r"\{": r"\}"}
 _STANDARD = frozenset(
@@ -41,6 +41,8 @@ def latex(node: Node) -> str:
             return " ".join(map(_factor, args))
         case "binary" | "relation":
             return f"{latex(args[0])} {relation_sign(text)} {latex(args[1])}"
+        case "frac" if text == PERCENT:
+            return latex(args[0]) + r"\%"
         case "frac":
             return rf"\frac{{{latex(args[0])}}}{{{latex(args[1])}}}"
         case "sqrt":

@@ -111,7 +111,6 @@ def test_tree_is_read_and_printed_back(source, tree):
     [
         r"x^2 + x \Big|_0^1",
         r"\int f(x) \, dx \, g(x)",
-        r"\int f \, P(dx)",
         r"\int \dots \int f \, dx_1 \dots dx_n",
         r"\int f \, dx_1, \dots, dx_n",
         r"A \cap B \cup C",
@@ -183,3 +182,7 @@ def test_note_on_a_sign_gives_its_relation(written, sign):
     assert [(member.sign, member.node.text) for member in chain.members] == [("", "x"), (sign, "y")]
     inner = parse_latex(f"(x {written} y)")
     assert parse_latex(latex(inner)) == inner
+
+
+def test_a_measure_of_dx_is_the_differential_of_that_measure():
+    assert parse_latex(r"\int f \, P(dx)") == parse_latex(r"\int f \, dP(x)")

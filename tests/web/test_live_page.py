@@ -183,7 +183,7 @@ def test_the_formula_under_the_caret_is_judged_after_a_pause_or_on_leaving_it(pa
 
 
 def test_the_preview_follows_the_caret_and_a_finding_leads_to_its_line(page):
-    write(page, OPENING + "Words.\n\n" * 60 + "$$ A + A = 3A $$")
+    write(page, OPENING + "We have.\n\n" * 60 + "$$ A + A = 3A $$")
     expect(page.locator(".findings")).to_contain_text("line 123")
     expect(page.locator(".row.wrong .formula")).to_be_in_viewport()
     page.keyboard.press("ControlOrMeta+Home")
