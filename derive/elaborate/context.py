@@ -84,6 +84,16 @@ class Context:
             free = {text: index for text, index in self.indices.items() if text not in hidden and text not in outer[1]}
             self.bound, self.indices = outer[0], {**outer[1], **free}
 
+    @contextmanager
+    def unbinding(self, letters: set[str]) -> Iterator[None]:
+        """Makes these letters free symbols again, for the length of the block."""
+        bound, hidden = self.bound, {text: self.indices.pop(text) for text in letters & self.indices.keys()}
+        self.bound = {variable: value for variable, value in bound.items() if variable.text not in letters}
+        try:
+            yield
+        finally:
+            self.bound, self.indices = bound, {**self.indices, **hidden}
+
     def unify(self, first: Shape, second: Shape) -> bool:
         return all(self.sizes.unify(one, other) for one, other in zip(first, second, strict=True))
 

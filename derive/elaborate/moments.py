@@ -72,7 +72,7 @@ def moment(ctx: Context, node: Node) -> Term:
     measure = _Measure(label, given)
     if len(main) > (2 if operator == COVARIANCE else 1):
         raise Unreadable(messages.IS_A_LIST)
-    subjects = [ctx.term(item) for item in main]
+    subjects = _subjects(ctx, main)
     expecting = _Expecting(ctx, measure, node)
     if operator == EXPECTATION:
         value = expecting.of(subjects[0])
@@ -86,6 +86,18 @@ def moment(ctx: Context, node: Node) -> Term:
             ctx.reading.doubt(messages.GUESSED_RANDOM)
         value = t.sub(expecting.of(t.mul(first, second)), t.mul(expecting.of(first), expecting.of(second)))
     return t.power(value, ctx.scalar(power, messages.NOT_SCALAR)) if power and value.is_scalar else value
+
+
+def _subjects(ctx: Context, items: Sequence[Node]) -> list[Term]:
+    """In `\\int (x - E[x])^2 p(x) dx`, the x of E[x] is the random variable, and not the point of the integral."""
+    names = [name for item in items for name in names_in(item)]
+    shared = {name.stem for name in names} & {variable.text for variable in ctx.bound}
+    shared -= stems_in(*(index for name in names for index in name.indices))
+    others = (name for name in names if name.stem not in shared)
+    if any(is_known_random(ctx, name) or name.letter in customs.letters("random") for name in others):
+        shared = set()
+    with ctx.unbinding(shared):
+        return [ctx.term(item) for item in items]
 
 
 def _moments_in(ctx: Context) -> Iterator[Node]:

@@ -219,6 +219,7 @@ class Search:
         assert attempt.elaborated is not None and isinstance(outcome, Proved | Sampled)
         has_zero_side = is_zero(statement.left) or is_zero(statement.right)
         is_guessed = bool(attempt.reading.gaps) and any(choice.topic in _GUESSES for choice in attempt.reading.taken)
+        is_guessed |= isinstance(outcome, Sampled) and bool(attempt.relations)  # the trials may have missed its support
         if outcome.both_zero and (attempt.elaborated.has_idle_derivative or is_guessed) and not has_zero_side:
             return False
         forgetful = self.elaborator.scope.forgetfully(True)

@@ -82,6 +82,14 @@ VERDICTS = {
     "numbers after a case": (r"For $t = 3, q = \frac{2}{10} + \frac{3}{10} = \frac{4}{10}$.", "wrong"),
     "an inequality concluded in a sentence": (r"Let $x \in \mathbb{R}^n$. Then $x^T x > 1$.", "wrong"),
     "a left side in the sentence": ("$$p = a b$$\n\nSo, $2p$\n\n$$= a b + b a$$", "proved"),
+    "a mean inside its own integral": (
+        r"$$\int (x - \mathbb{E}[x])^2 p(x) dx = \int (x - \mathbb{E}[x])^4 p(x) dx$$",
+        "unchecked",
+    ),
+    "a mean inside its own sum": (
+        r"$$\sum_{k=1}^n (k - \mathbb{E}[k])^2 p_k = \sum_{k=1}^n (k - \mathbb{E}[k])^4 p_k$$",
+        "unchecked",
+    ),
     "complex symbols": (r"Let $x \in \mathbb{C}^n$. $$x^T x = \|x\|^2$$", "unchecked"),
     "the order of matrices": (DATA + r"Then $$-X^T X \succeq 0$$", "wrong"),
     "a minimum": (DATA + r"$$\arg\min_w \|y - Xw\|^2 = (X^TX)^{-1}X^Ty$$", "tested"),
