@@ -25,7 +25,19 @@ from derive.steps.links import Link
 from derive.steps.search import Attempt
 from derive.syntax.tree import Node, bare, walk
 
-_OF_NOTATION = ("prime", "call", "reach", "differential", "random", "superscript", "basis", "delta", "pi", "euler")
+_OF_NOTATION = (
+    "entry",
+    "prime",
+    "call",
+    "reach",
+    "differential",
+    "random",
+    "superscript",
+    "basis",
+    "delta",
+    "pi",
+    "euler",
+)
 _MOST_OBSCURE, RECENT = 4, 12  # sentences
 
 

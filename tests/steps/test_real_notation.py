@@ -90,6 +90,11 @@ VERDICTS = {
         r"$$\sum_{k=1}^n (k - \mathbb{E}[k])^2 p_k = \sum_{k=1}^n (k - \mathbb{E}[k])^4 p_k$$",
         "unchecked",
     ),
+    "entries that a hypothesis makes zero": (
+        r"Let $K \in \mathbb{R}^{d \times d}$ be skew-symmetric and $A, B \in \mathbb{R}^{n \times n}$. Then "
+        r"$$(A \sum_{i=1}^d K_{ii} B)^{-1} = A^{-1} (\sum_{i=1}^d K_{ii} B)^{-1}$$",
+        "unchecked",
+    ),
     "complex symbols": (r"Let $x \in \mathbb{C}^n$. $$x^T x = \|x\|^2$$", "unchecked"),
     "the order of matrices": (DATA + r"Then $$-X^T X \succeq 0$$", "wrong"),
     "a minimum": (DATA + r"$$\arg\min_w \|y - Xw\|^2 = (X^TX)^{-1}X^Ty$$", "tested"),
