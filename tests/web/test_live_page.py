@@ -9,6 +9,8 @@ expect = pytest.importorskip("playwright.sync_api").expect
 # The emoji is two UTF-16 units, so an offset counted in characters would cut the repair in the wrong place.
 OPENING = "🙂 Let $A \\in \\mathbb{R}^{n \\times n}$ and $B \\in \\mathbb{R}^{n \\times n}$.\n\n"
 MISTAKE = r"$$ (AB)^\top = A^\top B^\top $$"
+# Long enough that the page asks again even while an earlier answer is still on its way.
+UNDER_A_PAUSE_MS = 1000
 REFUSE_STORAGE = "Storage.prototype.setItem = () => { throw new DOMException('full', 'QuotaExceededError'); }; 0"
 
 
@@ -157,7 +159,7 @@ def test_typing_correct_work_key_by_key_shows_no_finding_and_moves_nothing(page)
     for key in "$$ J(w) = \\|y - Xw\\|^2 $$\nSo $J(w) = y^T y - 2 w^T X^T y + \\|Xw\\|^2$.":
         page.keyboard.type(key)
         with page.expect_response("**/api/check") as answer:
-            page.clock.run_for(900)
+            page.clock.run_for(UNDER_A_PAUSE_MS)
         assert {step["tone"] for step in answer.value.json()["steps"]} <= {"given", "proved"}
         assert page.locator("#preview pre, main :is(.wrong, .unchecked):not(.badge)").count() == 0
         assert page.evaluate(places) == before
@@ -172,7 +174,7 @@ def test_the_formula_under_the_caret_is_judged_after_a_pause_or_on_leaving_it(pa
     page.clock.pause_at(page.evaluate("Date.now() / 1000") + 60)
     for key in ["ArrowLeft"] * 3 + ["B"]:
         page.keyboard.press(key)
-    page.clock.run_for(200)
+    page.clock.run_for(UNDER_A_PAUSE_MS)
     expect(page.locator(".headline")).to_contain_text("when you pause")
     expect(page.locator(".row summary")).to_have_count(0)
     if ending == "pause":
