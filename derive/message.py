@@ -51,6 +51,11 @@ def listed(items: Iterable[str]) -> Message:
     return Message("LIST", ", ".join(["{}"] * len(arguments)), arguments)
 
 
+def codes_of(texts: Iterable[str]) -> frozenset[str]:
+    """The codes of those that are messages."""
+    return frozenset(text.code for text in texts if isinstance(text, Message))
+
+
 def coded(namespace: Mapping[str, object]) -> dict[str, Message]:
     """Each string constant of a module, as a message whose code is the constant's name."""
     return {name: Message(name, text) for name, text in namespace.items() if name.isupper() and isinstance(text, str)}

@@ -155,6 +155,11 @@ class Hypothesis:
     region: Region  # it is in force until this ends
     section: Region  # it is near until this ends
 
+    @property
+    def is_sound(self) -> bool:
+        """Whether the author imposed it, or it was verified."""
+        return self.origin in ("stated", "derived")
+
 
 @dataclass
 class Store:

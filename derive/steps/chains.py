@@ -251,8 +251,26 @@ class _Walker:
             offered.insert(0, Premises((chain.own[-1],), frozenset(), 0.3))
         before = self.entries[chain.links[-1][1]].finding if chain.links else None
         return Link(
-            statement, passage, scope, span, place, before, tuple(offered), previous, excluded, has_zero_end, unknowns
+            statement,
+            passage,
+            scope,
+            span,
+            place,
+            before,
+            premises=tuple(offered),
+            previous=previous,
+            excluded=excluded,
+            has_zero_end=has_zero_end,
+            follows_failure=self._follows_failure(statement),
+            unknowns=unknowns,
         )
+
+    def _follows_failure(self, statement: Statement) -> bool:
+        last = next((each for each in reversed(self.entries[-_NEIGHBOURS:]) if each.finding.verdict != "given"), None)
+        if last is None or last.statement is None or last.finding.holds or last.finding.fix:
+            return False
+        ours = stems_in(statement.left, statement.right)
+        return 2 * len(ours & stems_in(last.statement.left, last.statement.right)) > len(ours)
 
     def _with_neighbour(self, chain: _Chain, link: Link, finding: Finding) -> Finding:
         """In `a = b = c`, where both links fail and `a = c` holds, the slip is in b."""
@@ -273,7 +291,7 @@ class _Walker:
             return finding
         across = replace(earlier, statement=replace(earlier.statement, right=link.statement.right))
         bridge = policy.search_for(across).run(across.statement, most=8).holding
-        if bridge is None or any(each.origin not in ("stated", "derived") for _, each in bridge.relations):
+        if bridge is None or not all(each.is_sound for _, each in bridge.relations):
             return finding
         blamed = link.before if link.before.verdict == "wrong" else policy.between_equals(earlier, link.before)
         if blamed is None:

@@ -4,12 +4,13 @@ An edit is *firm* if no fact that the author left unsaid would have the same eff
 2 right, but symmetry makes a lost transpose right, and a zero makes a lost term right.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import combinations, islice
 
 from derive import messages
 from derive.resolve.names import (
     MOMENTS,
+    Name,
     bound_variables,
     is_call,
     is_index_letter,
@@ -139,20 +140,37 @@ def _inverses(sites: list[Site]) -> Iterator[Edit]:
             )
 
 
-def _may_be_idempotent(node: Node) -> bool:
-    """A Latin letter may be 0 or 1, or a projection; and so may 1 or I less one."""
+def measured_stems(*nodes: Node) -> frozenset[str]:
+    """The stems that are divided by, differentiated by, or in the limits or the variable of an integral."""
+
+    def places(part: Node) -> Sequence[Node]:
+        if part.kind in ("frac", "derivative") or part.text == "/":
+            return [] if any(each.text == r"\sum" for each in walk(part.args[1])) else part.args[1:]
+        if part.kind == "integral":
+            return (*part.args[:2], part.args[3])
+        return part.args[:1] if part.kind == "sup" and part.args[1] == MINUS_ONE and name_of(part.args[0]) else []
+
+    return stems_in(*(place for node in nodes for part in walk(node) for place in places(part)))
+
+
+def may_be_binary(name: Name, measured: Container[str]) -> bool:
+    """A Latin letter may be 0 or 1, or a projection, unless it is among the `measured` stems."""
+    return not name.letter.startswith("\\") and name.stem not in measured
+
+
+def _may_be_idempotent(node: Node, measured: Container[str]) -> bool:
     node = bare(node)
     if node.kind == "add" and len(node.args) == 2 and node.args[0].text in ("1", "I") and node.args[1].kind == "neg":
-        return _may_be_idempotent(node.args[1].args[0])
+        return _may_be_idempotent(node.args[1].args[0], measured)
     if is_product(node):
-        return all(map(_may_be_idempotent, node.args))
+        return all(_may_be_idempotent(factor, measured) for factor in node.args)
     name = name_of(node)
     if is_call(node):
         return node.args[0].text in (r"\mathbb{1}", r"\mathbb{I}", "I", "1")
-    return name is not None and not name.letter.startswith("\\")
+    return name is not None and may_be_binary(name, measured)
 
 
-def _squares(sites: list[Site]) -> Iterator[Edit]:
+def _squares(sites: list[Site], measured: Container[str]) -> Iterator[Edit]:
     for site in sites:
         node = site.node
         if node.kind == "sup" and node.args[1] == _TWO:
@@ -160,7 +178,7 @@ def _squares(sites: list[Site]) -> Iterator[Edit]:
                 node.args[0],
                 "factor",
                 messages.NEEDLESS_SQUARE.format(latex(node.args[0])),
-                firm=not _may_be_idempotent(node.args[0]),
+                firm=not _may_be_idempotent(node.args[0], measured),
             )
         elif node.kind == "frac" and (node.args[1].kind == "add" or is_product(node.args[1])):
             squared = node.with_args(node.args[0], Node("sup", (bracketed(node.args[1]), _TWO)))
@@ -176,7 +194,7 @@ def _squares(sites: list[Site]) -> Iterator[Edit]:
                 Node("sup", (node, _TWO)),
                 "factor",
                 messages.MISSING_SQUARE.format(latex(node)),
-                firm=not _may_be_idempotent(node),
+                firm=not _may_be_idempotent(node, measured),
             )
 
 
@@ -303,7 +321,7 @@ def small_edits(side: Node, source: Sequence[Node], *, arrays: bool) -> Iterator
     yield from _numeric_factors(sites)
     yield from _orders(sites) if arrays else ()
     yield from _inverses(sites)
-    yield from _squares(sites)
+    yield from _squares(sites, measured_stems(side, source[0]))
     yield from _pairs_of_signs(sites)
     yield from _lost_signs(sites)
     yield from _lost_sums(sites, source)

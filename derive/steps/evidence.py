@@ -196,7 +196,7 @@ def stands_alone(link: Link, failure: Attempt) -> bool:
 def _is_verified(link: Link, premise: Relation) -> bool:
     """Whether the line that a premise comes from is not one that we failed to verify."""
     lines = (each for says, each in link.scope.relations() if says.step == premise.step)
-    return all(each.origin in ("stated", "derived") for each in lines)
+    return all(each.is_sound for each in lines)
 
 
 def _outer_symbols(*terms: Term) -> dict[str, Term]:

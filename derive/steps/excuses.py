@@ -17,18 +17,22 @@ from derive.resolve.names import (
     is_call,
     name_of,
     names_in,
+    size_of,
     stems_in,
     without_fonts,
 )
 from derive.resolve.scope import Scope
 from derive.steps.asides import is_moment
+from derive.steps.edits import may_be_binary, measured_stems
 from derive.steps.evidence import is_constant, leaves_nothing_unsaid, transposes_in
 from derive.steps.links import Link
 from derive.steps.premises import plain_stems
+from derive.steps.repairs import Fix
 from derive.steps.search import PREMISES, Attempt, Search
 from derive.syntax.tree import bare, is_zero, walk
 
 _MOST_CONFIRMED = 4
+_LONG_SIDE = 13  # nodes
 _FACTS_TO_GUESS = {
     "matrix": ("symmetric", "orthogonal", "idempotent", "diagonal"),
     "scalar": ("positive", "0 or 1"),
@@ -42,13 +46,22 @@ def has_held(attempts: Sequence[Attempt]) -> bool:
     return any(not any(says.is_stationarity for says, _ in each.relations) for each in held)
 
 
-def may_be_a_premise(link: Link, failure: Attempt, *, has_repair: bool) -> bool:
-    """Whether it opens a chain amid words that were not understood, which may set it as a model or a condition."""
+def may_be_a_premise(link: Link, failure: Attempt, fix: Fix | None) -> bool:
+    """Whether it opens a chain amid words that were not understood, which may set it as a model or a condition.
+
+    Nobody sets a long identity that way, nor a product that has no value.
+    """
     if link.place or is_constant(failure) or leaves_nothing_unsaid(link, failure):
         return False
+    statement = link.statement
     is_solving = any(says.is_stationarity for says, _ in failure.relations)
-    is_ill_shaped = failure.clash is not None and failure.clash.is_product and has_repair
-    return not (is_solving or is_ill_shaped or has_derivative(link.statement.left))
+    is_ill_shaped = fix is not None and failure.clash is not None and failure.clash.is_product
+    is_identity = (
+        fix is not None
+        and not fix.attempt.relations
+        and min(size_of(statement.left), size_of(statement.right)) >= _LONG_SIDE
+    )
+    return not (is_solving or is_ill_shaped or is_identity or has_derivative(statement.left))
 
 
 def may_give_a_value(link: Link) -> bool:
@@ -189,11 +202,12 @@ def guessed_fact(search: Search, failure: Attempt) -> tuple[str, str] | None:
             "matrix" if symbols[label].is_matrix else "scalar" if symbols[label].is_scalar else "vector"
         ]
     ]
-    likely = [(name, fact) for name, fact in candidates if fact != "0 or 1" or not name.letter.startswith("\\")]
+    measured = measured_stems(failure.statement.left, failure.statement.right)
+    likely = [(name, fact) for name, fact in candidates if fact != "0 or 1" or may_be_binary(name, measured)]
     for name, fact in likely[:10]:
         taken = {**failure.reading.taken, Choice("suppose", name.key): fact}
         if search.attempt(failure.statement, taken, screen_only=True).holds:
             attempt = search.attempt(failure.statement, taken)
-            if attempt.holds and not getattr(attempt.outcome, "both_zero", False):
+            if attempt.holds and not attempt.is_all_zero:
                 return name.text, fact
     return None

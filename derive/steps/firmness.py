@@ -1,114 +1,95 @@
-"""When a repair is evidence in itself that the step which it mends was read rightly."""
+"""When a repair is evidence in itself that the step which it mends was read rightly.
+
+Four things must be so: the edit is a slip of the pen, no loose notation could account for it, the equations that it
+rests on can be trusted, and the step is a claim.
+"""
 
 from derive import messages
 from derive.elaborate.claims import EQUALS
-from derive.elaborate.reading import Clash
+from derive.message import codes_of
 from derive.resolve import lexicon
 from derive.resolve.hypotheses import Hypothesis, Relation
-from derive.resolve.names import (
-    head_name,
-    size_of,
-    stems_in,
-    without_fonts,
-)
+from derive.resolve.names import head_name, names_in, size_of, stems_in, without_fonts
 from derive.steps.evidence import RECENT, is_in_plain_words, transposes_in
 from derive.steps.links import Link
 from derive.steps.repairs import Fix
 from derive.steps.search import Attempt
 from derive.syntax.tree import Node, bare, is_zero, walk
 
-_LOOSE = ("ORDER_OF_GROWTH", "WITHIN_A_PART", "SQUARE_OF_VECTOR", "UNCLEAR_SUPERSCRIPT")  # codes of messages
+_LOOSE = codes_of(
+    [messages.ORDER_OF_GROWTH, messages.WITHIN_A_PART, messages.SQUARE_OF_VECTOR, messages.UNCLEAR_SUPERSCRIPT]
+)
+_UNKNOWN_FUNCTIONS = codes_of([messages.UNDEFINED_FUNCTION, messages.PROBABILITIES_MAY_BE_TIED])
 _LEAST_PARTS = 14  # of an equation that stands alone; a shorter one is as likely a condition or an example
 
 
 def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
-    """Whether a repair is evidence in itself: nothing unsaid would have its effect, and the step is plainly a claim."""
-    edit, statement = fix.edit, link.statement
-    marks = [part.kind for part in transposes_in(statement.left, statement.right)]
-    is_shape = (
-        isinstance(failure.outcome, Clash)
-        and edit.mistake in ("transpose", "order", "shape")
-        and failure.outcome.is_internal
-        and (failure.outcome.is_product or failure.outcome.is_of_arrays or failure.outcome.has_scalar)
-        and (len(marks) > 1 or (marks != ["prime"] and is_in_plain_words(link, failure)))
-        and size_of(edit.side) >= size_of(fix.of)  # a needless transpose may be that of a number
+    """Whether nothing unsaid would have the effect of the edit, and the step is plainly a claim."""
+    mends_shapes = _mends_shapes(link, failure, fix)
+    if not (fix.edit.firm or mends_shapes or _mends_an_index(link, fix)):
+        return False
+    if _may_be_loose(link, failure, fix) or _rests_on_doubtful_lines(link, fix):
+        return False
+    if mends_shapes and not fix.is_trivial and size_of(link.statement.right) > _LEAST_PARTS // 3:
+        return True
+    return not _may_have_lapsed(link, fix) and _is_claim(link, fix)
+
+
+# The edit is a slip of the pen
+
+
+def _mends_shapes(link: Link, failure: Attempt, fix: Fix) -> bool:
+    """Whether one side is ill-shaped in itself, among symbols that the step shows to be arrays."""
+    clash, edit = failure.clash, fix.edit
+    if not (clash and clash.is_internal and edit.mistake in ("transpose", "order", "shape")):
+        return False
+    marks = [part.kind for part in transposes_in(link.statement.left, link.statement.right)]
+    shows_arrays = (
+        len(marks) > 1
+        or (clash.is_product and marks == ["transpose"])
+        or (marks != ["prime"] and is_in_plain_words(link, failure))
     )
-    is_index = (
-        edit.mistake == "index"
+    is_of_matrix = clash.is_product and any(name.is_capital for name in names_in(edit.at))
+    may_transpose_a_number = size_of(edit.side) < size_of(fix.of) and not is_of_matrix
+    return shows_arrays and (clash.is_product or clash.is_of_arrays or clash.has_scalar) and not may_transpose_a_number
+
+
+def _mends_an_index(link: Link, fix: Fix) -> bool:
+    """Whether it changes a letter that a sum or a delta tells apart from the others. Two members may be equal."""
+    parts = (part for side in (link.statement.left, link.statement.right) for part in walk(side))
+    return (
+        fix.edit.mistake == "index"
         and not fix.attempt.reading.gaps
-        and _tells_indices_apart(statement.left, statement.right)
-        and not _has_a_number(edit.at)
+        and any(part.text in (r"\sum", r"\prod", r"\delta") for part in parts)
+        and all(part.kind != "number" for part in walk(fix.edit.at))
     )
-    premises = fix.attempt.statement.premises
-    doubtful = [pair for pair in fix.attempt.relations if pair[1] not in premises and not _is_borne_out(link, pair[1])]
-    if any(each.origin in ("written", "suspect", "refuted") for _, each in doubtful):
-        return False  # the slip may as well be in that line
-    if fix.on_left and any(says.role == "claim" for says, _ in doubtful):
-        return False  # the edit may only have turned the step into an earlier one
-    if fix.attempt.reading.gaps and any(each.origin not in ("stated", "derived") for each in premises):
-        return False  # that line was neither verified nor wholly read
-    if getattr(fix.attempt.outcome, "both_zero", False) and fix.attempt.reading.gaps and not premises:
-        return False  # what was not modelled may have been taken for zero
-    if _rests_on_a_guess(fix):
-        return False
-    if not (edit.firm or is_shape or is_index) or fix.attempt.reading.slip:
-        return False
-    if edit.in_call and any(gap.startswith(("the function", "fails for")) for gap in fix.attempt.reading.gaps):
-        return False
-    is_loose = any(getattr(gap, "code", "") in _LOOSE for each in (failure, fix.attempt) for gap in each.reading.gaps)
-    if is_loose or statement.sign not in (*EQUALS, r"\propto"):
-        return False
-    if _may_be_same_problem(fix):
-        return False
-    if edit.scales_side and (link.has_zero_end or lexicon.mentions(link.passage.lead + link.passage.trail, "rescaled")):
-        return False
-    if is_zero(statement.right) and not fix.attempt.statement.premises:
-        return False
-    if is_shape and not fix.is_trivial and size_of(statement.right) > _LEAST_PARTS // 3:
-        return True
-    if not all(link.scope.is_near(each) for _, each in doubtful):
-        return False
-    has_derivative = any(
-        part.kind == "derivative"
-        or (part.kind == "prime" and fix.attempt.claim is not None and fix.attempt.claim.has_derivative)
-        for part in walk(statement.left)
-    )
-    is_working = link.place or has_derivative or any(says.is_stationarity for says, _ in fix.attempt.relations)
-    if not is_in_plain_words(link, fix.attempt) and (
-        any(_is_remote(link, *each) for each in doubtful) or (fix.attempt.relations and not is_working)
-    ):
-        return False  # the words between may have changed what the earlier equations are about
-    if link.place:
-        return not fix.is_trivial or size_of(statement.right) > _LEAST_PARTS
-    if not (has_derivative or fix.attempt.relations) and len(stems_in(statement.left, statement.right)) == 1:
-        return False  # an equation in one unknown may be there to be solved
-    parts = sum(map(size_of, fix.attempt.elaborated.sides)) if fix.attempt.elaborated else 0
-    is_redefinition = (
-        head_name(statement.left) is not None and not has_derivative and not fix.attempt.statement.premises
-    )
-    if is_redefinition and (
-        lexicon.mentions(link.passage.lead, "afresh")
-        or (edit.scales_side and link.passage.cue != "claim")
-        or _is_copy(fix)
-        or any(not stems_in(says.right) for says, _ in fix.attempt.relations)  # at one value, a fit may be chance
-    ):
-        return False
-    if (
-        fix.attempt.statement.premises
-        and link.passage.cue != "claim"
-        and not any(says.role == "condition" for says, _ in fix.attempt.relations)
-    ):
-        return False
-    return not fix.is_trivial and (has_derivative or parts >= _LEAST_PARTS) and not _is_copy(fix)
 
 
-def _rests_on_a_guess(fix: Fix) -> bool:
-    """Whether words stand for a value that may differ between lines, or a stated moment met a guessed constant."""
-    statement, reading = fix.attempt.statement, fix.attempt.reading
-    if any(part.kind == "unread" and part.text.startswith(r"\text") for part in walk(statement.right)):
-        return True
-    has_guess = any(getattr(each, "code", "") == "NOT_RANDOM" for each in reading.assumes)
-    return has_guess and bool(fix.attempt.relations)
+# No loose notation accounts for it
+
+
+def _may_be_loose(link: Link, failure: Attempt, fix: Fix) -> bool:
+    statement, edit, reading = link.statement, fix.edit, fix.attempt.reading
+    has_premises = bool(fix.attempt.statement.premises)
+    may_rescale = link.has_zero_end or lexicon.mentions(link.passage.lead + link.passage.trail, "rescaled")
+    return (
+        statement.sign not in (*EQUALS, r"\propto")
+        or reading.slip is not None
+        or not _LOOSE.isdisjoint(codes_of([*failure.reading.gaps, *reading.gaps]))
+        or (edit.in_call and not _UNKNOWN_FUNCTIONS.isdisjoint(codes_of(reading.gaps)))
+        or (edit.scales_side and may_rescale)
+        or (is_zero(statement.right) and not has_premises)
+        or (fix.attempt.is_all_zero and bool(reading.gaps) and not has_premises)  # a gap may have been taken for zero
+        or any(map(_has_open_meaning, walk(statement.right)))
+        or (bool(fix.attempt.relations) and codes_of([messages.NOT_RANDOM]) <= codes_of(reading.assumes))
+        or _may_be_same_problem(fix)
+    )
+
+
+def _has_open_meaning(node: Node) -> bool:
+    """Words may stand for another value on each line, and a bar at a point does not show how far back it reaches."""
+    is_at_a_point = node.kind == "evaluated" and node.args[2].kind == "empty"
+    return is_at_a_point or (node.kind == "unread" and node.text.startswith(r"\text"))
 
 
 def _may_be_same_problem(fix: Fix) -> bool:
@@ -121,14 +102,75 @@ def _may_be_same_problem(fix: Fix) -> bool:
     return senses <= {r"\min", r"\max"} and (edit.scales_side or edit.mistake == "factor" or len(senses) > 1)
 
 
-def _is_borne_out(link: Link, hypothesis: Hypothesis) -> bool:
-    """Whether a step just before was verified by it, so that it is right and still in force."""
-    return link.scope.sentences_since_use(hypothesis) <= RECENT
+# The equations that it rests on can be trusted
 
 
-def _is_remote(link: Link, says: Relation, hypothesis: Hypothesis) -> bool:
-    """Whether an equation may have lapsed without our knowing, as the values of an example soon do."""
-    return link.scope.sentences_since(hypothesis) > (RECENT if stems_in(says.right) else 2)
+def _untried(link: Link, fix: Fix) -> list[tuple[Relation, Hypothesis]]:
+    """The equations that the repair uses, but for its premises and those that have just verified another step.
+
+    A mere value proves little by that, since it may have been that of a case.
+    """
+    return [
+        (says, hypothesis)
+        for says, hypothesis in fix.attempt.relations
+        if hypothesis not in fix.attempt.statement.premises
+        and (link.scope.sentences_since_use(hypothesis) > RECENT or not (hypothesis.is_sound or stems_in(says.right)))
+    ]
+
+
+def _rests_on_doubtful_lines(link: Link, fix: Fix) -> bool:
+    """Whether the slip may as well be in an earlier line, or the edit only turns the step into one."""
+    untried, premises = _untried(link, fix), fix.attempt.statement.premises
+    return (
+        not all(hypothesis.is_sound for _, hypothesis in untried)
+        or (fix.on_left and any(says.role == "claim" for says, _ in untried))
+        or (bool(fix.attempt.reading.gaps) and not all(each.is_sound for each in premises))
+    )
+
+
+def _may_have_lapsed(link: Link, fix: Fix) -> bool:
+    """Whether words that were not understood may have changed what the earlier equations are about."""
+    scope, untried, relations = link.scope, _untried(link, fix), fix.attempt.relations
+    if not all(scope.is_near(each) for _, each in untried):
+        return True
+    is_remote = any(scope.sentences_since(each) > (RECENT if stems_in(says.right) else 2) for says, each in untried)
+    is_working = link.place or _differentiates(link, fix) or any(says.is_stationarity for says, _ in relations)
+    return not is_in_plain_words(link, fix.attempt) and (is_remote or (bool(relations) and not is_working))
+
+
+# The step is a claim
+
+
+def _is_claim(link: Link, fix: Fix) -> bool:
+    """A link within a chain is one. The first may be a condition, a model, or a fresh definition."""
+    statement, attempt = link.statement, fix.attempt
+    if link.place:
+        return not fix.is_trivial or size_of(statement.right) > _LEAST_PARTS
+    if fix.is_trivial or _is_copy(fix):
+        return False
+    is_drawn = link.passage.cue == "claim" or any(says.role == "condition" for says, _ in attempt.relations)
+    if attempt.statement.premises and not is_drawn:
+        return False
+    if _differentiates(link, fix):
+        return True
+    may_be_solved = not attempt.relations and len(stems_in(statement.left, statement.right)) == 1
+    parts = sum(map(size_of, attempt.elaborated.sides)) if attempt.elaborated else 0
+    return parts >= _LEAST_PARTS and not may_be_solved and not _may_redefine(link, fix)
+
+
+def _differentiates(link: Link, fix: Fix) -> bool:
+    primes_do = fix.attempt.claim is not None and fix.attempt.claim.has_derivative
+    return any(part.kind == "derivative" or (part.kind == "prime" and primes_do) for part in walk(link.statement.left))
+
+
+def _may_redefine(link: Link, fix: Fix) -> bool:
+    if head_name(link.statement.left) is None or fix.attempt.statement.premises:
+        return False
+    return (
+        lexicon.mentions(link.passage.lead, "afresh")
+        or (fix.edit.scales_side and link.passage.cue != "claim")
+        or any(not stems_in(says.right) for says, _ in fix.attempt.relations)  # at one value, a fit may be chance
+    )
 
 
 def _is_copy(fix: Fix) -> bool:
@@ -138,11 +180,3 @@ def _is_copy(fix: Fix) -> bool:
     return any(
         ours == {without_fonts(bare(says.left)), without_fonts(bare(says.right))} for says, _ in fix.attempt.relations
     )
-
-
-def _has_a_number(node: Node) -> bool:
-    return any(part.kind == "number" for part in walk(node))
-
-
-def _tells_indices_apart(*nodes: Node) -> bool:
-    return any(part.text in (r"\sum", r"\prod", r"\delta") for node in nodes for part in walk(node))

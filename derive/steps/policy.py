@@ -194,7 +194,7 @@ def wrong(link: Link, search: Search, failure: Attempt, fix: Fix | None) -> Find
     """The finding, unless the failure cannot be had at values that meet every hypothesis."""
     if evidence.is_strained(failure) or (fix and evidence.is_strained(fix.attempt)):
         return None
-    if excuses.may_be_a_premise(link, failure, has_repair=fix is not None):
+    if excuses.may_be_a_premise(link, failure, fix):
         return None
     if failure.clash and not (fix or failure.clash.is_product or failure.clash.is_of_arrays):
         return None  # code broadcasts, and authors stretch a notation to other shapes

@@ -9,8 +9,10 @@ from derive import messages
 from derive.algebra import terms as t
 from derive.algebra.printing import term_latex
 from derive.budget import REPAIR_WORK
-from derive.elaborate.reading import Choice, Clash
+from derive.elaborate.claims import Statement
+from derive.elaborate.reading import Clash
 from derive.judge.constants import rational_entries
+from derive.judge.decide import Refuted
 from derive.judge.proof.readback import expanded
 from derive.resolve.names import is_call, letter, name_of, size_of, without_fonts
 from derive.resolve.shaping import shaped
@@ -24,6 +26,7 @@ from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bare, is_zero, parts_of, walk
 
 _MOST_EDITS, _MOST_EDITS_IN_DOUBT = 150, 48  # of one side; in doubt, the step may well be true
+_MOST_RESHAPED, _READINGS_RESHAPED = 4, 6  # edits that end a clash, and the readings that each is given
 _LARGEST_SIDE = 400  # nodes
 _MOST_PLACES = 8
 _LONGEST_TERM = 60  # characters of a term that is said to be missing
@@ -50,6 +53,7 @@ def repair(
 ) -> Fix | None:
     """The first edit that holds under the reading of one of the `failures`, small ones before `larger` ones."""
     search.budget.left = max(search.budget.left, REPAIR_WORK)
+    failures = [failure if failure.clash else _by_custom(search, failure) for failure in failures]
     for is_larger in (False, True)[: 1 + larger]:
         for rank, failure in enumerate(failures):
             for on_left in (False, True)[: 1 + left_too]:
@@ -143,30 +147,38 @@ def _parsed(text: str) -> Node | None:
         return None
 
 
+def _by_custom(search: Search, failure: Attempt) -> Attempt:
+    """The failure with the customs and the stated moments that were on offer. The right step may need them."""
+    offers, taken = failure.reading.offers, failure.reading.taken
+    more = {choice: "yes" for choice in offers if choice.topic in ("custom", "moments") and choice not in taken}
+    again = search.attempt(failure.statement, {**taken, **more}, screen_only=True) if more else failure
+    return again if isinstance(again.outcome, Refuted) and not again.reading.doubts else failure
+
+
+def _once_reshaped(search: Search, clashing: Attempt, edited: Attempt) -> Attempt:
+    """The edited step under a further reading in which it holds, if any. A clash hides most of a step's choices."""
+    holding = search.run(edited.statement, most=_READINGS_RESHAPED, start=clashing.reading.taken).holding
+    still_clashes = holding and search.attempt(clashing.statement, holding.reading.taken, screen_only=True).clash
+    return holding if holding and still_clashes else edited
+
+
 def _first(search: Search, failure: Attempt, edits: Iterator[Edit], on_left: bool) -> Fix | None:
-    statement = failure.statement
+    statement, searches = failure.statement, _MOST_RESHAPED if failure.clash else 0
+
+    def with_side(side: Node) -> Statement:
+        return replace(statement, left=side) if on_left else replace(statement, right=side)
+
     for edit in edits:
         if search.is_exhausted:
             return None
-        edited = replace(statement, left=edit.side) if on_left else replace(statement, right=edit.side)
-        taken = failure.reading.taken
-        screened = search.attempt(edited, taken, screen_only=True)
-        if (
-            isinstance(failure.outcome, Clash)
-            and screened.elaborated
-            and not screened.holds
-            and screened.reading.folded
-        ):
-            taken = {Choice("unfold"): "all", **taken}
-            screened = search.attempt(edited, taken, screen_only=True)
-        if not screened.holds:
-            continue
-        printed = _parsed(latex(edit.side))  # what the author would be told to write is what must hold
+        screened = search.attempt(with_side(edit.side), failure.reading.taken, screen_only=True)
+        if screened.elaborated and not screened.holds and searches:
+            searches -= 1
+            screened = _once_reshaped(search, failure, screened)
+        printed = _parsed(latex(edit.side)) if screened.holds else None
         if printed is None:
             continue
-        attempt = search.attempt(
-            replace(statement, left=printed) if on_left else replace(statement, right=printed), taken
-        )
+        attempt = search.attempt(with_side(printed), screened.reading.taken)  # as the author would be told to write it
         if attempt.holds and not attempt.reading.doubts and search.can_fail(attempt):
             fix = Fix(edit, statement.left if on_left else statement.right, on_left, search.plainest(attempt))
             if not (fix.is_trivial and edit.mistake == "other" and statement.premises):  # `u = u` concludes nothing

@@ -81,6 +81,11 @@ class Attempt:
         return isinstance(self.outcome, Proved | Sampled)
 
     @property
+    def is_all_zero(self) -> bool:
+        """Whether it holds with both sides at zero."""
+        return isinstance(self.outcome, Proved | Sampled) and self.outcome.both_zero
+
+    @property
     def clash(self) -> Clash | None:
         return self.outcome if isinstance(self.outcome, Clash) else None
 
@@ -167,10 +172,12 @@ class Search:
                 return outcomes[-1]
         return next((outcome for outcome in outcomes if isinstance(outcome, Sampled)), outcomes[0])
 
-    def run(self, statement: Statement, premises: Sequence[Premises] = (), *, most: int = 40) -> Found:
-        """Tries at most `most` readings."""
+    def run(
+        self, statement: Statement, premises: Sequence[Premises] = (), *, most: int = 40, start: Choices | None = None
+    ) -> Found:
+        """Tries at most `most` readings, each of which keeps the choices of `start`."""
         found, order = Found(), count()
-        frontier: list[tuple[float, int, float, Choices]] = [(0, next(order), 0, {})]
+        frontier: list[tuple[float, int, float, Choices]] = [(0, next(order), 0, start or {})]
         seen: set[frozenset[tuple[Choice, str]]] = {frozenset()}
         results: set[object] = set()
         tried = 0
@@ -228,7 +235,7 @@ class Search:
             or (
                 says.right.kind in ("number", "name")
                 if says.role == "definition"
-                else hypothesis.origin not in ("stated", "derived") or forgetful.has_forgotten(hypothesis)
+                else not hypothesis.is_sound or forgetful.has_forgotten(hypothesis)
             )
             for says, hypothesis in attempt.relations
         )
@@ -348,7 +355,7 @@ def _is_stated(scope: Scope, clash: Clash) -> bool:
 def _restated(attempt: Attempt) -> Hypothesis | None:
     sides = {without_fonts(bare(side)) for side in (attempt.statement.left, attempt.statement.right)}
     for says, hypothesis in attempt.relations:
-        if hypothesis.origin in ("written", "suspect", "refuted") and sides == {
+        if not hypothesis.is_sound and sides == {
             without_fonts(bare(says.left)),
             without_fonts(bare(says.right)),
         }:
