@@ -10,7 +10,7 @@ from derive.elaborate.dependence import has_derivative
 from derive.elaborate.reading import Choice
 from derive.judge.decide import Refuted
 from derive.resolve import customs
-from derive.resolve.hypotheses import Relation, Store
+from derive.resolve.hypotheses import Relation
 from derive.resolve.names import (
     head_name,
     innermost,
@@ -21,11 +21,11 @@ from derive.resolve.names import (
     stems_in,
     without_fonts,
 )
-from derive.resolve.scope import Scope
 from derive.steps.asides import is_moment
 from derive.steps.edits import may_be_binary, measured_stems
 from derive.steps.evidence import is_constant, leaves_nothing_unsaid, transposes_in
 from derive.steps.links import Link
+from derive.steps.misshapen import search_alone
 from derive.steps.premises import plain_stems
 from derive.steps.repairs import Fix
 from derive.steps.search import PREMISES, Attempt, Search
@@ -185,8 +185,7 @@ def lapsed_explanation(link: Link, search: Search) -> Attempt | None:
 def has_excuse(link: Link, search: Search, failure: Attempt) -> bool:
     """Whether it holds by a fact that may have been said in words, or with all that came before it set aside."""
     statement = replace(link.statement, neighbours=())
-    blank = Search(Elaborator(Scope(Store(), 0), (statement.left, statement.right)))
-    return bool(guessed_fact(search, failure) or blank.run(statement, most=4).holding)
+    return bool(guessed_fact(search, failure) or search_alone(statement).run(statement, most=4).holding)
 
 
 def guessed_fact(search: Search, failure: Attempt) -> tuple[str, str] | None:

@@ -151,7 +151,7 @@ def _is_claim(link: Link, fix: Fix) -> bool:
     is_drawn = link.passage.cue == "claim" or any(says.role == "condition" for says, _ in attempt.relations)
     if attempt.statement.premises and not is_drawn:
         return False
-    if _differentiates(link, fix):
+    if _differentiates(link, fix) or any(says.is_stationarity for says, _ in attempt.relations):
         return True
     may_be_solved = not attempt.relations and len(stems_in(statement.left, statement.right)) == 1
     parts = sum(map(size_of, attempt.elaborated.sides)) if attempt.elaborated else 0

@@ -1,7 +1,7 @@
 """Weighs the evidence against a step for which no reading holds.
 
-There are two grounds for calling it wrong. It is *plain* if it fails in numbers alone, or in symbols that are all
-declared. Otherwise a *repair* must show that it was read rightly: one slip of the pen away, it holds.
+There are three grounds for calling it wrong. It is *plain* if it fails in numbers alone, or in symbols that are all
+declared. A *repair* shows that it was read rightly: one slip of the pen away, it holds. Or it is *misshapen* in itself.
 """
 
 from collections.abc import Sequence
@@ -12,10 +12,10 @@ from derive.elaborate.reading import Clash
 from derive.judge.decide import Refuted
 from derive.steps import evidence, excuses, firmness, roles, rounding
 from derive.steps.links import Link
-from derive.steps.repairs import Fix, repair
+from derive.steps.misshapen import is_misshapen
+from derive.steps.repairs import OF_SHAPES, Fix, repair
 from derive.steps.search import Attempt, Found, Search
 
-_OF_SHAPES = ("transpose", "order", "shape", "index")
 _FAR_FETCHED = 2.9  # the cost from which a reading that fits the shapes no longer excuses a clash
 
 
@@ -55,7 +55,7 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
     fix = repair(search, promising, firm_only=firm_only, left_too=left_too, larger=is_plain or is_unspoken)
     found.lead = fix if fix and fix.edit.mistake != "other" else None
     failure = next((each for each in promising if fix and _led_to(each, fix)), first)
-    if fix and failure.clash and fix.edit.mistake not in _OF_SHAPES:  # the repair holds under other shapes
+    if fix and failure.clash and fix.edit.mistake not in OF_SHAPES:  # the repair holds under other shapes
         failure = search.attempt(
             replace(fix.attempt.statement, left=link.statement.left, right=link.statement.right),
             fix.attempt.reading.taken,
@@ -67,7 +67,7 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
     if fix and is_unspoken and fix.edit.mistake in ("missing-term", "order", "transpose"):
         return failure, fix
     if not is_plain:
-        return None
+        return (found.failures[0], None) if link.place and is_misshapen(found) else None
     failure = constant or (failure if failure in declared else declared[0])
     may_be_rounded = not (constant or fix) and rounding.has_decimals(link.statement.left, link.statement.right)
     return None if may_be_rounded or _has_gap(link, failure, fix) else (failure, fix)

@@ -248,13 +248,10 @@ def between_equals(link: Link, finding: Finding) -> Finding | None:
         return None  # the derivative may be worked out by a dependence that was not seen
     if fix is None:
         first = failures[0] if failures else None
-        is_plain = first and isinstance(first.outcome, Refuted) and not (first.one_sided or first.reading.gaps)
-        is_plain = first and is_plain and (evidence.is_constant(first) or evidence.leaves_nothing_unsaid(link, first))
-        return (
-            wrong(link, search, first, None)
-            if first and is_plain and not excuses.has_excuse(link, search, first)
-            else None
-        )
+        if first is None or first.clash or first.one_sided or first.reading.gaps:
+            return None
+        is_plain = all(each.is_sound for _, each in first.relations) and not excuses.has_excuse(link, search, first)
+        return wrong(link, search, first, None) if is_plain else None
     if (
         fix.edit.mistake == "other"
         or (not is_slip and set(names_in(fix.of)) - set(names_in(fix.edit.side)))  # what it drops may be 0 or 1

@@ -1,11 +1,13 @@
 """The earlier equations that a step may follow from as a whole, rather than by replacing one part of it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from derive.elaborate.claims import EQUALS, Statement
-from derive.read.document import Span
-from derive.resolve import lexicon
+from derive.resolve import customs, lexicon
+from derive.resolve.declarations import node_of
 from derive.resolve.hypotheses import Hypothesis, Relation
 from derive.resolve.names import (
     MOMENTS,
@@ -28,6 +30,8 @@ from derive.steps.search import Premises
 from derive.syntax.tree import EMPTY, ZERO, Node, bare, bracketed, walk
 
 _RECENT = 4
+_MOST_GRADIENTS = 2
+_COSTS = ("J", "L", r"\ell", r"\mathcal{L}", "Q", "S", "E", "R", "C")
 
 
 @dataclass(frozen=True)
@@ -156,14 +160,16 @@ def for_equation(
         found.append(solving(conditions[:3], 1.6))
     if len(related) > 1 and related[:2] != conditions[:3]:
         found.append(solving(related[:2], 1.9))
-    if lexicon.mentions(passage.lead, "zero") or lexicon.mentions(passage.lead, "optimum"):
-        stationary = [each for each in gradients[:3] if each.variables & stems or not each.variables] or list(
-            _objectives(scope, stems, passage.chain.span)
-        )
-        stationary += [_unworked(each) for each in stationary if each.hypothesis.origin in ("refuted", "suspect")]
-        for at, each in enumerate(stationary):
-            premises = solving([set_to_zero(each.hypothesis)], 0.4 + 0.3 * at)
-            found.append(replace(premises, unknowns=premises.unknowns | each.variables))
+    is_listed = len(re.findall(r"[^\W\d]+", passage.lead)) < 2  # rows, and equations joined by "and", share a lead-in
+    words = passage.lead + (passage.sentence if is_listed else "")
+    if lexicon.mentions(words, "zero") or lexicon.mentions(words, "optimum"):
+        stationary = [each for each in gradients[:3] if each.variables & stems or not each.variables]
+        stationary = stationary or list(islice(_objectives(scope, statement), _MOST_GRADIENTS))
+        sound = [each for each in stationary if each.hypothesis.origin not in ("refuted", "suspect")]
+        choices = [[each] for each in (*stationary, *(_unworked(each) for each in stationary if each not in sound))]
+        for at, chosen in enumerate([*choices, *([sound] if len(sound) > 1 else [])]):
+            premises = solving([set_to_zero(each.hypothesis) for each in chosen], 0.4 + 0.3 * at)
+            found.append(replace(premises, unknowns=premises.unknowns.union(*(each.variables for each in chosen))))
     return found
 
 
@@ -190,20 +196,27 @@ def set_to_zero(worked: Hypothesis) -> Hypothesis:
     )
 
 
-def _objectives(scope: Scope, stems: frozenset[str], span: Span) -> Iterator[Gradient]:
-    """The gradients of the functions that were last defined, or that an estimate was defined to optimise."""
-    latest = [each for each in scope.all_definitions() if scope.is_near(each[1]) or scope.time - each[1].time < 60]
-    count = 0
-    for says, hypothesis in latest:
-        value = bare(says.right)
-        if value.kind == "big" and value.text in (r"\argmin", r"\argmax"):
-            body, variables = value.args[2], bound_variables(value)
-        elif is_call(says.left):
-            body, variables = value, list(arguments_of(says.left)[0])
-        else:
+def _objectives(scope: Scope, statement: Statement) -> Iterator[Gradient]:
+    """The gradients of the costs that were last defined, by the variables that the statement speaks of."""
+    stems = plain_stems(statement.left, statement.right)
+    for says, hypothesis in scope.all_definitions():
+        if not (scope.is_near(hypothesis) or scope.time - hypothesis.time < 60):
             continue
+        body, variables = _as_objective(says)
         for variable in variables:
-            if (own := plain_stems(variable)) & stems and count < 2 and variable.kind != "dots":
-                count += 1
+            if (own := plain_stems(variable)) & stems and variable.kind != "dots":
                 slope = Node("derivative", (bracketed(body), variable), r"\nabla")
                 yield Gradient(own, replace(hypothesis, says=replace(says, left=letter("0"), right=slope)))
+
+
+def _as_objective(definition: Relation) -> tuple[Node, Sequence[Node]]:
+    """What a definition could be optimised in: the variables of its argmin, its arguments, or a bare cost's weights."""
+    value, name = bare(definition.right), name_of(definition.left)
+    if value.kind == "big" and value.text in (r"\argmin", r"\argmax"):
+        return value.args[2], bound_variables(value)
+    if is_call(definition.left):
+        return value, arguments_of(definition.left)[0]
+    if name is None or not (name.letter in _COSTS or name.stem.startswith(r"\mathrm")):
+        return value, ()
+    weights = (each for each in names_in(value) if without_estimate(each.stem) in customs.letters("weights"))
+    return value, [node_of(each) for each in weights if not any(map(is_index_letter, each.indices))]

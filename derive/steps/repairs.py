@@ -10,10 +10,10 @@ from derive.algebra import terms as t
 from derive.algebra.printing import term_latex
 from derive.budget import REPAIR_WORK
 from derive.elaborate.claims import Statement
-from derive.elaborate.reading import Clash
 from derive.judge.constants import rational_entries
 from derive.judge.decide import Refuted
 from derive.judge.proof.readback import expanded
+from derive.read.document import Span
 from derive.resolve.names import is_call, letter, name_of, size_of, without_fonts
 from derive.resolve.shaping import shaped
 from derive.steps.edits import larger_edits, small_edits
@@ -25,6 +25,8 @@ from derive.syntax.parser import parse_latex
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bare, is_zero, parts_of, walk
 
+OF_SHAPES = ("transpose", "order", "shape", "index")  # the mistakes that can make shapes clash
+_NEAR_A_CLASH = 8  # characters
 _MOST_EDITS, _MOST_EDITS_IN_DOUBT = 150, 48  # of one side; in doubt, the step may well be true
 _MOST_RESHAPED, _READINGS_RESHAPED = 4, 6  # edits that end a clash, and the readings that each is given
 _LARGEST_SIDE = 400  # nodes
@@ -87,8 +89,9 @@ def _edits(failure: Attempt, on_left: bool, is_larger: bool) -> Iterator[Edit]:
         edits = small_edits(side, source, arrays=arrays)
         if claim and claim.relation != "=":  # an inverse would only hide the points where it fails
             edits = (edit for edit in edits if edit.mistake != "inverse")
-        if isinstance(failure.outcome, Clash):
-            edits = (edit for edit in edits if edit.mistake in ("transpose", "order", "shape", "index"))
+        if clash := failure.clash:
+            of_shapes = (edit for edit in edits if edit.mistake in OF_SHAPES)
+            edits = iter(sorted(of_shapes, key=lambda edit: _gap(edit.at.span, clash.span) > _NEAR_A_CLASH))
         yield from edits
         return
     written = {part.text for node in (side, *source) for part in walk(node)}
@@ -99,6 +102,15 @@ def _edits(failure: Attempt, on_left: bool, is_larger: bool) -> Iterator[Edit]:
     )
     if not on_left:
         yield from _computed(failure)
+
+
+def edits_near(failure: Attempt, on_left: bool) -> Iterator[Edit]:
+    """The small edits of one side, those beside its clash first."""
+    return _edits(failure, on_left, is_larger=False)
+
+
+def _gap(one: Span, other: Span) -> int:
+    return max(one.start - other.end, other.start - one.end)
 
 
 def _computed(failure: Attempt) -> Iterator[Edit]:

@@ -1,0 +1,79 @@
+"""What counts as evidence of a mistake amid prose that is not understood, each beside a true step that looks alike."""
+
+import pytest
+
+WORDY = (
+    "Tomatoes ripen slowly. Gardeners despair. Slugs rejoice. Nobody waters enough. Weeds prevail. Autumn arrives. "
+    "Harvests disappoint.\n\n"
+)
+QUADRATIC = r"$$Q = (x - m)^T \Sigma^{-1} (x - m) = "
+
+CASES = {
+    "a repair that needs a customary symmetry": (
+        QUADRATIC + r"x^T \Sigma^{-1} x - 2 m^T \Sigma^{-1} x + m^T \Sigma^{-1} m$$",
+        QUADRATIC + r"x^T \Sigma^{-1} x + 2 m^T \Sigma^{-1} x + m^T \Sigma^{-1} m$$",
+    ),
+    "a lost transpose whose repair needs it too": (
+        QUADRATIC + r"x^T \Sigma^{-1} x - 2 m^T \Sigma^{-1} x + m^T \Sigma^{-1} m$$",
+        QUADRATIC + r"x^T \Sigma^{-1} x - 2 m^T \Sigma^{-1} x + m \Sigma^{-1} m$$",
+    ),
+    "a needless transpose of a matrix": (
+        r"$$b = (X^T X)^{-1} X^T (X w + e) = w + (X^T X)^{-1} X^T e$$",
+        r"$$b = (X^T X)^{-1} X^T (X^T w + e) = w + (X^T X)^{-1} X^T e$$",
+    ),
+    "a limit of an integral is not 0 or 1": (
+        r"$$m = \int_a^b \frac{x^2}{b - a} dx = \frac{a^2 + ab + b^2}{3}$$",
+        r"$$m = \int_a^b \frac{x^2}{b - a} dx = \frac{a^2 + ab + b}{3}$$",
+    ),
+    "a long identity at the first link": (
+        r"$$(u + v)^3 - (u - v)^3 + u v = 6 u^2 v + 2 v^3 + u v$$",
+        r"$$(u + v)^3 - (u - v)^3 + u v = 6 u^2 v - 2 v^3 + u v$$",
+    ),
+    "the odd one out, with no small repair": (
+        r"$$f = \frac{2}{1 + e^{-2a}} - 1 = \frac{2 - 1 - e^{-2a}}{1 + e^{-2a}} = \frac{1 - e^{-2a}}{1 + e^{-2a}}$$",
+        r"$$f = \frac{2}{1 + e^{-2a}} - 1 = \frac{2}{e^{-2a}} - 1 = \frac{1 - e^{-2a}}{1 + e^{-2a}}$$",
+    ),
+    "the minimiser of a cost that has no arguments": (
+        r"$$S = (y - X\beta)^T (y - X\beta)$$ Minimising this gives $$\hat\beta = (X^T X)^{-1} X^T y$$",
+        r"$$S = (y - X\beta)^T (y - X\beta)$$ Minimising this gives $$\hat\beta = -(X^T X)^{-1} X^T y$$",
+    ),
+}
+
+
+@pytest.mark.parametrize(("true", "false"), CASES.values(), ids=CASES)
+def test_the_slip_is_caught_and_the_true_step_verified(verdicts, true, false):
+    assert set(verdicts(WORDY + true).split()) <= {"proved", "tested"} and verdicts(WORDY + true)
+    assert verdicts(WORDY + false).split().count("wrong") == 1
+
+
+def test_a_product_that_contradicts_its_own_step_is_wrong_though_no_repair_holds(judged):
+    chain = WORDY + r"$$Q = w^T A w + k = w^T B w + {}$$"
+    [step] = judged(chain.replace("{}", "w C w"))
+    assert (step.verdict, step.mistake, step.repair) == ("wrong", "shape", None)
+    assert [step.verdict for step in judged(chain.replace("{}", "w^T C w"))] == ["unchecked"]
+
+
+def test_a_square_that_an_indicator_would_explain_is_not_wrong(verdicts):
+    assert verdicts(WORDY + r"$$m = \sum_i z_i^2 y_i + c = \sum_i z_i y_i + c$$") == "unchecked"
+
+
+def test_failures_in_a_row_give_one_alarm_that_has_no_repair(verdicts):
+    lines = r"Let $a, b \in \mathbb{R}$. $$(a + b)^3 = a b + 7 a^5 + b$$ $$(a + b)^4 = a b^7 + 5 a + b$$"
+    assert verdicts(lines) == "wrong unchecked"
+
+
+def test_the_value_of_a_case_does_not_accuse(verdicts):
+    text = (
+        WORDY + r"Let $I_j$ mark card $j$. Note that $I_j = 1$ says that it comes first. "
+        r"Thus $E(I_1 + \dots + I_{48}) = E(I_1) + \dots + E(I_{48}) = 48/5$."
+    )
+    assert verdicts(text).split()[-1] == "unchecked"
+
+
+def test_both_normal_equations_follow_from_one_lead_in(verdicts):
+    text = (
+        r"$$S = \sum_{i=1}^n (y_i - \beta_0 - \beta_1 x_i)^2$$ Minimising it, we obtain "
+        r"$$\hat\beta_1 = \frac{\sum_{i=1}^n (x_i - \bar x)(y_i - \bar y)}{\sum_{i=1}^n (x_i - \bar x)^2}$$ and "
+        r"$$\hat\beta_0 = \bar y - \hat\beta_1 \bar x$$"
+    )
+    assert verdicts(text) == "proved proved"
