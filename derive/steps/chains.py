@@ -267,7 +267,7 @@ class _Walker:
 
     def _follows_failure(self, statement: Statement) -> bool:
         last = next((each for each in reversed(self.entries[-_NEIGHBOURS:]) if each.finding.verdict != "given"), None)
-        if last is None or last.statement is None or last.finding.holds or last.finding.fix:
+        if last is None or last.statement is None or last.finding.holds or last.finding.mistake not in (None, "other"):
             return False
         ours = stems_in(statement.left, statement.right)
         return 2 * len(ours & stems_in(last.statement.left, last.statement.right)) > len(ours)

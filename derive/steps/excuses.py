@@ -64,6 +64,12 @@ def may_be_a_premise(link: Link, failure: Attempt, fix: Fix | None) -> bool:
     return not (is_solving or is_ill_shaped or is_identity or has_derivative(statement.left))
 
 
+def may_be_misread(link: Link) -> bool:
+    """Failures in a row, in symbols whose kinds were never stated, point to our reading rather than to the author."""
+    names = (name for side in (link.statement.left, link.statement.right) for name in names_in(side))
+    return link.follows_failure and not any(map(link.scope.is_stated, names))
+
+
 def may_give_a_value(link: Link) -> bool:
     """`x = 2` may be a case or an example, unless it is drawn from an equation in x alone."""
     statement = link.statement

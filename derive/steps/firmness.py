@@ -9,7 +9,7 @@ from derive.elaborate.claims import EQUALS
 from derive.message import codes_of
 from derive.resolve import lexicon
 from derive.resolve.hypotheses import Hypothesis, Relation
-from derive.resolve.names import head_name, names_in, size_of, stems_in, without_fonts
+from derive.resolve.names import head_name, name_of, names_in, size_of, stems_in, without_fonts
 from derive.steps.evidence import RECENT, is_in_plain_words, transposes_in
 from derive.steps.links import Link
 from derive.steps.repairs import Fix
@@ -134,6 +134,7 @@ def _may_have_lapsed(link: Link, fix: Fix) -> bool:
     if not all(scope.is_near(each) for _, each in untried):
         return True
     is_remote = any(scope.sentences_since(each) > (RECENT if stems_in(says.right) else 2) for says, each in untried)
+    is_remote |= any(name_of(says.left) and says.right.text in ("0", "1") for says, _ in relations)  # as in one case
     is_working = link.place or _differentiates(link, fix) or any(says.is_stationarity for says, _ in relations)
     return not is_in_plain_words(link, fix.attempt) and (is_remote or (bool(relations) and not is_working))
 

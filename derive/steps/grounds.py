@@ -42,7 +42,7 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
     first = promising[0]
     is_ill_shaped = bool(declared and declared[0].clash and declared[0].clash.is_product)
     is_claimed = bool(declared) and evidence.is_asserted(link) and not excuses.may_be_condition(link, declared[0])
-    is_claimed = is_claimed and evidence.leaves_nothing_unsaid(link, declared[0]) and not link.follows_failure
+    is_claimed = is_claimed and evidence.leaves_nothing_unsaid(link, declared[0]) and not excuses.may_be_misread(link)
     is_plain = bool(constant or is_ill_shaped or is_claimed)
     is_unspoken = is_clear and not is_plain and evidence.is_unspoken(link, first)
     if not is_plain:

@@ -246,15 +246,14 @@ def between_equals(link: Link, finding: Finding) -> Finding | None:
         and not (failures and evidence.is_in_plain_words(link, failures[0]))
     ):
         return None  # the derivative may be worked out by a dependence that was not seen
-    if fix is None:
+    if fix is None or fix.edit.mistake == "other":  # such an edit only writes the left side again
         first = failures[0] if failures else None
         if first is None or first.clash or first.one_sided or first.reading.gaps:
             return None
         is_plain = all(each.is_sound for _, each in first.relations) and not excuses.has_excuse(link, search, first)
         return wrong(link, search, first, None) if is_plain else None
     if (
-        fix.edit.mistake == "other"
-        or (not is_slip and set(names_in(fix.of)) - set(names_in(fix.edit.side)))  # what it drops may be 0 or 1
+        (not is_slip and set(names_in(fix.of)) - set(names_in(fix.edit.side)))  # what it drops may be 0 or 1
         or (failures[0].clash and size_of(fix.edit.side) < size_of(fix.of))
         or (fix.edit.in_call and not (fix.edit.firm and link.passage.display))
         or (fix.edit.scales_side and link.has_zero_end)

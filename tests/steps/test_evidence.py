@@ -34,8 +34,8 @@ CASES = {
         r"$$f = \frac{2}{1 + e^{-2a}} - 1 = \frac{2}{e^{-2a}} - 1 = \frac{1 - e^{-2a}}{1 + e^{-2a}}$$",
     ),
     "the minimiser of a cost that has no arguments": (
-        r"$$S = (y - X\beta)^T (y - X\beta)$$ Minimising this gives $$\hat\beta = (X^T X)^{-1} X^T y$$",
-        r"$$S = (y - X\beta)^T (y - X\beta)$$ Minimising this gives $$\hat\beta = -(X^T X)^{-1} X^T y$$",
+        r"$$S = (y - X\beta)^T (y - X\beta)$$ Minimising this gives \[\hat\beta = (X^T X)^{-1} X^T y\]",
+        r"$$S = (y - X\beta)^T (y - X\beta)$$ Minimising this gives \[\hat\beta = -(X^T X)^{-1} X^T y\]",
     ),
 }
 
@@ -58,8 +58,9 @@ def test_a_square_that_an_indicator_would_explain_is_not_wrong(verdicts):
 
 
 def test_failures_in_a_row_give_one_alarm_that_has_no_repair(verdicts):
-    lines = r"Let $a, b \in \mathbb{R}$. $$(a + b)^3 = a b + 7 a^5 + b$$ $$(a + b)^4 = a b^7 + 5 a + b$$"
+    lines = r"$$f(a, b) = (a + b)^3$$ $$(a + b)^3 = a b + 7 a^5 + b$$ $$(a + b)^4 = a b^7 + 5 a + b$$"
     assert verdicts(lines) == "wrong unchecked"
+    assert verdicts(r"Let $a, b \in \mathbb{R}$. " + lines) == "wrong wrong"
 
 
 def test_the_value_of_a_case_does_not_accuse(verdicts):
