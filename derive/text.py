@@ -1,5 +1,6 @@
 """Users' text, made safe and short enough for one line."""
 
+import os
 import re
 from collections.abc import Sequence
 
@@ -35,3 +36,8 @@ def first_few(items: Sequence[str]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def shared_length(one: str, other: str) -> int:
+    """How many characters the two texts have in common at their start."""
+    return len(os.path.commonprefix([one, other]))  # noqa: RUF071  # characters are what is wanted

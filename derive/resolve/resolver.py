@@ -20,7 +20,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from derive.algebra.facts import Fact, closure
-from derive.read.document import Block, Boundary, Heading, Span
+from derive.read.document import Boundary, Heading, Span
 from derive.resolve import declarations, lexicon, prose, stance
 from derive.resolve.declarations import are_contrary
 from derive.resolve.hypotheses import (
@@ -41,7 +41,7 @@ from derive.resolve.hypotheses import (
 from derive.resolve.names import Name, head_name, is_call, name_of, names_in, stems_in, without_estimate
 from derive.resolve.passages import Passage, SentenceReader, SizeRemark
 from derive.resolve.scope import Scope
-from derive.resolve.sentences import MARK, SETTING_CUES, Cue, Mention, Sentence, events
+from derive.resolve.sentences import MARK, SETTING_CUES, Cue, Event, Mention, Sentence
 from derive.syntax.printer import latex
 from derive.syntax.tree import ZERO, Node, is_zero, parts_of, walk
 
@@ -71,7 +71,7 @@ _FACTORS: dict[str, tuple[tuple[Fact, ...], ...]] = {
 class Resolver:
     def __init__(self) -> None:
         self.store = Store()
-        self._scope = Scope(self.store, 0)
+        self.view = Scope(self.store, 0)
         self._document = Region()
         self._sections: list[tuple[int, Region, bool]] = []  # level, region, and whether it is a matter of its own
         self._matter: Region | None = None  # a theorem or an example, until its proof or solution has ended too
@@ -92,23 +92,22 @@ class Resolver:
 
     @property
     def scope(self) -> Scope:
-        if self._scope.time != self.store.time:
-            self._scope.known.clear()  # a long document would otherwise keep every answer
-            self._scope = Scope(self.store, self.store.time)
-        return self._scope
+        if self.view.time != self.store.time:
+            self.view.known.clear()  # a long document would otherwise keep every answer
+            self.view = Scope(self.store, self.store.time)
+        return self.view
 
-    def passages(self, blocks: Sequence[Block]) -> Iterator[Passage | SizeRemark]:
+    def passages(self, event: Event, following: Event | None) -> Iterator[Passage | SizeRemark]:
         """Each is handed over once all that bears on it has been recorded, a "where" after it included."""
-        for event, following in pairwise([*events(blocks), None]):
-            if self._awaits_proof and not (isinstance(event, Boundary) and event.kind in ("proof", "solution")):
-                self._end_matter()
-            if isinstance(event, Sentence):
-                self._weigh(event, following)
-                yield from self._read(event)
-            elif isinstance(event, Heading):
-                self._enter(event)
-            elif event:
-                self._cross(event)
+        if self._awaits_proof and not (isinstance(event, Boundary) and event.kind in ("proof", "solution")):
+            self._end_matter()
+        if isinstance(event, Sentence):
+            self._weigh(event, following)
+            yield from self._read(event)
+        elif isinstance(event, Heading):
+            self._enter(event)
+        else:
+            self._cross(event)
 
     def _weigh(self, sentence: Sentence, following: object) -> None:
         """Doubt reaches the next formula, the options of a list, and the formula that a remark looks back on."""

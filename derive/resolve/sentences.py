@@ -133,6 +133,10 @@ def events(blocks: Sequence[Block]) -> Iterator[Event]:
     yield from builder.ended()
 
 
+def with_following(read: Sequence[Event]) -> Iterator[tuple[Event, Event | None]]:
+    return zip(read, [*read[1:], None], strict=False)
+
+
 class _Builder:
     """A sentence ends at a full stop or a blank line, unless "where" follows or it leads into a display."""
 

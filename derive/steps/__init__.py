@@ -7,8 +7,9 @@ from derive.read.document import Document
 from derive.results import Result
 from derive.steps import terms
 from derive.steps.chains import Analysis, Expression, analyse
+from derive.steps.resuming import Rechecker
 
-__all__ = ["Analysis", "Expression", "analyse", "check_document", "terms"]
+__all__ = ["Analysis", "Expression", "Rechecker", "analyse", "check_document", "terms"]
 
 
 def check_document(

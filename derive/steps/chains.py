@@ -15,6 +15,7 @@ from derive.resolve.names import Name, free_stems, stems_in
 from derive.resolve.passages import Passage, SizeRemark
 from derive.resolve.resolver import Resolver
 from derive.resolve.scope import Scope
+from derive.resolve.sentences import Event, Sentence, events, with_following
 from derive.resolve.shaping import shaped, shows_e_as_function
 from derive.results import Result
 from derive.steps import asides, evidence, policy, premises, roles
@@ -79,28 +80,17 @@ class _Chain:
 
 def analyse(document: Document, on_progress: Callable[[int, int], None] | None = None) -> Analysis:
     """Judges every step of the document."""
-    walker = _Walker()
-    formulas = [block.span for block in document.blocks if isinstance(block, Formula)]
-    places = {span: at for at, span in enumerate(formulas)}
-    for passage in walker.resolver.passages(document.blocks):
-        try:
-            walker.take(passage)
-        except Exception as error:  # one formula must never cost a file its other verdicts
-            span = passage.chain.span if isinstance(passage, Passage) else passage.span
-            walker.entries.append(Entry(span, passage.formula, _failure(error)))
-        if on_progress and isinstance(passage, Passage):
-            on_progress(places.get(passage.formula, 0) + 1, len(formulas))
-    order = sorted(
-        range(len(walker.entries)),
-        key=lambda at: (places.get(walker.entries[at].formula, 0), walker.entries[at].span.start),
-    )
-    position = {old: new for new, old in enumerate(order)}
-    chains = tuple(
-        tuple(replace(member, step=None if member.step is None else position[member.step]) for member in chain.members)
-        for chain in walker.chains
-    )
-    scope = walker.resolver.scope
-    return Analysis(Result(document, steps_of(document, walker.entries, position), symbols_of(scope)), chains, scope)
+    walker, places = Walker(), _places(document)
+    for event, following in with_following(list(events(document.blocks))):
+        walker.read(event, following)
+        if on_progress and isinstance(event, Sentence) and event.mentions:
+            on_progress(places.get(event.mentions[-1].formula, 0) + 1, len(places))
+    return walker.analysis(document)
+
+
+def _places(document: Document) -> dict[Span, int]:
+    """The position of each formula in reading order."""
+    return {span: at for at, span in enumerate(block.span for block in document.blocks if isinstance(block, Formula))}
 
 
 def _follows_words(passage: Passage) -> bool:
@@ -118,7 +108,9 @@ def _failure(error: Exception) -> Finding:
     )
 
 
-class _Walker:
+class Walker:
+    """The state of a check, part of the way through its document."""
+
     def __init__(self) -> None:
         self.resolver = Resolver()
         self.entries: list[Entry] = []
@@ -129,7 +121,25 @@ class _Walker:
         self.unknowns: list[tuple[frozenset[str], Hypothesis]] = []  # of each derivative that was set to zero
         self.goals: list[Hypothesis] = []  # stated in a theorem, so not to be used in its proof
 
-    def take(self, passage: Passage | SizeRemark) -> None:
+    def read(self, event: Event, following: Event | None) -> None:
+        for passage in self.resolver.passages(event, following):
+            try:
+                self._take(passage)
+            except Exception as error:  # one formula must never cost a file its other verdicts
+                span = passage.chain.span if isinstance(passage, Passage) else passage.span
+                self.entries.append(Entry(span, passage.formula, _failure(error)))
+
+    def analysis(self, document: Document) -> Analysis:
+        entries, places, scope = self.entries, _places(document), self.resolver.scope
+        order = sorted(range(len(entries)), key=lambda at: (places.get(entries[at].formula, 0), entries[at].span.start))
+        position = {old: new for new, old in enumerate(order)}
+        chains = tuple(
+            tuple(replace(each, step=None if each.step is None else position[each.step]) for each in chain.members)
+            for chain in self.chains
+        )
+        return Analysis(Result(document, steps_of(document, entries, position), symbols_of(scope)), chains, scope)
+
+    def _take(self, passage: Passage | SizeRemark) -> None:
         if isinstance(passage, SizeRemark):
             if finding := asides.misstated_size(self.resolver.scope, passage):
                 self.entries.append(Entry(passage.span, passage.formula, finding))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from derive import messages
 from derive.algebra import facts
@@ -40,6 +41,12 @@ class Entry:
     statement: Statement | None = None
     continues: int | None = None  # the link before it
     carries: int | None = None  # the wrong step whose mistake it carries
+
+    @cached_property
+    def counterexample(self) -> Counterexample | None:
+        """Kept, since the search for a small one moves the trials on, and would not find the same again."""
+        outcome = self.finding.attempt.outcome if self.finding.attempt else None
+        return counterexample_of(outcome) if self.finding.verdict == "wrong" and isinstance(outcome, Refuted) else None
 
 
 def steps_of(document: Document, entries: Sequence[Entry], position: Mapping[int, int]) -> tuple[Step, ...]:
@@ -81,9 +88,7 @@ def _step(document: Document, entry: Entry, entries: Sequence[Entry], position: 
         mistake=finding.mistake,
         fault=fault if fault and span.start - _NEAR <= fault.start < fault.end <= span.end else None,
         repair=repair_of(document, fix) if fix else None,
-        counterexample=counterexample_of(attempt.outcome)
-        if is_wrong and attempt and isinstance(attempt.outcome, Refuted)
-        else None,
+        counterexample=entry.counterexample,
         rests_on=tuple(dict.fromkeys(position[at] for at in (entry.continues, *used) if at is not None)),
         cites=_citations(document, settled) if settled else (),
         claim=attempt.claim if attempt else None,

@@ -37,7 +37,7 @@ from derive.resolve.names import (
 from derive.resolve.passages import Passage
 from derive.resolve.resolver import Resolver
 from derive.resolve.scope import Scope
-from derive.resolve.sentences import Sentence, events
+from derive.resolve.sentences import Sentence, events, with_following
 from derive.resolve.shaping import shaped
 from derive.results import Counterexample, Mistake, Repair
 from derive.steps.chains import Expression
@@ -226,7 +226,7 @@ def facts_of(scope: Scope) -> dict[Name, frozenset[Fact]]:
 def outline(blocks: Sequence[Block]) -> tuple[list[list[Expression]], Scope]:
     """The chains and the final scope, with nothing judged: the first equation for a name is taken to define it."""
     resolver, chains = Resolver(), []
-    for passage in resolver.passages(blocks):
+    for passage in (each for pair in with_following(list(events(blocks))) for each in resolver.passages(*pair)):
         if not isinstance(passage, Passage):
             continue
         members = passage.chain.members

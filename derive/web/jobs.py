@@ -19,16 +19,18 @@ from derive.render.language import SIGNS, words_for
 from derive.render.outline import tone_of
 from derive.render.report import render_report
 from derive.render.structure import Assignment
-from derive.results import Result, Step
+from derive.results import Step
 from derive.steps import check_document
 from derive.web import unfinished
 from derive.web.exercises import attempt
 from derive.web.hints import line_without_dollars
 from derive.web.offsets import EditorOffsets
+from derive.web.recheck import Drafts
 from derive.web.texts import examples, page_words
 
 DRAFT_NAME = "draft"
 TEXT_SUFFIXES = (".md", ".markdown", ".rmd", ".qmd", ".txt", ".tex", ".latex", ".ltx")
+_DRAFTS = Drafts()
 
 
 @dataclass(frozen=True)
@@ -56,18 +58,23 @@ def preview(draft: EditorDraft) -> dict[str, Any]:
     `unfinished` is the span of the formula that is being typed, and `provisional` says that verdicts are held back.
     """
     words, typed = page_words(draft.lang), unfinished.complete(draft.text, draft.caret)
-    result, assignment = _check(replace(draft, text=typed.text), cross_check=False)
-    offsets = EditorOffsets(typed.text, result.document.text)
+    document = _read(replace(draft, text=typed.text))
+    offsets = EditorOffsets(typed.text, document.text)
+    caret = None if draft.caret is None else offsets.in_document(draft.caret)
+    assignment, is_partial = None, False
+    if draft.exercise is None:
+        result, is_partial = _DRAFTS.check(document, caret)
+    else:
+        result, assignment = attempt(draft.exercise, document, draft.lang)
 
     def locate(span: Span) -> tuple[int, int]:
         return typed.as_sent(offsets.of(span))
 
     outcome, formula, steps = assignment.outcome if assignment else None, None, result.steps
-    if draft.caret is not None:
-        caret = offsets.in_document(draft.caret)
+    if caret is not None:
         formula = unfinished.formula_at(result.document, caret)
         steps = unfinished.settled_steps(steps, caret, formula, draft.shown)
-    is_provisional = formula is not None or len(steps) < len(result.steps)
+    is_provisional = is_partial or formula is not None or len(steps) < len(result.steps)
     if is_provisional:
         result, outcome = replace(result, steps=steps), Outcome("given", words["typing"])
     elif outcome is None and all(step.verdict == "given" for step in steps):  # as every draft is at first
@@ -84,7 +91,11 @@ def preview(draft: EditorDraft) -> dict[str, Any]:
 
 
 def report(draft: EditorDraft, extension: str) -> bytes:
-    result, assignment = _check(draft, cross_check=True)
+    document = _read(draft)
+    if draft.exercise is None:
+        result, assignment = check_document(document, autodiff=has_jax(), sympy=True), None
+    else:
+        result, assignment = attempt(draft.exercise, document, draft.lang)
     return render_report(result, extension, lang=draft.lang, assignment=assignment)[0]
 
 
@@ -115,13 +126,6 @@ def _statement(assignment: Assignment | None) -> str:
         return ""
     statement = html.typeset_document(assignment.statement, prefix="exercise-")
     return f"<section class=statement><h2>{escape(assignment.title)}</h2>{statement}</section>"
-
-
-def _check(draft: EditorDraft, *, cross_check: bool) -> tuple[Result, Assignment | None]:
-    document = _read(draft)
-    if draft.exercise is None:
-        return check_document(document, autodiff=cross_check and has_jax(), sympy=cross_check), None
-    return attempt(draft.exercise, document, draft.lang)
 
 
 def _read(draft: EditorDraft) -> Document:
