@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
+from math import ceil, floor, prod
 
 from derive import messages
 from derive.algebra import terms as t
@@ -49,8 +51,22 @@ def operator(ctx: Context, node: Node) -> Term:
     if sign in (r"\softmax", r"\logsumexp") and argument.is_column:
         total = t.inner(t.ones(argument.shape), t.apply("exp", argument))
         return t.divide(t.apply("exp", argument), total) if sign == r"\softmax" else t.apply("log", total)
+    if sign in (r"\floor", r"\ceil") and (exact := _rational(argument)) is not None:
+        return t.number(floor(exact) if sign == r"\floor" else ceil(exact))
     ctx.reading.leave_open(messages.UNDEFINED_FUNCTION.format(name))
     return t.symbol(sign + "#", SCALAR, args=[argument])
+
+
+def _rational(term: Term) -> Fraction | None:
+    """The value of sums, products and quotients of numbers."""
+    if term.op == "number":
+        return Fraction(term.data)
+    values = [value for arg in term.args if (value := _rational(arg)) is not None]
+    if len(values) < len(term.args) or term.op not in ("add", "mul", "inverse"):
+        return None
+    if term.op == "inverse":
+        return 1 / values[0] if values[0] else None
+    return sum(values, Fraction()) if term.op == "add" else prod(values, start=Fraction(1))
 
 
 def _log_of_base(ctx: Context, node: Node) -> Term:
@@ -110,6 +126,7 @@ def applied(ctx: Context, node: Node) -> Term:
 def _customary(ctx: Context, name: Name) -> Callable[[Term], Term] | None:
     reading, scope = ctx.reading, ctx.scope
     defined = [says.right for says, _ in scope.definitions(name.stem) if is_call(says.left)]
+    defined = [value for value in defined if value.kind != "number"]  # a number is its value at one point
     if name.stem == r"\Gamma" and all(map(_is_eulers, defined)):
         return lambda argument: t.apply("gamma", argument)
     if defined and not scope.trait(name, "sigmoid"):

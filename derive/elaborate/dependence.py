@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 from derive import messages
 from derive.elaborate import dots
 from derive.elaborate.reading import Reading
+from derive.elaborate.rules import is_recursive
 from derive.resolve import customs
+from derive.resolve.declarations import node_of
 from derive.resolve.names import (
     MOMENTS,
     Name,
@@ -27,13 +29,15 @@ from derive.syntax.tree import Node, bare, bracketed, once_a_node, rewrite, walk
 if TYPE_CHECKING:
     from derive.elaborate.rewriting import Rewriter
 
+_SPARE_INDICES = ("s", r"\ell", "l", "k", "a", "b", "c", "u", "v")
+
 
 @once_a_node
 def has_derivative(node: Node) -> bool:
     return node.kind in ("derivative", "prime", "evaluated") or any(map(has_derivative, node.args))
 
 
-def _arguments(variables: Sequence[tuple[Name, Node]], name: Name) -> list[Node]:
+def _arguments(variables: Sequence[tuple[Name, Node]], unused: Sequence[str], name: Name) -> list[Node]:
     """The arguments of one occurrence of a dependent name. An index that it lacks stands for the whole array."""
     found = []
     for written, variable in variables:
@@ -46,7 +50,7 @@ def _arguments(variables: Sequence[tuple[Name, Node]], name: Name) -> list[Node]
             for ours, theirs in zip(written.indices, name.indices, strict=False)
             if ours.kind == "name" and ours != theirs
         }
-        fresh = {index: letter(text) for index, text in zip(others, "ab", strict=False)}
+        fresh = {index: letter(text) for index, text in zip(others, unused, strict=False)}
         found.append(array_of(list(fresh.values()), substituted(variable, moved | fresh)))
     return found
 
@@ -63,6 +67,7 @@ def dependence_in(rewriter: "Rewriter", sides: Sequence[Node]) -> dict[str, part
     Where L is differentiated by z and by w, and z depends on w, L is taken to depend on w through z alone.
     """
     edges: dict[str, dict[str, tuple[Name, Node]]] = {}
+    carried = _differentiated(sides[0]) & _differentiated(sides[1])
     for part in (part for side in sides if has_derivative(side) for part in walk(side) if part.kind == "derivative"):
         name = name_of(bare(part.args[0]))
         for variable in part.args[1:] if name else ():
@@ -72,12 +77,12 @@ def dependence_in(rewriter: "Rewriter", sides: Sequence[Node]) -> dict[str, part
                 name
                 and by
                 and by.stem != name.stem
-                and not _is_defined_by(rewriter, name, by.stem)
+                and not _is_defined_by(rewriter, name, by.stem, with_recurrences=name.key not in carried)
                 and not _is_constant(rewriter, name)
             ):
-                edges.setdefault(name.key, {}).setdefault(
-                    by.key, (name, variable if name_of(variable) or is_call(variable) else innermost(variable))
-                )
+                known = edges.setdefault(name.key, {})
+                if by.key not in known or not set(by.indices) <= set(name.indices):  # y_j by z_i: it takes all of z
+                    known[by.key] = name, variable if name_of(variable) or is_call(variable) else innermost(variable)
 
     def reaches(start: Node, stem: str, seen: frozenset[str] = frozenset()) -> bool:
         return any(
@@ -102,7 +107,14 @@ def dependence_in(rewriter: "Rewriter", sides: Sequence[Node]) -> dict[str, part
                 for _, other in variables.values()
             )
         ] or list(variables.values())
-        found[key] = partial(_arguments, direct)
+        taken = stems_in(*sides).union(
+            *(
+                stems_in(rule.pattern, rule.value)
+                for stem in stems_in(*(each for _, each in direct))
+                for rule in rewriter.library.definitions(stem)[:3]
+            )
+        )
+        found[key] = partial(_arguments, direct, [text for text in _SPARE_INDICES if text not in taken])
         rewriter.reading.assume(
             messages.DEPENDS_ON.format(direct[0][0].text, ", ".join(latex(each) for _, each in direct))
         )
@@ -129,11 +141,20 @@ def with_hidden_parameters(reading: Reading, sides: Sequence[Node]) -> list[Node
     return [rewrite(side, completed) for side in sides]
 
 
-def _is_defined_by(rewriter: "Rewriter", name: Name, stem: str) -> bool:
+@once_a_node
+def _differentiated(side: Node) -> frozenset[str]:
+    """The keys of the names under a derivative."""
+    bodies = (part.args[0] for part in walk(side) if part.kind == "derivative")
+    return frozenset(name.key for body in bodies for name in names_in(body))
+
+
+def _is_defined_by(rewriter: "Rewriter", name: Name, stem: str, *, with_recurrences: bool = True) -> bool:
     return any(
         stem in rewriter.library.reach(rule) or (is_call(rule.pattern) and stem in stems_in(rule.pattern))
         for rule in rewriter.library.definitions(name.stem)[:3]
-        if (head := head_name(rule.pattern)) and (head.covers(name) or not head.indices or not name.indices)
+        if (with_recurrences or not is_recursive(rule))
+        and (head := head_name(rule.pattern))
+        and (head.covers(name) or not head.indices or not name.indices or rule.match(node_of(name)) is not None)
     )
 
 

@@ -1,16 +1,18 @@
 """Derivatives, in the layout that the reading takes."""
 
+from collections.abc import Sequence
+
 from derive import messages
 from derive.algebra import terms as t
 from derive.algebra.calculus import without_derivatives
 from derive.algebra.terms import Term
 from derive.elaborate.context import Context, shown
 from derive.elaborate.grammar import DIFFERENTIAL
-from derive.elaborate.library import INCREMENT
+from derive.elaborate.library import INCREMENT, PULLED
 from derive.elaborate.reading import Unreadable
-from derive.elaborate.symbols import opaque
-from derive.resolve.names import arguments_of, is_call, name_of, names_in, stems_in
-from derive.syntax.tree import Node, bare
+from derive.elaborate.symbols import opaque, scripts_of
+from derive.resolve.names import arguments_of, bound_variables, is_call, name_of, names_in, stems_in
+from derive.syntax.tree import Node, bare, walk
 
 _LAYOUTS = {
     None: ("mixed", "denominator", "numerator"),
@@ -24,13 +26,19 @@ def derivative(ctx: Context, node: Node) -> Term:
     variables = [bare(each.args[0] if each.kind == "transpose" else each) for each in written]
     if _is_step_of_recurrence(bare(body_node), variables[0]):
         return opaque(ctx, node, messages.NOT_A_FUNCTION_OF.format(shown(body_node), shown(variables[0])))
+    if not ctx.varying and _is_absent_expression(variables[0], body_node):
+        return opaque(ctx, node, messages.NOT_A_VARIABLE.format(shown(variables[0])))
+    weights = ctx.term(body_node.args[0]) if node.text == PULLED else None
     outer, ctx.varying = ctx.varying, (*ctx.varying, *(name.stem for each in variables for name in names_in(each)))
     try:
-        body = ctx.term(body_node)
+        _shape_increments(ctx, body_node, variables)
+        body = ctx.term(body_node.args[1] if weights is not None else body_node)
         by = [ctx.term(variable) for variable in variables]
     finally:
         ctx.varying = outer
-    if node.text == "'" and not by[0].is_scalar and ctx.unify(body.shape, by[0].shape):
+    if weights is not None:
+        result = _pulled_back(ctx, node, weights, body, by[0])
+    elif node.text == "'" and not by[0].is_scalar and ctx.unify(body.shape, by[0].shape):
         result = _entrywise_slope(ctx, body, by)
     else:
         result = body
@@ -53,6 +61,42 @@ def derivative(ctx: Context, node: Node) -> Term:
             else term
         ),
     )
+
+
+def _shape_increments(ctx: Context, body: Node, variables: Sequence[Node]) -> None:
+    """An increment has the shape of what it is added to, so its kind needs no guess of its own."""
+    stems = {stem for stem in stems_in(*variables) if INCREMENT in stem}
+    parts = walk(body) if stems else []
+    bound = stems_in(*(variable for part in parts for variable in bound_variables(part)))
+    for part in parts:
+        name = name_of(part.args[-1]) if part.kind == "add" else None
+        if name and name.stem in stems and bound.isdisjoint(stems_in(part)):
+            labels = {name.text, scripts_of(ctx, name)[0]}
+            if labels.isdisjoint(ctx.shapes):
+                ctx.shapes.update(dict.fromkeys(labels, ctx.term(part.args[0]).shape))
+
+
+def _is_absent_expression(variable: Node, body: Node) -> bool:
+    """As in the derivative of f(Az) by (Az)_k, which can be carried along but not worked out."""
+    return (
+        not name_of(variable)
+        and len(list(names_in(variable))) > 1
+        and not stems_in(body).isdisjoint(stems_in(variable))
+    )
+
+
+def _pulled_back(ctx: Context, node: Node, weights: Term, body: Term, variable: Term) -> Term:
+    """The gradient of the inner product of the body with weights that are held fixed."""
+    written, body_node = node.args[0].args
+    if weights.is_row and body.is_column:
+        weights = t.transpose(weights)
+    if not ctx.unify(weights.shape, body.shape):
+        raise ctx.clash(messages.NO_INNER_PRODUCT, (written, weights), (body_node, body))
+    if not body.symbols & variable.symbols:
+        ctx.reading.doubt(messages.NOT_A_FUNCTION_OF.format(shown(body_node), shown(node.args[1])))
+    held = t.symbol(ctx.fresh_name("g"), body.shape)
+    slope = without_derivatives(_by(ctx, t.inner(held, body), variable, node.args[1]))
+    return t.substituted(slope, {held.data.name: weights})
 
 
 def _is_step_of_recurrence(body: Node, variable: Node) -> bool:

@@ -4,8 +4,10 @@ Equal parts make equal wholes, but unequal parts need not make unequal ones: the
 """
 
 from collections import Counter
+from functools import reduce
 
 from derive import messages
+from derive.elaborate.dependence import has_derivative
 from derive.elaborate.library import Library
 from derive.elaborate.reading import Reading
 from derive.resolve.names import bound_variables, is_call, name_of, stems_in, without_fonts
@@ -47,13 +49,25 @@ def _without_shared(left: Node, right: Node) -> Pair | None:
         shared = Counter({term: count for term, count in (ours & theirs).items() if term.kind != "dots"})
         rests = [list((terms - shared).elements()) for terms in (ours, theirs)]
         return (_sum(rests[0]), _sum(rests[1])) if shared and any(rests) else None
-    if not (left.kind == right.kind == "product") or is_call(left) or is_call(right):
-        return None
-    first, second = list(left.args), list(right.args)
+    first, second = _factors(left), _factors(right)
+    count = len(first)
     for end in (0, -1):
         while min(len(first), len(second)) > 1 and first[end] == second[end] and _is_value(first[end]):
             del first[end], second[end]
-    return (joined("product", first), joined("product", second)) if len(first) < len(left.args) else None
+    return (_product(left, first), _product(right, second)) if len(first) < count else None
+
+
+def _factors(node: Node) -> list[Node]:
+    """With dots and crosses only where a derivative shows them to join the links of a chain."""
+    if node.kind == "binary" and node.text in (r"\cdot", r"\times") and has_derivative(node):
+        return [factor for arg in node.args for factor in _factors(arg)]
+    return list(node.args) if node.kind == "product" and not is_call(node) else [node]
+
+
+def _product(whole: Node, factors: list[Node]) -> Node:
+    if whole.kind != "binary":
+        return joined("product", factors)
+    return reduce(lambda first, second: Node("binary", (first, second), r"\cdot", span=whole.span), factors)
 
 
 def _is_value(factor: Node) -> bool:

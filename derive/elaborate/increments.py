@@ -4,12 +4,15 @@ To differentiate by a quantity that is itself rewritten, or at a given point, an
 new symbol, which the derivative is taken by and which is then set to zero.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive import messages
-from derive.elaborate.dependence import array_of
-from derive.elaborate.library import INCREMENT, Place
+from derive.elaborate import dots
+from derive.elaborate.dependence import array_of, has_derivative
+from derive.elaborate.library import INCREMENT, PULLED, Place
 from derive.elaborate.reading import Unreadable
 from derive.resolve import customs
 from derive.resolve.names import (
@@ -103,6 +106,8 @@ def derivative(rewriter: "Rewriter", node: Node, place: Place) -> Node:
     body, *variables = node.args
     if node.text == "'":
         return node.with_args(rewriter.visit(body, place), *variables)
+    if (unrolled := _unrolled(rewriter, node, place)) is not None:
+        return unrolled
     applied = bare(body)
     while applied.kind == "call" and applied.text == r"\log":
         applied = bare(applied.args[0])
@@ -111,7 +116,10 @@ def derivative(rewriter: "Rewriter", node: Node, place: Place) -> Node:
             variables[at] = variables[0]
             continue
         if variable == EMPTY and not is_call(applied):
-            variable = variables[at] = _implied_variable(rewriter, body)
+            implied = _implied_variable(rewriter, node, place)
+            if implied is None:
+                return Node("name", (), latex(node), r"\mathbf", node.span)  # a vector, of which nothing is known
+            variable = variables[at] = implied
         if is_call(applied) and (slot := _slot(rewriter, applied, variable)) is not None:
             like = name_of(variable) or name_of(slot)  # its kind is that of the variable
             variables[at] = rewriter.increment(like.stem if like and not like.indices else "u")
@@ -141,11 +149,55 @@ def derivative(rewriter: "Rewriter", node: Node, place: Place) -> Node:
             )
             variables[at] = substituted(variable, {core: renamed(core, stem)})
             variables[at] = bare(variables[at])
-        elif not name and (len(stems_in(core)) > 1 or is_call(core)):
+        elif (len(stems_in(core)) > 1 or is_call(core)) and without_fonts(core) in walk(without_fonts(body)):
             variables[at] = rewriter.increment("u")
             body = substituted(body, {core: joined("add", [operand(core), variables[at]])})
         inner = replace(inner, needed=inner.needed | {each.stem for each in names_in(core)})
     return node.with_args(rewriter.visit(body, inner), *variables)
+
+
+def _unrolled(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
+    """The derivative of s_t by s_{t-1}, with one step of its recurrence in place of s_t."""
+    body, variable = bare(node.args[0]), bare(node.args[1])
+    name, by = name_of(body), name_of(variable)
+    if not (name and by and len(node.args) == 2 and name.stem == by.stem and name != by):
+        return None
+    for rule in rewriter.library.definitions(name.stem):
+        binding = rule.match(body)
+        value = None if binding is None else rule.applied(binding)
+        if value and [each.text for each in names_in(value) if each.stem == by.stem] == [by.text]:
+            rewriter.reading.cite(rule.hypothesis)
+            step = rewriter.increment(by.stem)
+            kept = replace(place, kept=place.kept | {by.stem}, needed=place.needed | {by.stem})
+            value = substituted(rewriter.visit(value, kept), {variable: joined("add", [variable, step])})
+            return node.with_args(bracketed(value), step)
+    return None
+
+
+def pulled_back(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
+    """The chain rule through arrays: in `dL/dz dz/dW` the factors are contracted over z, whatever their layout."""
+    links = _chain(dots.factors(node)) if node.kind in ("product", "binary") and has_derivative(node) else None
+    if links is None or not rewriter.shows_arrays or not rewriter.reading.opts("layout", "chain", 0.9):
+        return None
+    weight = rewriter.visit(links[0], place)
+    for link in links[1:]:
+        slope = derivative(rewriter, link, place)
+        if slope.kind != "derivative":
+            return None
+        body, variable = bare(slope).args
+        weight = Node("derivative", (Node("inner", (weight, body)), variable), PULLED, span=node.span)
+    return bracketed(weight)
+
+
+def _chain(factors: Sequence[Node]) -> list[Node] | None:
+    """The factors from the outermost on, if each is the derivative of what the one before it is by."""
+    links = [bare(factor) for factor in factors]
+    if len(links) < 2 or any(link.kind != "derivative" or len(link.args) != 2 for link in links):
+        return None
+    for order in (links, links[::-1]):
+        if all(without_fonts(outer.args[1]) == without_fonts(inner.args[0]) for outer, inner in pairwise(order)):
+            return order
+    return None
 
 
 def _slot(rewriter: "Rewriter", applied: Node, variable: Node) -> Node | None:
@@ -163,14 +215,21 @@ def _slot(rewriter: "Rewriter", applied: Node, variable: Node) -> Node | None:
     return next((item for item in main if (each := name_of(item)) and each.letter == name.letter), None)
 
 
-def _implied_variable(rewriter: "Rewriter", body: Node) -> Node:
-    """What a bare `\\nabla` is by: the parameter of the function, or else a letter that usually is one."""
+def _implied_variable(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
+    """What a bare `\\nabla` is by: the parameter of the function, or else a letter that usually is one.
+
+    None if it is the gradient of a name that nothing is known of.
+    """
+    body = node.args[0]
     name = name_of(bare(body))
     rules = rewriter.library.definitions(name.stem) if name else []
     if parameters := next((rule.parameters for rule in rules if rule.parameters), None):
         return parameters[0]
     present = stems_in(body).union(*map(rewriter.library.reach, rules))
     options = [text for text in customs.in_order("variables") if text in present]
+    if not options and name and not rules and len(node.args) == 2 and not place.needed:
+        rewriter.reading.leave_open(messages.NO_VARIABLE)
+        return None
     if not options:
         raise Unreadable(messages.NO_VARIABLE)
     variable = rewriter.reading.choose("variable", "", options)

@@ -1,20 +1,27 @@
 """The rules that are in force for one statement, and what surrounds a node that they are applied to."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from derive.elaborate.grammar import Grammar
 from derive.elaborate.rules import Rule, rule_from
 from derive.resolve.hypotheses import Hypothesis, Relation
 from derive.resolve.names import (
     free_stems,
+    head_name,
     is_call,
     letter,
+    name_of,
     stems_in,
 )
+from derive.syntax.tree import Node, once_a_node, rewrite
 
 NAMED = "named"  # the font of the bracket around the value of a defined name
 INCREMENT = "#+"
+LIBERTY = "basis"  # the topic, shared with e_i, of readings by custom that may verify a step and never accuse one
+PULLED = "pulled"  # the text of a derivative whose body is an inner product with weights that are held fixed
 
 
 _EQUATIONS_A_LETTER, _MOMENTS_A_LETTER = 8, 5
@@ -23,12 +30,30 @@ _EQUATIONS_A_LETTER, _MOMENTS_A_LETTER = 8, 5
 class Library:
     """The rules that are in force for one statement. They are built once, and serve all its readings."""
 
-    def __init__(self, grammar: Grammar, excluded: frozenset[Hypothesis]) -> None:
-        self.grammar, self.scope, self.excluded = grammar, grammar.scope, excluded
+    def __init__(self, grammar: Grammar, excluded: frozenset[Hypothesis], layers: frozenset[str] = frozenset()) -> None:
+        """`layers` are the letters that number a layer, and are no power, where they are raised."""
+        self.grammar, self.scope, self.excluded, self.layers = grammar, grammar.scope, excluded, layers
+        self._with_layers = {layers: self}
         self._definitions: dict[str, list[Rule]] = {}
         self._equations: dict[str, list[Rule]] = {}
         self._rules: dict[Hypothesis, list[Rule]] = {}
         self._reach: dict[Rule, frozenset[str]] = {}
+
+    def with_layers(self, layers: frozenset[str]) -> "Library":
+        if layers not in self._with_layers:
+            self._with_layers[layers] = Library(self.grammar, self.excluded, layers)
+        return self._with_layers[layers]
+
+    def layered(self, node: Node) -> Node:
+        """The node with `z^{[l]}` and `z^l` as `z^{(l)}`."""
+
+        def labelled(part: Node) -> Node | None:
+            if part.kind != "sup" or not name_of(part.args[0]) or part.args[0].text == "e" or name_of(part):
+                return None
+            letters = stems_in(part.args[1])
+            return Node("sample", part.args, span=part.span) if letters and letters <= self.layers else None
+
+        return rewrite(_with_round_labels(node), labelled) if self.layers else _with_round_labels(node)
 
     def definitions(self, stem: str) -> list[Rule]:
         """The latest first."""
@@ -53,20 +78,40 @@ class Library:
             found += [pair for pair in self.scope.moments(stem) if pair not in found and pair[1] not in self.excluded][
                 :_MOMENTS_A_LETTER
             ]
-            self._equations[stem] = [
-                rule for pair in found for rule in self._both_ways(*pair) if stem in stems_in(rule.pattern)
-            ]
+            rules = [rule for pair in found for rule in self._both_ways(*pair)]
+            rules += [self._both_ways(*pair)[0] for pair in self._within_chains if stem in stems_in(pair[0].left)]
+            self._equations[stem] = [rule for rule in rules if stem in stems_in(rule.pattern)]
         return self._equations[stem]
+
+    @cached_property
+    def _within_chains(self) -> list[tuple[Relation, Hypothesis]]:
+        """The `f(x) = c` of each unverified chain `a = f(x) = c`, of which the store has only `a = c`."""
+        found = []
+        recorded = self.scope.store.by_stem.get((Relation, ""), [])
+        for says, hypothesis in self.scope.relations():
+            if hypothesis.origin != "written" or says.sign != "=" or hypothesis in self.excluded:
+                continue
+            at = bisect_left(recorded, hypothesis.time, key=lambda each: each.time)
+            before = recorded[at - 1].says if at else None
+            if not isinstance(before, Relation) or before.sign != "=":
+                continue
+            member = before.right if before.left is says.left else before.left if before.right is says.left else None
+            if member is not None and head_name(member):
+                own = replace(says, left=member, role="claim")
+                found.append((own, replace(hypothesis, says=own)))
+        return found
 
     def bears_on(self, stem: str) -> bool:
         return bool(self.definitions(stem) or self.equations(stem))
 
     def _both_ways(self, says: Relation, hypothesis: Hypothesis) -> list[Rule]:
         if hypothesis not in self._rules:
-            left, right = self.grammar.settled(says.left), self.grammar.settled(says.right)
+            left, right = (self.layered(self.grammar.settled(side)) for side in (says.left, says.right))
             self._rules[hypothesis] = [
                 rule_from(left, right, hypothesis, f"{hypothesis.time}>", restricted=says.restricted),
-                rule_from(right, left, hypothesis, f"{hypothesis.time}<", restricted=True),
+                rule_from(
+                    right, left, hypothesis, f"{hypothesis.time}<", restricted=says.restricted or not head_name(right)
+                ),
             ]
         return self._rules[hypothesis]
 
@@ -79,6 +124,14 @@ class Library:
             ]
             self._reach[rule] = own.union(*further)
         return self._reach[rule]
+
+
+@once_a_node
+def _with_round_labels(node: Node) -> Node:
+    args = [_with_round_labels(arg) for arg in node.args]
+    if node.kind == "sup" and args[1].kind == "group" and name_of(node):
+        return Node("sample", (args[0], *args[1].args), span=node.span)
+    return node.with_args(*args)
 
 
 @dataclass(frozen=True)

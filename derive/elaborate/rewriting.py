@@ -5,17 +5,21 @@ derivative by a symbol that it uses, or in a function that is taken at another a
 only at the one place that the reading names.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from derive import messages
 from derive.elaborate import dots
+from derive.elaborate.customary import with_customs
 from derive.elaborate.dependence import array_of, dependence_in, has_derivative
-from derive.elaborate.increments import derivative, evaluated, known_derivative, renamed
+from derive.elaborate.equations import by_equation
+from derive.elaborate.increments import derivative, evaluated, pulled_back, renamed
+from derive.elaborate.inverses import has_inverse, inverted
 from derive.elaborate.library import INCREMENT, NAMED, Library, Place
 from derive.elaborate.reading import Choice, Reading, Unreadable
-from derive.elaborate.rules import Rule
+from derive.elaborate.rules import Rule, is_recursive
+from derive.elaborate.slopes import layer_letters, with_plain_derivatives
+from derive.elaborate.variants import by_bayes, by_variant
 from derive.resolve import customs
 from derive.resolve.hypotheses import Relation
 from derive.resolve.names import (
@@ -37,7 +41,7 @@ from derive.resolve.names import (
     without_fonts,
 )
 from derive.syntax.printer import latex
-from derive.syntax.tree import Node, bracketed, is_zero, joined, once_a_node, parts_of, walk
+from derive.syntax.tree import Node, bracketed, is_zero, joined, once_a_node, walk
 
 MOST_PARTS = 3000
 _DEEPEST = 100
@@ -47,19 +51,25 @@ _RECENT = 3  # sentences
 class Rewriter:
     def __init__(self, reading: Reading, library: Library, sides: Sequence[Node], unknowns: frozenset[str]) -> None:
         """`unknowns` are the stems that are being solved for, whose definitions must stay folded."""
+        library = library.with_layers(layer_letters(sides))
         self.reading, self.library, self.unknowns = reading, library, unknowns
+        plain = with_plain_derivatives(reading, library, [library.layered(side) for side in sides])
+        plain = with_customs(reading, library, plain, unknowns)
+        self._plain, sides = dict(zip(sides, plain, strict=True)), plain
+        self.is_premise = False
         self.count = 0
         self.parts = 0
         self.shared = _parts(sides[0]) & _parts(sides[1])
         self.written = {name.key for side in sides for name in names_in(side)}
         self.stated = {name.text for side in sides[:2] for name in names_in(side)}
         self.on_both_sides = {name.key for name in names_in(sides[0])} & {name.key for name in names_in(sides[1])}
+        self.shows_arrays = library.grammar.is_linear or any(map(_shows_arrays, sides))
         self.dependence = dependence_in(self, sides)
 
     def rewritten(self, node: Node, *, is_premise: bool = False) -> Node:
         """In a premise, equations are applied from left to right only."""
-        self._is_premise = is_premise
-        return self.visit(node, Place())
+        self.is_premise = is_premise
+        return self.visit(self._plain.get(node, node), Place())
 
     def visit(self, node: Node, place: Place) -> Node:
         self.parts += 1
@@ -70,7 +80,7 @@ class Rewriter:
         if (
             not (place.increments or self.dependence)
             and not any(map(self.library.bears_on, stems_in(node)))
-            and not has_derivative(node)
+            and not (has_derivative(node) or has_inverse(node))
         ):
             return node
         name = name_of(node)
@@ -78,7 +88,7 @@ class Rewriter:
             inner = replace(place, increments={key: each for key, each in place.increments.items() if key != name.key})
             added = [renamed(node, stem) for stem in place.increments[name.key]]
             return bracketed(joined("add", [self.visit(node, inner), *added]))
-        if (found := self._by_equation(node, place) or self._by_definition(node, place)) is not None:
+        if (found := by_equation(self, node, place) or self._by_definition(node, place)) is not None:
             return found
         if name:
             return self._name(node, name, place)
@@ -87,7 +97,9 @@ class Rewriter:
         if node.kind == "evaluated" and (found := evaluated(self, node, place)):
             return found
         if is_call(node):
-            return self._call(node, place)
+            return inverted(self, node, place) or self._call(node, place)
+        if (found := pulled_back(self, node, place)) is not None:
+            return found
         if bound := bound_variables(node):
             place = replace(place, kept=place.kept | {each.text for each in map(name_of, bound) if each})
             body = self.visit(node.args[2], replace(place, needed=place.needed | stems_in(*bound)))
@@ -135,7 +147,7 @@ class Rewriter:
                 ):
                     whole = array_of(list(dict.fromkeys(head.indices)), self.unfolded(rule, {}, place))
                     return Node("call", (whole,), r"\diag") if len(set(head.indices)) < len(head.indices) else whole
-        return node
+        return node if self._is_kept(name, place) else by_variant(self, node, place) or node
 
     def _call(self, node: Node, place: Place) -> Node:
         head, group = node.args
@@ -170,7 +182,9 @@ class Rewriter:
                 binding = shorter.match(call(head, *main)) if not (given and arguments_of(rule.pattern)[1]) else None
                 if binding is not None and self._is_wanted(rule, name, place):
                     return self.unfolded(rule, binding, place)
-        if is_probability and (turned := self._by_bayes(node, place)) is not None:
+        if name and not self._is_kept(name, place) and (found := by_variant(self, node, place)) is not None:
+            return found
+        if is_probability and (turned := by_bayes(self, node, place)) is not None:
             return turned
         if is_probability or (name and name.stem in MOMENTS and given):
             # The variables of a probability are told apart by their names.
@@ -187,27 +201,6 @@ class Rewriter:
             )
         return node.with_args(head, group.with_args(*(self.visit(item, place) for item in group.args)))
 
-    def _by_bayes(self, node: Node, place: Place) -> Node | None:
-        """p(a | b) by Bayes' rule, where it is p(b | a) that the document defines."""
-        main, given = arguments_of(node)
-        for stem in [node.args[0].text] if len(main) == len(given) == 1 and node.args[0].kind == "name" else ():
-            reverse = call(letter(stem), Node("given", (Node("list", given), Node("list", main)), "|"))
-            rule = next((rule for rule in self.library.definitions(stem) if rule.match(reverse) is not None), None)
-            if rule and rule not in place.active and self.reading.opts("bayes", "", 0.6):
-                prior, evidence = (call(node.args[0], *items) for items in (main, given))
-                self.reading.assume(messages.PROBABILITY_RULES)
-                return Node(
-                    "frac",
-                    (
-                        Node(
-                            "product",
-                            (self.unfolded(rule, rule.match(reverse) or {}, place), self.visit(prior, place)),
-                        ),
-                        evidence,
-                    ),
-                )
-        return None
-
     def _is_kept(self, name: Name, place: Place) -> bool:
         is_sought = name.stem in self.unknowns and (not name.indices or name.text in self.stated)
         return name.text in place.kept or name.stem in place.kept or is_sought
@@ -217,11 +210,17 @@ class Rewriter:
         if name is None or node.kind == "group" or (self._is_kept(name, place) and not is_call(node)):
             return None
         is_latest = True
-        for rule in self.library.definitions(name.stem):
-            binding = rule.match(node)
-            if binding is None or _is_other_font(self.library, rule, node):
-                continue
-            if _is_recursive(rule) or not is_latest:
+        matches = [
+            (rule, binding)
+            for rule in self.library.definitions(name.stem)
+            if (binding := rule.match(node)) is not None and not _is_other_font(self.library, rule, node)
+        ]
+        for rule, binding in matches[1:] if place.needed and not self.fits(matches[0][0] if matches else None) else ():
+            # Under a derivative the latest is unfolded unasked, so an earlier one must be offered first.
+            if rule not in place.active and self.fits(rule) and self.reading.opts("use", rule.label + latex(node), 1):
+                return self.unfolded(rule, binding, place)
+        for rule, binding in matches:
+            if is_recursive(rule) or not is_latest:
                 is_wanted = rule not in place.active[:-1] and self.reading.opts(
                     "use", rule.label + latex(node), self.cost(rule, node)
                 )
@@ -280,6 +279,11 @@ class Rewriter:
         )
         return True
 
+    def fits(self, rule: Rule | None) -> bool:
+        """Whether the rule's value has symbols, and all of them are written in the statement."""
+        keys = {name.key for name in names_in(rule.value)} if rule else set()
+        return bool(keys) and keys <= self.written
+
     def cost(self, rule: Rule, node: Node | None) -> float:
         scope, hypothesis = self.reading.scope, rule.hypothesis
         is_carried = isinstance(hypothesis.says, Relation) and hypothesis.says.mistake is not None
@@ -289,6 +293,7 @@ class Rewriter:
             + age
             + 0.3 * (not scope.is_near(hypothesis))
             + 0.5 * is_carried
+            - 0.4 * self.fits(rule)
             + (node is not None and without_fonts(node) in self.shared)
         )
 
@@ -316,47 +321,6 @@ class Rewriter:
         is_named = value.kind == "group" and value.text == "(" and len(value.args) == 1 and name_of(rule.pattern)
         return Node("group", value.args, "(", NAMED, value.span) if is_named else value
 
-    def _by_equation(self, node: Node, place: Place) -> Node | None:
-        if node.kind == "derivative" and (found := known_derivative(self, node, place)) is not None:
-            return found
-        first = next(
-            names_in(node.args[1] if is_call(node) and innermost(node.args[0]).text in MOMENTS else node), None
-        )
-        if first is None or node.kind == "group" or len(place.active) > 3:
-            return None
-        for rule in (
-            self.library.equations(first.stem) if node.kind != "product" or is_call(node) else self._equations_of(node)
-        ):
-            if rule.pattern.kind != node.kind or any(rule.hypothesis is other.hypothesis for other in place.active):
-                continue
-            if rule.label.endswith("<") and (
-                self._is_premise or (name_of(node) and not stems_in(rule.value).isdisjoint(MOMENTS))
-            ):
-                continue
-            if name_of(node) and (first.text in place.kept or first.stem in self.unknowns):
-                continue
-            if not place.needed.isdisjoint(stems_in(node)) and rule.hypothesis.says.role == "condition":  # type: ignore[union-attr]
-                continue  # it holds at one point, so it cannot be differentiated
-            for part, put in _places(node, rule.pattern):
-                binding = rule.match(part)
-                if binding is not None and self.reading.opts("use", rule.label + latex(part), self.cost(rule, part)):
-                    return self._visit_around(put, self.unfolded(rule, binding, place), place)
-        return None
-
-    def _equations_of(self, product: Node) -> list[Rule]:
-        stems = dict.fromkeys(name.stem for factor in product.args if (name := next(names_in(factor), None)))
-        return list(dict.fromkeys(rule for stem in stems for rule in self.library.equations(stem)))
-
-    def _visit_around(self, around: tuple[Node, Sequence[Node], Sequence[Node]], value: Node, place: Place) -> Node:
-        node, before, after = around
-        sides = [[self.visit(joined(node.kind, list(part)), place)] if part else [] for part in (before, after)]
-        parts = [
-            each
-            for part in (*sides[0], value, *sides[1])
-            for each in (parts_of(node.kind, part) if not is_call(part) else [part])
-        ]
-        return joined(node.kind, parts) if before or after else value
-
     def increment(self, stem: str) -> Node:
         self.count += 1
         return letter(f"{stem}{INCREMENT}{self.count}")
@@ -368,26 +332,16 @@ def _parts(node: Node) -> frozenset[Node]:
 
 
 @once_a_node
+def _shows_arrays(node: Node) -> bool:
+    return any(name.bold or name.letter == "W" for name in names_in(node)) or r"\odot" in (
+        part.text for part in walk(node)
+    )
+
+
+@once_a_node
 def _lists_data(value: Node) -> bool:
     """Whether a definition only sets out the rows or entries of an array, which a step seldom needs."""
     return any(part.kind == "dots" or part.text == dots.STACK for part in walk(value))
-
-
-@lru_cache(maxsize=256)
-def _is_recursive(rule: Rule) -> bool:
-    """As a recurrence or an update is: its value names the symbol that it defines, or another member of its family."""
-    head = head_name(rule.pattern)
-    if head is None or (head.indices and not rule.variables and all(index.kind == "number" for index in head.indices)):
-        return head is not None and any(name.text == head.text for name in names_in(rule.value))
-    written = head_name(rule.hypothesis.says.left) if isinstance(rule.hypothesis.says, Relation) else None
-    is_function = is_call(rule.pattern)
-    called = {name.key for part in walk(rule.value) if is_call(part) and (name := name_of(part.args[0]))}
-    if is_function:
-        return head.key in called and (
-            head.stem not in customs.letters("probabilities")
-            or any(rule.match(part) is not None for part in walk(rule.value))
-        )
-    return any(name.key == head.key and name.bold == (written or name).bold for name in names_in(rule.value))
 
 
 def _is_other_font(library: Library, rule: Rule, node: Node) -> bool:
@@ -412,13 +366,3 @@ def _is_family(library: Library, name: Name) -> bool:
     shape = library.scope.shape(name)
     is_defined = any((head := name_of(rule.pattern)) and head.covers(name) for rule in library.definitions(name.stem))
     return is_defined or bool(shape and shape[0].kind != "scalar")
-
-
-def _places(node: Node, pattern: Node) -> Iterator[tuple[Node, tuple[Node, Sequence[Node], Sequence[Node]]]]:
-    """The node itself, or each run of its factors or terms that is as long as the pattern; with what is around it."""
-    count = len(pattern.args)
-    if node.kind in ("product", "add") and not is_call(node) and not is_call(pattern) and count < len(node.args):
-        for at in range(len(node.args) - count + 1):
-            yield node.with_args(*node.args[at : at + count]), (node, node.args[:at], node.args[at + count :])
-    elif size_of(pattern) <= size_of(node):
-        yield node, (node, (), ())

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from derive.resolve import customs
-from derive.resolve.hypotheses import Hypothesis
+from derive.resolve.hypotheses import Hypothesis, Relation
 from derive.resolve.names import (
     MOMENTS,
     arguments_of,
     bound_variables,
+    head_name,
     innermost,
     is_call,
     is_index_letter,
+    is_label,
     name_of,
     names_in,
     stems_in,
@@ -22,6 +25,7 @@ from derive.resolve.names import (
 from derive.syntax.tree import Node, bare, joined, parts_of, rewrite, walk
 
 Binding = dict[Node, Node]
+_RARER_INDICES = ("c", "h", "r")  # of a class, a hidden unit, a row
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +42,7 @@ class Rule:
         return sum(arguments_of(self.pattern), ()) if is_call(self.pattern) else ()
 
     def match(self, node: Node) -> Binding | None:
-        binding: Binding = {}
-        return binding if _matches(self.pattern, node, self.variables, binding) else None
+        return matched(self.pattern, node, self.variables)
 
     def applied(self, binding: Binding, value: Node | None = None) -> Node | None:
         """The value at these arguments. None if a parameter such as `\\sigma^2` cannot be replaced everywhere."""
@@ -52,11 +55,20 @@ class Rule:
                 stems_in(substituted(value, {key: Node("number", text="1")}))
             ):
                 return None
-        bare_names = {name.stem for name in names_in(value) if not name.indices}
-        entries = frozenset(
-            key for key in moved if key.text not in customs.letters("data") or key.text not in bare_names
-        )
+        entries = frozenset(key for key, argument in moved.items() if _has_entries(value, key, argument))
         return rewrite(substituted(value, moved, entries=entries), _tidied)
+
+
+def _has_entries(value: Node, parameter: Node, argument: Node) -> bool:
+    """Whether the x_i of a value are entries of its parameter x. Beside x itself, samples and a point x_0 are not."""
+    names = [name for name in names_in(value) if name.stem == parameter.text]
+    if all(name.indices for name in names):
+        return True
+    points = set(names_in(argument))
+    are_points = argument.kind != "name" and all(
+        name in points or name.indices[0].text == "0" for name in names if name.indices
+    )
+    return not (are_points or parameter.text in customs.letters("data"))
 
 
 def rule_from(left: Node, right: Node, hypothesis: Hypothesis, label: str, *, restricted: bool = False) -> Rule:
@@ -94,6 +106,12 @@ def _indices(node: Node) -> Iterator[Node]:
                 for each in walk(script)
                 if each.kind == "name" and (is_index_letter(each) or each is script)
             )
+
+
+def matched(pattern: Node, node: Node, variables: frozenset[Node]) -> Binding | None:
+    """What the variables of the pattern stand for in the node, if it is an instance."""
+    binding: Binding = {}
+    return binding if _matches(pattern, node, variables, binding) else None
 
 
 def _matches(pattern: Node, node: Node, variables: frozenset[Node], binding: Binding) -> bool:
@@ -155,13 +173,30 @@ def _tidied(node: Node) -> Node | None:
 
 def _may_stand_for(index: Node, value: Node) -> bool:
     """An index takes any number or other index; a label such as the W of S_W stands only for itself, or a number."""
-    return value.kind == "number" or (
-        value.kind in ("name", "add")
-        and (is_index_letter(index) or value.kind == "add")
-        and (value.kind != "name" or value.text.islower())
-    )
+    if value.kind != "name":
+        return value.kind in ("number", "add")
+    if is_index_letter(index):
+        return value.text.islower() or not is_label(value)
+    return index.text in _RARER_INDICES and is_index_letter(value)
 
 
 def _letter(node: Node) -> str:
     name = name_of(node.args[0] if node.kind == "relation" else node)
     return name.letter.lower() if name else ""
+
+
+@lru_cache(maxsize=256)
+def is_recursive(rule: Rule) -> bool:
+    """As a recurrence or an update is: its value names the symbol that it defines, or another member of its family."""
+    head = head_name(rule.pattern)
+    if head is None or (head.indices and not rule.variables and all(index.kind == "number" for index in head.indices)):
+        return head is not None and any(name.text == head.text for name in names_in(rule.value))
+    written = head_name(rule.hypothesis.says.left) if isinstance(rule.hypothesis.says, Relation) else None
+    is_function = is_call(rule.pattern)
+    called = {name.key for part in walk(rule.value) if is_call(part) and (name := name_of(part.args[0]))}
+    if is_function:
+        return head.key in called and (
+            head.stem not in customs.letters("probabilities")
+            or any(rule.match(part) is not None for part in walk(rule.value))
+        )
+    return any(name.key == head.key and name.bold == (written or name).bold for name in names_in(rule.value))

@@ -1,0 +1,114 @@
+"""Finds where an equation that is no definition applies to a node, however its terms and factors are arranged."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import permutations
+from typing import TYPE_CHECKING, NamedTuple
+
+from derive.elaborate.increments import known_derivative
+from derive.elaborate.library import Library, Place
+from derive.elaborate.rules import Rule
+from derive.resolve.hypotheses import Relation
+from derive.resolve.names import MOMENTS, innermost, is_call, name_of, names_in, size_of, stems_in
+from derive.syntax.printer import latex
+from derive.syntax.tree import Node, bare, bracketed, joined, parts_of
+
+if TYPE_CHECKING:
+    from derive.elaborate.rewriting import Rewriter
+
+_DEEPEST = 3  # rules within one another
+_MOST_PICKED, _MOST_TERMS = 3, 6  # beyond these, terms are matched only in the order written
+
+
+class Site(NamedTuple):
+    """Some of the factors or terms of a node, with those that are to stand before and after their value."""
+
+    part: Node
+    before: Sequence[Node] = ()
+    after: Sequence[Node] = ()
+
+
+def by_equation(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
+    """The node with the one equation applied that the reading names for it."""
+    if node.kind == "derivative" and (found := known_derivative(rewriter, node, place)) is not None:
+        return found
+    if node.kind == "group" or len(place.active) > _DEEPEST:
+        return None
+    for rule in _candidates(rewriter.library, node):
+        if rule.pattern.kind != node.kind or not _may_apply(rewriter, rule, node, place):
+            continue
+        for site in _sites(node, rule.pattern):
+            binding = rule.match(site.part)
+            if binding is not None and rewriter.reading.opts(
+                "use", rule.label + latex(site.part), rewriter.cost(rule, site.part)
+            ):
+                return _in_place(rewriter, node, site, rewriter.unfolded(rule, binding, place), place)
+    return None
+
+
+def _candidates(library: Library, node: Node) -> list[Rule]:
+    """The equations of the first letter of the node, or of each of its factors or terms."""
+    if is_call(node):
+        parts = [node.args[1] if innermost(node.args[0]).text in MOMENTS else node]
+    else:
+        parts = list(node.args) if node.kind in ("product", "add") else [node]
+    stems = dict.fromkeys(name.stem for part in parts if (name := next(names_in(part), None)))
+    rules = list(dict.fromkeys(rule for stem in stems for rule in library.equations(stem)))
+    if node.kind == "product" and any(part.kind == "transpose" for part in node.args):
+        rules += [turned for rule in rules if (turned := _transposed(rule))]
+    return rules
+
+
+@lru_cache(maxsize=256)
+def _transposed(rule: Rule) -> Rule | None:
+    """`u^T A^T = (lambda u)^T`, from `A u = lambda u`."""
+
+    def turned(factor: Node) -> Node:
+        return factor.args[0] if factor.kind == "transpose" else Node("transpose", (factor,), "T")
+
+    if rule.pattern.kind != "product" or is_call(rule.pattern):
+        return None
+    pattern = joined("product", [turned(factor) for factor in reversed(rule.pattern.args)])
+    value = rule.value if bare(rule.value).kind == "number" else Node("transpose", (bracketed(rule.value),), "T")
+    return None if pattern == rule.pattern else replace(rule, pattern=pattern, value=value)
+
+
+def _may_apply(rewriter: "Rewriter", rule: Rule, node: Node, place: Place) -> bool:
+    name, says = name_of(node), rule.hypothesis.says
+    if any(rule.hypothesis is other.hypothesis for other in place.active):
+        return False
+    if rule.label.endswith("<") and (rewriter.is_premise or (name and not stems_in(rule.value).isdisjoint(MOMENTS))):
+        return False
+    if name and (name.text in place.kept or name.stem in rewriter.unknowns):
+        return False
+    # A condition holds at one point, so it cannot be differentiated.
+    return place.needed.isdisjoint(stems_in(node)) or not (isinstance(says, Relation) and says.role == "condition")
+
+
+def _sites(node: Node, pattern: Node) -> Iterator[Site]:
+    """The node itself, each run of its factors that is as long as the pattern, or as many of its terms in any order."""
+    count, parts = len(pattern.args), node.args
+    if node.kind == "add" and count <= _MOST_PICKED and len(parts) <= _MOST_TERMS and _has_no_dots(node):
+        for picked in permutations(range(len(parts)), count):
+            rest = [part for at, part in enumerate(parts) if at not in picked]
+            yield Site(node.with_args(*(parts[at] for at in picked)), (), rest)
+    elif node.kind in ("product", "add") and not is_call(node) and not is_call(pattern) and count < len(parts):
+        for at in range(len(parts) - count + 1):
+            yield Site(node.with_args(*parts[at : at + count]), parts[:at], parts[at + count :])
+    elif size_of(pattern) <= size_of(node):
+        yield Site(node)
+
+
+def _has_no_dots(node: Node) -> bool:
+    return all(part.kind != "dots" for part in node.args)
+
+
+def _in_place(rewriter: "Rewriter", node: Node, site: Site, value: Node, place: Place) -> Node:
+    before, after = (
+        [rewriter.visit(joined(node.kind, list(parts)), place)] if parts else [] for parts in (site.before, site.after)
+    )
+    parts = [
+        each for part in (*before, value, *after) for each in ([part] if is_call(part) else parts_of(node.kind, part))
+    ]
+    return joined(node.kind, parts) if before or after else value
