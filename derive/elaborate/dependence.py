@@ -37,20 +37,25 @@ def has_derivative(node: Node) -> bool:
     return node.kind in ("derivative", "prime", "evaluated") or any(map(has_derivative, node.args))
 
 
-def _arguments(variables: Sequence[tuple[Name, Node]], unused: Sequence[str], name: Name) -> list[Node]:
-    """The arguments of one occurrence of a dependent name. An index that it lacks stands for the whole array."""
+def _arguments(
+    variables: Sequence[tuple[Name, Node]], spare: Sequence[str], layers: frozenset[str], name: Name
+) -> list[Node]:
+    """The arguments of one occurrence of a dependent name. An index that it lacks stands for a whole array or layer."""
     found = []
+    unused = [text for text in spare if text not in stems_in(*name.indices)]
     for written, variable in variables:
         by = name_of(variable)
         others = [
-            index for index in (by.indices if by else ()) if index not in written.indices and is_index_letter(index)
+            index
+            for index in (by.indices if by else ())
+            if index not in written.indices and is_index_letter(index) and index.text not in layers
         ]
         moved = {
             ours: theirs
             for ours, theirs in zip(written.indices, name.indices, strict=False)
             if ours.kind == "name" and ours != theirs
         }
-        fresh = {index: letter(text) for index, text in zip(others, unused, strict=False)}
+        fresh = {index: letter(text) for index, text in zip(others[:2], unused, strict=False)}
         found.append(array_of(list(fresh.values()), substituted(variable, moved | fresh)))
     return found
 
@@ -114,7 +119,9 @@ def dependence_in(rewriter: "Rewriter", sides: Sequence[Node]) -> dict[str, part
                 for rule in rewriter.library.definitions(stem)[:3]
             )
         )
-        found[key] = partial(_arguments, direct, [text for text in _SPARE_INDICES if text not in taken])
+        found[key] = partial(
+            _arguments, direct, [text for text in _SPARE_INDICES if text not in taken], rewriter.library.layers
+        )
         rewriter.reading.assume(
             messages.DEPENDS_ON.format(direct[0][0].text, ", ".join(latex(each) for _, each in direct))
         )

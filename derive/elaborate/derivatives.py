@@ -11,7 +11,7 @@ from derive.elaborate.grammar import DIFFERENTIAL
 from derive.elaborate.library import INCREMENT, PULLED
 from derive.elaborate.reading import Unreadable
 from derive.elaborate.symbols import opaque, scripts_of
-from derive.resolve.names import arguments_of, bound_variables, is_call, name_of, names_in, stems_in
+from derive.resolve.names import Name, arguments_of, bound_variables, is_call, name_of, names_in, stems_in
 from derive.syntax.tree import Node, bare, walk
 
 _LAYOUTS = {
@@ -28,16 +28,16 @@ def derivative(ctx: Context, node: Node) -> Term:
         return opaque(ctx, node, messages.NOT_A_FUNCTION_OF.format(shown(body_node), shown(variables[0])))
     if not ctx.varying and _is_absent_expression(variables[0], body_node):
         return opaque(ctx, node, messages.NOT_A_VARIABLE.format(shown(variables[0])))
-    weights = ctx.term(body_node.args[0]) if node.text == PULLED else None
+    is_pulled = node.text == PULLED
     outer, ctx.varying = ctx.varying, (*ctx.varying, *(name.stem for each in variables for name in names_in(each)))
     try:
         _shape_increments(ctx, body_node, variables)
-        body = ctx.term(body_node.args[1] if weights is not None else body_node)
+        body = ctx.term(body_node.args[1] if is_pulled else body_node)
         by = [ctx.term(variable) for variable in variables]
     finally:
         ctx.varying = outer
-    if weights is not None:
-        result = _pulled_back(ctx, node, weights, body, by[0])
+    if is_pulled:
+        result = _pulled_back(ctx, node, body, by[0])
     elif node.text == "'" and not by[0].is_scalar and ctx.unify(body.shape, by[0].shape):
         result = _entrywise_slope(ctx, body, by)
     else:
@@ -47,6 +47,8 @@ def derivative(ctx: Context, node: Node) -> Term:
                 ctx.reading.leave_open(messages.NOT_A_FUNCTION_OF.format(shown(body_node), shown(variable)))
                 ctx.has_idle_derivative = True
                 if any(part.op == "symbol" and "#" in part.data.name and part.args for part in t.subterms(result)):
+                    if body.is_scalar and all(other.is_scalar for other in by) and _is_carried(ctx, node):
+                        return opaque(ctx, node, messages.NOT_A_FUNCTION_OF.format(shown(body_node), shown(variable)))
                     ctx.reading.doubt(messages.NOT_A_FUNCTION_OF.format(shown(body_node), shown(variable)))
             result = _by(ctx, result, each, variable)
         result = _laid_out(ctx, result, body, by, written)
@@ -71,9 +73,19 @@ def _shape_increments(ctx: Context, body: Node, variables: Sequence[Node]) -> No
     for part in parts:
         name = name_of(part.args[-1]) if part.kind == "add" else None
         if name and name.stem in stems and bound.isdisjoint(stems_in(part)):
-            labels = {name.text, scripts_of(ctx, name)[0]}
+            labels = _labels(ctx, name)
             if labels.isdisjoint(ctx.shapes):
                 ctx.shapes.update(dict.fromkeys(labels, ctx.term(part.args[0]).shape))
+
+
+def _labels(ctx: Context, name: Name) -> set[str]:
+    """What the name's shape may be kept under: its own text, or that of its family."""
+    return {name.text, scripts_of(ctx, name)[0]}
+
+
+def _is_carried(ctx: Context, node: Node) -> bool:
+    """Whether the statement only takes this derivative from one side to the other, so that its value is no matter."""
+    return not ctx.varying and ctx.usage.parts.count(node) > 1
 
 
 def _is_absent_expression(variable: Node, body: Node) -> bool:
@@ -85,9 +97,14 @@ def _is_absent_expression(variable: Node, body: Node) -> bool:
     )
 
 
-def _pulled_back(ctx: Context, node: Node, weights: Term, body: Term, variable: Term) -> Term:
+def _pulled_back(ctx: Context, node: Node, body: Term, variable: Term) -> Term:
     """The gradient of the inner product of the body with weights that are held fixed."""
     written, body_node = node.args[0].args
+    through = name_of(bare(written).args[1]) if bare(written).kind == "derivative" else None
+    if through and not ctx.scope.is_declared(through):  # it is the name of the body, so it needs no guess
+        for label in _labels(ctx, through):
+            ctx.shapes.setdefault(label, body.shape)
+    weights = ctx.term(written)
     if weights.is_row and body.is_column:
         weights = t.transpose(weights)
     if not ctx.unify(weights.shape, body.shape):

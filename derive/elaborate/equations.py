@@ -9,10 +9,23 @@ from typing import TYPE_CHECKING, NamedTuple
 from derive.elaborate.increments import known_derivative
 from derive.elaborate.library import Library, Place
 from derive.elaborate.rules import Rule
+from derive.resolve import customs
 from derive.resolve.hypotheses import Relation
-from derive.resolve.names import MOMENTS, innermost, is_call, name_of, names_in, size_of, stems_in
+from derive.resolve.names import (
+    MOMENTS,
+    bound_variables,
+    innermost,
+    is_call,
+    is_index_letter,
+    name_of,
+    names_in,
+    operand,
+    size_of,
+    stems_in,
+    without_fonts,
+)
 from derive.syntax.printer import latex
-from derive.syntax.tree import Node, bare, bracketed, joined, parts_of
+from derive.syntax.tree import Node, bare, bracketed, joined, parts_of, walk
 
 if TYPE_CHECKING:
     from derive.elaborate.rewriting import Rewriter
@@ -35,6 +48,8 @@ def by_equation(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
         return found
     if node.kind == "group" or len(place.active) > _DEEPEST:
         return None
+    if (spread := _spread(rewriter, node, place)) is not None:
+        return spread
     for rule in _candidates(rewriter.library, node):
         if rule.pattern.kind != node.kind or not _may_apply(rewriter, rule, node, place):
             continue
@@ -45,6 +60,55 @@ def by_equation(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
             ):
                 return _in_place(rewriter, node, site, rewriter.unfolded(rule, binding, place), place)
     return None
+
+
+def _spread(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
+    """`A \\sum_i c_i u_i` as `\\sum_i c_i A u_i`, where an equation gives `A u_i`."""
+    if node.kind != "product" or is_call(node):
+        return None
+    for at, factor in enumerate(node.args[:-1]):
+        name, rest = name_of(factor), joined("product", node.args[at + 1 :])
+        for rule in rewriter.library.equations(name.stem) if name else ():
+            pattern = rule.pattern
+            if pattern.kind != "product" or len(pattern.args) != 2 or not _may_apply(rewriter, rule, node, place):
+                continue
+            for after in (node.args[at + 1], rest) if pattern.args[0] == without_fonts(factor) else ():
+                found = None if name_of(after) else _through(rewriter, rule, factor, after)
+                if found is not None and rewriter.reading.opts("use", rule.label + "spread", rewriter.cost(rule, None)):
+                    rewriter.reading.cite(rule.hypothesis)
+                    tail = () if after is rest else node.args[at + 2 :]
+                    product = joined("product", [*node.args[:at], bracketed(found), *tail])
+                    return rewriter.visit(product, replace(place, active=(*place.active, rule)))
+    return None
+
+
+def _through(rewriter: "Rewriter", rule: Rule, matrix: Node, node: Node) -> Node | None:
+    """The rule's value for the matrix times a combination of vectors, if it gives one for each."""
+    node = bare(node)
+    if name_of(node):
+        binding = rule.match(Node("product", (matrix, node)))
+        value = None if binding is None else rule.applied(binding)
+        return operand(value) if value else None
+    if node.kind in ("add", "neg"):
+        terms = [term for arg in node.args if (term := _through(rewriter, rule, matrix, arg))]
+        return node.with_args(*terms) if len(terms) == len(node.args) else None
+    if node.kind == "big" and node.text == r"\sum":
+        bound = set(bound_variables(node))
+        is_free = (stems_in(*bound) - stems_in(*rule.variables)).isdisjoint(stems_in(rule.pattern, rule.value))
+        body = _through(rewriter, rule, matrix, node.args[2]) if is_free and bound.isdisjoint(walk(matrix)) else None
+        return node.with_args(*node.args[:2], body) if body else None
+    if node.kind == "product" and not is_call(node) and all(_is_scalar(rewriter, each) for each in node.args[:-1]):
+        last = _through(rewriter, rule, matrix, node.args[-1])
+        return node.with_args(*node.args[:-1], bracketed(last)) if last else None
+    return None
+
+
+def _is_scalar(rewriter: "Rewriter", factor: Node) -> bool:
+    name = name_of(factor)
+    if name is None:
+        return factor.kind == "number"
+    shape = rewriter.reading.scope.shape(name)
+    return shape[0].kind == "scalar" if shape else not (name.bold or name.is_capital)
 
 
 def _candidates(library: Library, node: Node) -> list[Rule]:
@@ -82,8 +146,12 @@ def _may_apply(rewriter: "Rewriter", rule: Rule, node: Node, place: Place) -> bo
         return False
     if name and (name.text in place.kept or name.stem in rewriter.unknowns):
         return False
-    # A condition holds at one point, so it cannot be differentiated.
-    return place.needed.isdisjoint(stems_in(node)) or not (isinstance(says, Relation) and says.role == "condition")
+    # A condition holds at one point, so it cannot be differentiated. It can be summed over an index that it leaves free.
+    fixed = stems_in(rule.pattern, rule.value) - stems_in(*rule.variables)
+    varying = place.needed - (
+        customs.letters("indices") - fixed if any(map(is_index_letter, rule.variables)) else set()
+    )
+    return varying.isdisjoint(stems_in(node)) or not (isinstance(says, Relation) and says.role == "condition")
 
 
 def _sites(node: Node, pattern: Node) -> Iterator[Site]:

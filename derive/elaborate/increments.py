@@ -192,7 +192,10 @@ def pulled_back(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
 def _chain(factors: Sequence[Node]) -> list[Node] | None:
     """The factors from the outermost on, if each is the derivative of what the one before it is by."""
     links = [bare(factor) for factor in factors]
-    if len(links) < 2 or any(link.kind != "derivative" or len(link.args) != 2 for link in links):
+    are_slopes = [link.kind == "derivative" and len(link.args) == 2 for link in links]
+    if are_slopes == [False, True] and (name := name_of(links[0])) and name.letter == r"\delta":
+        return links  # backpropagation's name for the links before
+    if len(links) < 2 or not all(are_slopes):
         return None
     for order in (links, links[::-1]):
         if all(without_fonts(outer.args[1]) == without_fonts(inner.args[0]) for outer, inner in pairwise(order)):

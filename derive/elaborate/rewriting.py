@@ -19,7 +19,7 @@ from derive.elaborate.library import INCREMENT, NAMED, Library, Place
 from derive.elaborate.reading import Choice, Reading, Unreadable
 from derive.elaborate.rules import Rule, is_recursive
 from derive.elaborate.slopes import layer_letters, with_plain_derivatives
-from derive.elaborate.variants import by_bayes, by_variant
+from derive.elaborate.variants import by_bayes, by_variant, with_functions_combined
 from derive.resolve import customs
 from derive.resolve.hypotheses import Relation
 from derive.resolve.names import (
@@ -54,7 +54,7 @@ class Rewriter:
         library = library.with_layers(layer_letters(sides))
         self.reading, self.library, self.unknowns = reading, library, unknowns
         plain = with_plain_derivatives(reading, library, [library.layered(side) for side in sides])
-        plain = with_customs(reading, library, plain, unknowns)
+        plain = with_customs(reading, library, with_functions_combined(library, plain), unknowns)
         self._plain, sides = dict(zip(sides, plain, strict=True)), plain
         self.is_premise = False
         self.count = 0

@@ -119,6 +119,8 @@ def _matches(pattern: Node, node: Node, variables: frozenset[Node], binding: Bin
         return without_fonts(binding.setdefault(pattern, node)) == without_fonts(node)
     if pattern.kind == "add" and (shift := _shift(pattern)) and shift[0] in variables and (theirs := _shift(node)):
         return _matches(shift[0], shifted(theirs[0], theirs[1] - shift[1]), variables, binding)
+    if pattern.kind == node.kind == "big" and (renamed := _with_index_of(node, pattern)) is not pattern:
+        return _matches(renamed, node, variables, binding)
     if not variables or not pattern.args:
         return pattern == without_fonts(node)
     if pattern.kind != node.kind or len(pattern.args) != len(node.args):
@@ -136,6 +138,16 @@ def _matches(pattern: Node, node: Node, variables: frozenset[Node], binding: Bin
         if any(_letter(ours) != _letter(theirs) and theirs.kind != "number" for ours, theirs in pairs):
             return False
     return all(_matches(ours, theirs, variables, binding) for ours, theirs in zip(pattern.args, node.args, strict=True))
+
+
+def _with_index_of(node: Node, pattern: Node) -> Node:
+    """The pattern's sum with the index letter of the node's, if it has no other use for that letter."""
+    ours, theirs = bound_variables(pattern), bound_variables(node)
+    if len(ours) != 1 or len(theirs) != 1 or not all(map(is_index_letter, (*ours, *theirs))):
+        return pattern
+    if theirs[0].text in stems_in(pattern):
+        return pattern
+    return pattern.with_args(*(substituted(arg, {ours[0]: without_fonts(theirs[0])}) for arg in pattern.args))
 
 
 def _shift(index: Node) -> tuple[Node | None, int] | None:

@@ -1,11 +1,11 @@
 """Definitions that are used in another form than they were given in: with other arguments, scripts or powers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive import messages
-from derive.elaborate.library import LIBERTY, Place
+from derive.elaborate.library import LIBERTY, Library, Place
 from derive.elaborate.rules import Binding, Rule
 from derive.resolve import customs
 from derive.resolve.declarations import node_of
@@ -23,7 +23,7 @@ from derive.resolve.names import (
     without_fonts,
 )
 from derive.syntax.printer import latex
-from derive.syntax.tree import Node, bracketed, walk
+from derive.syntax.tree import Node, bare, bracketed, joined, once_a_node, rewrite, walk
 
 if TYPE_CHECKING:
     from derive.elaborate.rewriting import Rewriter
@@ -70,7 +70,8 @@ def _of_call(rewriter: "Rewriter", rule: Rule, node: Node, name: Name) -> Iterat
         if stems_in(parameter).isdisjoint(stems_in(rest)) and (binding := whole.match(node)) is not None:
             yield whole, binding
     arguments = {without_fonts(item) for item in sum(arguments_of(node), ())}
-    if name.stem in customs.letters("probabilities") or not all(map(name_of, arguments)):
+    is_density = name.stem in customs.letters("probabilities") or any(item.text == "|" for item in node.args[1].args)
+    if is_density or not all(map(name_of, arguments)):
         return  # a density with fewer arguments is a marginal
     named = {each for each in arguments if each.text not in _ALL_PARAMETERS or each.text in reach}
     if named < set(rule.parameters) or (set(rule.parameters) < arguments and stems_in(*arguments) <= reach):
@@ -108,3 +109,38 @@ def by_bayes(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
     rewriter.reading.assume(messages.PROBABILITY_RULES)
     joint = rewriter.unfolded(rule, rule.match(reverse) or {}, place), rewriter.visit(call(head, *main), place)
     return Node("frac", (Node("product", joint), call(head, *given)))
+
+
+def with_functions_combined(library: Library, sides: Sequence[Node]) -> list[Node]:
+    """`(f + g)(x)` as `f(x) + g(x)`, and `(f \\circ g)(x)` as `f(g(x))`."""
+    if not any(map(_has_two_brackets, sides)):
+        return list(sides)
+    called = {part.args[0].text for side in sides for part in walk(side) if is_call(part)}
+
+    def is_function(node: Node) -> bool:
+        defined = (is_call(rule.pattern) for rule in library.definitions(node.text))
+        return node.kind == "name" and (node.text in called or any(defined))
+
+    def at(function: Node, point: Sequence[Node]) -> Node | None:
+        function = bare(function)
+        if function.kind == "binary" and function.text == r"\circ":
+            inner = at(function.args[1], point)
+            return at(function.args[0], [inner]) if inner else None
+        if function.kind in ("add", "neg"):
+            terms = [term for arg in function.args if (term := at(arg, point))]
+            return bracketed(function.with_args(*terms)) if len(terms) == len(function.args) else None
+        return call(function, *point) if is_function(function) else None
+
+    def combined(node: Node) -> Node | None:
+        if node.kind != "product" or len(node.args) < 2 or any(each.kind != "group" for each in node.args[-2:]):
+            return None
+        value = at(node.args[-2], node.args[-1].args)
+        return joined("product", [*node.args[:-2], value]) if value else None
+
+    return [rewrite(side, combined) for side in sides]
+
+
+@once_a_node
+def _has_two_brackets(node: Node) -> bool:
+    is_here = node.kind == "product" and [each.kind for each in node.args[-2:]] == ["group", "group"]
+    return is_here or any(map(_has_two_brackets, node.args))
