@@ -1,7 +1,7 @@
 r"""Equations that the field takes for granted, such as `H = X (X^T X)^{-1} X^T`.
 
-One is offered only for a name that the document has not defined, that stands on one side alone and is not the whole of
-it, and whose value is in symbols that the statement already has.
+One is offered only for a name or a function that the document has not defined and that the statement does not set out
+to find, and only if its value is in symbols that the statement already has.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,7 @@ from derive.elaborate.library import LIBERTY, Library
 from derive.elaborate.reading import Reading
 from derive.elaborate.rules import matched
 from derive.resolve.names import (
+    Name,
     bound_variables,
     head_name,
     innermost,
@@ -21,7 +22,6 @@ from derive.resolve.names import (
     names_in,
     operand,
     substituted,
-    without_estimate,
     without_fonts,
 )
 from derive.resolve.shaping import shaped
@@ -37,7 +37,6 @@ _EQUATIONS = (
         for name, rest in (("H", ""), ("P", ""), ("M", "I -"))
         for script, x in (("", "X"), *((f"_{{{x}}}", x) for x in ("X", "X_1", "X_2", "Z")))
     ),
-    *((rf"\hat{{{w}}}", f"(X^T X)^{{-1}} X^T {y}") for w in _WEIGHTS for y in "yY"),
     *((rf"\hat{{{y}}}", rf"X \hat{{{w}}}") for w in _WEIGHTS for y in "yY"),
     *((rf"\hat{{{y}}}", f"H {y}") for y in "yY"),
     *((y, f"X {w} + {e}") for w in _WEIGHTS for y in "yY" for e in _ERRORS),
@@ -81,12 +80,12 @@ def _customs() -> dict[str, list[tuple[Node, Node]]]:
     return found
 
 
-def with_customs(reading: Reading, library: Library, sides: Sequence[Node], unknowns: frozenset[str]) -> list[Node]:
+def with_customs(reading: Reading, library: Library, sides: Sequence[Node]) -> list[Node]:
     """The sides, with customary values for their names if the reading takes them. Premises take none."""
     values = {
         node: value
         for node, value in (_values(*sides) if len(sides) == 2 else ())
-        if _is_undefined(library, node) and without_estimate(innermost(_head(node)).text) not in unknowns
+        if _is_undefined(library, node) and not _has_more_parts(library, node, value)
     }
     if not values or not reading.opts(LIBERTY, "equations", 0.8):
         return list(sides)
@@ -114,15 +113,20 @@ def _is_undefined(library: Library, node: Node) -> bool:
     )
 
 
+def _has_more_parts(library: Library, node: Node, value: Node) -> bool:
+    """Whether the document has split a count into other parts than the two of its customary value."""
+    parts = (Name(node.text, "_", (Node("number", text=digit),)) for digit in "0123")
+    return node.text in _COUNTS and any(library.scope.has_seen(part) and part not in names_in(value) for part in parts)
+
+
 @lru_cache(maxsize=16)
 def _values(left: Node, right: Node) -> list[tuple[Node, Node]]:
     found = []
     for side, other in ((left, right), (right, left)):
         for node in dict.fromkeys(_named_parts(side)):
             rows = _customs().get(innermost(_head(node)).text, [])
-            if rows and (
-                is_call(node) or not (node is bare(side) or without_fonts(node) in walk(without_fonts(other)))
-            ):
+            is_sought = node is bare(side) and (side is left or not is_call(node))
+            if rows and not is_sought and (is_call(node) or without_fonts(node) not in walk(without_fonts(other))):
                 values = (_value(pattern, value, node, side, other) for pattern, value in rows)
                 found += [(node, value) for value in values if value][:1]
     return found
@@ -138,7 +142,7 @@ def _named_parts(node: Node) -> Iterator[Node]:
 
 
 def _value(pattern: Node, value: Node, node: Node, side: Node, other: Node) -> Node | None:
-    """The value at the node, if the other side has its symbols. What the node's own side has will do for X and n."""
+    """The value at the node, if the other side has its symbols. X and n may be on either side."""
     binding = matched(pattern, node, _FREE)
     if binding is None:
         return None

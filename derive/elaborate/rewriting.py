@@ -54,7 +54,7 @@ class Rewriter:
         library = library.with_layers(layer_letters(sides))
         self.reading, self.library, self.unknowns = reading, library, unknowns
         plain = with_plain_derivatives(reading, library, [library.layered(side) for side in sides])
-        plain = with_customs(reading, library, with_functions_combined(library, plain), unknowns)
+        plain = with_customs(reading, library, with_functions_combined(library, plain))
         self._plain, sides = dict(zip(sides, plain, strict=True)), plain
         self.is_premise = False
         self.count = 0

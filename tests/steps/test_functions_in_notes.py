@@ -119,3 +119,16 @@ def test_custom_is_cited_and_never_accuses(left: str, right: str, near_miss: str
 
 def test_definition_overrides_custom() -> None:
     assert last_step("Let $H = X X^T$.", "(I - H) v", "v - X (X^T X)^{-1} X^T v").verdict in ("unchecked", "wrong")
+
+
+@pytest.mark.parametrize(
+    ("before", "left", "right"),
+    [
+        ("Suppose $2 x = g(x)$.", "3 g(u)", "6 u"),
+        ("We count $$n_1 + n_2 + n_3 > 0$$", r"\frac{n_1 a}{n} + \frac{n_2 a}{n}", "a"),
+        (r"Let $L(y \mid a, b) = a y + b$.", r"2 L(y \mid a)", "2 (a y + b)"),
+    ],
+    ids=["a point is no definition", "a third group", "a density with fewer conditions"],
+)
+def test_equation_is_not_stretched(before: str, left: str, right: str) -> None:
+    assert last_step(before, left, right).verdict not in ("proved", "tested")
