@@ -146,7 +146,7 @@ def _may_apply(rewriter: "Rewriter", rule: Rule, node: Node, place: Place) -> bo
         return False
     if name and (name.text in place.kept or name.stem in rewriter.unknowns):
         return False
-    # A condition holds at one point, so it cannot be differentiated. It can be summed over an index that it leaves free.
+    # A condition holds at one point, so it cannot be differentiated. It can be summed over a free index.
     fixed = stems_in(rule.pattern, rule.value) - stems_in(*rule.variables)
     varying = place.needed - (
         customs.letters("indices") - fixed if any(map(is_index_letter, rule.variables)) else set()

@@ -109,9 +109,7 @@ class Library:
             left, right = (self.layered(self.grammar.settled(side)) for side in (says.left, says.right))
             self._rules[hypothesis] = [
                 rule_from(left, right, hypothesis, f"{hypothesis.time}>", restricted=says.restricted),
-                rule_from(
-                    right, left, hypothesis, f"{hypothesis.time}<", restricted=says.restricted or not head_name(right)
-                ),
+                rule_from(right, left, hypothesis, f"{hypothesis.time}<", restricted=not _is_general(says, right)),
             ]
         return self._rules[hypothesis]
 
@@ -124,6 +122,12 @@ class Library:
             ]
             self._reach[rule] = own.union(*further)
         return self._reach[rule]
+
+
+def _is_general(says: Relation, right: Node) -> bool:
+    """Whether the right side names what the left gives at every index or argument. `x = g(x)` is of one point."""
+    is_of_a_point = says.role != "claim" and is_call(right) and len(right.args[1].args) == 1
+    return head_name(right) is not None and not (says.restricted or is_of_a_point)
 
 
 @once_a_node
