@@ -115,6 +115,9 @@ def _with_variable(reading: Reading, library: Library, sides: Sequence[Node]) ->
     if len(named) != 1:
         return list(sides)
     (variable,) = named.values()
+    written = stems_in(*sides)
+    if variable.text not in written and not written.isdisjoint(customs.letters("variables")):
+        return list(sides)  # the head hid its parameter, as p(x) does, and the statement shows it
 
     def completed(node: Node) -> Node | None:
         if not _lacks_variable(node):
