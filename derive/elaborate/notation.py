@@ -9,13 +9,16 @@ from derive.elaborate.dependence import with_hidden_parameters
 from derive.elaborate.divergences import with_divergences
 from derive.elaborate.library import Library
 from derive.elaborate.reading import Reading
+from derive.elaborate.shorthands import with_shorthands
 from derive.resolve import customs
 from derive.resolve.names import (
     EXPECTATION,
     MOMENTS,
+    VARIANCE,
     arguments_of,
     bound_variables,
     call,
+    free_stems,
     index_run,
     innermost,
     is_call,
@@ -27,6 +30,7 @@ from derive.resolve.names import (
     substituted,
     without_estimate,
 )
+from derive.resolve.sampling import is_moment, squared
 from derive.syntax.printer import latex
 from derive.syntax.tree import EMPTY, Node, bare, parts_of, rewrite, walk
 
@@ -66,6 +70,7 @@ def with_one_spelling(
         if primed and reading.opts("slip", stem + "'", 2.6):
             reading.slip = (stem, stem + "'")
             nodes[:2] = [rewrite(node, partial(_with_prime, stem)) for node in nodes[:2]]
+    nodes[:2] = with_shorthands(reading, library, nodes[:2])
     return nodes
 
 
@@ -88,39 +93,47 @@ def as_written(reading: Reading, left: Node, right: Node) -> list[Node]:
         sides = [_with_implied_sums(reading, side) for side in sides]
     sides = with_hidden_parameters(reading, sides)
     sides = with_divergences(reading, sides)
-    if EXPECTATION not in stems_in(*sides):
+    return sides if stems_in(*sides).isdisjoint(MOMENTS) else _with_sums(reading, sides)
+
+
+def _with_sums(reading: Reading, sides: list[Node]) -> list[Node]:
+    parts = [part for side in sides for part in walk(side)]
+    binders = [part for part in parts if _density_in(part)]
+    if not binders or not any(map(is_moment, parts)) or not reading.opts("expectation as sum", "", 0.9):
         return sides
-    binder = next((part for side in sides for part in walk(side) if _density_in(part)), None)
-    if binder is None or not any(_is_expectation(part) for side in sides for part in walk(side)):
-        return sides
-    if not reading.opts("expectation as sum", "", 0.9):
-        return sides
-    weight = _density_in(binder)
-    assert weight is not None
-    variable = bound_variables(binder)[0]
-    reading.assume(messages.IS_DENSITY.format(latex(weight)))
 
     def summed(node: Node) -> Node | None:
-        if not _is_expectation(node) or len(arguments_of(node)[0]) != 1:
+        if not is_moment(node) or len(arguments_of(node)[0]) != 1:
+            return None
+        if innermost(node.args[0]).text == VARIANCE and node.args[0].kind == "name" and not arguments_of(node)[1]:
+            subject = node.args[1].args[0]
+            centred = Node("add", (subject, Node("neg", (call(letter(EXPECTATION), subject),))))
+            return summed(call(letter(EXPECTATION), squared(centred)))
+        if not _is_expectation(node):
             return None
         body = rewrite(arguments_of(node)[0][0], summed)
-        head = node.args[0]
-        own = next((part for part in walk(head.args[1]) if is_call(part)), None) if head.kind == "sub" else None
-        if (
-            own is None
-            and head.kind == "sub"
-            and innermost(weight.args[0]).text not in stems_in(head.args[1])
-            and not stems_in(variable) & stems_in(head.args[1])
-            and variable.text.upper() not in stems_in(head.args[1])
-        ):
-            return None
-        if variable.kind == "name" and variable.text.islower():
-            body = substituted(body, {letter(variable.text.upper()): variable})
-        return operand(
-            binder.with_args(*binder.args[:2], Node("product", (own or weight, operand(body))), *binder.args[3:])
-        )
+        stems = {stem.lower() for stem in free_stems(body)}
+        binder = next((each for each in binders if bound_variables(each)[0].text.lower() in stems), binders[0])
+        return _as_sum(reading, node.args[0], body, binder)
 
     return [rewrite(side, summed) for side in sides]
+
+
+def _as_sum(reading: Reading, head: Node, body: Node, binder: Node) -> Node | None:
+    """The expectation of the body in the form of the binder, unless its label names another variable or density."""
+    weight, variable = _density_in(binder), bound_variables(binder)[0]
+    assert weight is not None
+    own = next((part for part in walk(head.args[1]) if is_call(part)), None) if head.kind == "sub" else None
+    names = {innermost(weight.args[0]).text, variable.text.upper(), *stems_in(variable)}
+    if own is None and head.kind == "sub" and names.isdisjoint(stems_in(head.args[1])):
+        return None
+    reading.assume(messages.IS_DENSITY.format(latex(weight)))
+    if variable.kind == "name" and variable.text.islower():
+        body = substituted(body, {letter(variable.text.upper()): variable})
+    value = operand(
+        binder.with_args(*binder.args[:2], Node("product", (own or weight, operand(body))), *binder.args[3:])
+    )
+    return head.with_args(value, head.args[1]) if head.kind == "sup" and head.args[1].kind == "number" else value
 
 
 def _with_arguments(left: Node, right: Node) -> list[Node]:

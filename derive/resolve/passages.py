@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from derive.algebra.sizes import Shape
 from derive.read.document import Span
-from derive.resolve import declarations, lexicon, prose
+from derive.resolve import declarations, lexicon, prose, sampling
 from derive.resolve.hypotheses import (
     HasFact,
     HasShape,
@@ -178,7 +178,7 @@ class SentenceReader:
         below = [
             says for member in mention.chain.members if member.node for says in declarations.sizes_below(member.node)
         ]
-        stated = [*(self.declared[at] or below), *self.asserted[at]]
+        stated = [*(self.declared[at] or below), *sampling.with_two_moments(mention.chain), *self.asserted[at]]
         for says in sorted(stated, key=lambda says: not isinstance(says, HasShape | Holds)):
             if (
                 isinstance(says, Relation)

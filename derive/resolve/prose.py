@@ -14,7 +14,7 @@ from typing import NamedTuple, cast
 from derive.algebra import facts
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import ONE, Size
-from derive.resolve import lexicon, stance
+from derive.resolve import lexicon, sampling, stance
 from derive.resolve.declarations import in_set, listed_names, moment, node_of, orthogonal, shape_from, size_in
 from derive.resolve.hypotheses import (
     HasFact,
@@ -29,7 +29,7 @@ from derive.resolve.hypotheses import (
     Statement,
     Trait,
 )
-from derive.resolve.names import EXPECTATION, VARIANCE, Name, head_name, innermost, name_of, operand
+from derive.resolve.names import EXPECTATION, VARIANCE, Name, call, head_name, innermost, letter, name_of, operand
 from derive.resolve.sentences import MARK, Sentence
 from derive.resolve.shaping import shaped
 from derive.syntax.tree import EMPTY, ZERO, Node, bare
@@ -49,6 +49,7 @@ _LIST = rf"{_ITEM}(?:\s*(?:,|{_AND}|,\s*{_AND})\s*{_ITEM})*"
 _SUBJECTS = re.compile(_LIST, re.IGNORECASE)
 _FILL = rf"(?:\s|{_ARTICLE}|{_COPULA}|given by|equal to|de)*"
 _TIES = ("eigenvector_of", "eigenvalue", "null_of", "unbiased_for")
+_LAWS = {"poisson": r"\mathrm{Poisson}", "bernoulli": r"\mathrm{Bernoulli}"}
 _MEASURES = {
     "rows": rf"({_ITEM}|\d+)\s*{_measure('rows')}",
     "columns": rf"({_ITEM}|\d+)\s*{_measure('columns')}",
@@ -57,8 +58,10 @@ _MEASURES = {
         entry: rf"{_measure(entry)}\s*({_ITEM})"
         for entry in ("size", "rank", "orthogonal_to", "independent_of", "function_of", *_TIES)
     },
-    **{entry: rf"{_measure(entry)}{_FILL}({_LIST}|zero|0)" for entry in ("mean", "variance")},
-    "zero_mean": r"(zero[- ]mean|(?:moyenne|espérance) nulle)",
+    **{entry: rf"{_measure(entry)}{_FILL}({_LIST}|zero|0)" for entry in ("mean", "variance", "deviation")},
+    **{entry: rf"{_measure(entry)}[\s(]*({_ITEM})\s*\)?" for entry in _LAWS},
+    "white_noise": f"({_measure('white_noise')})",
+    "zero_mean": r"(zero[- ](?:mean|expectation)s?|mean-zero|(?:moyenne|espérance) nulle)",
     **{entry: rf"{_measure(entry)}{_FILL}({_ITEM})" for entry in ("as_rows", "as_columns")},
 }
 _MEASURE = {entry: re.compile(pattern, re.IGNORECASE) for entry, pattern in _MEASURES.items()}
@@ -120,6 +123,13 @@ class _Phrase:
 
 def assertions(sentence: Sentence) -> Iterator[Assertion]:
     """Everything that the sentence's words say, in order."""
+    is_weak = lexicon.mentions(sentence.text, "uncorrelated")
+    for says, at in (*_predicated(sentence), *sampling.named_moments(sentence)):
+        stated = sampling.uncorrelated(says) if is_weak and isinstance(says, Independent) else [says]
+        yield from (Assertion(each, at) for each in stated)
+
+
+def _predicated(sentence: Sentence) -> Iterator[Assertion]:
     text, position = sentence.text, 0
     nodes = [_subject_node(sentence, at) for at in range(len(sentence.mentions))]
     placed: set[int] = set()  # where the properties start that have been given to a subject
@@ -203,13 +213,15 @@ def _read_phrase(
             if table == "facts" and (not is_possessed or entry in _POSSESSED):
                 (phrase.facts if is_asserted else phrase.denied).extend(cast(list[Fact], entry.split(", ")))
                 phrase.placed.add(start)
-            elif table == "traits" and is_asserted:
+            elif table == "traits" and is_asserted and not (is_possessed and entry == "fixed"):
                 phrase.traits.extend(cast(list[Trait], entry.split(", ")))
         pending.clear()
 
     while token := _TOKEN.search(text, position):
         start, word = token.start(), token[0]
         if measure := _measure_at(text, start):
+            if measure[0] == "variance":  # "constant variance"
+                pending[:] = [each for each in pending if each[1] != "fixed"]
             keep()
             values = [nodes[int(number)] for number in MARK.findall(measure[1][1])[:count]]
             values = values or [Node("number", text=measure[1][1]) if measure[1][1].isdigit() else ZERO]
@@ -224,6 +236,8 @@ def _read_phrase(
                 phrase.sizes = node
             elif node and innermost(node).text == r"\mathbb{R}":
                 phrase.space = node
+            elif node and sampling.is_law(node) and is_asserted:
+                phrase.measures.append(("law", [node]))
             else:
                 break
         elif known := _WORDS.pattern.match(text, start):
@@ -364,6 +378,13 @@ def _of_name(phrase: _Phrase, name: Name, place: int, count: int) -> Iterator[St
             yield moment(VARIANCE if entry == "variance" else EXPECTATION, node_of(name), value)
             if entry == "variance" and other and other.is_capital:
                 yield HasFact(other, "positive definite")
+        elif entry == "white_noise":
+            yield from (HasTrait(name, trait) for trait in ("random", "independent", "identical"))
+            yield moment(EXPECTATION, node_of(name), ZERO)
+        elif entry == "deviation":
+            yield from (HasTrait(name, "random"), moment(VARIANCE, node_of(name), sampling.squared(value)))
+        elif entry == "law" or entry in _LAWS:
+            yield from sampling.distributed_as(name, value if entry == "law" else call(letter(_LAWS[entry]), value))
         elif entry == "orthogonal_to":
             yield orthogonal(node_of(name), value)
         elif entry == "independent_of" and other:
@@ -379,7 +400,7 @@ def _of_name(phrase: _Phrase, name: Name, place: int, count: int) -> Iterator[St
         kind = kind or "matrix"
         sizes = {"scalar": (ONE, ONE), "vector": (None, ONE), "row": (ONE, None), "matrix": (rows, columns)}[kind]
         yield HasShape(name, kind, *sizes, square=phrase.square)
-    is_random = any(entry == "variance" for entry, _ in phrase.measures)
+    is_random = any(entry in ("variance", "deviation") for entry, _ in phrase.measures)
     if "standard" in phrase.traits or ("centred" in phrase.facts and (is_random or "random" in phrase.traits)):
         yield moment(EXPECTATION, node_of(name), ZERO)
     if "standard" in phrase.traits:

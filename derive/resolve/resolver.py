@@ -21,7 +21,7 @@ from itertools import pairwise
 
 from derive.algebra.facts import Fact, closure
 from derive.read.document import Block, Boundary, Heading, Span
-from derive.resolve import declarations, lexicon, prose, stance
+from derive.resolve import declarations, lexicon, prose, sampling, stance
 from derive.resolve.declarations import are_contrary
 from derive.resolve.hypotheses import (
     Convention,
@@ -86,6 +86,9 @@ class Resolver:
         self._case_hypotheses: list[Hypothesis] = []
         self._facts: list[Hypothesis] = []  # that were stated
         self._resting: defaultdict[Hypothesis, list[Hypothesis]] = defaultdict(list)  # what was derived from each
+        self._population: dict[str, Node] = {}  # its moments, by operator
+        self._population_span = Span(0, 0)
+        self._appeals = False  # the last words appealed to independence, and had no formula to apply to
         self._doubts = False  # the last words were those of a quiz, or the like
         self.is_doubted = False  # the formulas of the sentence in hand may be false on purpose
         self.is_obscure = False  # since the last step, a sentence with no formula was not understood
@@ -124,6 +127,7 @@ class Resolver:
 
     def _enter(self, heading: Heading) -> None:
         self._end_case()
+        self._appeals = False
         self._doubts = lexicon.mentions(heading.text, "quiz_heading")
         self.is_obscure = len(heading.text.split()) > _LONGEST_TITLE and not lexicon.is_only_working(heading.text)
         self._said = heading.text + " "
@@ -199,6 +203,9 @@ class Resolver:
                 self._add(Convention(topic), Span(sentence.start, sentence.start), self._document)
         if (facts := stance.retracted(sentence)) is not None:
             self._retract(facts, Span(sentence.start, sentence.start))
+        sentence, own = self._with_variances(sentence), Region(self._section)
+        has_appealed = self._appeal(sentence, own)
+        self._draw_from_population(sentence)
         if sentence.mentions:
             self.store.sentences.append(self._sentence)
             yield from SentenceReader(self, sentence, self._said).passages()
@@ -215,6 +222,42 @@ class Resolver:
         steps = [at for at, mention in enumerate(sentence.mentions) if mention.display]
         self._said = (sentence.after(steps[-1]) if steps else sentence.text) + " "
         self.is_obscure &= not steps
+        if has_appealed:
+            self.store.close(own)
+
+    def _with_variances(self, sentence: Sentence) -> Sentence:
+        """V(X) is a variance once the text has used it so, unless V is a value function or an array."""
+        span = Span(sentence.start, sentence.start)
+        if lexicon.mentions(sentence.text, "other V") and not self.scope.convention("other V"):
+            self._add(Convention("other V"), span, self._document)
+        if sampling.names_v_as_variance(sentence) and not self.scope.convention("other V", "V for variance"):
+            self._add(Convention("V for variance"), span, self._document)
+        is_variance = self.scope.convention("other V", "V for variance") == "V for variance"
+        return sampling.with_variances(sentence, v_is_variance=is_variance and not self.scope.is_stated(Name("V")))
+
+    def _appeal(self, sentence: Sentence, own: Region) -> bool:
+        """ "By independence" holds for the formulas of its sentence, or else for the display straight after it."""
+        asserted = (says for says, _ in prose.assertions(sentence))
+        appeals = sampling.appeals_to_independence(sentence, asserted) and not self.is_doubted
+        is_led_in = self._appeals and any(mention.display for mention in sentence.mentions)
+        is_led_in = is_led_in and lexicon.is_only_working(sentence.text)
+        self._appeals = appeals and not sentence.mentions
+        if appeals and lexicon.mentions(sentence.text, "supposing"):
+            self.start_case(otherwise=False)
+            own = self.region_for("case")
+        for mention in sentence.mentions if appeals or is_led_in else ():
+            is_declaration = mention.chain.members[-1].sign.startswith(r"\sim")
+            for says in list(sampling.independent_in(mention, self.scope)):
+                self._add(says, mention.chain.span, self._topic if is_declaration else own)
+        return appeals or is_led_in
+
+    def _draw_from_population(self, sentence: Sentence) -> None:
+        if named := sampling.population_moments(sentence):
+            self._population |= named
+            self._population_span = sentence.mentions[0].chain.span
+        for mention in sentence.mentions if self._population else ():
+            for says in list(sampling.of_population(mention, self._population, self.scope)):
+                self._add(says, self._population_span, self._matter or self._section)
 
     def _retract(self, facts: list[Fact], span: Span) -> None:
         """Denies these facts of any symbol; or, if none is named, those that were stated last."""
@@ -365,7 +408,8 @@ class Resolver:
             self.store.definitions[head.stem].append(hypothesis)
             self.store.defined.append(hypothesis)
         if origin == "stated" and not lexicon.mentions(passage.lead.rpartition("\n")[2], "constraint"):
-            for says in _implied(relation, passage, knows_svd=bool(self.scope.convention("svd"))):
+            implied = _implied(relation, passage, knows_svd=bool(self.scope.convention("svd")))
+            for says in (*implied, *sampling.implied_by(relation, self.scope)):
                 self._add(says, span, self._topic if region is self._document else region)
         return hypothesis
 

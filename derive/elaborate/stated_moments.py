@@ -1,0 +1,221 @@
+"""What the document states of the random factors of a term: their means, their variances, and how they are tied."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from derive import messages
+from derive.algebra import terms as t
+from derive.algebra.sizes import ONE, Shape
+from derive.algebra.terms import Term
+from derive.elaborate.context import Context, StatedMoment
+from derive.elaborate.products import alike
+from derive.elaborate.randomness import Measure
+from derive.resolve import customs
+from derive.resolve.hypotheses import Hypothesis, Independent
+from derive.resolve.names import (
+    EXPECTATION,
+    VARIANCE,
+    Name,
+    is_index_letter,
+    name_of,
+    names_in,
+    stems_in,
+)
+from derive.resolve.sampling import vanishing_pair
+from derive.syntax.tree import ONE as UNIT
+from derive.syntax.tree import Node, bare, is_zero, joined, parts_of
+
+
+class Stated:
+    """`random` has the names of the symbols that are random under the measure, by label."""
+
+    def __init__(self, ctx: Context, measure: Measure, random: Mapping[str, Name]) -> None:
+        self.ctx, self.measure, self.random = ctx, measure, random
+
+    def name(self, leaf: Term) -> Name | None:
+        return self.ctx.variables.get(leaf.data.name) if leaf.op == "symbol" else None
+
+    def stems(self, term: Term) -> set[str]:
+        return {self.random[label].stem for label in term.symbols & self.random.keys()}
+
+    def has_any(self) -> bool:
+        scope = self.ctx.scope
+        stems = {name.stem for name in self.random.values()}
+        others = stems | stems_in(*self.measure.variables)
+        return bool(self.ctx.moments) or any(
+            scope.trait(name, "independent")
+            or scope.trait(name, "identical")
+            or any(scope.are_independent(name.stem, other) for other in others - {name.stem})
+            or any(pair[1].stem in stems for _, pair, _ in self._vanishing(name))
+            for name in self.random.values()
+        )
+
+    def independence(self, stems: set[str]) -> Hypothesis | None:
+        """One statement that they are all independent, since independence by pairs is not enough."""
+        said = self.ctx.scope.said(Independent, min(stems)) if len(stems) > 1 else ()
+        return next((each for says, each in said if stems <= {name.stem for name in says.names}), None)
+
+    def ignores_condition(self, term: Term) -> bool:
+        """Whether what is random in the term is independent of all that is conditioned on."""
+        given = [name_of(each) for each in self.measure.variables]
+        theirs, ours = {name.stem for name in given if name}, self.stems(term)
+        stated = self.independence(ours | theirs) if given and all(given) and ours.isdisjoint(theirs) else None
+        if stated:
+            self.ctx.reading.cite(stated)
+        return stated is not None
+
+    def tie(self, first: Term, second: Term) -> Term | None:
+        """1 where two factors are one variable and 0 where they are uncorrelated; None if that is not known."""
+        ctx = self.ctx
+        if first == second:
+            return t.UNIT
+        name, other = self.name(first), self.name(second)
+        if name and other and name.key == other.key:
+            if not self._are_members_uncorrelated(name, first):
+                return None
+            is_family = first.data.name == second.data.name
+            return t.mul(t.UNIT, *map(ctx.equals, first.args, second.args)) if is_family else t.number(0)
+        if self.vanishes(first, second, of_product=False):
+            return t.number(0)
+        said = [
+            ctx.scope.are_independent(ours, theirs) if ours != theirs else None
+            for ours in self.stems(first)
+            for theirs in self.stems(second)
+        ]
+        if not all(said):
+            return None
+        for stated in filter(None, said):
+            ctx.reading.cite(stated)
+        return t.number(0)
+
+    def _are_members_uncorrelated(self, name: Name, leaf: Term) -> bool:
+        if stated := self.ctx.scope.trait(name, "independent"):
+            self.ctx.reading.cite(stated)
+            return True
+        return any(self._from_whole(each, name, leaf) is not None for each in self._candidates(VARIANCE, leaf))
+
+    def _vanishing(self, name: Name) -> Iterator[tuple[bool, tuple[Name, Name], Hypothesis]]:
+        """Each stated `Cov(x, y) = 0` or `E[x y] = 0` with this name, as whether it is the latter and the two names."""
+        for says, hypothesis in self.ctx.scope.relations(name.stem):
+            found = vanishing_pair(says) if hypothesis.origin in ("stated", "derived") else None
+            if found and not says.restricted and found.first.stem != found.second.stem:
+                pair = (found.first, found.second)
+                yield found.is_product, pair if pair[0].stem == name.stem else (pair[1], pair[0]), hypothesis
+
+    def vanishes(self, first: Term, second: Term, *, of_product: bool) -> bool:
+        """Whether the covariance of two factors, or else the mean of their product, was said to be zero."""
+        name, other = self.name(first), self.name(second)
+        if name is None or other is None or self.measure.condition or self.measure.label:
+            return False
+        for is_product, (ours, theirs), hypothesis in self._vanishing(name):
+            if is_product != of_product or (of_product and not (first.is_scalar or second.is_scalar)):
+                continue
+            if _stands_for(ours, name, first) and _stands_for(theirs, other, second):
+                shared = [
+                    (ours.indices.index(index), at) for at, index in enumerate(theirs.indices) if index in ours.indices
+                ]
+                if all(first.args[at : at + 1] == second.args[to : to + 1] for at, to in shared):
+                    self.ctx.reading.cite(hypothesis)
+                    return True
+        return False
+
+    def typical(self, leaf: Term) -> Term:
+        """Any one member stands for the others, in a family whose members have one distribution."""
+        name = self.name(leaf)
+        stated = self.ctx.scope.trait(name, "identical") if name and leaf.args else None
+        if stated is None:
+            return leaf
+        self.ctx.reading.cite(stated)
+        return leaf.with_args((t.UNIT,) * len(leaf.args))
+
+    def value(self, operator: str, leaf: Term, shape: Shape) -> Term | None:
+        """The mean, the variance or the mean square of a factor."""
+        name = self.name(leaf)
+        if name is None:
+            return None
+        candidates = self._candidates(operator, leaf)
+        for way in (self._from_itself, self._from_whole, self._from_others):
+            for each in candidates:
+                if (value := way(each, name, leaf)) is not None:
+                    each.cite()
+                    return self._fitted(each, value, shape)
+        return None
+
+    def _candidates(self, operator: str, leaf: Term) -> list[StatedMoment]:
+        stems = self.stems(leaf)
+        return [
+            each
+            for each in self.ctx.moments
+            if each.operator == operator and stems & stems_in(each.subject) and self._applies(each, leaf)
+        ]
+
+    def _applies(self, stated: StatedMoment, leaf: Term) -> bool:
+        """A conditional moment holds without its condition too, if its value does not depend on that."""
+        known = self.measure.known
+        if stated.condition == known or (not stated.condition and self.ignores_condition(leaf)):
+            return True
+        return not known and not any(name.text in stated.condition for name in names_in(stated.value))
+
+    def _fitted(self, stated: StatedMoment, value: Term, shape: Shape) -> Term:
+        if value.is_scalar and value.op != "zero" and stated.operator != EXPECTATION and shape != value.shape:
+            value = t.mul(value, t.eye(shape[0]))
+        parts = [(stated.subject, t.symbol("", shape)), (stated.value, value)]
+        return alike(self.ctx, parts, messages.SIDES_DIFFER)[1]
+
+    def _from_itself(self, stated: StatedMoment, name: Name, leaf: Term) -> Term | None:
+        subject = name_of(stated.subject)
+        if subject is None or subject.key != name.key or not (subject.covers(name) or subject.text == name.text):
+            return None
+        scripts = [index for index in subject.indices if index.kind != "name" or is_index_letter(index)]
+        if leaf.args and (len(scripts) != len(leaf.args) or not all(map(is_index_letter, scripts))):
+            return None
+        at = leaf.args or [t.number(int(index.text)) for index in name.indices if index.text.isdigit()]
+        with self.ctx.binding({index: arg for index, arg in zip(scripts, at, strict=False) if is_index_letter(index)}):
+            return self.ctx.term(stated.value)
+
+    def _from_whole(self, stated: StatedMoment, name: Name, leaf: Term) -> Term | None:
+        """The entries of a vector whose mean is 0, or whose variance is a multiple of I."""
+        subject = name_of(stated.subject)
+        if subject is None or subject.indices or len(leaf.args) != 1 or not leaf.is_scalar or not _is_noise(name):
+            return None
+        *factors, last = parts_of("product", bare(stated.value))
+        if stated.operator == EXPECTATION:
+            return t.number(0) if is_zero(stated.value) else None
+        if not ((identity := name_of(last)) and identity.stem == "I"):
+            return None
+        stated.cite()
+        return self.ctx.term(joined("product", factors or [UNIT]))
+
+    def _from_others(self, stated: StatedMoment, name: Name, leaf: Term) -> Term | None:
+        """A vector of noise has the moments of its entries, and a member of a sample has those of any other."""
+        subject, scope = name_of(stated.subject), self.ctx.scope
+        if subject is None or len(subject.indices) > 1 or len(name.indices) > 1 or _is_labelled((subject, name)):
+            return None
+        if not stems_in(*subject.indices).isdisjoint(stems_in(stated.value)):
+            return None
+        is_stacked = not name.indices and not leaf.is_scalar and leaf.shape[1] == ONE
+        if is_stacked and not (_is_noise(name) and all(map(is_index_letter, subject.indices))):
+            return None
+        if is_stacked and stated.operator == EXPECTATION:
+            return t.zero(leaf.shape) if is_zero(stated.value) else None
+        member = name if name.indices else subject
+        said = scope.trait(member, "independent" if is_stacked else "identical")
+        if said is None or (is_stacked and stated.operator != VARIANCE):
+            return None
+        self.ctx.reading.cite(said)
+        return self.ctx.term(stated.value)
+
+
+def _is_noise(name: Name) -> bool:
+    return name.stem in customs.letters("noise") | {"u", "e"}
+
+
+def _is_labelled(names: Sequence[Name]) -> bool:
+    return any(name.indices and r"\cdot" not in name.key for name in names)
+
+
+def _stands_for(stated: Name, name: Name, leaf: Term) -> bool:
+    """Whether what is said of `stated` is said of the factor, whichever member of its family that is."""
+    indices: Sequence[Node] = stated.indices
+    if leaf.args:
+        return stated.key == name.key and len(indices) == len(leaf.args) and all(map(is_index_letter, indices))
+    return stated.text == name.text
