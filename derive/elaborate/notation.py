@@ -27,7 +27,6 @@ from derive.resolve.names import (
     name_of,
     operand,
     stems_in,
-    substituted,
     without_estimate,
 )
 from derive.resolve.sampling import is_moment, squared
@@ -111,10 +110,19 @@ def _with_sums(reading: Reading, sides: list[Node]) -> list[Node]:
             return summed(call(letter(EXPECTATION), squared(centred)))
         if not _is_expectation(node):
             return None
-        body = rewrite(arguments_of(node)[0][0], summed)
+        body = arguments_of(node)[0][0]
         stems = {stem.lower() for stem in free_stems(body)}
         binder = next((each for each in binders if bound_variables(each)[0].text.lower() in stems), binders[0])
-        return _as_sum(reading, node.args[0], body, binder)
+        variable = bound_variables(binder)[0]
+
+        def at_point(part: Node) -> Node | None:
+            if is_moment(part):
+                return summed(part) or part
+            if part.kind == "name" and variable.kind == "name" and part.text == variable.text.upper():
+                return variable
+            return part if name_of(part) else None
+
+        return _as_sum(reading, node.args[0], rewrite(body, at_point), binder)
 
     return [rewrite(side, summed) for side in sides]
 
@@ -128,8 +136,6 @@ def _as_sum(reading: Reading, head: Node, body: Node, binder: Node) -> Node | No
     if own is None and head.kind == "sub" and names.isdisjoint(stems_in(head.args[1])):
         return None
     reading.assume(messages.IS_DENSITY.format(latex(weight)))
-    if variable.kind == "name" and variable.text.islower():
-        body = substituted(body, {letter(variable.text.upper()): variable})
     value = operand(
         binder.with_args(*binder.args[:2], Node("product", (own or weight, operand(body))), *binder.args[3:])
     )

@@ -9,7 +9,7 @@ from derive.elaborate.context import Context
 from derive.elaborate.library import INCREMENT
 from derive.elaborate.usage import outside_moments
 from derive.resolve import customs
-from derive.resolve.hypotheses import Hypothesis
+from derive.resolve.hypotheses import HasTrait, Hypothesis
 from derive.resolve.names import (
     EXPECTATION,
     Name,
@@ -127,6 +127,8 @@ class Randomness:
             for item in arguments_of(part)[0]
             if (name := name_of(bare(item)))
         ]
+        given = (item for part in moments_in(ctx) for item in measure_of(ctx, part).condition)
+        self._alone += [(name, EXPECTATION) for name in map(name_of, given) if name]
         self._has_noise = any(
             is_known_random(ctx, name) for name in ctx.usage.names if name.letter not in customs.letters("data")
         ) and all(map(self._has_source, moments_in(ctx)))
@@ -142,16 +144,20 @@ class Randomness:
     def _has_source(self, part: Node) -> bool:
         """A variance is of something random, so what is stated cannot be all if it leaves one with nothing."""
         return innermost(part.args[0]).text == EXPECTATION or all(
-            any(
-                is_known_random(self.ctx, name) or is_estimate(name) or self._is_alone(name)
-                for name in outside_moments(item)
-            )
+            any(map(self._is_source, outside_moments(item)))
             or all(name.stem in self.ctx.usage.outside for name in names_in(item))
             for item in arguments_of(part)[0]
         )
 
+    def _has_any_source(self) -> bool:
+        """With nothing random, every E would do nothing, and anything could be taken out of one."""
+        return any(map(self._is_source, self.ctx.usage.names))
+
+    def _is_source(self, name: Name) -> bool:
+        return is_known_random(self.ctx, name) or is_estimate(name) or self._is_alone(name)
+
     def _is_alone(self, name: Name) -> bool:
-        """Whether it is the whole argument of a moment, as a constant seldom is."""
+        """Whether it is the whole argument or condition of a moment, as a constant seldom is."""
         return any(
             _is_same(each, name) and (operator != EXPECTATION or name.letter in customs.letters("random"))
             for each, operator in self._alone
@@ -180,7 +186,7 @@ class Randomness:
             return False  # the test point of E_x[E_D[...]]
         is_alone = self._is_alone(name)
         if name.stem not in ctx.usage.outside or (is_alone and name.letter in customs.letters("random")):
-            return is_known_random(ctx, name) or "#" in name.stem or is_estimate(name) or is_alone or self._guess(name)
+            return self._is_source(name) or "#" in name.stem or self._guess(name)
         if "#" in name.stem or self._outlasts_being_outside(name):
             return True
         self._assume_constant(name)
@@ -192,8 +198,11 @@ class Randomness:
         if is_estimate(name) and not (name.stem.startswith(r"\tilde") and name.is_capital):
             return True
         stated = scope.trait(name, "random")
-        is_remote = stated and not scope.is_near(stated) and name.letter not in customs.letters("random")
-        return is_known_random(self.ctx, name) and not is_remote
+        if stated and isinstance(stated.says, HasTrait):
+            is_origin = [index.text for index in name.indices] == ["0"] and stated.says.name.text != name.text
+            if is_origin or not (scope.is_near(stated) or name.letter in customs.letters("random")):
+                return False  # the prior mean m_0 of a random m, or a letter that has been reused
+        return is_known_random(self.ctx, name)
 
     def _assume_constant(self, name: Name) -> None:
         if name.stem in stems_in(self.node):
@@ -211,7 +220,7 @@ class Randomness:
             return is_random
         if is_random:
             reading.leave_open(messages.GUESSED_RANDOM)
-        elif name.stem in customs.letters("responses"):
+        elif name.stem in customs.letters("responses") or (which == "stated" and not self._has_any_source()):
             reading.doubt(messages.GUESSED_RANDOM)
         else:
             self._assume_constant(name)

@@ -102,13 +102,16 @@ class _Applied:
     after: Sequence[Node] = ()
 
 
+def _spelling(head: Node) -> str:
+    return _UPRIGHT.sub(r"\1", innermost(head).text)
+
+
 def _applied(node: Node) -> _Applied | None:
     """The first shorthand that the node applies, whether it is set upright or letter by letter."""
     if node.kind != "product":
         return None
     if is_call(node):
-        text = innermost(node.args[0]).text
-        name = found[1] if (found := _UPRIGHT.fullmatch(text)) else text
+        name = _spelling(node.args[0])
         return _Applied(name, node.args[0], node.args[1]) if name in _FUNCTIONS else None
     for at, factor in enumerate(node.args):
         core, run = innermost(factor), list(node.args[:at])
@@ -116,9 +119,9 @@ def _applied(node: Node) -> _Applied | None:
             run, factor = [*run, core.args[0]], with_innermost(factor, core.args[1])
         elif core.kind != "group":
             continue
-        for start in range(max(0, len(run) - _LONGEST_NAME), len(run) - 1):
+        for start in range(max(0, len(run) - _LONGEST_NAME), len(run) - is_call(core)):
             name = "".join(part.text if part.kind == "name" else "?" for part in run[start:-1])
-            if (name := name + innermost(run[-1]).text) in _FUNCTIONS:
+            if (name := name + _spelling(run[-1])) in _FUNCTIONS:
                 return _Applied(name, with_innermost(run[-1], letter(name)), factor, run[:start], node.args[at + 1 :])
     return None
 

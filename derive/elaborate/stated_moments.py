@@ -20,7 +20,7 @@ from derive.resolve.names import (
     names_in,
     stems_in,
 )
-from derive.resolve.sampling import vanishing_pair
+from derive.resolve.sampling import Vanishing, vanishing_pair
 from derive.syntax.tree import ONE as UNIT
 from derive.syntax.tree import Node, bare, is_zero, joined, parts_of
 
@@ -97,7 +97,7 @@ class Stated:
         """Each stated `Cov(x, y) = 0` or `E[x y] = 0` with this name, as whether it is the latter and the two names."""
         for says, hypothesis in self.ctx.scope.relations(name.stem):
             found = vanishing_pair(says) if hypothesis.origin in ("stated", "derived") else None
-            if found and not says.restricted and found.first.stem != found.second.stem:
+            if found and not says.restricted and _are_at_same_indices(found) and found.first.stem != found.second.stem:
                 pair = (found.first, found.second)
                 yield found.is_product, pair if pair[0].stem == name.stem else (pair[1], pair[0]), hypothesis
 
@@ -109,13 +109,10 @@ class Stated:
         for is_product, (ours, theirs), hypothesis in self._vanishing(name):
             if is_product != of_product or (of_product and not (first.is_scalar or second.is_scalar)):
                 continue
-            if _stands_for(ours, name, first) and _stands_for(theirs, other, second):
-                shared = [
-                    (ours.indices.index(index), at) for at, index in enumerate(theirs.indices) if index in ours.indices
-                ]
-                if all(first.args[at : at + 1] == second.args[to : to + 1] for at, to in shared):
-                    self.ctx.reading.cite(hypothesis)
-                    return True
+            is_aligned = first.args == second.args or not (first.args and second.args)
+            if is_aligned and _stands_for(ours, name, first) and _stands_for(theirs, other, second):
+                self.ctx.reading.cite(hypothesis)
+                return True
         return False
 
     def typical(self, leaf: Term) -> Term:
@@ -203,6 +200,11 @@ class Stated:
             return None
         self.ctx.reading.cite(said)
         return self.ctx.term(stated.value)
+
+
+def _are_at_same_indices(pair: Vanishing) -> bool:
+    """What is said of x_i and u_j is apt to hold only where i and j differ."""
+    return len({name.indices for name in (pair.first, pair.second) if any(map(is_index_letter, name.indices))}) < 2
 
 
 def _is_noise(name: Name) -> bool:

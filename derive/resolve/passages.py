@@ -44,6 +44,7 @@ class Passage:
     sentence: str
     aside: bool = False
     restricted: bool = False  # a condition on its indices stands beside it
+    indices_differ: bool = False  # its sentence says of two indices only that they are not equal
     starts_run: bool = False  # an arrow follows it
     in_statement: bool = False  # of a theorem
     in_proof: bool = False
@@ -79,6 +80,10 @@ class SentenceReader:
         self.steps = [at for at, declared in enumerate(self.declared) if declared is None]
         self.taken: set[int] = set()
         self.case_start = -1
+        limits = [mentions[at].chain.members for at in range(len(mentions)) if self._restricts_indices(at)]
+        self._indices_differ = bool(limits) and all(
+            each.node and is_index_letter(each.node) and each.sign in ("", r"\ne") for limit in limits for each in limit
+        )
 
     def _declared(self, mention: Mention, cue: Cue) -> list[Statement] | None:
         chain = mention.chain
@@ -220,6 +225,7 @@ class SentenceReader:
             sentence.text,
             mention.aside,
             restricted,
+            self._indices_differ,
             following is not None and bool(sentence.mentions[following].chain.arrow),
             in_statement="statement" in self.resolver.units,
             in_proof="proof" in self.resolver.units,

@@ -60,7 +60,7 @@ _MEASURES = {
     },
     **{entry: rf"{_measure(entry)}{_FILL}({_LIST}|zero|0)" for entry in ("mean", "variance", "deviation")},
     **{entry: rf"{_measure(entry)}[\s(]*({_ITEM})\s*\)?" for entry in _LAWS},
-    "white_noise": f"({_measure('white_noise')})",
+    **{entry: f"({_measure(entry)})" for entry in ("white_noise", "unit_variance")},
     "zero_mean": r"(zero[- ](?:mean|expectation)s?|mean-zero|(?:moyenne|espérance) nulle)",
     **{entry: rf"{_measure(entry)}{_FILL}({_ITEM})" for entry in ("as_rows", "as_columns")},
 }
@@ -72,6 +72,7 @@ _PART_START = re.compile(
     rf"[;:]|(?<=[,\s]){lexicon.words('cues', 'define')}(?<!ed)|{lexicon.words('cues', 'claim')}", re.IGNORECASE
 )
 _NEW_SUBJECT = re.compile(rf"(?:\s|{_AND})*(?:the|le|la|les|l[’']|that|its|their)\b", re.IGNORECASE)
+_OTHER_THING = re.compile(_grammar("other_thing"), re.IGNORECASE)
 _FACT_WORDS = lexicon.Scanner("facts")
 _POSSESSED = frozenset(
     (
@@ -206,6 +207,7 @@ def _read_phrase(
 ) -> int:
     """Reads words into the phrase for as long as they are about its `count` subjects, and returns where they stop."""
     pending: list[tuple[str, str, int]] = []  # adjectives that wait to see which noun they belong to
+    opening = position
     is_possessed = False  # after "has" or "with", an adjective is of the thing possessed
 
     def keep() -> None:
@@ -213,13 +215,19 @@ def _read_phrase(
             if table == "facts" and (not is_possessed or entry in _POSSESSED):
                 (phrase.facts if is_asserted else phrase.denied).extend(cast(list[Fact], entry.split(", ")))
                 phrase.placed.add(start)
-            elif table == "traits" and is_asserted and not (is_possessed and entry == "fixed"):
+            elif table == "traits" and is_asserted and not (is_possessed and (entry == "fixed" or not phrase.measures)):
                 phrase.traits.extend(cast(list[Trait], entry.split(", ")))
         pending.clear()
 
     while token := _TOKEN.search(text, position):
         start, word = token.start(), token[0]
+        if _OTHER_THING.match(text, start) or (
+            text[opening:start].strip(" ,") == "" and _is("conjunction", text, start)
+        ):
+            break  # in "constants a and random variables x", the adjective is of what follows
         if measure := _measure_at(text, start):
+            if measure[0] == "white_noise" and is_possessed:
+                break
             if measure[0] == "variance":  # "constant variance"
                 pending[:] = [each for each in pending if each[1] != "fixed"]
             keep()
@@ -230,6 +238,11 @@ def _read_phrase(
             marks = list(MARK.finditer(text, *measure[1].span(1)))
             position = marks[count - 1].end() if len(marks) > count else measure[1].end()
             continue
+        if glue := lexicon.pattern("grammar", "glue").match(text, start):
+            known = _WORDS.pattern.match(text, start)
+            if known is None or known.end() <= glue.end():
+                position = glue.end()
+                continue
         if word[0] == "§":
             node = nodes[int(word[1:])]
             if node and bare(node).text == r"\times":
@@ -260,6 +273,8 @@ def _read_phrase(
                     return following.end()
             keep()
             is_asserted = False
+        elif word == ")" and text[opening:start].lstrip().startswith("("):
+            keep()
         elif _is("general", text, start):
             phrase.traits.append("general")
         elif word == "," or _is("conjunction", text, start):
@@ -381,8 +396,9 @@ def _of_name(phrase: _Phrase, name: Name, place: int, count: int) -> Iterator[St
         elif entry == "white_noise":
             yield from (HasTrait(name, trait) for trait in ("random", "independent", "identical"))
             yield moment(EXPECTATION, node_of(name), ZERO)
-        elif entry == "deviation":
-            yield from (HasTrait(name, "random"), moment(VARIANCE, node_of(name), sampling.squared(value)))
+        elif entry in ("deviation", "unit_variance"):
+            variance = sampling.squared(value) if entry == "deviation" else Node("number", text="1")
+            yield from (HasTrait(name, "random"), moment(VARIANCE, node_of(name), variance))
         elif entry == "law" or entry in _LAWS:
             yield from sampling.distributed_as(name, value if entry == "law" else call(letter(_LAWS[entry]), value))
         elif entry == "orthogonal_to":

@@ -40,6 +40,7 @@ from derive.resolve.hypotheses import (
 )
 from derive.resolve.names import Name, head_name, is_call, name_of, names_in, stems_in, without_estimate
 from derive.resolve.passages import Passage, SentenceReader, SizeRemark
+from derive.resolve.remarks import Remarks
 from derive.resolve.scope import Scope
 from derive.resolve.sentences import MARK, SETTING_CUES, Cue, Mention, Sentence, events
 from derive.syntax.printer import latex
@@ -86,9 +87,7 @@ class Resolver:
         self._case_hypotheses: list[Hypothesis] = []
         self._facts: list[Hypothesis] = []  # that were stated
         self._resting: defaultdict[Hypothesis, list[Hypothesis]] = defaultdict(list)  # what was derived from each
-        self._population: dict[str, Node] = {}  # its moments, by operator
-        self._population_span = Span(0, 0)
-        self._appeals = False  # the last words appealed to independence, and had no formula to apply to
+        self._remarks = Remarks()
         self._doubts = False  # the last words were those of a quiz, or the like
         self.is_doubted = False  # the formulas of the sentence in hand may be false on purpose
         self.is_obscure = False  # since the last step, a sentence with no formula was not understood
@@ -127,7 +126,7 @@ class Resolver:
 
     def _enter(self, heading: Heading) -> None:
         self._end_case()
-        self._appeals = False
+        self._remarks.appeals = False
         self._doubts = lexicon.mentions(heading.text, "quiz_heading")
         self.is_obscure = len(heading.text.split()) > _LONGEST_TITLE and not lexicon.is_only_working(heading.text)
         self._said = heading.text + " "
@@ -203,9 +202,8 @@ class Resolver:
                 self._add(Convention(topic), Span(sentence.start, sentence.start), self._document)
         if (facts := stance.retracted(sentence)) is not None:
             self._retract(facts, Span(sentence.start, sentence.start))
-        sentence, own = self._with_variances(sentence), Region(self._section)
-        has_appealed = self._appeal(sentence, own)
-        self._draw_from_population(sentence)
+        sentence = self._remarks.respelt(sentence, self.scope)
+        own = self._add_remarks(sentence)
         if sentence.mentions:
             self.store.sentences.append(self._sentence)
             yield from SentenceReader(self, sentence, self._said).passages()
@@ -222,42 +220,20 @@ class Resolver:
         steps = [at for at, mention in enumerate(sentence.mentions) if mention.display]
         self._said = (sentence.after(steps[-1]) if steps else sentence.text) + " "
         self.is_obscure &= not steps
-        if has_appealed:
+        if own:
             self.store.close(own)
 
-    def _with_variances(self, sentence: Sentence) -> Sentence:
-        """V(X) is a variance once the text has used it so, unless V is a value function or an array."""
-        span = Span(sentence.start, sentence.start)
-        if lexicon.mentions(sentence.text, "other V") and not self.scope.convention("other V"):
-            self._add(Convention("other V"), span, self._document)
-        if sampling.names_v_as_variance(sentence) and not self.scope.convention("other V", "V for variance"):
-            self._add(Convention("V for variance"), span, self._document)
-        is_variance = self.scope.convention("other V", "V for variance") == "V for variance"
-        return sampling.with_variances(sentence, v_is_variance=is_variance and not self.scope.is_stated(Name("V")))
-
-    def _appeal(self, sentence: Sentence, own: Region) -> bool:
-        """ "By independence" holds for the formulas of its sentence, or else for the display straight after it."""
-        asserted = (says for says, _ in prose.assertions(sentence))
-        appeals = sampling.appeals_to_independence(sentence, asserted) and not self.is_doubted
-        is_led_in = self._appeals and any(mention.display for mention in sentence.mentions)
-        is_led_in = is_led_in and lexicon.is_only_working(sentence.text)
-        self._appeals = appeals and not sentence.mentions
-        if appeals and lexicon.mentions(sentence.text, "supposing"):
+    def _add_remarks(self, sentence: Sentence) -> Region | None:
+        """Returns the region of those that end with the sentence, if there are any."""
+        remarks = self._remarks.about(sentence, self.scope, is_doubted=self.is_doubted)
+        spans = {remark.lasts for remark in remarks}
+        if "case" in spans:
             self.start_case(otherwise=False)
-            own = self.region_for("case")
-        for mention in sentence.mentions if appeals or is_led_in else ():
-            is_declaration = mention.chain.members[-1].sign.startswith(r"\sim")
-            for says in list(sampling.independent_in(mention, self.scope)):
-                self._add(says, mention.chain.span, self._topic if is_declaration else own)
-        return appeals or is_led_in
-
-    def _draw_from_population(self, sentence: Sentence) -> None:
-        if named := sampling.population_moments(sentence):
-            self._population |= named
-            self._population_span = sentence.mentions[0].chain.span
-        for mention in sentence.mentions if self._population else ():
-            for says in list(sampling.of_population(mention, self._population, self.scope)):
-                self._add(says, self._population_span, self._matter or self._section)
+        own = Region(self._section)
+        regions = {"sentence": own, "case": self._case or own, "section": self._matter or self._section}
+        for remark in remarks:
+            self._add(remark.says, remark.span, regions.get(remark.lasts, self._topic))
+        return own if "sentence" in spans else None
 
     def _retract(self, facts: list[Fact], span: Span) -> None:
         """Denies these facts of any symbol; or, if none is named, those that were stated last."""
@@ -409,7 +385,7 @@ class Resolver:
             self.store.defined.append(hypothesis)
         if origin == "stated" and not lexicon.mentions(passage.lead.rpartition("\n")[2], "constraint"):
             implied = _implied(relation, passage, knows_svd=bool(self.scope.convention("svd")))
-            for says in (*implied, *sampling.implied_by(relation, self.scope)):
+            for says in (*implied, *sampling.implied_by(relation, self.scope, passage.indices_differ)):
                 self._add(says, span, self._topic if region is self._document else region)
         return hypothesis
 
@@ -467,6 +443,13 @@ def _is_model(relation: Relation) -> bool:
     return relation.role != "condition" and (relation.role == "claim" or len(stems_in(relation.right)) > 1)
 
 
+def _is_spectral(factors: Sequence[Name | None], words: str) -> bool:
+    """Whether a matrix that is called symmetric is factored as Q D Q^T. L D L^T is another factorisation."""
+    outer = {name and name.letter for name in factors[::2]}
+    is_symmetric = lexicon.pattern("facts", "symmetric").search(words) is not None
+    return len(outer) == 1 and outer <= set("QUV") and is_symmetric and lexicon.mentions(words, "factored")
+
+
 def _implied(relation: Relation, passage: Passage, *, knows_svd: bool) -> Iterator[Statement]:
     """The facts that an equation states, and those of the factors of a factorisation that its sentence names."""
     yield from declarations.as_facts(relation.left, relation.sign, relation.right)
@@ -478,6 +461,7 @@ def _implied(relation: Relation, passage: Passage, *, knows_svd: bool) -> Iterat
     ]
     for topic, listed in _FACTORS.items():
         is_usual = topic == "svd" and [name and name.letter for name in factors[::2]] == ["U", "V"] and knows_svd
+        is_usual |= topic == "eigen" and _is_spectral(factors, passage.lead + passage.sentence)
         is_named = is_usual or lexicon.mentions(passage.lead + passage.sentence, topic)
         if len(factors) == len(listed) and all(factors) and is_named:
             yield from (
