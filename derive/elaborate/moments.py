@@ -207,6 +207,8 @@ class _Expecting:
 
     def _of_many(self, body: Term, leaves: Sequence[Term]) -> Term:
         """The mean of a product of independent variables is the product of their means."""
+        if all(leaf.is_scalar for leaf in leaves) and (draws := self.stated.two_draws(leaves)):
+            return t.mul(self._of_two_draws(leaves, *draws), self._filled(body, [t.UNIT] * len(leaves)))
         by_stem: defaultdict[str, list[Term]] = defaultdict(list)
         for leaf in leaves:
             stems = self.stated.stems(leaf)
@@ -214,10 +216,17 @@ class _Expecting:
                 return self._summed(body)
             by_stem[stems.pop()].append(leaf)
         if (stated := self.stated.independence(set(by_stem))) is None:
-            return self._summed(body)
+            return self._summed(self.stated.typical(body))
         self.ctx.reading.cite(stated)
         means = (self._of_monomial(t.mul(*factors)) for factors in by_stem.values())
         return t.mul(*means, self._filled(body, [t.UNIT] * len(leaves)))
+
+    def _of_two_draws(self, leaves: Sequence[Term], first: Term, second: Term) -> Term:
+        """They are one variable where their indices are equal, and independent elsewhere."""
+        groups = ([leaf for leaf in leaves if self.stated.member(leaf) == draw] for draw in (first, second))
+        apart = t.mul(*(self._of_monomial(t.mul(*group)) for group in groups))
+        together = self._of_monomial(t.mul(*(t.rewritten(leaf, {second: first}.get) for leaf in leaves)))
+        return t.add(apart, t.mul(self.stated.are_one(first, second), t.sub(together, apart)))
 
     def _paired(self, body: Term, mean: Term, spread: Term, values: dict[int, Term], rest: list[int]) -> Iterator[Term]:
         """Isserlis' theorem: each Gaussian factor is its mean, or is paired with another through the covariance."""

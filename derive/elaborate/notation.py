@@ -122,15 +122,17 @@ def _with_sums(reading: Reading, sides: list[Node]) -> list[Node]:
                 return variable
             return part if name_of(part) else None
 
-        return _as_sum(reading, node.args[0], rewrite(body, at_point), binder)
+        return _as_sum(reading, node, rewrite(body, at_point), binder)
 
     return [rewrite(side, summed) for side in sides]
 
 
-def _as_sum(reading: Reading, head: Node, body: Node, binder: Node) -> Node | None:
-    """The expectation of the body in the form of the binder, unless its label names another variable or density."""
-    weight, variable = _density_in(binder), bound_variables(binder)[0]
+def _as_sum(reading: Reading, node: Node, body: Node, binder: Node) -> Node | None:
+    """The expectation of the body in the form of the binder, unless its label or its condition tells of another law."""
+    head, weight, variable = node.args[0], _density_in(binder), bound_variables(binder)[0]
     assert weight is not None
+    if arguments_of(node)[1] and not arguments_of(weight)[1] and weight.args[0].text in ("p", "P"):
+        return None
     own = next((part for part in walk(head.args[1]) if is_call(part)), None) if head.kind == "sub" else None
     names = {innermost(weight.args[0]).text, variable.text.upper(), *stems_in(variable)}
     if own is None and head.kind == "sub" and names.isdisjoint(stems_in(head.args[1])):

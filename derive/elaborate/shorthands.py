@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
@@ -13,6 +13,7 @@ from derive.elaborate.library import Library
 from derive.elaborate.randomness import is_estimate
 from derive.elaborate.reading import Reading
 from derive.elaborate.usage import outside_moments
+from derive.resolve import customs
 from derive.resolve.declarations import node_of
 from derive.resolve.names import (
     EXPECTATION,
@@ -246,8 +247,8 @@ class _Writer:
         """Beside a sample X_i, a moment of X is that of any member."""
         if not is_moment(node):
             return None
-        own = list(names_in(node.args[1]))
         members = {name.stem: name for name in self._inside() if len(name.indices) == 1}
+        own = [name for name in names_in(node.args[1]) if _may_be_random(name, members)]
         if len(own) != 1 or own[0].indices or own[0].stem not in members:
             return None
         member, scope = members[own[0].stem], self.reading.scope
@@ -277,6 +278,10 @@ class _Writer:
                 }
                 return self._meaning(node, self.library.grammar.settled(_filled(_TABLE["sample"]["value"], values)))
         return None
+
+
+def _may_be_random(name: Name, members: Container[str]) -> bool:
+    return name.stem in members or name.letter in customs.letters("random")
 
 
 def _is_mean_of_sum(node: Node) -> bool:

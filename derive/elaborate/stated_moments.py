@@ -73,7 +73,9 @@ class Stated:
             if not self._are_members_uncorrelated(name, first):
                 return None
             is_family = first.data.name == second.data.name
-            return t.mul(t.UNIT, *map(ctx.equals, first.args, second.args)) if is_family else t.number(0)
+            return self.are_one(first, second) if is_family else t.number(0)
+        if (draws := self.two_draws([first, second])) and t.rewritten(second, {draws[1]: draws[0]}.get) == first:
+            return self.are_one(*draws)
         if self.vanishes(first, second, of_product=False):
             return t.number(0)
         said = [
@@ -86,6 +88,32 @@ class Stated:
         for stated in filter(None, said):
             ctx.reading.cite(stated)
         return t.number(0)
+
+    def are_one(self, first: Term, second: Term) -> Term:
+        """1 where two members of a family have the same indices, and 0 elsewhere."""
+        return t.mul(t.UNIT, *map(self.ctx.equals, first.args, second.args))
+
+    def member(self, leaf: Term) -> Term | None:
+        """The one member of a family that all that is random in the factor comes from: the X_i of f(X_i)."""
+        found = {term for term in t.subterms(leaf) if term.op == "symbol" and term.data.name in self.random}
+        member = found.pop() if len(found) == 1 else None
+        is_summed = any(term.op in t.BINDERS and term.symbols & self.random.keys() for term in t.subterms(leaf))
+        name = self.name(member) if member else None
+        is_plain = member is not None and name is not None and len(name.indices) == len(member.args) > 0
+        return member if is_plain and not is_summed and not (member and "#" in member.data.name) else None
+
+    def two_draws(self, leaves: Sequence[Term]) -> tuple[Term, Term] | None:
+        """The two members of an i.i.d. sample that the factors are functions of. Noise may be only uncorrelated."""
+        members = list(dict.fromkeys(map(self.member, leaves)))
+        first, second = members if len(members) == 2 else (None, None)
+        if first is None or second is None or first.data.name != second.data.name or self.measure.condition:
+            return None
+        name, scope = self.random[first.data.name], self.ctx.scope
+        stated = scope.trait(name, "identical") and scope.trait(name, "independent")
+        if not stated or _is_noise(name) or "t" in stems_in(*name.indices):
+            return None
+        self.ctx.reading.cite(stated)
+        return first, second
 
     def _are_members_uncorrelated(self, name: Name, leaf: Term) -> bool:
         if stated := self.ctx.scope.trait(name, "independent"):
@@ -117,12 +145,12 @@ class Stated:
 
     def typical(self, leaf: Term) -> Term:
         """Any one member stands for the others, in a family whose members have one distribution."""
-        name = self.name(leaf)
-        stated = self.ctx.scope.trait(name, "identical") if name and leaf.args else None
-        if stated is None:
+        member = self.member(leaf)
+        stated = self.ctx.scope.trait(self.random[member.data.name], "identical") if member else None
+        if stated is None or member is None:
             return leaf
         self.ctx.reading.cite(stated)
-        return leaf.with_args((t.UNIT,) * len(leaf.args))
+        return t.rewritten(leaf, {member: member.with_args((t.UNIT,) * len(member.args))}.get)
 
     def value(self, operator: str, leaf: Term, shape: Shape) -> Term | None:
         """The mean, the variance or the mean square of a factor."""

@@ -65,9 +65,9 @@ class Remarks:
         return found
 
     def _independence(self, sentence: Sentence, scope: Scope, is_doubted: bool) -> Iterator[Remark]:
-        """An appeal to it holds for the formulas of its sentence, or else for the display straight after it."""
+        """An appeal to it holds for the formulas of its sentence, or else for those straight after it."""
         appeals = not is_doubted and _appeals_to_independence(sentence)
-        is_led_in = self.appeals and any(mention.display for mention in sentence.mentions)
+        is_led_in = self.appeals and bool(sentence.mentions)
         self.appeals = appeals and not sentence.mentions
         if not (appeals or (is_led_in and lexicon.is_only_working(sentence.text))):
             return

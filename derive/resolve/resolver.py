@@ -23,6 +23,7 @@ from derive.algebra.facts import Fact, closure
 from derive.read.document import Block, Boundary, Heading, Span
 from derive.resolve import declarations, lexicon, prose, sampling, stance
 from derive.resolve.declarations import are_contrary
+from derive.resolve.factorisations import implied_facts
 from derive.resolve.hypotheses import (
     Convention,
     HasFact,
@@ -44,7 +45,7 @@ from derive.resolve.remarks import Remarks
 from derive.resolve.scope import Scope
 from derive.resolve.sentences import MARK, SETTING_CUES, Cue, Mention, Sentence, events
 from derive.syntax.printer import latex
-from derive.syntax.tree import ZERO, Node, is_zero, parts_of, walk
+from derive.syntax.tree import ZERO, Node, is_zero, walk
 
 _LONGEST_TITLE = 10  # words; a longer heading is a sentence, and may say what holds under it
 _NEGATED = {"<": r"\ge", ">": r"\le", r"\le": ">", r"\ge": "<", "=": r"\ne", r"\ne": "="}
@@ -61,12 +62,6 @@ _CONVENTIONS = (
 _FACTS_KEPT = 20  # that a later sentence can take back without naming their symbols
 _ANY_NORM = re.compile(r"\\\|\s*(?:\\cdot|\\bullet|\.)\s*\\\|")
 _OWN_MATTER = ("statement", "example", "exercise")
-_FACTORS: dict[str, tuple[tuple[Fact, ...], ...]] = {
-    "svd": (("orthonormal columns",), ("diagonal",), ("orthogonal",)),
-    "eigen": (("orthogonal",), ("diagonal",), ("orthogonal",)),
-    "qr": (("orthonormal columns",), ("upper triangular",)),
-    "cholesky": (("invertible",), ("invertible",)),
-}
 
 
 class Resolver:
@@ -384,7 +379,7 @@ class Resolver:
             self.store.definitions[head.stem].append(hypothesis)
             self.store.defined.append(hypothesis)
         if origin == "stated" and not lexicon.mentions(passage.lead.rpartition("\n")[2], "constraint"):
-            implied = _implied(relation, passage, knows_svd=bool(self.scope.convention("svd")))
+            implied = implied_facts(relation, passage, knows_svd=bool(self.scope.convention("svd")))
             for says in (*implied, *sampling.implied_by(relation, self.scope, passage.indices_differ)):
                 self._add(says, span, self._topic if region is self._document else region)
         return hypothesis
@@ -441,31 +436,3 @@ def _is_two(mention: Mention) -> bool:
 def _is_model(relation: Relation) -> bool:
     """A supposed definition in terms of other symbols, or a supposed moment, outlasts its section."""
     return relation.role != "condition" and (relation.role == "claim" or len(stems_in(relation.right)) > 1)
-
-
-def _is_spectral(factors: Sequence[Name | None], words: str) -> bool:
-    """Whether a matrix that is called symmetric is factored as Q D Q^T. L D L^T is another factorisation."""
-    outer = {name and name.letter for name in factors[::2]}
-    is_symmetric = lexicon.pattern("facts", "symmetric").search(words) is not None
-    return len(outer) == 1 and outer <= set("QUV") and is_symmetric and lexicon.mentions(words, "factored")
-
-
-def _implied(relation: Relation, passage: Passage, *, knows_svd: bool) -> Iterator[Statement]:
-    """The facts that an equation states, and those of the factors of a factorisation that its sentence names."""
-    yield from declarations.as_facts(relation.left, relation.sign, relation.right)
-    if (name := name_of(relation.left)) and (held := declarations.stacked(name, relation.right)):
-        yield held
-    factors = [
-        name_of(part.args[0] if part.kind in ("transpose", "prime") else part)
-        for part in parts_of("product", relation.right)
-    ]
-    for topic, listed in _FACTORS.items():
-        is_usual = topic == "svd" and [name and name.letter for name in factors[::2]] == ["U", "V"] and knows_svd
-        is_usual |= topic == "eigen" and _is_spectral(factors, passage.lead + passage.sentence)
-        is_named = is_usual or lexicon.mentions(passage.lead + passage.sentence, topic)
-        if len(factors) == len(listed) and all(factors) and is_named:
-            yield from (
-                HasFact(name, fact) for name, facts in zip(factors, listed, strict=True) for fact in facts if name
-            )
-            if topic == "svd" and not lexicon.mentions(passage.sentence, "thin"):
-                yield from (HasTrait(name, "described") for name in factors if name)

@@ -136,7 +136,7 @@ def _parameter(mention: Mention) -> Node | None:
 
 def _moments_named(sentence: Sentence, found: re.Match[str]) -> Iterator[tuple[str, Node]]:
     nouns, marks = _HAS_NOUN.findall(found["nouns"]), MARK.findall(found["values"])
-    if stance.is_denied(sentence.text[: found.end()]) or sentence.is_question or len(nouns) > len(marks):
+    if stance.is_denied(sentence.text[: found.end()]) or len(nouns) > len(marks):
         return
     is_first = found.start("values") < found.start("nouns")
     for noun, mark in zip(nouns, marks[-len(nouns) :] if is_first else marks, strict=False):
@@ -147,7 +147,7 @@ def _moments_named(sentence: Sentence, found: re.Match[str]) -> Iterator[tuple[s
 
 def named_moments(sentence: Sentence) -> Iterator[tuple[Statement, int]]:
     """From "m is the mean of X" and "the variance of X is v", each with the formula that it is about."""
-    for pattern in _NAMED_MOMENTS if _HAS_NOUN.search(sentence.text) else ():
+    for pattern in _NAMED_MOMENTS if _HAS_NOUN.search(sentence.text) and not sentence.is_question else ():
         for found in pattern.finditer(sentence.text):
             at = int(found["subject"][1:])
             members = sentence.mentions[at].chain.members
