@@ -21,8 +21,9 @@ from itertools import pairwise
 
 from derive.algebra.facts import Fact, closure
 from derive.read.document import Boundary, Heading, Span
-from derive.resolve import declarations, lexicon, prose, stance
+from derive.resolve import declarations, lexicon, prose, sampling, stance
 from derive.resolve.declarations import are_contrary
+from derive.resolve.factorisations import implied_facts
 from derive.resolve.hypotheses import (
     Convention,
     HasFact,
@@ -40,10 +41,11 @@ from derive.resolve.hypotheses import (
 )
 from derive.resolve.names import Name, head_name, is_call, name_of, names_in, stems_in, without_estimate
 from derive.resolve.passages import Passage, SentenceReader, SizeRemark
+from derive.resolve.remarks import Remarks
 from derive.resolve.scope import Scope
 from derive.resolve.sentences import MARK, SETTING_CUES, Cue, Event, Mention, Sentence
 from derive.syntax.printer import latex
-from derive.syntax.tree import ZERO, Node, is_zero, parts_of, walk
+from derive.syntax.tree import ZERO, Node, is_zero, walk
 
 _LONGEST_TITLE = 10  # words; a longer heading is a sentence, and may say what holds under it
 _NEGATED = {"<": r"\ge", ">": r"\le", r"\le": ">", r"\ge": "<", "=": r"\ne", r"\ne": "="}
@@ -60,12 +62,6 @@ _CONVENTIONS = (
 _FACTS_KEPT = 20  # that a later sentence can take back without naming their symbols
 _ANY_NORM = re.compile(r"\\\|\s*(?:\\cdot|\\bullet|\.)\s*\\\|")
 _OWN_MATTER = ("statement", "example", "exercise")
-_FACTORS: dict[str, tuple[tuple[Fact, ...], ...]] = {
-    "svd": (("orthonormal columns",), ("diagonal",), ("orthogonal",)),
-    "eigen": (("orthogonal",), ("diagonal",), ("orthogonal",)),
-    "qr": (("orthonormal columns",), ("upper triangular",)),
-    "cholesky": (("invertible",), ("invertible",)),
-}
 
 
 class Resolver:
@@ -86,6 +82,7 @@ class Resolver:
         self._case_hypotheses: list[Hypothesis] = []
         self._facts: list[Hypothesis] = []  # that were stated
         self._resting: defaultdict[Hypothesis, list[Hypothesis]] = defaultdict(list)  # what was derived from each
+        self._remarks = Remarks()
         self._doubts = False  # the last words were those of a quiz, or the like
         self.is_doubted = False  # the formulas of the sentence in hand may be false on purpose
         self.is_obscure = False  # since the last step, a sentence with no formula was not understood
@@ -123,6 +120,7 @@ class Resolver:
 
     def _enter(self, heading: Heading) -> None:
         self._end_case()
+        self._remarks.appeals = False
         self._doubts = lexicon.mentions(heading.text, "quiz_heading")
         self.is_obscure = len(heading.text.split()) > _LONGEST_TITLE and not lexicon.is_only_working(heading.text)
         self._said = heading.text + " "
@@ -198,6 +196,8 @@ class Resolver:
                 self._add(Convention(topic), Span(sentence.start, sentence.start), self._document)
         if (facts := stance.retracted(sentence)) is not None:
             self._retract(facts, Span(sentence.start, sentence.start))
+        sentence = self._remarks.respelt(sentence, self.scope)
+        own = self._add_remarks(sentence)
         if sentence.mentions:
             self.store.sentences.append(self._sentence)
             yield from SentenceReader(self, sentence, self._said).passages()
@@ -214,6 +214,20 @@ class Resolver:
         steps = [at for at, mention in enumerate(sentence.mentions) if mention.display]
         self._said = (sentence.after(steps[-1]) if steps else sentence.text) + " "
         self.is_obscure &= not steps
+        if own:
+            self.store.close(own)
+
+    def _add_remarks(self, sentence: Sentence) -> Region | None:
+        """Returns the region of those that end with the sentence, if there are any."""
+        remarks = self._remarks.about(sentence, self.scope, is_doubted=self.is_doubted)
+        spans = {remark.lasts for remark in remarks}
+        if "case" in spans:
+            self.start_case(otherwise=False)
+        own = Region(self._section)
+        regions = {"sentence": own, "case": self._case or own, "section": self._matter or self._section}
+        for remark in remarks:
+            self._add(remark.says, remark.span, regions.get(remark.lasts, self._topic))
+        return own if "sentence" in spans else None
 
     def _retract(self, facts: list[Fact], span: Span) -> None:
         """Denies these facts of any symbol; or, if none is named, those that were stated last."""
@@ -364,7 +378,8 @@ class Resolver:
             self.store.definitions[head.stem].append(hypothesis)
             self.store.defined.append(hypothesis)
         if origin == "stated" and not lexicon.mentions(passage.lead.rpartition("\n")[2], "constraint"):
-            for says in _implied(relation, passage, knows_svd=bool(self.scope.convention("svd"))):
+            implied = implied_facts(relation, passage, knows_svd=bool(self.scope.convention("svd")))
+            for says in (*implied, *sampling.implied_by(relation, self.scope, passage.indices_differ)):
                 self._add(says, span, self._topic if region is self._document else region)
         return hypothesis
 
@@ -420,23 +435,3 @@ def _is_two(mention: Mention) -> bool:
 def _is_model(relation: Relation) -> bool:
     """A supposed definition in terms of other symbols, or a supposed moment, outlasts its section."""
     return relation.role != "condition" and (relation.role == "claim" or len(stems_in(relation.right)) > 1)
-
-
-def _implied(relation: Relation, passage: Passage, *, knows_svd: bool) -> Iterator[Statement]:
-    """The facts that an equation states, and those of the factors of a factorisation that its sentence names."""
-    yield from declarations.as_facts(relation.left, relation.sign, relation.right)
-    if (name := name_of(relation.left)) and (held := declarations.stacked(name, relation.right)):
-        yield held
-    factors = [
-        name_of(part.args[0] if part.kind in ("transpose", "prime") else part)
-        for part in parts_of("product", relation.right)
-    ]
-    for topic, listed in _FACTORS.items():
-        is_usual = topic == "svd" and [name and name.letter for name in factors[::2]] == ["U", "V"] and knows_svd
-        is_named = is_usual or lexicon.mentions(passage.lead + passage.sentence, topic)
-        if len(factors) == len(listed) and all(factors) and is_named:
-            yield from (
-                HasFact(name, fact) for name, facts in zip(factors, listed, strict=True) for fact in facts if name
-            )
-            if topic == "svd" and not lexicon.mentions(passage.sentence, "thin"):
-                yield from (HasTrait(name, "described") for name in factors if name)
