@@ -5,10 +5,11 @@ of two joint ones, and a variable that the statement sums or integrates over can
 gives the product, sum and Bayes rules. Stated independence splits a joint probability into factors.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 from derive import messages
@@ -17,35 +18,25 @@ from derive.algebra import terms as t
 from derive.algebra.calculus import degree
 from derive.algebra.sizes import SCALAR
 from derive.algebra.terms import Term
-from derive.elaborate import binders
+from derive.elaborate import binders, densities, events, samples
 from derive.elaborate.context import Context, shown
-from derive.elaborate.products import alike, square
+from derive.elaborate.densities import density
+from derive.elaborate.parameters import without_parameters
+from derive.elaborate.products import alike
 from derive.elaborate.reading import Unreadable
 from derive.elaborate.symbols import opaque, scripts_of
 from derive.resolve import customs
-from derive.resolve.customs import Distribution
-from derive.resolve.hypotheses import POINT
-from derive.resolve.names import (
-    Name,
-    arguments_of,
-    bound_variables,
-    call,
-    is_call,
-    letter,
-    name_of,
-    stems_in,
-    substituted,
-    without_fonts,
-)
-from derive.resolve.shaping import shaped
-from derive.syntax.parser import parse_latex
+from derive.resolve.hypotheses import IndependentGiven
+from derive.resolve.names import Name, arguments_of, bound_variables, is_call, name_of, names_in, stems_in, without_fonts
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, Node, bare, bracketed, parts_of, walk
+from derive.syntax.tree import EMPTY, Node, bare, parts_of
+
+__all__ = ["density", "is_probability", "probability"]
 
 _POSITIVE = facts.closure(["positive"])
 _MOST_SUMMED = 4
-_OPPOSITE = {r"\ge": "<", r"\le": ">", r"\ne": "="}
 _LESS = {"<": False, r"\le": False, ">": True, r"\ge": True}
+_TWO_VALUES = ({"0", "1"}, {"-1", "1"}, {"t", "f"}, {"T", "F"}, {"true", "false"}, {"yes", "no"})
 
 
 class _Event(NamedTuple):
@@ -55,87 +46,80 @@ class _Event(NamedTuple):
     written: str
     args: tuple[Term, ...]
     stem: str = ""
+    subject: Name | None = None  # the one random variable that it is about
 
 
 def is_probability(ctx: Context, name: Name, node: Node) -> bool:
     if name.stem not in customs.letters("probabilities") and name.stem != "Q":
         return False
     main, given = arguments_of(node)
-    return (
-        name.stem in ("p", "P", "q") or bool(given) or name.stem == "Q" or any(item.kind == "relation" for item in main)
-    )
+    if name.stem in ("p", "P", "q", "Q") or given or any(item.kind == "relation" for item in main):
+        return True
+    if name.indices:
+        return events.names_its_variables(name, node)
+    conditions = (item for other in _calls(ctx, name) if other.args[1].args[0].text == "|" for item in arguments_of(other)[1])
+    return set(main) <= {*conditions, *(item for other in _calls(ctx, name) for item in _explained(other))}
+
+
+def _explained(node: Node) -> tuple[Node, ...]:
+    """What stands before the bar of a conditional."""
+    return arguments_of(node)[0] if node.args[1].args[0].text == "|" else ()
 
 
 def probability(ctx: Context, name: Name, node: Node) -> Term:
-    if (opposite := _complement(node)) is not None:
-        return t.sub(t.UNIT, probability(ctx, name, opposite))
-    if (known := _by_law(ctx, node) or _of_union(node)) is not None:
-        return ctx.term(known)
-    main, given = ([event for item in items for event in _events(ctx, item)] for items in arguments_of(node))
     stem = "p" if name.stem == "P" and ctx.reading.opts("probability", "one letter", 2) else name.stem
-    text, scripts = scripts_of(ctx, replace(name, stem=stem))
     ctx.reading.leave_open(messages.PROBABILITIES_MAY_BE_TIED)
-    if not ctx.reading.opts("probability", "rules", 0.9):
-        return _unknown(f"{text}#{_label(main)}|{_label(given)}", scripts, [*_ordered(main), *_ordered(given)])
-    ctx.reading.assume(messages.PROBABILITY_RULES)
-    if (
-        name.indices
-        and len(name.indices) == len(main + given)
-        and all(index.kind == "name" and index.text.isupper() for index in name.indices)
-    ):
-        text, scripts = stem, []  # f_{XY}(x, y) and f_X(x) belong to one joint density
-    summed, binary = _summed_variables(ctx, name), _binary_variables(ctx, name)
-    above, below = (
-        t.add(*(_joint(ctx, text, scripts, each, summed) for each in _completed(ctx, events, binary)))
-        for events in (main + given, given)
-    )
-    return t.divide(above, below)
-
-
-def _by_law(ctx: Context, node: Node) -> Node | None:
-    """P(X = k), for a variable whose distribution was named."""
+    if (known := _of_normal_variable(ctx, node)) is not None:
+        return known
     main, given = arguments_of(node)
-    event = bare(main[0]) if len(main) == 1 and not given else EMPTY
-    name = name_of(event.args[0]) if event.kind == "relation" and event.text == "=" else None
-    found = ctx.scope.mass(name) if name else None
-    if found is None or not ctx.reading.opts("density", "", 0.9):
+    if not events.follows_rules(ctx.reading) and len(events.expansion(given)) == 1:
+        text, scripts = scripts_of(ctx, replace(name, stem=stem))
+        known_events = _all_events(ctx, given)
+        return _weighted(ctx, main, lambda items: _conditional(text, scripts, _all_events(ctx, items), known_events))
+    ctx.reading.assume(messages.PROBABILITY_RULES)
+    summed, binary = _summed_variables(ctx, name), _binary_variables(ctx, name)
+    calls = _calls(ctx, name)
+    # f_{XY}(x, y), f_{X|Y}(x | y) and f_X(x) belong to one joint density
+    own, given = without_parameters(ctx, Name(stem) if events.names_its_variables(name, node) else name, node, calls)
+    text, scripts = scripts_of(ctx, replace(own, stem=stem))
+    in_runs = samples.families_in_runs(_arguments(ctx, name), ctx.usage.binders)
+
+    def joint(items: Sequence[Node]) -> Term:
+        listed = _all_events(ctx, samples.merged(items, in_runs))
+        return t.add(*(_joint(ctx, text, scripts, each, summed) for each in _completed(ctx, listed, binary)))
+
+    return t.divide(_weighted(ctx, main + given, joint), _weighted(ctx, given, joint))
+
+
+def _weighted(ctx: Context, items: Sequence[Node], measure: Callable[[Sequence[Node]], Term]) -> Term:
+    """The measure of the items together, by inclusion and exclusion."""
+    for order in events.implied_orders(items):
+        ctx.reading.assume(messages.BY_CUSTOM.format(shown(order)))
+    terms = (t.mul(t.number(count), measure(sorted(part, key=latex))) for part, count in events.expansion(items).items())
+    return t.add(t.zero(SCALAR), *terms)
+
+
+def _conditional(text: str, scripts: list[Term], main: list[_Event], given: list[_Event]) -> Term:
+    if not main:
+        return t.UNIT
+    return _unknown(f"{text}#{_label(main)}|{_label(given)}", scripts, [*_ordered(main), *_ordered(given)])
+
+
+def _of_normal_variable(ctx: Context, node: Node) -> Term | None:
+    """The probability of bounds on one normal variable, by the standard normal distribution function."""
+    main, given = arguments_of(node)
+    parts = events.expansion(main)
+    bounds = [item for part in parts for item in part]
+    if given or any(len(part) > 1 for part in parts) or not all(map(events.is_inequality, bounds)):
         return None
-    ctx.reading.cite(found[1])
-    return substituted(found[0].mass, {letter(POINT): event.args[1]})
-
-
-def _of_union(node: Node) -> Node | None:
-    """Inclusion and exclusion, for two events."""
-    main = arguments_of(node)[0]
-    event = bare(main[0]) if len(main) == 1 else EMPTY
-    if event.kind != "binary" or event.text != r"\cup" or any(part.kind == "dots" for part in walk(event)):
+    law = densities.normal_variable(ctx, bounds)
+    if law is None:
         return None
-    first, second, both = (_with_event(node, each) for each in (*event.args, event.with_text(r"\cap")))
-    return bracketed(Node("add", (first, second, Node("neg", (both,)))))
-
-
-def _with_event(node: Node, event: Node) -> Node:
-    """The probability of another event, under the same conditions."""
-    given = arguments_of(node)[1]
-    return call(node.args[0], Node("given", (Node("list", (event,)), Node("list", given)), "|") if given else event)
-
-
-def _complement(node: Node) -> Node | None:
-    """The call for the opposite event, where this one is `a >= b`, `a != b` or `A^c`."""
-    main = arguments_of(node)[0]
-    event = bare(main[0]) if len(main) == 1 else EMPTY
-    if event.kind == "relation" and event.text in _OPPOSITE and event.args[0].kind != "relation":
-        opposite = event.with_text(_OPPOSITE[event.text])
-    elif (
-        event.kind == "sup"
-        and event.args[1].text in ("c", "C", r"\complement")
-        and (name := name_of(event.args[0]))
-        and name.is_capital
-    ):
-        opposite = event.args[0]
-    else:
+    tails = {item: densities.tail(ctx, law, _gaps(ctx, item, rescales=False)[0][1]) for item in bounds}
+    found = {item: tail for item, tail in tails.items() if tail is not None}
+    if len(found) < len(tails):
         return None
-    return _with_event(node, opposite)
+    return _weighted(ctx, main, lambda items: found[items[0]] if items else t.UNIT)
 
 
 def _binary_variables(ctx: Context, name: Name) -> list[list[Node]]:
@@ -145,45 +129,61 @@ def _binary_variables(ctx: Context, name: Name) -> list[list[Node]]:
     for item in items:
         is_alone = all(other.args[:1] == item.args[:1] for other in items)  # then it may well have more values
         if item.text == "=" and name_of(item.args[0]) and not is_alone:
-            values.setdefault(without_fonts(item.args[0]), {})[latex(item.args[1])] = item
-    found = [list(events.values()) for events in values.values() if events.keys() in ({"0", "1"}, {"-1", "1"})][
-        :_MOST_SUMMED
-    ]
+            values.setdefault(without_fonts(item.args[0]), {})[_spelt(item.args[1])] = item
+    found = [list(taken.values()) for taken in values.values() if taken.keys() in _TWO_VALUES]
+    if ctx.scope.convention("two classes"):
+        classes = {item: own for item in items if (own := name_of(item)) and own.stem in customs.letters("classes")}
+        numbers = sorted(latex(index) for own in classes.values() for index in own.indices)
+        found += [list(classes)] * (len(classes) == 2 and numbers in (["0", "1"], ["1", "2"]))
+    found = found[:_MOST_SUMMED]
     for first, second in found:
         ctx.reading.assume(messages.TWO_CLASSES.format(shown(first), shown(second)))
     return found
 
 
-def _completed(ctx: Context, events: list[_Event], binary: list[list[Node]]) -> Iterator[list[_Event]]:
+def _spelt(value: Node) -> str:
+    return re.sub(r"\\[a-z]+|[{} ]", "", latex(value))
+
+
+def _completed(ctx: Context, listed: list[_Event], binary: list[list[Node]]) -> Iterator[list[_Event]]:
     """The events with each value of the binary variables that they leave out."""
-    present = {_identity(event) for event in events}
+    present = {_identity(event) for event in listed}
     options = [[_events(ctx, item)[0] for item in items] for items in binary]
-    return ([*events, *more] for more in product(*(each for each in options if _identity(each[0]) not in present)))
+    return ([*listed, *more] for more in product(*(each for each in options if _identity(each[0]) not in present)))
+
+
+def _calls(ctx: Context, name: Name) -> list[Node]:
+    """All the statement's probabilities of this letter."""
+    return [
+        part
+        for part in ctx.usage.parts
+        if is_call(part) and part.args[1].args and (head := name_of(part.args[0])) and head.stem == name.stem
+    ]
 
 
 def _arguments(ctx: Context, name: Name) -> list[Node]:
-    """Of all the statement's probabilities of this letter."""
-    calls = (
-        part for part in ctx.usage.parts if is_call(part) and (head := name_of(part.args[0])) and head.stem == name.stem
-    )
-    return [item for part in calls for items in arguments_of(part) for item in items]
+    return [item for part in _calls(ctx, name) for items in arguments_of(part) for item in items]
+
+
+def _all_events(ctx: Context, items: Sequence[Node]) -> list[_Event]:
+    return [event for item in items for event in _events(ctx, item)]
 
 
 def _events(ctx: Context, item: Node) -> list[_Event]:
     item = bare(item)
-    if item.kind in ("list", "group") or item.text in (r"\cap", r"\wedge"):
-        return [event for part in item.args for event in _events(ctx, part)]
     if item.kind == "dots":
         return [_Event("...", "...", ())]
     value, name = item, name_of(item)
     if item.kind == "relation" and item.text == "=" and name_of(item.args[0]):
         value, name = item.args[1], name_of(item.args[0])
     if name:
-        scripts = scripts_of(ctx, name)
-        variable = scripts[0].replace(name.letter, name.letter.lower(), 1).replace("'", "")
-        return [_Event(variable, latex(without_fonts(item)).lower(), (*scripts[1], _value(ctx, value)), name.stem)]
+        text, scripts = scripts_of(ctx, name)
+        variable = text.replace(name.letter, name.letter.lower(), 1).replace("'", "")
+        args = (*scripts, _value(ctx, value))
+        return [_Event(variable, latex(without_fonts(item)).lower(), args, name.stem, name)]
     if item.kind == "relation" and item.text in (*_LESS, "="):
-        return [_Event(sign, latex(without_fonts(item)), (gap,)) for sign, gap in _gaps(ctx, item)]
+        subject = events.subject_of(item)
+        return [_Event(sign, latex(without_fonts(item)), (gap,), "", subject) for sign, gap in _gaps(ctx, item)]
     return [_Event("value", latex(without_fonts(item)), (_value(ctx, item),))]
 
 
@@ -193,7 +193,7 @@ def _value(ctx: Context, node: Node) -> Term:
     return ctx.term(node)
 
 
-def _gaps(ctx: Context, node: Node) -> list[tuple[str, Term]]:
+def _gaps(ctx: Context, node: Node, *, rescales: bool = True) -> list[tuple[str, Term]]:
     """An inequality as something that is above 0, so that moving a term across it changes nothing."""
     left, right = node.args
     earlier = _gaps(ctx, left) if left.kind == "relation" and left.text in (*_LESS, "=") else []
@@ -201,13 +201,13 @@ def _gaps(ctx: Context, node: Node) -> list[tuple[str, Term]]:
     one, other = alike(ctx, [(left, _value(ctx, left)), (right, _value(ctx, right))], messages.SIDES_DIFFER)
     sign = {"<": ">", r"\le": r"\ge"}.get(node.text, node.text)
     gap = t.sub(one, other) if _LESS.get(node.text, True) else t.sub(other, one)
-    return [*earlier, (sign, _rescaled(ctx, gap))]
+    return [*earlier, (sign, _rescaled(ctx, gap) if rescales else gap)]
 
 
 def _rescaled(ctx: Context, gap: Term) -> Term:
     """Divided by its slope in a symbol that every event has, since a positive factor changes no event."""
-    events = [part for part in ctx.usage.parts if part.kind == "relation" and part.text in _LESS]
-    common = frozenset.intersection(*(stems_in(part) for part in events)) if events else frozenset()
+    bounds = list(filter(events.is_inequality, ctx.usage.parts))
+    common = frozenset.intersection(*map(stems_in, bounds)) if bounds else frozenset()
     symbols = sorted(
         {
             part
@@ -223,17 +223,17 @@ def _rescaled(ctx: Context, gap: Term) -> Term:
     return t.divide(gap, t.apply("abs", t.sub(one, zero)))
 
 
-def _ordered(events: list[_Event]) -> list[_Event]:
-    distinct = {event[:3]: event for event in events}.values()
+def _ordered(listed: list[_Event]) -> list[_Event]:
+    distinct = {event[:3]: event for event in listed}.values()
     return sorted(distinct, key=lambda event: (event.variable, event.written if event.stem else ""))
 
 
-def _label(events: list[_Event]) -> str:
-    return ",".join(event.variable for event in _ordered(events))
+def _label(listed: list[_Event]) -> str:
+    return ",".join(event.variable for event in _ordered(listed))
 
 
-def _unknown(label: str, scripts: list[Term], events: list[_Event]) -> Term:
-    return t.symbol(label, SCALAR, _POSITIVE, [*scripts, *(arg for event in events for arg in event.args)])
+def _unknown(label: str, scripts: list[Term], listed: list[_Event]) -> Term:
+    return t.symbol(label, SCALAR, _POSITIVE, [*scripts, *(arg for event in listed for arg in event.args)])
 
 
 def _summed_variables(ctx: Context, name: Name) -> dict[str, tuple[Node, Node]]:
@@ -256,12 +256,12 @@ def _identity(event: _Event) -> str:
 
 
 def _joint(
-    ctx: Context, text: str, scripts: list[Term], events: list[_Event], summed: dict[str, tuple[Node, Node]]
+    ctx: Context, text: str, scripts: list[Term], listed: list[_Event], summed: dict[str, tuple[Node, Node]]
 ) -> Term:
     def with_event(item: Node, rest: dict[str, tuple[Node, Node]]) -> Term:
-        return _joint(ctx, text, scripts, [*events, *_events(ctx, item)], rest)
+        return _joint(ctx, text, scripts, [*listed, *_events(ctx, item)], rest)
 
-    present = {_identity(event) for event in events}
+    present = {_identity(event) for event in listed}
     for key, (binder, item) in summed.items():
         if key.replace("{", "").replace("}", "") not in present:
             variable = item.args[1] if item.kind == "relation" else item
@@ -272,48 +272,32 @@ def _joint(
             )
             rest = {other: each for other, each in summed.items() if other != key}
             return binders.over(ctx, alone, [variable], partial(with_event, item, rest))
-    return t.mul(
-        t.UNIT,
-        *(_unknown(f"{text}#{_label(group)}", scripts, _ordered(group)) for group in _independent_groups(ctx, events)),
-    )
+    above, below = _factors(ctx, listed)
+    parts = [
+        t.mul(t.UNIT, *(_unknown(f"{text}#{_label(group)}", scripts, _ordered(group)) for group in groups if group))
+        for groups in (above, below)
+    ]
+    return t.divide(*parts) if below else parts[0]
 
 
 def _own_range(binder: Node, variable: Node) -> Node:
     return binder.args[0] if len(parts_of("list", binder.args[0])) == 1 else variable
 
 
-def _independent_groups(ctx: Context, events: list[_Event]) -> list[list[_Event]]:
-    """Two events that were said to be independent, each on its own; any others together."""
-    if len(events) == 2 and events[0].stem != events[1].stem:
-        for first, second in ((events[0].stem, events[1].stem), (events[0].stem.upper(), events[1].stem.upper())):
-            if stated := ctx.scope.are_independent(first, second):
-                ctx.reading.cite(stated)
-                return [[event] for event in events]
-    return [events] if events else []
-
-
-def density(ctx: Context, distribution: Distribution, node: Node) -> Term | None:
-    """The density that `N(x | m, S)` or the like names, or None if it is not written at a point."""
-    main, given = arguments_of(node)
-    if len(main) != 1 or len(given) != len(distribution.parameters) or not ctx.reading.opts("density", "", 0.9):
-        return None
-    if distribution is customs.NORMAL:
-        return _normal(ctx, main[0], *given)
-    if distribution.density is None:
-        return None
-    values = dict(zip(map(letter, ["x", *distribution.parameters]), (*main, *given), strict=True))
-    return ctx.term(substituted(shaped(parse_latex(distribution.density)), values))
-
-
-def _normal(ctx: Context, point: Node, mean: Node, covariance: Node) -> Term:
-    gap = t.sub(*alike(ctx, [(point, ctx.term(point)), (mean, ctx.term(mean))], messages.CANNOT_ADD))
-    spread = square(ctx, covariance, ctx.term(covariance))
-    if not (gap.is_scalar or gap.is_column) or spread.op == "zero":
-        raise ctx.clash(messages.NOT_A_VECTOR, (point, gap))
-    if spread.is_scalar:
-        spread = t.mul(spread, t.eye(gap.shape[0]))
-    elif not ctx.sizes.unify(spread.shape[0], gap.shape[0]):
-        raise ctx.clash(messages.CANNOT_MULTIPLY, (covariance, spread), (point, gap))
-    exponent = t.mul(t.neg(t.HALF), t.mul(t.transpose(gap), t.inverse(spread), gap))
-    volume = t.mul(t.power(t.mul(t.number(2), t.PI), t.size(gap.shape[0])), t.det(spread))
-    return t.mul(t.power(volume, t.neg(t.HALF)), t.apply("exp", exponent))
+def _factors(ctx: Context, listed: list[_Event]) -> tuple[list[list[_Event]], list[list[_Event]]]:
+    """The groups of events above and below the line of a joint probability, by what was said to be independent."""
+    subjects = [event.subject for event in listed if event.subject]
+    if len(listed) < 2 or len(subjects) < len(listed):
+        return [listed], []
+    if stated := samples.independence(ctx.scope, subjects):
+        ctx.reading.cite(stated)
+        return [[event] for event in listed], []
+    by_name = {name.text.lower(): event for name, event in zip(subjects, listed, strict=True)}
+    for stem in sorted({each for name in subjects for each in (name.stem, name.stem.upper())}):
+        for says, hypothesis in ctx.scope.said(IndependentGiven, stem):
+            first, second, *given = names = [name.text.lower() for name in (says.name, says.other, *says.given)]
+            if len(names) == len(listed) and set(names) == by_name.keys() and ctx.scope.is_near(hypothesis):
+                ctx.reading.cite(hypothesis)
+                known = [by_name[name] for name in given]
+                return [[by_name[first], *known], [by_name[second], *known]], [known]
+    return [listed], []

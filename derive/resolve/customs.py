@@ -25,12 +25,19 @@ class Distribution:
 
     names: list[str]
     parameters: list[str]
-    mean: str
-    variance: str
+    support: list[str]  # the least value and the greatest
+    mean: str | None = None
+    variance: str | None = None
     density: str | None = None
     discrete: bool = False
+    gaussian: bool = False
     independent: bool = False  # it describes a sequence whose members are uncorrelated
 
 
-DISTRIBUTIONS = {name: Distribution(**row) for row in _TABLE["distributions"] for name in row["names"]}
-NORMAL = DISTRIBUTIONS[r"\mathcal{N}"]
+_ROWS = [Distribution(**row) for row in _TABLE["distributions"]]
+DISTRIBUTIONS = {name: row for row in reversed(_ROWS) for name in row.names}
+
+
+def conventions(distribution: Distribution) -> list[Distribution]:
+    """The distributions that go by its name, such as the gamma with a rate and with a scale. The usual one is first."""
+    return [row for row in _ROWS if row.names[0] == distribution.names[0]]

@@ -7,15 +7,16 @@ from dataclasses import replace
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import ONE, Size, fixed, named
 from derive.resolve import customs
+from derive.resolve.customs import Distribution
 from derive.resolve.hypotheses import (
-    POINT,
     HasFact,
-    HasMass,
+    HasLaw,
     HasRank,
     HasShape,
     HasTrait,
     Holds,
     Independent,
+    IndependentGiven,
     Ranges,
     Relation,
     Statement,
@@ -39,7 +40,7 @@ from derive.resolve.shaping import shaped
 from derive.syntax.layout import Chain
 from derive.syntax.parser import parse_latex
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, ZERO, Node, bare, is_zero, parts_of, walk
+from derive.syntax.tree import EMPTY, ZERO, Node, bare, is_zero, joined, parts_of, walk
 
 ORDERS = {"<": "<", r"\le": "<=", ">": ">", r"\ge": ">="}
 _LARGEST_TRIED = 12  # a larger size is named by its digits, so that it can be tried small
@@ -165,6 +166,8 @@ def declared_by(chain: Chain) -> list[Statement] | None:
         return None
     if len(nodes) == 1:
         return [*_mapping(nodes[0], None), *sizes_below(nodes[0])]
+    if signs[1:] == ["=", r"\sim"] and nodes[0].kind == "given":
+        return list(_distributed(_with_value(*nodes[:2]), nodes[2], is_iid=False))
     names, sign, right = listed_names(nodes[0]), signs[1], nodes[1]
     if sign in (r"\to", r"\mapsto"):
         return list(_mapping(nodes[0], right))
@@ -172,6 +175,9 @@ def declared_by(chain: Chain) -> list[Statement] | None:
         return [says for name in names for says in in_set(name, right)] if len(nodes) == 2 else None
     if sign.startswith(r"\sim"):
         return list(_distributed(nodes[0], right, is_iid=sign != r"\sim"))
+    if sign == r"\perp" and right.kind == "given":
+        others, given = map(listed_names, right.args)
+        return [IndependentGiven(name, other, tuple(given)) for name in names for other in others if given]
     if sign == r"\perp":
         pairs = [orthogonal(node_of(name), node_of(other)) for name in names for other in listed_names(right)]
         return [Independent((*names, *listed_names(right))), *pairs]
@@ -181,6 +187,12 @@ def declared_by(chain: Chain) -> list[Statement] | None:
     if signs[1:] == [r"\le", r"\le"] and nodes[0].text == "1" and (upper := size_in(nodes[2])) and listed_names(right):
         return [Ranges(name, upper) for name in listed_names(right)]
     return None
+
+
+def _with_value(left: Node, rest: Node) -> Node:
+    """Joins `x | y = 0, w` again, which was split at its sign."""
+    (*known, last), (value, *more) = left.args[1].args, parts_of("list", rest)
+    return left.with_args(left.args[0], Node("list", (*known, Node("relation", (last, value), "="), *more)))
 
 
 def _mapping(left: Node, target: Node | None) -> Iterator[Statement]:
@@ -216,30 +228,53 @@ def node_of(name: Name) -> Node:
 
 
 def _distributed(left: Node, right: Node, *, is_iid: bool) -> Iterator[Statement]:
-    subjects = listed_names(left.args[0] if left.kind == "given" else left)
-    law = name_of(right.args[0]) if is_call(right) else None
-    distribution = customs.DISTRIBUTIONS.get(law.stem) if law else None
-    for name in subjects:
+    main, given = arguments_of(call(EMPTY, left))
+    subjects = joined("list", main)
+    family, parameters = _law(right)
+    distribution = customs.DISTRIBUTIONS.get(family)
+    is_complete = distribution is not None and len(parameters) == len(distribution.parameters)
+    if is_complete and subjects.kind == "sup" and subjects.args[1].text == "2" and (root := name_of(subjects.args[0])):
+        yield HasLaw(root, subjects, given, family, parameters)
+    for name in listed_names(left.args[0] if left.kind == "given" else left) or listed_names(subjects):
         yield HasTrait(name, "random")
         if is_iid or (distribution and distribution.independent):
             yield from (HasTrait(name, "independent"), HasTrait(name, "identical"))
-        if distribution is customs.NORMAL:
+        if distribution and distribution.gaussian:
             yield HasTrait(name, "gaussian")
-        if distribution is None:
+        if distribution is None or not is_complete:
             continue
-        main, given = arguments_of(right)
-        parameters = given or main
-        if len(parameters) == len(distribution.parameters):
-            values = dict(zip(map(letter, distribution.parameters), parameters, strict=True))
-            subject = node_of(name)
-            if left.kind == "given":
-                subject = left.with_args(Node("list", (subject,)), left.args[1])
-            if distribution.discrete and distribution.density and left.kind != "given":
-                yield HasMass(
-                    name, substituted(shaped(parse_latex(distribution.density)), {**values, letter("x"): letter(POINT)})
-                )
-            for operator, formula in ((EXPECTATION, distribution.mean), (VARIANCE, distribution.variance)):
-                yield moment(operator, subject, substituted(shaped(parse_latex(formula)), values))
+        subject = node_of(name)
+        yield HasLaw(name, subject, given, family, parameters)
+        if given:
+            subject = Node("given", (Node("list", (subject,)), Node("list", given)), "|")
+        for operator, formula in ((EXPECTATION, distribution.mean), (VARIANCE, distribution.variance)):
+            if formula:
+                yield moment(operator, subject, with_parameters(distribution, formula, parameters))
+
+
+def _law(node: Node) -> tuple[str, tuple[Node, ...]]:
+    """The name of a distribution and its parameters. The name may have been read as letters side by side, or as exp."""
+    if node.kind == "call" and node.text == r"\exp":
+        return r"\mathrm{Exponential}", (bare(node.args[0]),)
+    *before, last = (node,) if is_call(node) else parts_of("product", node)
+    if is_call(last):
+        before.append(last.args[0])
+    elif last.kind == "group":
+        last = call(EMPTY, *last.args)
+    else:
+        return "", ()
+    name = name_of(before[0]) if len(before) == 1 else None
+    word = re.sub(r"\\(?:text|mathrm)|[{} -]", "", "".join(map(latex, before)))
+    main, given = arguments_of(last)
+    return name.stem if name and "-" not in name.stem else rf"\mathrm{{{word}}}", given or main
+
+
+def with_parameters(
+    distribution: Distribution, formula: str, parameters: Sequence[Node], point: Node | None = None
+) -> Node:
+    """One of the formulas of a distribution, at the author's own parameters."""
+    values = dict(zip(map(letter, distribution.parameters), parameters, strict=True))
+    return substituted(shaped(parse_latex(formula)), values | ({letter("x"): point} if point else {}))
 
 
 def as_facts(left: Node, sign: str, right: Node) -> list[Statement]:

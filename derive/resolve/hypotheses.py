@@ -10,7 +10,6 @@ from derive.read.document import Span
 from derive.resolve.names import MOMENTS, Name, arguments_of, innermost, is_call, names_in, stems_in
 from derive.syntax.tree import Node
 
-POINT = "x#"
 Kind = Literal["scalar", "vector", "row", "matrix"]
 Trait = Literal[
     "introduced",  # a fresh "let": the letter is a new symbol from here on
@@ -73,11 +72,23 @@ class HasTrait:
 
 
 @dataclass(frozen=True)
-class HasMass:
-    """`mass` is the probability that the variable equals the letter `POINT`."""
+class HasLaw:
+    """`subject | given ~ family(parameters)`. The subject is the name, or its square as in `\\sigma^2`."""
 
     name: Name
-    mass: Node
+    subject: Node
+    given: tuple[Node, ...]
+    family: str  # a key of `customs.DISTRIBUTIONS`
+    parameters: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class IndependentGiven:
+    """Two variables are independent once the others are known."""
+
+    name: Name
+    other: Name
+    given: tuple[Name, ...]
 
 
 @dataclass(frozen=True)
@@ -133,7 +144,18 @@ class Sized:
 
 
 Statement = (
-    Sized | HasShape | HasFact | HasRank | HasTrait | HasMass | Holds | Independent | Ranges | Convention | Relation
+    Sized
+    | HasShape
+    | HasFact
+    | HasRank
+    | HasTrait
+    | HasLaw
+    | Holds
+    | Independent
+    | IndependentGiven
+    | Ranges
+    | Convention
+    | Relation
 )
 
 

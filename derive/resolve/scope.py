@@ -10,16 +10,18 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from derive.algebra import facts
 from derive.algebra.facts import Fact
+from derive.resolve import customs
 from derive.resolve.hypotheses import (
     Convention,
     HasFact,
-    HasMass,
+    HasLaw,
     HasRank,
     HasShape,
     HasTrait,
     Holds,
     Hypothesis,
     Independent,
+    IndependentGiven,
     Ranges,
     Region,
     Relation,
@@ -35,7 +37,7 @@ _NEAR_IN_SECTION, _NEAR_ACROSS_SECTIONS = 150, 15  # sentences with formulas in 
 _REMEMBERED = 20  # the same; after so many, a definition may have lapsed in silence
 Asked = ParamSpec("Asked")
 Answer = TypeVar("Answer")
-Says = TypeVar("Says", HasShape, HasFact, HasRank, HasTrait, HasMass, Holds, Independent, Ranges, Convention, Relation)
+Says = TypeVar("Says", HasShape, HasFact, HasRank, HasTrait, HasLaw, Holds, Independent, IndependentGiven, Ranges, Convention, Relation)
 
 
 def _remembered(method: Callable[Concatenate["Scope", Asked], Answer]) -> Callable[Concatenate["Scope", Asked], Answer]:
@@ -285,9 +287,19 @@ class Scope:
         times = (*map(self.birth, names), *(each.sentence for each in freed if each))
         return all(hypothesis.time > time for time in times)
 
-    def mass(self, name: Name) -> tuple[HasMass, Hypothesis] | None:
-        found = (pair for pair in self.said(HasMass, name.stem) if pair[1].time > self.birth(name))
-        return next((pair for pair in found if pair[0].name.covers(name) and self.is_near(pair[1])), None)
+    @_remembered
+    def laws(self, stem: str) -> list[tuple[HasLaw, Hypothesis]]:
+        """The distributions that were named nearby, the latest first. Those of X are also those of its value x."""
+        stems = (stem, stem.swapcase()) if len(stem) == 1 else (stem,)
+        found = [pair for each in stems for pair in self.said(HasLaw, each) if self.is_near(pair[1])]
+        return sorted(
+            (pair for pair in found if pair[1].time > self.birth(pair[0].name)), key=lambda pair: -pair[1].time
+        )
+
+    def mass(self, name: Name) -> Hypothesis | None:
+        """The statement that gives the variable a discrete distribution, under no condition."""
+        found = ((says, each) for says, each in self.laws(name.stem) if says.name.covers(name) and not says.given)
+        return next((each for says, each in found if customs.DISTRIBUTIONS[says.family].discrete), None)
 
 
 _OF_EVERY_FORM = frozenset(
