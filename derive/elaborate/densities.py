@@ -14,7 +14,7 @@ from derive.elaborate.products import alike, square
 from derive.resolve import customs
 from derive.resolve.customs import Distribution
 from derive.resolve.declarations import node_of, with_parameters
-from derive.resolve.names import Name, name_of, names_in, stems_in
+from derive.resolve.names import Name, name_of, names_in
 from derive.syntax.tree import Node, walk
 
 
@@ -76,7 +76,7 @@ def normal_variable(ctx: Context, bounds: Sequence[Node]) -> Normal | None:
     scope, reading = ctx.scope, ctx.reading
     names = {name for bound in bounds for name in names_in(bound)}
     random = [name for name in names if scope.trait(name, "random") or name.text == "Z"]
-    if len(random) != 1 or not reading.opts("density", "", 0.9):
+    if len(random) != 1 or not _speaks_of_normals(ctx) or not reading.opts("density", "", 0.9):
         return None
     node = next(part for bound in bounds for part in walk(bound) if name_of(part) == random[0])
     if law := laws.law_of(reading, node, ()):
@@ -86,11 +86,16 @@ def normal_variable(ctx: Context, bounds: Sequence[Node]) -> Normal | None:
         return Normal(ctx.term(node), *map(ctx.term, law.parameters))
     if stated := scope.trait(random[0], "standard") and scope.trait(random[0], "gaussian"):
         reading.cite(stated)
-    elif node.text == "Z" and not scope.laws("Z") and any(part.text == r"\erf" for part in ctx.usage.parts):
+    elif node.text == "Z" and not scope.laws("Z") and not next(scope.definitions("Z"), None):
         reading.assume(messages.BY_CUSTOM.format(r"Z \sim \mathcal{N}(0, 1)"))
     else:
         return None
     return Normal(ctx.term(node), t.number(0), t.UNIT)
+
+
+def _speaks_of_normals(ctx: Context) -> bool:
+    has_phi = any(part.text == r"\erf" for part in ctx.usage.parts)
+    return has_phi or any(ctx.scope.trait(name, "gaussian") for name in ctx.usage.names)
 
 
 def tail(ctx: Context, law: Normal, gap: Term) -> Term | None:

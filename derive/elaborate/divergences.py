@@ -9,7 +9,6 @@ from derive.elaborate.laws import with_laws
 from derive.elaborate.reading import Reading
 from derive.elaborate.samples import conditional, is_density, with_samples
 from derive.elaborate.statistics import with_statistics
-from derive.resolve import customs
 from derive.resolve.names import (
     EXPECTATION,
     arguments_of,
@@ -44,7 +43,10 @@ def with_information(reading: Reading, sides: Sequence[Node]) -> list[Node]:
         return list(sides)
     sides = [rewrite(side, _with_one_name) for side in sides]
     parts = [part for side in sides for part in walk(side)]
-    return [rewrite(side, lambda node: _divergence(reading, node, parts) or _entropy(reading, node, parts)) for side in sides]
+    return [
+        rewrite(side, lambda node: _divergence(reading, node, parts) or _entropy(reading, node, parts))
+        for side in sides
+    ]
 
 
 def _divergence(reading: Reading, node: Node, parts: Sequence[Node]) -> Node | None:
@@ -86,19 +88,26 @@ def _of_densities(node: Node, parts: Sequence[Node]) -> Node | None:
     return Node("neg", (_averaged(first, _log(second, parts), parts),)) if first and second else None
 
 
-def _of_variables(node: Node, parts: Sequence[Node]) -> Node | None:
+def _variables(node: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]] | None:
+    """The random variables of an entropy or an information, and its conditions."""
     main, given = arguments_of(node)
     is_mutual = node.args[0].text in _INFORMATION
-    if is_mutual and node.args[1].args[0].text == ";":
-        halves = node.args[1].args[0].args
-        if len(halves[0].args) != 1 or len(halves[1].args) != 1 or len(given) != 1:
+    if is_mutual and main and node.args[1].args[0].text == ";":
+        if len(main) != 1 or len(given) != 1:
             return None
         main, given = main + given, ()
-    variables = [*main, *(item for item in given if item.text != "=")]
-    names = [name_of(item) for item in variables]
-    if not all(name and name.stem in ("U", "V", "W", "X", "Y", "Z") for name in names) or (is_mutual and len(main) != 2):
+    names = [name_of(item) for item in (*main, *(item for item in given if item.text != "="))]
+    is_random = all(name and name.stem in ("U", "V", "W", "X", "Y", "Z") for name in names)
+    return (main, given) if is_random and (len(main) == 2 or not is_mutual) else None
+
+
+def _of_variables(node: Node, parts: Sequence[Node]) -> Node | None:
+    found, is_mutual = _variables(node), node.args[0].text in _INFORMATION
+    if found is None:
         return None
-    is_summed = len(variables) < len(main + given) or any(map(bound_variables, parts))
+    main, given = found
+    variables = [*main, *(item for item in given if item.text != "=")]
+    is_summed = len(variables) < len(main + given) or any(map(bound_variables, parts)) or any(map(_compared, parts))
     head = next((part.args[0] for part in parts if is_density(part)), letter("p"))
 
     def density(items: Sequence[Node], known: Sequence[Node]) -> Node:
@@ -135,7 +144,9 @@ def _log(node: Node, parts: Sequence[Node]) -> Node:
 def _binder(variable: Node, parts: Sequence[Node]) -> Node | None:
     """The statement's sum or integral over all the values of the variable."""
     found = (part for part in parts if part.kind == "integral" or (part.text == r"\sum" and part.args[1] == EMPTY))
-    return next((part for part in found if [*map(without_fonts, bound_variables(part))] == [without_fonts(variable)]), None)
+    return next(
+        (part for part in found if [*map(without_fonts, bound_variables(part))] == [without_fonts(variable)]), None
+    )
 
 
 def _summed(weight: Node, body: Node, parts: Sequence[Node]) -> Node:
@@ -149,7 +160,12 @@ def _summed(weight: Node, body: Node, parts: Sequence[Node]) -> Node:
 def _averaged(weight: Node, body: Node, parts: Sequence[Node]) -> Node:
     """The mean under a density, in the way that the statement writes one."""
     variables = arguments_of(weight)[0]
-    if all(_binder(variable, parts) for variable in variables) and not any(map(_is_expectation, parts)):
+    has_entropy = any(
+        is_call(part) and part.args[0].text in (*_ENTROPY, *_INFORMATION) and _variables(part) for part in parts
+    )
+    if (has_entropy or all(_binder(variable, parts) for variable in variables)) and not any(
+        map(_is_expectation, parts)
+    ):
         return bracketed(_summed(weight, body, parts))
     heads = (part.args[0] for part in parts if _is_expectation(part))
     own = Node("sub", (letter(EXPECTATION), weight))

@@ -9,13 +9,13 @@ from functools import reduce
 from derive import messages
 from derive.elaborate.reading import Reading, Unreadable
 from derive.resolve import customs
-from derive.resolve.names import Name, arguments_of, is_call, letter, name_of, names_in
+from derive.resolve.names import Name, arguments_of, is_call, letter, name_of, names_in, operand
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, Node, bare, once_a_node, walk
+from derive.syntax.tree import EMPTY, Node, bare, bracketed, once_a_node, walk
 
 Expansion = dict[frozenset[Node], int]  # how often each intersection counts; the empty one is the sure event
 
-ORDERS = {"<": ">", r"\le": r"\ge", ">": "<", r"\ge": r"\le"}  # each with its mirror image
+_ORDERS = ("<", r"\le", ">", r"\ge")
 _OPPOSITE = {r"\ge": "<", r"\le": ">", r"\ne": "="}
 _SURE: Expansion = {frozenset(): 1}
 _MOST_PARTS = 64
@@ -121,7 +121,7 @@ def _of_relation(node: Node) -> Expansion:
 
 
 def is_inequality(node: Node) -> bool:
-    return node.kind == "relation" and node.text in ORDERS
+    return node.kind == "relation" and node.text in _ORDERS
 
 
 def _between(node: Node) -> tuple[Node, Node] | None:
@@ -134,6 +134,17 @@ def _between(node: Node) -> tuple[Node, Node] | None:
     if _variables(low) != _variables(high) or (least is not None and most is not None and least >= most):
         return None
     return first, node.with_args(first.args[1], node.args[1])
+
+
+def without_bars(node: Node) -> Node:
+    """`|X| < c` as `-c < X < c`, and `|X| > c` as the complement of such an interval."""
+    if not is_inequality(node) or node.args[0].kind != "bars" or len(node.args[0].args) != 1:
+        return node
+    if not _rises(node):
+        inside = without_bars(node.with_text(r"\le" if node.text == ">" else "<"))
+        return Node("sup", (bracketed(inside), letter("c")))
+    bound = node.args[1]
+    return node.with_args(node.with_args(Node("neg", (operand(bound),)), node.args[0].args[0]), bound)
 
 
 def _rises(node: Node) -> bool:

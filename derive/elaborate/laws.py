@@ -1,14 +1,15 @@
 """Replaces a probability by the density of the distribution that the text has named for its variable.
 
-After `y_i | x_i ~ N(w^T x_i, s)`, the call `p(y_j | x_j, w)` is `N(y_j | w^T x_j, s)`. Its conditions must be just those
+After `y_i | x_i ~ N(w^T x_i, s)`, the call `p(y_j | x_j, w)` is `N(y_j | w^T x_j, s)`. Its conditions must be those
 that the distribution depends on: a posterior has more, and a marginal has fewer.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from derive import messages
-from derive.elaborate import dots
+from derive.elaborate import dots, events
 from derive.elaborate.events import number_in
 from derive.elaborate.grammar import Grammar
 from derive.elaborate.reading import Choice, Reading
@@ -33,7 +34,8 @@ from derive.resolve.names import (
     without_fonts,
 )
 from derive.resolve.scope import Scope
-from derive.syntax.tree import EMPTY, ONE, Node, bare, joined, parts_of, rewrite, walk
+from derive.syntax.printer import latex
+from derive.syntax.tree import EMPTY, ONE, Node, bare, bracketed, joined, parts_of, rewrite, walk
 
 _BY_LAW = Choice("density", "law")
 _INFINITY = r"\infty"
@@ -86,7 +88,7 @@ def with_laws(reading: Reading, sides: Sequence[Node]) -> list[Node]:
         part: each
         for side in sides
         for part in walk(side)
-        if is_density(part) and (each := _density_for(reading, part, sides))
+        if is_density(part) and (each := _density_for(reading, part))
     }
     heads = {(innermost(part.args[0]).text.lower(), law.grounds) for part, (_, law) in found.items()}
     is_one_letter = len(heads) == len({grounds for _, grounds in heads})  # p(x) and f(x) are two functions
@@ -97,6 +99,7 @@ def with_laws(reading: Reading, sides: Sequence[Node]) -> list[Node]:
             law.cite(reading)
             named[part] = conditional(letter(law.distribution.names[0]), [point], law.parameters)
         sides = [rewrite(side, named.get) for side in sides]
+    sides = [rewrite(side, partial(_by_cumulative, reading)) for side in sides]
     binders = [part for side in sides for part in walk(side) if part.kind in ("integral", "big")]
 
     def confined(node: Node) -> Node | None:
@@ -108,7 +111,7 @@ def with_laws(reading: Reading, sides: Sequence[Node]) -> list[Node]:
     return [rewrite(side, confined) for side in sides] if binders else list(sides)
 
 
-def _density_for(reading: Reading, node: Node, sides: Sequence[Node]) -> tuple[Node, Law] | None:
+def _density_for(reading: Reading, node: Node) -> tuple[Node, Law] | None:
     """The point of a call such as `p(x | m)`, `f_X(u)` or `P(X = k)`, and the law that it is the density of."""
     head, (main, given) = name_of(node.args[0]), arguments_of(node)
     if head is None or head.stem == "q" or len(main) != 1 or _is_defined(reading.scope, head, node):
@@ -127,12 +130,42 @@ def _density_for(reading: Reading, node: Node, sides: Sequence[Node]) -> tuple[N
         variable = variable if innermost(variable).text.lower() == own.stem.lower() and not own.indices else label
         if variable is label and not own.is_capital:
             return None
-    law = law_of(reading, variable, given, sides)
+    law = law_of(reading, variable, given)
     if law is None or not (law.distribution.density or law.distribution.gaussian):
         return None
     is_impossible = is_event and head.stem == "P" and not law.distribution.discrete
     is_random = any(name.is_capital and reading.scope.laws(name.stem) for name in names_in(point)) and is_event
     return None if is_impossible or is_random else (point, law)
+
+
+def _by_cumulative(reading: Reading, node: Node) -> Node | None:
+    """`P(X > c)` or `F_X(c)`, where the distribution function of X has a formula."""
+    main, given = arguments_of(node) if is_call(node) else ((), ())
+    head = name_of(node.args[0]) if len(main) == 1 and not given else None
+    if head and head.stem == "F" and len(head.indices) == 1:
+        variable, bound, is_below = head.indices[0], main[0], True
+    elif (
+        head
+        and head.text == "P"
+        and events.is_inequality(main[0])
+        and events.subject_of(main[0]) == name_of(main[0].args[0])
+    ):
+        (variable, bound), is_below = main[0].args, main[0].text in ("<", r"\le")
+    else:
+        return None
+    law = law_of(reading, variable, ())
+    if not (law and law.distribution.cumulative) or is_outside(law.distribution, law.parameters, bound):
+        return None
+    if any(reading.scope.trait(name, "random") for name in names_in(bound)) or not reading.opts(*_BY_LAW, 0.7):
+        return None
+    meant = convention(reading, law.distribution)
+    below = bracketed(with_parameters(meant, meant.cumulative or "", law.parameters, bound))
+    value = below if is_below else bracketed(Node("add", (ONE, Node("neg", (below,)))))
+    law.cite(reading)
+    reading.leave_open(messages.PROBABILITIES_MAY_BE_TIED)
+    limits = (_support(meant, law.parameters)[0], bound, _support(meant, law.parameters)[1])
+    reading.assume(messages.BY_CUSTOM.format(" < ".join(map(latex, limits))))
+    return value
 
 
 def _is_defined(scope: Scope, head: Name, node: Node) -> bool:
@@ -142,13 +175,13 @@ def _is_defined(scope: Scope, head: Name, node: Node) -> bool:
     return bool(scope.trait(head, "function")) or any(scope.is_near(each) for _, each in scope.definitions(head.stem))
 
 
-def law_of(reading: Reading, variable: Node, given: Sequence[Node], evidence: Sequence[Node] = ()) -> Law | None:
+def law_of(reading: Reading, variable: Node, given: Sequence[Node]) -> Law | None:
     """The latest distribution that was named for the variable under these conditions."""
     name, scope = name_of(_root(variable)), reading.scope
     for says, grounds in _stated(scope, name.stem) if name else ():
         binding = _binding(scope, says, variable, given)
         if binding is not None:
-            grammar = Grammar(reading, [*evidence, *says.parameters])
+            grammar = Grammar(reading, says.parameters)
             parameters = (substituted(grammar.settled(each), binding) for each in says.parameters)
             return Law(customs.DISTRIBUTIONS[says.family], tuple(parameters), grounds)
     return None
@@ -167,11 +200,20 @@ def _by_noise(scope: Scope, stem: str) -> Iterator[tuple[HasLaw, tuple[Hypothesi
         if not (name and name.stem.lower() == stem.lower() and says.sign == "=" and scope.is_near(model)):
             continue
         own = name_of(terms[-1])
-        if len(terms) < 2 or own is None or own.stem in stems_in(*terms[:-1]) or model.origin not in ("stated", "written"):
+        if (
+            len(terms) < 2
+            or own is None
+            or own.stem in stems_in(*terms[:-1])
+            or model.origin not in ("stated", "written")
+        ):
             continue
         for noise, stated in scope.laws(own.stem)[:1]:
             binding = _same_variable(noise.subject, terms[-1])
-            if customs.DISTRIBUTIONS[noise.family].gaussian and binding is not None and number_in(noise.parameters[0]) == 0:
+            if (
+                customs.DISTRIBUTIONS[noise.family].gaussian
+                and binding is not None
+                and number_in(noise.parameters[0]) == 0
+            ):
                 parameters = (joined("add", terms[:-1]), substituted(noise.parameters[1], binding))
                 yield HasLaw(name, says.left, (), noise.family, parameters), (model, stated)
 
@@ -204,7 +246,9 @@ def _binding(scope: Scope, law: HasLaw, variable: Node, given: Sequence[Node]) -
     if indices is None:
         return None
     stated = dict(map(_variable_and_value, law.given))
-    inputs = list(dict.fromkeys(map(without_fonts, (*stated, *(part for each in law.parameters for part in _names(each))))))
+    inputs = list(
+        dict.fromkeys(map(without_fonts, (*stated, *(part for each in law.parameters for part in _names(each)))))
+    )
     is_of_family = bool(law.name.indices) and not (name_of(_root(variable)) or law.name).indices
     if is_of_family and not stems_in(*law.name.indices).isdisjoint(stems_in(*inputs)):
         return None
@@ -235,7 +279,11 @@ def _names(node: Node) -> Iterator[Node]:
     if name_of(node):
         yield node
     else:
-        yield from (part for arg in (node.args[1:] if is_call(node) and node.args[0].kind == "sub" else node.args) for part in _names(arg))
+        yield from (
+            part
+            for arg in (node.args[1:] if is_call(node) and node.args[0].kind == "sub" else node.args)
+            for part in _names(arg)
+        )
 
 
 def _bind(binding: Binding, own: Node, stated: Binding, value: Node) -> bool:
@@ -263,7 +311,11 @@ def _is_harmless(scope: Scope, known: Node, inputs: Sequence[Node], variable: No
         return False
     stems = stems_in(*inputs)
     if name.stem in stems:
-        return name.letter in customs.letters("parameters") and all(each.kind == "number" for each in name.indices) and not any(each.text == name.stem for each in inputs)
+        return (
+            name.letter in customs.letters("parameters")
+            and all(each.kind == "number" for each in name.indices)
+            and not any(each.text == name.stem for each in inputs)
+        )
     if name.text in (r"\theta", r"\Theta") and not scope.laws(name.stem):
         return True
     sources = (says.right for stem in stems for says, each in scope.definitions(stem) if scope.is_near(each))
@@ -276,7 +328,11 @@ def _is_random(scope: Scope, node: Node, stated: Binding) -> bool:
     if name is None:
         return True
     is_condition = node in stated and (stated[node] != node or name.letter not in customs.letters("parameters"))
-    return is_condition or bool(scope.trait(name, "random")) or any(law.name.covers(name) for law, _ in scope.laws(name.stem))
+    return (
+        is_condition
+        or bool(scope.trait(name, "random"))
+        or any(law.name.covers(name) for law, _ in scope.laws(name.stem))
+    )
 
 
 def _over_support(reading: Reading, node: Node, binders: Sequence[Node]) -> Node | None:
@@ -301,10 +357,27 @@ def _over_support(reading: Reading, node: Node, binders: Sequence[Node]) -> Node
         others.remove(factor)
         if limits == support and stems_in(variable).isdisjoint(stems_in(*others)):
             return Node("group", (joined("product", others) if others else ONE,), "(")
+        if limits == support and distribution.gaussian and (rest := _convolved(variable, found[1], others)):
+            return rest
         is_loose = node.args[1] == EMPTY and sum(each.args[:2] == node.args[:2] for each in binders) > 1
         lower = Node("relation", (variables[0], limits[0]), "=") if node.kind == "big" else limits[0]
         return None if is_loose else node.with_args(lower, limits[1], *node.args[2:])
     return None
+
+
+def _convolved(variable: Node, parameters: Sequence[Node], factors: Sequence[Node]) -> Node | None:
+    """The integral of `N(y | z, S) N(z | m, V)` over z is `N(y | m, S + V)`."""
+    moving = [factor for factor in factors if stems_in(variable) & stems_in(factor)]
+    other = customs.DISTRIBUTIONS.get(moving[0].args[0].text) if len(moving) == 1 and is_call(moving[0]) else None
+    found = point_and_parameters(other, moving[0]) if other and other.gaussian else None
+    if found is None:
+        return None
+    point, (mean, spread) = found
+    fixed = [each for each in (point, mean) if without_fonts(each) != variable]
+    if len(fixed) != 1 or stems_in(variable) & stems_in(*fixed, spread):
+        return None
+    total = conditional(moving[0].args[0], fixed, [parameters[0], Node("add", (spread, parameters[1]))])
+    return bracketed(joined("product", [total if factor is moving[0] else factor for factor in factors]))
 
 
 def _limits(node: Node, distribution: Distribution, parameters: Sequence[Node]) -> list[Node] | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import permutations
 
 from derive import messages
 from derive.elaborate.context import Context, shown
@@ -49,8 +50,13 @@ def _is_one_model(ctx: Context, calls: Sequence[Node]) -> bool:
     everything = frozenset().union(*lists)
     if len(set(lists)) < 2 or everything not in lists:
         return False
-    if len({(_variables(node), own) for node, own in zip(calls, lists, strict=True)}) > len(set(map(_variables, calls))):
+    if len({(_variables(node), own) for node, own in zip(calls, lists, strict=True)}) > len(
+        set(map(_variables, calls))
+    ):
         return False
+    for (part, own), (whole, theirs) in permutations(zip(map(_variables, calls), lists, strict=True), 2):
+        if part[0] < whole[0] and theirs and not own <= theirs:
+            return False  # a joint density depends on all that its factors do
     varying = [variable for binder in ctx.usage.binders for variable in bound_variables(binder)]
     varying += [item for node in calls for item in arguments_of(node)[0] if _is_parameter(item)]
     if not stems_in(*everything).isdisjoint({innermost(each).text for each in varying}):

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import combinations, permutations, product
+from itertools import product
 from typing import NamedTuple
 
 from derive import messages
@@ -21,21 +21,28 @@ from derive.algebra.terms import Term
 from derive.elaborate import binders, densities, events, samples
 from derive.elaborate.context import Context, shown
 from derive.elaborate.densities import density
+from derive.elaborate.marginals import ANY_MEMBER, MOST_SUMMED, Summed, summed_variables
 from derive.elaborate.parameters import without_parameters
 from derive.elaborate.products import alike
-from derive.elaborate.reading import Unreadable
 from derive.elaborate.symbols import opaque, scripts_of
 from derive.resolve import customs
 from derive.resolve.hypotheses import IndependentGiven
-from derive.resolve.names import Name, arguments_of, bound_variables, is_call, name_of, names_in, stems_in, without_fonts
+from derive.resolve.names import (
+    Name,
+    arguments_of,
+    is_call,
+    name_of,
+    stems_in,
+    without_fonts,
+)
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, Node, bare, parts_of
+from derive.syntax.tree import Node, bare
 
 __all__ = ["density", "is_probability", "probability"]
 
 _POSITIVE = facts.closure(["positive"])
-_MOST_SUMMED = 4
 _LESS = {"<": False, r"\le": False, ">": True, r"\ge": True}
+_OF_PREDICTORS = {"D", r"\mathcal{D}", "w", "W"}  # `f(x; D)` is a fitted function, and no density
 _TWO_VALUES = ({"0", "1"}, {"-1", "1"}, {"t", "f"}, {"T", "F"}, {"true", "false"}, {"yes", "no"})
 
 
@@ -53,11 +60,15 @@ def is_probability(ctx: Context, name: Name, node: Node) -> bool:
     if name.stem not in customs.letters("probabilities") and name.stem != "Q":
         return False
     main, given = arguments_of(node)
+    if name.stem == "f" and given and node.args[1].args[0].text == ";" and stems_in(*given) <= _OF_PREDICTORS:
+        return False
     if name.stem in ("p", "P", "q", "Q") or given or any(item.kind == "relation" for item in main):
         return True
     if name.indices:
         return events.names_its_variables(name, node)
-    conditions = (item for other in _calls(ctx, name) if other.args[1].args[0].text == "|" for item in arguments_of(other)[1])
+    conditions = (
+        item for other in _calls(ctx, name) if other.args[1].args[0].text == "|" for item in arguments_of(other)[1]
+    )
     return set(main) <= {*conditions, *(item for other in _calls(ctx, name) for item in _explained(other))}
 
 
@@ -69,16 +80,24 @@ def _explained(node: Node) -> tuple[Node, ...]:
 def probability(ctx: Context, name: Name, node: Node) -> Term:
     stem = "p" if name.stem == "P" and ctx.reading.opts("probability", "one letter", 2) else name.stem
     ctx.reading.leave_open(messages.PROBABILITIES_MAY_BE_TIED)
-    if (known := _of_normal_variable(ctx, node)) is not None:
-        return known
     main, given = arguments_of(node)
+    if name.text == "P" and [item.text for item in main] == [r"\Omega"] and not given:
+        return t.UNIT
+    if any(
+        part.text == r"\erf" or (events.is_inequality(part) and part.args[0].kind == "relation")
+        for part in ctx.usage.parts
+    ):
+        main = tuple(map(events.without_bars, main))
+    if not given and (known := _of_normal_variable(ctx, main)) is not None:
+        return known
     if not events.follows_rules(ctx.reading) and len(events.expansion(given)) == 1:
         text, scripts = scripts_of(ctx, replace(name, stem=stem))
         known_events = _all_events(ctx, given)
         return _weighted(ctx, main, lambda items: _conditional(text, scripts, _all_events(ctx, items), known_events))
     ctx.reading.assume(messages.PROBABILITY_RULES)
-    summed, binary = _summed_variables(ctx, name), _binary_variables(ctx, name)
     calls = _calls(ctx, name)
+    summed, binary = summed_variables(ctx, calls), _binary_variables(ctx, name)
+    stem = "p" if _is_bayesian(ctx, name) else stem
     # f_{XY}(x, y), f_{X|Y}(x | y) and f_X(x) belong to one joint density
     own, given = without_parameters(ctx, Name(stem) if events.names_its_variables(name, node) else name, node, calls)
     text, scripts = scripts_of(ctx, replace(own, stem=stem))
@@ -95,7 +114,9 @@ def _weighted(ctx: Context, items: Sequence[Node], measure: Callable[[Sequence[N
     """The measure of the items together, by inclusion and exclusion."""
     for order in events.implied_orders(items):
         ctx.reading.assume(messages.BY_CUSTOM.format(shown(order)))
-    terms = (t.mul(t.number(count), measure(sorted(part, key=latex))) for part, count in events.expansion(items).items())
+    terms = (
+        t.mul(t.number(count), measure(sorted(part, key=latex))) for part, count in events.expansion(items).items()
+    )
     return t.add(t.zero(SCALAR), *terms)
 
 
@@ -105,12 +126,11 @@ def _conditional(text: str, scripts: list[Term], main: list[_Event], given: list
     return _unknown(f"{text}#{_label(main)}|{_label(given)}", scripts, [*_ordered(main), *_ordered(given)])
 
 
-def _of_normal_variable(ctx: Context, node: Node) -> Term | None:
+def _of_normal_variable(ctx: Context, main: Sequence[Node]) -> Term | None:
     """The probability of bounds on one normal variable, by the standard normal distribution function."""
-    main, given = arguments_of(node)
     parts = events.expansion(main)
     bounds = [item for part in parts for item in part]
-    if given or any(len(part) > 1 for part in parts) or not all(map(events.is_inequality, bounds)):
+    if any(len(part) > 1 for part in parts) or not all(map(events.is_inequality, bounds)):
         return None
     law = densities.normal_variable(ctx, bounds)
     if law is None:
@@ -135,7 +155,7 @@ def _binary_variables(ctx: Context, name: Name) -> list[list[Node]]:
         classes = {item: own for item in items if (own := name_of(item)) and own.stem in customs.letters("classes")}
         numbers = sorted(latex(index) for own in classes.values() for index in own.indices)
         found += [list(classes)] * (len(classes) == 2 and numbers in (["0", "1"], ["1", "2"]))
-    found = found[:_MOST_SUMMED]
+    found = found[:MOST_SUMMED]
     for first, second in found:
         ctx.reading.assume(messages.TWO_CLASSES.format(shown(first), shown(second)))
     return found
@@ -153,12 +173,24 @@ def _completed(ctx: Context, listed: list[_Event], binary: list[list[Node]]) -> 
 
 
 def _calls(ctx: Context, name: Name) -> list[Node]:
-    """All the statement's probabilities of this letter."""
-    return [
-        part
-        for part in ctx.usage.parts
-        if is_call(part) and part.args[1].args and (head := name_of(part.args[0])) and head.stem == name.stem
-    ]
+    """All the statement's probabilities that belong to one distribution with those of this letter."""
+    return _calls_of(ctx, *((r"\pi", "f", "p") if _is_bayesian(ctx, name) else (name.stem,)))
+
+
+def _calls_of(ctx: Context, *stems: str) -> list[Node]:
+    calls = (part for part in ctx.usage.parts if is_call(part) and part.args[1].args)
+    return [part for part in calls if (head := name_of(part.args[0])) and head.stem in stems]
+
+
+def _is_bayesian(ctx: Context, name: Name) -> bool:
+    """Whether pi is the density of the parameters alone, and one other letter that of the data given them."""
+    priors, others = _calls_of(ctx, r"\pi"), _calls_of(ctx, "f", "p")
+    if name.stem not in (r"\pi", "f", "p") or not priors or len({each.args[0] for each in others}) != 1:
+        return False
+    parameters = stems_in(*(item for each in priors for item in arguments_of(each)[0]))
+    data, known = (stems_in(*(item for each in others for item in arguments_of(each)[at])) for at in (0, 1))
+    is_plain = all(each.args[0].kind == "name" for each in priors + others)
+    return is_plain and parameters <= known & customs.letters("parameters") and parameters.isdisjoint(data)
 
 
 def _arguments(ctx: Context, name: Name) -> list[Node]:
@@ -236,52 +268,26 @@ def _unknown(label: str, scripts: list[Term], listed: list[_Event]) -> Term:
     return t.symbol(label, SCALAR, _POSITIVE, [*scripts, *(arg for event in listed for arg in event.args)])
 
 
-def _summed_variables(ctx: Context, name: Name) -> dict[str, tuple[Node, Node]]:
-    """The variables of this letter's probabilities that a sum or an integral binds, with that binder."""
-    named = {without_fonts(item.args[1] if item.kind == "relation" else item): item for item in _arguments(ctx, name)}
-    found: dict[str, tuple[Node, Node]] = {}
-    for binder in ctx.usage.binders:
-        for variable in bound_variables(binder) if binder.kind == "integral" or binder.text == r"\sum" else ():
-            if (item := named.get(without_fonts(variable))) is not None and (
-                own := name_of(item.args[0] if item.kind == "relation" else item)
-            ):
-                found.setdefault(own.text.lower().replace("'", ""), (binder, item))
-    if len(found) > _MOST_SUMMED:
-        raise Unreadable(messages.TOO_MUCH_WORK)
-    return found
-
-
 def _identity(event: _Event) -> str:
     return event.written.partition(" = ")[0].replace("'", "").replace("{", "").replace("}", "")
 
 
-def _joint(
-    ctx: Context, text: str, scripts: list[Term], listed: list[_Event], summed: dict[str, tuple[Node, Node]]
-) -> Term:
-    def with_event(item: Node, rest: dict[str, tuple[Node, Node]]) -> Term:
+def _joint(ctx: Context, text: str, scripts: list[Term], listed: list[_Event], summed: dict[str, Summed]) -> Term:
+    def with_event(item: Node, rest: dict[str, Summed]) -> Term:
         return _joint(ctx, text, scripts, [*listed, *_events(ctx, item)], rest)
 
     present = {_identity(event) for event in listed}
-    for key, (binder, item) in summed.items():
-        if key.replace("{", "").replace("}", "") not in present:
-            variable = item.args[1] if item.kind == "relation" else item
-            alone = (
-                binder
-                if binder.kind == "integral"
-                else binder.with_args(_own_range(binder, variable), *binder.args[1:])
-            )
+    present |= {each.partition(ANY_MEMBER)[0] + ANY_MEMBER for each in present if ANY_MEMBER in each}
+    for key, (binder, variable, item) in summed.items():
+        if key not in present:
             rest = {other: each for other, each in summed.items() if other != key}
-            return binders.over(ctx, alone, [variable], partial(with_event, item, rest))
+            return binders.over(ctx, binder, [variable], partial(with_event, item, rest))
     above, below = _factors(ctx, listed)
     parts = [
         t.mul(t.UNIT, *(_unknown(f"{text}#{_label(group)}", scripts, _ordered(group)) for group in groups if group))
         for groups in (above, below)
     ]
     return t.divide(*parts) if below else parts[0]
-
-
-def _own_range(binder: Node, variable: Node) -> Node:
-    return binder.args[0] if len(parts_of("list", binder.args[0])) == 1 else variable
 
 
 def _factors(ctx: Context, listed: list[_Event]) -> tuple[list[list[_Event]], list[list[_Event]]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import permutations
 from typing import NamedTuple
 
-from derive.elaborate import dots, events
+from derive.elaborate import events
 from derive.elaborate.reading import Reading
 from derive.elaborate.rules import shifted
 from derive.resolve import customs
@@ -16,18 +16,15 @@ from derive.resolve.names import (
     call,
     innermost,
     is_call,
-    letter,
     name_of,
     names_in,
     stems_in,
-    substituted,
     without_fonts,
 )
 from derive.resolve.scope import Scope
 from derive.syntax.tree import ONE, Node, bare, bracketed, parts_of, rewrite, walk
 
 Place = tuple[Node | None, int]  # `t - 1` is t and -1, and `3` is no letter and 3
-_GREEK = "\\"
 
 
 class _Run(NamedTuple):
@@ -104,7 +101,11 @@ def merged(items: Sequence[Node], families: frozenset[Node]) -> list[Node]:
     runs = {item: run for item in items if (run := _run(item)) and run.base in families}
     longest = list(runs.values())
     while pair := next(
-        (pair for pair in permutations(longest, 2) if pair[0].base == pair[1].base and _next(pair[0].last) == pair[1].first),
+        (
+            pair
+            for pair in permutations(longest, 2)
+            if pair[0].base == pair[1].base and _next(pair[0].last) == pair[1].first
+        ),
         None,
     ):
         longest = [*(run for run in longest if run not in pair), pair[0]._replace(last=pair[1].last)]
@@ -142,7 +143,7 @@ def _by_chain_rule(node: Node) -> Node | None:
     own = _run(main[0]) if len(main) == 1 else None
     earlier = merged(moving, frozenset([own.base])) if own else []
     past = _run(earlier[0]) if len(earlier) == 1 else None
-    if not (own and past) or own != (past.base, (index, 0), (index, 0)) or past.last != (index, -1):
+    if not (own and past) or own != _Run(past.base, (index, 0), (index, 0)) or past.last != (index, -1):
         return None
     if past.first[0] != start[0] or past.first[1] > start[1] or index.text in stems_in(factor.args[0]):
         return None
@@ -159,11 +160,18 @@ def _as_product(reading: Reading, node: Node, parts: Sequence[Node]) -> Node | N
     for binder in (part for part in parts if part.kind == "big" and part.text in (r"\prod", r"\sum")):
         variables = bound_variables(binder)
         members = [part for part in walk(binder.args[2]) if is_density(part) and part.args[0] == node.args[0]]
+        members = members or _members_with_laws(reading.scope, node, binder)
         for member in members if len(variables) == 1 and node not in members else ():
             if _is_sample_of(node, member, binder) and (stated := _why_independent(reading.scope, member)):
                 reading.cite(stated)
                 return bracketed(Node("big", (*binder.args[:2], member), r"\prod"))
     return None
+
+
+def _members_with_laws(scope: Scope, whole: Node, binder: Node) -> list[Node]:
+    """The density of one member, where a formula in the members stands for those of a named distribution."""
+    members = (part for part in walk(binder.args[2]) if (run := _run(part)) and scope.laws(run.base.text))
+    return [conditional(whole.args[0], [member], arguments_of(whole)[1]) for member in dict.fromkeys(members)]
 
 
 def _is_sample_of(whole: Node, member: Node, binder: Node) -> bool:
@@ -179,7 +187,7 @@ def _is_sample_of(whole: Node, member: Node, binder: Node) -> bool:
         if own is None or own[1:] != ((index, 0), (index, 0)):
             return False
         if run:
-            return run == (own.base, (None, 1), _place(binder.args[1]))
+            return run == _Run(own.base, (None, 1), _place(binder.args[1]))
         return ours.kind == "name" and ours.text.lower() in (own.base.text.lower(), rf"\vec{{{own.base.text}}}")
 
     (main, given), (own_main, own_given) = arguments_of(whole), arguments_of(member)
@@ -201,7 +209,9 @@ def _why_independent(scope: Scope, member: Node) -> Hypothesis | None:
     shared = [each for item in given for each in names_in(item) if each.indices != name.indices]
     if not all(each.letter in customs.letters("parameters") | customs.letters("weights") for each in shared):
         return None
-    parameters = (each for law, _ in scope.laws(name.stem) for item in law.parameters + law.given for each in names_in(item))
+    parameters = (
+        each for law, _ in scope.laws(name.stem) for item in law.parameters + law.given for each in names_in(item)
+    )
     if any(scope.laws(each.stem) and each.stem not in stems_in(*given) for each in parameters):
         return None
     noise = [

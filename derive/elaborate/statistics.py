@@ -15,7 +15,6 @@ from derive.resolve.names import (
     arguments_of,
     bound_variables,
     call,
-    innermost,
     is_call,
     letter,
     name_of,
@@ -63,7 +62,7 @@ def _average(node: Node) -> Node | None:
     """Angle brackets with a density below them are an expectation."""
     if node.kind != "sub" or node.args[0].kind != "inner" or len(node.args[0].args) != 1 or len(node.args) != 2:
         return None
-    measure = next(iter(walk(node.args[1])[:2]), EMPTY) if node.args[1].kind == "name" else shaped(node.args[1])
+    measure = shaped(node.args[1])
     if not (is_density(measure) or measure.text in ("p", "q")):
         return None
     return call(Node("sub", (letter(EXPECTATION), measure)), node.args[0].args[0])
@@ -102,16 +101,29 @@ def _is_usual(definition: Node, source: str) -> bool:
 def _as_probability(reading: Reading, node: Node, parts: Sequence[Node]) -> Node | None:
     """`F_X(a)` is `P(X <= a)`, and `f_X(a)` is `P(X = a)`, where the statement has such an event of X."""
     name = name_of(node.args[0]) if is_call(node) else None
-    if name is None or name.stem not in ("F", "f", "p") or len(name.indices) > 1 or node.args[1].args[0].kind == "given":
+    if (
+        name is None
+        or name.stem not in ("F", "f", "p")
+        or len(name.indices) > 1
+        or node.args[1].args[0].kind == "given"
+    ):
         return None
     is_cumulative = name.stem == "F"
-    if len(node.args[1].args) != 1 or not (name.indices or (is_cumulative and not next(reading.scope.definitions("F"), None))):
+    if len(node.args[1].args) != 1 or not (
+        name.indices or (is_cumulative and not next(reading.scope.definitions("F"), None))
+    ):
         return None
     label = name_of(name.indices[0]) if name.indices else Name("X")
     for other in filter(is_density, parts):
         for item in (part for each in arguments_of(other)[0] for part in walk(each) if part.kind == "relation"):
-            variable = next((side for side in item.args if label and _is_draw(reading.scope, name_of(side), label)), None)
-            is_fit = events.is_inequality(item) if is_cumulative else item.text == "=" and _may_be_discrete(reading.scope, label)
+            variable = next(
+                (side for side in item.args if label and _is_draw(reading.scope, name_of(side), label)), None
+            )
+            is_fit = (
+                events.is_inequality(item)
+                if is_cumulative
+                else item.text == "=" and _may_be_discrete(reading.scope, label)
+            )
             if variable and is_fit and events.follows_rules(reading):
                 event = Node("relation", (variable, node.args[1].args[0]), r"\le" if is_cumulative else "=")
                 meant = call(other.args[0], event)
@@ -136,12 +148,18 @@ def _by_cases(reading: Reading, node: Node, parts: Sequence[Node]) -> Node | Non
     if len(variables) != 1:
         return None
     variable, lower, body = variables[0], node.args[0], node.args[2]
-    items = [item for item in _arguments(walk(body)) if variable in (item, *item.args[1:]) and item.text in ("=", variable.text)]
+    items = [
+        item
+        for item in _arguments(walk(body))
+        if variable in (item, *item.args[1:]) and item.text in ("=", variable.text)
+    ]
     if not items or (own := name_of(items[0].args[0] if items[0].text == "=" else items[0])) is None:
         return None
     if lower.text == r"\in":
         values = list(lower.args[1].args) if lower.args[1].text == r"\{" else []
-    elif lower == variable and all(customs.DISTRIBUTIONS[law.family].support == ["0", "1"] for law, _ in reading.scope.laws(own.stem)[:1]):
+    elif lower == variable and all(
+        customs.DISTRIBUTIONS[law.family].support == ["0", "1"] for law, _ in reading.scope.laws(own.stem)[:1]
+    ):
         events_of_it = (item for item in _arguments(parts) if item.text == "=" and _is_named(item.args[0], own))
         values = sorted({item.args[1] for item in events_of_it} - {variable}, key=latex)
     else:
@@ -169,7 +187,10 @@ def _in_case(body: Node, variable: Node, case: Node) -> Node:
 
     def visit(node: Node) -> Node | None:
         if is_density(node):
-            main, given = ([case if item == variable else substituted(item, value) for item in items] for items in arguments_of(node))
+            main, given = (
+                [case if item == variable else substituted(item, value) for item in items]
+                for items in arguments_of(node)
+            )
             return conditional(node.args[0], main, given)
         return None if any(map(is_density, walk(node))) else substituted(node, value)
 
@@ -202,7 +223,9 @@ def _stated_probabilities(scope: Scope) -> list[tuple[Relation, Hypothesis]]:
         for stem in ("p", "P")
         for says, each in (*scope.definitions(stem), *scope.relations(stem))
         if says.sign == "=" and is_call(says.left) and says.left.args[0].text == stem
-        if each.origin in ("stated", "derived") and says.mistake is None and scope.is_near(each)
+        if (says.role == "definition" or each.origin in ("stated", "derived"))
+        and says.mistake is None
+        and scope.is_near(each)
         if name_of(says.right) or not stems_in(says.right)
     ]
     return sorted(found, key=lambda pair: -pair[1].time)

@@ -1,9 +1,11 @@
 """The field's customs, read from `customs.toml`: what letters usually mean, and the usual distributions."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
+
+from derive.algebra.facts import Fact
 
 _TABLE = tomllib.loads((files("derive.resolve") / "customs.toml").read_text(encoding="utf-8"))
 
@@ -29,6 +31,8 @@ class Distribution:
     mean: str | None = None
     variance: str | None = None
     density: str | None = None
+    cumulative: str | None = None  # within the support
+    facts: dict[str, Fact] = field(default_factory=dict)  # of the parameters, and under `x` of the variable
     discrete: bool = False
     gaussian: bool = False
     independent: bool = False  # it describes a sequence whose members are uncorrelated

@@ -245,6 +245,9 @@ def _distributed(left: Node, right: Node, *, is_iid: bool) -> Iterator[Statement
             continue
         subject = node_of(name)
         yield HasLaw(name, subject, given, family, parameters)
+        for role, node in zip(("x", *distribution.parameters), (subject, *parameters), strict=True):
+            if role in distribution.facts and (own := name_of(node)) and not (role == "x" and own.is_capital):
+                yield HasFact(own, distribution.facts[role])
         if given:
             subject = Node("given", (Node("list", (subject,)), Node("list", given)), "|")
         for operator, formula in ((EXPECTATION, distribution.mean), (VARIANCE, distribution.variance)):

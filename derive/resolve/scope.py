@@ -37,7 +37,20 @@ _NEAR_IN_SECTION, _NEAR_ACROSS_SECTIONS = 150, 15  # sentences with formulas in 
 _REMEMBERED = 20  # the same; after so many, a definition may have lapsed in silence
 Asked = ParamSpec("Asked")
 Answer = TypeVar("Answer")
-Says = TypeVar("Says", HasShape, HasFact, HasRank, HasTrait, HasLaw, Holds, Independent, IndependentGiven, Ranges, Convention, Relation)
+Says = TypeVar(
+    "Says",
+    HasShape,
+    HasFact,
+    HasRank,
+    HasTrait,
+    HasLaw,
+    Holds,
+    Independent,
+    IndependentGiven,
+    Ranges,
+    Convention,
+    Relation,
+)
 
 
 def _remembered(method: Callable[Concatenate["Scope", Asked], Answer]) -> Callable[Concatenate["Scope", Asked], Answer]:

@@ -29,7 +29,12 @@ STEPS = {
         r"\hat\lambda",
         r"\lambda",
     ),
-    "two letters are two densities": (r"Let $x \sim N(0, 1)$. ", r"\sqrt{2\pi} p(x) = ???", "e^{-x^2/2}", r"\sqrt{2\pi} f(x)"),
+    "two letters are two densities": (
+        r"Let $x \sim N(0, 1)$. ",
+        r"\sqrt{2\pi} p(x) = ???",
+        "e^{-x^2/2}",
+        r"\sqrt{2\pi} f(x)",
+    ),
     "a rate": (r"Let $X \sim \text{Exp}(\lambda)$. ", r"2 f_X(t) = 2 \lambda e^{-???}", r"\lambda t", r"t / \lambda"),
     "a scale": (
         r"Let $X \sim \text{Gamma}(a, b)$. ",
@@ -54,14 +59,20 @@ STEPS = {
     "commas in a normal density": ("", r"2 N(x, m, \sigma^2) = 2 " + BELL % "x ??? m", "-", "+"),
     "the dimension of a normal density": (
         "",
-        r"2 \mathcal{N}(y; \mu, \Sigma) = 2 (2\pi)^{-???} |\Sigma|^{-1/2} \exp(-\frac12 (y - \mu)^T \Sigma^{-1} (y - \mu))",
+        r"2 \mathcal{N}(y; \mu, \Sigma) = 2 (2\pi)^{-???} |\Sigma|^{-1/2} "
+        r"\exp(-\frac12 (y - \mu)^T \Sigma^{-1} (y - \mu))",
         "n/2",
         "n",
     ),
     "the symmetry of Phi": ("", r"1 - \Phi(-a) = ???", r"\Phi(a)", r"-\Phi(a)"),
     "the slope of Phi": ("", r"\frac{d}{da} \Phi(2a) = ??? \phi(2a)", "2", ""),
     "a standard normal": ("", r"2 P(a < Z < b) = 2 \Phi(b) ??? 2 \Phi(a)", "-", "+"),
-    "a normal tail": (r"Let $X \sim N(\mu, \sigma^2)$. ", r"1 - P(X > c) = \Phi(\frac{c - \mu}{???})", r"\sigma", r"\sigma^2"),
+    "a normal tail": (
+        r"Let $X \sim N(\mu, \sigma^2)$. ",
+        r"1 - P(X > c) = \Phi(\frac{c - \mu}{???})",
+        r"\sigma",
+        r"\sigma^2",
+    ),
     "the beta function": ("", r"\frac{B(a + 1, b)}{B(a, b)} = \frac{???}{a + b}", "a", "b"),
     "a distribution function": ("", r"2 P(a < X ??? b) = 2 F_X(b) - 2 F_X(a)", r"\le", "<"),
     "an interval turned round": ("", r"2 P(-c < X - m < c) = 2 P(X - c < m < X ??? c)", "+", "+ 2"),
@@ -70,7 +81,12 @@ STEPS = {
     "events side by side": ("", r"1 - P(\bar{A} \bar{B}) = P(A) + P(??? B)", r"\bar{A}", "A"),
     "total probability": ("", r"2 P(B) = 2 P(B \mid A) P(A) + 2 P(B \mid A^c) P(???)", r"\neg A", "A"),
     "events in words": ("", r"2 P(A \text{ or } B) = 2 P(A) + 2 P(B) ??? 2 P(A \text{ and } B)", "-", "+"),
-    "stated values": (TEST, r"P(T \mid D) P(D) + P(T \mid \neg D) P(\neg D) = 0.9 \cdot 0.2 + ??? \cdot 0.8", "0.3", "0.7"),
+    "stated values": (
+        TEST,
+        r"P(T \mid D) P(D) + P(T \mid \neg D) P(\neg D) = 0.9 \cdot 0.2 + ??? \cdot 0.8",
+        "0.3",
+        "0.7",
+    ),
     "independent bounds": (
         "Let $X$ and $Y$ be independent. ",
         r"2 P(X \le a, ??? \le b) = 2 P(X \le a) P(??? \le b)",
@@ -93,7 +109,12 @@ STEPS = {
         "2",
         "3",
     ),
-    "the chain rule": ("", r"2 p(x_1, \dots, x_n) = 2 \prod_{i=1}^n p(x_i \mid ???)", r"x_1, \dots, x_{i-1}", "x_{i-1}"),
+    "the chain rule": (
+        "",
+        r"2 p(x_1, \dots, x_n) = 2 \prod_{i=1}^n p(x_i \mid ???)",
+        r"x_1, \dots, x_{i-1}",
+        "x_{i-1}",
+    ),
     "an independent sample": (
         SAMPLE,
         r"2 \log p(???_1, \dots, ???_n \mid \theta) = 2 \sum_{i=1}^n \log p(???_i \mid \theta)",

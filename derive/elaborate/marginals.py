@@ -1,0 +1,97 @@
+"""The variables that a statement sums out of its probabilities: only a sum over all their values does that."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from derive import messages
+from derive.elaborate.context import Context, shown
+from derive.elaborate.events import number_in
+from derive.elaborate.reading import Unreadable
+from derive.elaborate.samples import is_density
+from derive.resolve import customs
+from derive.resolve.names import arguments_of, bound_variables, innermost, name_of, stems_in, without_fonts
+from derive.syntax.tree import EMPTY, ONE, ZERO, Node, bare, parts_of, walk
+
+MOST_SUMMED = 4
+ANY_MEMBER = "_"  # ends the key of a family of alternatives, such as the classes C_k
+_INFINITY = r"\infty"
+
+
+class Summed(NamedTuple):
+    """As `variable` runs over the range of the binder, the event `item` runs over all the alternatives."""
+
+    binder: Node
+    variable: Node
+    item: Node
+
+
+def summed_variables(ctx: Context, calls: Sequence[Node]) -> dict[str, Summed]:
+    """By the lower-case text of each variable of the `calls` that a sum or an integral binds."""
+    items = [item for node in calls for half in arguments_of(node) for item in half]
+    found: dict[str, Summed] = {}
+    for binder in ctx.usage.binders:
+        for variable in bound_variables(binder) if binder.kind == "integral" or binder.text == r"\sum" else ():
+            key, item = next(
+                ((key, item) for item in items[::-1] if (key := _key(item, variable, binder))), ("", EMPTY)
+            )
+            alone = (
+                binder if len(parts_of("list", binder.args[0])) == 1 else binder.with_args(variable, *binder.args[1:])
+            )
+            if key and key not in found and _is_whole(binder):
+                found[key] = Summed(alone, variable, item)
+                if key.endswith(ANY_MEMBER) or (binder.args[1] != EMPTY and _INFINITY not in stems_in(binder.args[0])):
+                    total = alone.with_args(*alone.args[:2], _probability_of(calls[0], item), *alone.args[3:])
+                    ctx.reading.assume(messages.BY_CUSTOM.format(f"{shown(total)} = 1"))
+    if len(found) > MOST_SUMMED:
+        raise Unreadable(messages.TOO_MUCH_WORK)
+    return found
+
+
+def _probability_of(like: Node, item: Node) -> Node:
+    return like.with_args(like.args[0], like.args[1].with_args(item))
+
+
+def _key(item: Node, variable: Node, binder: Node) -> str:
+    """Names the variable whose value the binder sets: in `x`, `X = x`, `X = x_k` or `C_k`. Empty if there is none."""
+    subject, value = item.args if item.kind == "relation" and item.text == "=" else (item, item)
+    name = name_of(subject)
+    if name is None:
+        return ""
+    is_member = value.kind == "sub" and value.args[1:] == (variable,)
+    if without_fonts(value) == without_fonts(variable) or (is_member and variable.text not in stems_in(subject)):
+        return name.text.lower().translate(str.maketrans("", "", "'{}"))
+    is_alternative = name.stem in customs.letters("classes") or (
+        name.stem in customs.letters("events") and _is_weighed(item, binder)
+    )
+    return (
+        name.stem.lower().translate(str.maketrans("", "", "{}")) + ANY_MEMBER
+        if is_member and subject is value and is_alternative
+        else ""
+    )
+
+
+def _is_weighed(item: Node, binder: Node) -> bool:
+    """Whether the sum has the form of the law of total probability, `P(B | A_i) P(A_i)`."""
+    halves = [arguments_of(part) for part in walk(binder.args[2]) if is_density(part)]
+    return any(main == (item,) for main, _ in halves) and any(item in given for _, given in halves)
+
+
+def _is_whole(binder: Node) -> bool:
+    """Whether the range could be all that the variable takes. A part is bounded by a point, or is a named event."""
+    lower, upper = binder.args[:2]
+    conditions = [item for item in parts_of("list", lower) if item.kind == "relation"]
+    if upper == EMPTY:
+        sets = [item.args[1] for item in conditions] or [lower] * (binder.kind == "integral")
+        is_event = any(innermost(each).text in ("A", "B", "E") and innermost(each).font in ("", "?") for each in sets)
+        return not is_event and all(item.text == r"\in" for item in conditions)
+    if len(conditions) > len(bound_variables(binder)) or any(item.text != "=" for item in conditions):
+        return False
+    first = bare(conditions[0].args[1] if conditions else lower)
+    if binder.kind == "integral":
+        return (first == ZERO or _INFINITY in stems_in(first)) and (
+            _INFINITY in stems_in(upper) or (first, upper) == (ZERO, ONE)
+        )
+    if first == ZERO and number_in(upper) is not None:
+        return upper == ONE
+    is_least = first in (ZERO, ONE) or _INFINITY in stems_in(first)
+    return is_least and stems_in(upper).isdisjoint("jxyt")
