@@ -15,6 +15,7 @@ from derive.resolve import customs
 from derive.resolve.customs import Distribution
 from derive.resolve.declarations import node_of, with_parameters
 from derive.resolve.names import Name, name_of, names_in
+from derive.resolve.scope import Scope
 from derive.syntax.tree import Node, walk
 
 
@@ -86,11 +87,17 @@ def normal_variable(ctx: Context, bounds: Sequence[Node]) -> Normal | None:
         return Normal(ctx.term(node), *map(ctx.term, law.parameters))
     if stated := scope.trait(random[0], "standard") and scope.trait(random[0], "gaussian"):
         reading.cite(stated)
-    elif node.text == "Z" and not scope.laws("Z") and not next(scope.definitions("Z"), None):
+    elif _is_standard_by_custom(scope, random[0]):
         reading.assume(messages.BY_CUSTOM.format(r"Z \sim \mathcal{N}(0, 1)"))
     else:
         return None
     return Normal(ctx.term(node), t.number(0), t.UNIT)
+
+
+def _is_standard_by_custom(scope: Scope, name: Name) -> bool:
+    """Z is, unless something was said of it other than that it is a standardised variable."""
+    is_free = not (scope.trait(name, "random") or scope.trait(name, "described"))
+    return name.text == "Z" and is_free and all(says.right.kind == "frac" for says, _ in scope.definitions("Z"))
 
 
 def _speaks_of_normals(ctx: Context) -> bool:

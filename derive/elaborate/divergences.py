@@ -8,7 +8,8 @@ from derive.elaborate import dots, events
 from derive.elaborate.laws import with_laws
 from derive.elaborate.reading import Reading
 from derive.elaborate.samples import conditional, is_density, with_samples
-from derive.elaborate.statistics import with_statistics
+from derive.elaborate.statistics import SYMBOLS, with_statistics
+from derive.resolve import customs
 from derive.resolve.names import (
     EXPECTATION,
     arguments_of,
@@ -22,19 +23,28 @@ from derive.resolve.names import (
     without_fonts,
 )
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, Node, bare, bracketed, joined, rewrite, walk
+from derive.syntax.tree import EMPTY, Node, bare, bracketed, joined, once_a_node, rewrite, walk
 
 _NAME = re.compile(r"(?:D|d)?KL|D")
 _ENTROPY = ("H", r"\mathcal{H}", r"\mathbb{H}")
 _INFORMATION = ("I", r"\mathrm{MI}", r"\mathbb{I}")
 _DENSITIES = ("p", "q", "P", "Q")
+_HEADS = {*_ENTROPY, *_INFORMATION, "L", *SYMBOLS, *customs.letters("probabilities"), *customs.DISTRIBUTIONS}
 
 
 def with_divergences(reading: Reading, sides: Sequence[Node]) -> list[Node]:
     """The sides with as much of the notation of probability written out as the reading asks for."""
+    if not any(map(_may_be_of_probability, sides)):
+        return list(sides)
     for stage in (with_statistics, with_information, with_samples, with_laws):
         sides = stage(reading, sides)
     return list(sides)
+
+
+@once_a_node
+def _may_be_of_probability(side: Node) -> bool:
+    heads = {innermost(part.args[0]).text for part in walk(side) if is_call(part)}
+    return not heads.isdisjoint(_HEADS) or any(_compared(part) or part.kind == "inner" for part in walk(side))
 
 
 def with_information(reading: Reading, sides: Sequence[Node]) -> list[Node]:

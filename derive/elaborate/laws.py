@@ -317,7 +317,7 @@ def _is_harmless(scope: Scope, known: Node, inputs: Sequence[Node], variable: No
             and not any(each.text == name.stem for each in inputs)
         )
     if name.text in (r"\theta", r"\Theta") and not scope.laws(name.stem):
-        return True
+        return all(point.stem not in stems_in(says.right) for says, _ in scope.definitions(name.stem))
     sources = (says.right for stem in stems for says, each in scope.definitions(stem) if scope.is_near(each))
     return name.indices in ((), point.indices) and name.stem in stems_in(*sources)
 
@@ -378,6 +378,15 @@ def _convolved(variable: Node, parameters: Sequence[Node], factors: Sequence[Nod
         return None
     total = conditional(moving[0].args[0], fixed, [parameters[0], Node("add", (spread, parameters[1]))])
     return bracketed(joined("product", [total if factor is moving[0] else factor for factor in factors]))
+
+
+def misses_support(reading: Reading, binder: Node, variable: Node) -> bool:
+    """Whether the limits leave out values that the named distribution of the variable has."""
+    name = name_of(variable)
+    for says, _ in reading.scope.laws(name.stem)[:1] if name and binder.args[1] != EMPTY else ():
+        meant = convention(reading, customs.DISTRIBUTIONS[says.family])
+        return _limits(binder, meant, says.parameters) != _support(meant, says.parameters)
+    return False
 
 
 def _limits(node: Node, distribution: Distribution, parameters: Sequence[Node]) -> list[Node] | None:

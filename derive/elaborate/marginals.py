@@ -6,6 +6,7 @@ from typing import NamedTuple
 from derive import messages
 from derive.elaborate.context import Context, shown
 from derive.elaborate.events import number_in
+from derive.elaborate.laws import misses_support
 from derive.elaborate.reading import Unreadable
 from derive.elaborate.samples import is_density
 from derive.resolve import customs
@@ -37,7 +38,8 @@ def summed_variables(ctx: Context, calls: Sequence[Node]) -> dict[str, Summed]:
             alone = (
                 binder if len(parts_of("list", binder.args[0])) == 1 else binder.with_args(variable, *binder.args[1:])
             )
-            if key and key not in found and _is_whole(binder):
+            subject = item.args[0] if item.kind == "relation" else item
+            if key and key not in found and _is_whole(binder) and not misses_support(ctx.reading, binder, subject):
                 found[key] = Summed(alone, variable, item)
                 if key.endswith(ANY_MEMBER) or (binder.args[1] != EMPTY and _INFINITY not in stems_in(binder.args[0])):
                     total = alone.with_args(*alone.args[:2], _probability_of(calls[0], item), *alone.args[3:])

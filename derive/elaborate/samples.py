@@ -1,6 +1,7 @@
 """Probabilities of many members of one family: runs such as `x_{1:n}`, the chain rule, and independent samples."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import permutations
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from derive.elaborate import events
 from derive.elaborate.reading import Reading
 from derive.elaborate.rules import shifted
 from derive.resolve import customs
-from derive.resolve.hypotheses import Hypothesis, Independent
+from derive.resolve.hypotheses import Hypothesis
 from derive.resolve.names import (
     Name,
     arguments_of,
@@ -225,17 +226,20 @@ def _why_independent(scope: Scope, member: Node) -> Hypothesis | None:
 
 
 def _is_independent(scope: Scope, name: Name) -> Hypothesis | None:
-    spellings = (name, Name(name.stem), Name(name.stem.upper()), Name(name.stem.upper(), name.form, name.indices))
-    found = (scope.trait(each, "independent") for each in spellings)
-    return next((each for each in found if each and scope.is_near(each)), None)
+    """The members of a family may only be uncorrelated, unless they are draws from a distribution."""
+    for each in (name, Name(name.stem), Name(name.stem.upper()), replace(name, stem=name.stem.upper())):
+        stated = scope.trait(each, "independent")
+        if stated and scope.is_near(stated) and (scope.trait(each, "identical") or scope.laws(each.stem)):
+            return stated
+    return None
 
 
 def independence(scope: Scope, names: Sequence[Name]) -> Hypothesis | None:
-    """The statement that these variables are independent: all in one sentence, or as distinct members of a family."""
-    stems = {name.stem.upper() for name in names}
-    if len(stems) == 1:
+    """The statement that these are independent: two variables, or distinct members of one family."""
+    if len({name.stem.upper() for name in names}) == 1:
         numbers = {name.indices for name in names if len(name.indices) == 1 and name.indices[0].kind == "number"}
         return _is_independent(scope, names[0]) if len(numbers) == len(names) else None
-    said = (pair for stem in (names[0].stem, names[0].stem.upper()) for pair in scope.said(Independent, stem))
-    covering = (each for says, each in said if stems <= {name.stem.upper() for name in says.names})
-    return next(covering, None) if len(stems) == len(names) else None
+    if len(names) != 2:
+        return None  # three may be independent only in pairs
+    first, second = (name.stem for name in names)
+    return scope.are_independent(first, second) or scope.are_independent(first.upper(), second.upper())

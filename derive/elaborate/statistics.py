@@ -39,6 +39,7 @@ _FUNCTIONS = {
     (r"\mathcal{B}", 2): _BETA,
     (r"\mathrm{Beta}", 2): _BETA,
 }
+SYMBOLS = frozenset(("F", *(head for head, _ in _FUNCTIONS)))
 _BINARY = ([ZERO, ONE], [Node("neg", (ONE,)), ONE])
 
 

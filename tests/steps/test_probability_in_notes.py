@@ -138,6 +138,38 @@ STEPS = {
     ),
     "cross-entropy": ("", r"H(p, q) - H(p) = D_{KL}(???)", r"p \| q", r"q \| p"),
     "the entropy of a density": ("", r"-\mathbb{E}_{q(z)}[\log q(z)] = H(???(z))", "q", "p"),
+    "a sum over some of the values": ("", r"\sum_{k=0}^{???} P(X = k) = 1", r"\infty", "3"),
+    "an integral up to a point": ("", r"\int_{-\infty}^{???} p(x) dx = 1", r"\infty", "a"),
+    "a sum over less than the support": (
+        r"Let $X \sim \text{Poisson}(m)$. ",
+        r"\sum_{k=???}^\infty P(X = k) = 1",
+        "0",
+        "1",
+    ),
+    "a sum over an event": ("", r"\sum_{x \in ???} p(x) = 1", r"\mathcal{X}", "A"),
+    "a sum over classes": ("", r"2 p(x) = 2 \sum_k p(x \mid ???_k) p(???_k)", "C", "y"),
+    "a sum over listed values": ("", r"2 p(x) = 2 \sum_k p(x \mid Z = z_k) p(Z = z_???)", "k", "1"),
+    "a prior with its own letter": (
+        "",
+        r"\pi(\theta \mid y) \int f(y \mid \theta) \pi(\theta) d\theta = f(y \mid \theta) ???",
+        r"\pi(\theta)",
+        r"\pi(\theta \mid y)",
+    ),
+    "an exponential tail": (r"Let $X \sim \text{Exp}(\lambda)$. ", r"1 - P(X ??? t) = e^{-\lambda t}", r"\le", ">"),
+    "two tails": ("", r"1 - P(|Z| > a) = ??? \Phi(a) - 1", "2", ""),
+    "a normal convolution": ("", r"\int N(y \mid z, a) N(z \mid m, b) dz = N(y \mid m, a ??? b)", "+", ""),
+    "the density of a whole sample": (
+        r"Let $X_1, \dots, X_n \overset{iid}{\sim} N(\mu, 1)$. ",
+        r"(2\pi)^{???} p(x \mid \mu) = \exp(-\frac12 \sum_{i=1}^n (x_i - \mu)^2)",
+        "n/2",
+        "1/2",
+    ),
+    "a joint density lists its factors' parameters": (
+        "",
+        r"2 p(x \mid y, \mu, \sigma) p(y \mid \mu) = 2 p(x, y \mid ???)",
+        r"\mu, \sigma",
+        r"\sigma",
+    ),
     "angle brackets": ("", r"\langle 2 x + 1 \rangle_{p(x)} = 2 \langle x \rangle_{p(x)} + ???", "1", "2"),
 }
 
@@ -145,4 +177,4 @@ STEPS = {
 @pytest.mark.parametrize(("setting", "step", "true", "false"), STEPS.values(), ids=STEPS)
 def test_step_is_verified_and_its_near_miss_is_not(verdicts, setting, step, true, false):
     assert verdicts(f"{setting}Then $${step.replace('???', true)}$$") in ("proved", "tested")
-    assert verdicts(f"{setting}Then $${step.replace('???', false)}$$") in ("unchecked", "wrong")
+    assert verdicts(f"{setting}Then $${step.replace('???', false)}$$") in ("unchecked", "wrong", "slip")
