@@ -8,7 +8,7 @@ from derive.algebra import terms as t
 from derive.algebra.calculus import degree
 from derive.algebra.sizes import Size, named
 from derive.algebra.terms import Term
-from derive.elaborate import laws
+from derive.elaborate import laws, supports
 from derive.elaborate.context import Context, shown
 from derive.elaborate.products import alike, square
 from derive.resolve import customs
@@ -27,14 +27,14 @@ class Normal(NamedTuple):
 
 def density(ctx: Context, distribution: Distribution, node: Node) -> Term | None:
     """The density that `N(x | m, S)` or the like names, or None if it is not written at a point."""
-    found = laws.point_and_parameters(distribution, node)
-    if found is None or not laws.writes_out(ctx.reading):
+    found = supports.point_and_parameters(distribution, node)
+    if found is None or not supports.writes_out(ctx.reading):
         return None
     point, parameters = found
     if distribution.gaussian:
         return _normal(ctx, point, *parameters)
-    meant = laws.convention(ctx.reading, distribution)
-    if meant.density is None or laws.is_outside(meant, parameters, point):
+    meant = supports.convention(ctx.reading, distribution)
+    if meant.density is None or supports.is_outside(meant, parameters, point):
         return None
     value = with_parameters(meant, meant.density, parameters, point)
     if len(customs.conventions(distribution)) > 1:

@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from derive import messages
-from derive.elaborate import dots, events
+from derive.elaborate import events
 from derive.elaborate.events import number_in
 from derive.elaborate.grammar import Grammar
-from derive.elaborate.reading import Choice, Reading
+from derive.elaborate.reading import Reading
 from derive.elaborate.samples import conditional, is_density
+from derive.elaborate.supports import BY_LAW, convention, is_outside, over_supports, support_of
 from derive.resolve import customs
 from derive.resolve.customs import Distribution
 from derive.resolve.declarations import with_parameters
@@ -21,7 +22,6 @@ from derive.resolve.hypotheses import HasLaw, Hypothesis
 from derive.resolve.names import (
     Name,
     arguments_of,
-    bound_variables,
     innermost,
     is_call,
     is_index_letter,
@@ -35,10 +35,8 @@ from derive.resolve.names import (
 )
 from derive.resolve.scope import Scope
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, ONE, Node, bare, bracketed, joined, parts_of, rewrite, walk
+from derive.syntax.tree import ONE, Node, bracketed, joined, parts_of, rewrite, walk
 
-_BY_LAW = Choice("density", "law")
-_INFINITY = r"\infty"
 Binding = dict[Node, Node]
 
 
@@ -53,35 +51,6 @@ class Law:
             reading.cite(hypothesis)
 
 
-def writes_out(reading: Reading) -> bool:
-    """Whether the reading replaces the name of a density by its formula."""
-    return reading.taken.get(_BY_LAW) == "yes" or reading.opts("density", "", 0.9)
-
-
-def convention(reading: Reading, distribution: Distribution) -> Distribution:
-    rows = customs.conventions(distribution)
-    return rows[-1] if len(rows) > 1 and reading.opts("density", distribution.names[0], 0.5) else rows[0]
-
-
-def point_and_parameters(distribution: Distribution, node: Node) -> tuple[Node, tuple[Node, ...]] | None:
-    """Of `N(x | m, S)`, which a normal density may also write with commas alone."""
-    main, given = arguments_of(node)
-    if distribution.gaussian and not given:
-        main, given = main[:1], main[1:]
-    return (main[0], given) if len(main) == 1 and len(given) == len(distribution.parameters) else None
-
-
-def is_outside(distribution: Distribution, parameters: Sequence[Node], point: Node) -> bool:
-    """Whether the point is a number at which the density is plainly 0."""
-    value = number_in(point)
-    least, most = map(number_in, _support(distribution, parameters))
-    return value is not None and ((least is not None and value < least) or (most is not None and value > most))
-
-
-def _support(distribution: Distribution, parameters: Sequence[Node]) -> list[Node]:
-    return [with_parameters(distribution, end, parameters) for end in distribution.support]
-
-
 def with_laws(reading: Reading, sides: Sequence[Node]) -> list[Node]:
     """The sides with the densities of named distributions, and each sum or integral of one kept to its support."""
     found = {
@@ -92,23 +61,14 @@ def with_laws(reading: Reading, sides: Sequence[Node]) -> list[Node]:
     }
     heads = {(innermost(part.args[0]).text.lower(), law.grounds) for part, (_, law) in found.items()}
     is_one_letter = len(heads) == len({grounds for _, grounds in heads})  # p(x) and f(x) are two functions
-    if found and is_one_letter and reading.opts(*_BY_LAW, 0.7):
+    if found and is_one_letter and reading.opts(*BY_LAW, 0.7):
         reading.leave_open(messages.PROBABILITIES_MAY_BE_TIED)
         named = {}
         for part, (point, law) in found.items():
             law.cite(reading)
             named[part] = conditional(letter(law.distribution.names[0]), [point], law.parameters)
         sides = [rewrite(side, named.get) for side in sides]
-    sides = [rewrite(side, partial(_by_cumulative, reading)) for side in sides]
-    binders = [part for side in sides for part in walk(side) if part.kind in ("integral", "big")]
-
-    def confined(node: Node) -> Node | None:
-        if node.kind not in ("integral", "big"):
-            return None
-        inner = node.with_args(*node.args[:2], rewrite(node.args[2], confined), *node.args[3:])
-        return _over_support(reading, inner, binders) or inner
-
-    return [rewrite(side, confined) for side in sides] if binders else list(sides)
+    return over_supports(reading, [rewrite(side, partial(_by_cumulative, reading)) for side in sides])
 
 
 def _density_for(reading: Reading, node: Node) -> tuple[Node, Law] | None:
@@ -156,15 +116,15 @@ def _by_cumulative(reading: Reading, node: Node) -> Node | None:
     law = law_of(reading, variable, ())
     if not (law and law.distribution.cumulative) or is_outside(law.distribution, law.parameters, bound):
         return None
-    if any(reading.scope.trait(name, "random") for name in names_in(bound)) or not reading.opts(*_BY_LAW, 0.7):
+    if any(reading.scope.trait(name, "random") for name in names_in(bound)) or not reading.opts(*BY_LAW, 0.7):
         return None
     meant = convention(reading, law.distribution)
     below = bracketed(with_parameters(meant, meant.cumulative or "", law.parameters, bound))
     value = below if is_below else bracketed(Node("add", (ONE, Node("neg", (below,)))))
     law.cite(reading)
     reading.leave_open(messages.PROBABILITIES_MAY_BE_TIED)
-    limits = (_support(meant, law.parameters)[0], bound, _support(meant, law.parameters)[1])
-    reading.assume(messages.BY_CUSTOM.format(" < ".join(map(latex, limits))))
+    least, most = support_of(meant, law.parameters)
+    reading.assume(messages.BY_CUSTOM.format(" < ".join(map(latex, (least, bound, most)))))
     return value
 
 
@@ -333,77 +293,3 @@ def _is_random(scope: Scope, node: Node, stated: Binding) -> bool:
         or bool(scope.trait(name, "random"))
         or any(law.name.covers(name) for law, _ in scope.laws(name.stem))
     )
-
-
-def _over_support(reading: Reading, node: Node, binders: Sequence[Node]) -> Node | None:
-    """A sum or an integral with a named density as a factor runs over its support. Of the density alone, it is 1."""
-    variables, factors = bound_variables(node), dots.factors(node.args[2])
-    if len(variables) != 1 or (node.kind == "big" and node.text != r"\sum"):
-        return None
-    variable = without_fonts(variables[0])
-    for factor in filter(is_call, factors):
-        distribution = customs.DISTRIBUTIONS.get(factor.args[0].text)
-        found = point_and_parameters(distribution, factor) if distribution else None
-        if not (distribution and found) or without_fonts(found[0]) != variable or not writes_out(reading):
-            continue
-        if distribution.discrete != (node.kind == "big") or stems_in(variable) & stems_in(*found[1]):
-            continue
-        meant = convention(reading, distribution)
-        support = _support(meant, found[1])
-        limits = _limits(node, meant, found[1])
-        if limits is None:
-            return None
-        others = list(factors)
-        others.remove(factor)
-        if limits == support and stems_in(variable).isdisjoint(stems_in(*others)):
-            return Node("group", (joined("product", others) if others else ONE,), "(")
-        if limits == support and distribution.gaussian and (rest := _convolved(variable, found[1], others)):
-            return rest
-        is_loose = node.args[1] == EMPTY and sum(each.args[:2] == node.args[:2] for each in binders) > 1
-        lower = Node("relation", (variables[0], limits[0]), "=") if node.kind == "big" else limits[0]
-        return None if is_loose else node.with_args(lower, limits[1], *node.args[2:])
-    return None
-
-
-def _convolved(variable: Node, parameters: Sequence[Node], factors: Sequence[Node]) -> Node | None:
-    """The integral of `N(y | z, S) N(z | m, V)` over z is `N(y | m, S + V)`."""
-    moving = [factor for factor in factors if stems_in(variable) & stems_in(factor)]
-    other = customs.DISTRIBUTIONS.get(moving[0].args[0].text) if len(moving) == 1 and is_call(moving[0]) else None
-    found = point_and_parameters(other, moving[0]) if other and other.gaussian else None
-    if found is None:
-        return None
-    point, (mean, spread) = found
-    fixed = [each for each in (point, mean) if without_fonts(each) != variable]
-    if len(fixed) != 1 or stems_in(variable) & stems_in(*fixed, spread):
-        return None
-    total = conditional(moving[0].args[0], fixed, [parameters[0], Node("add", (spread, parameters[1]))])
-    return bracketed(joined("product", [total if factor is moving[0] else factor for factor in factors]))
-
-
-def misses_support(reading: Reading, binder: Node, variable: Node) -> bool:
-    """Whether the limits leave out values that the named distribution of the variable has."""
-    name = name_of(variable)
-    for says, _ in reading.scope.laws(name.stem)[:1] if name and binder.args[1] != EMPTY else ():
-        meant = convention(reading, customs.DISTRIBUTIONS[says.family])
-        return _limits(binder, meant, says.parameters) != _support(meant, says.parameters)
-    return False
-
-
-def _limits(node: Node, distribution: Distribution, parameters: Sequence[Node]) -> list[Node] | None:
-    """The limits, with the end of the support for one that is missing or lies beyond it. None over a named set."""
-    lower, upper = node.args[:2]
-    if upper == EMPTY:
-        return _support(distribution, parameters) if lower in (EMPTY, *bound_variables(node)) else None
-    if lower.kind == "relation" and lower.text != "=":
-        return None
-    least, most = _support(distribution, parameters)
-    lower = lower.args[1] if lower.kind == "relation" else lower
-
-    def confined(limit: Node) -> Node:
-        if _INFINITY in stems_in(limit):
-            return least if bare(limit).kind == "neg" else most
-        value, bound = number_in(limit), number_in(least)
-        is_below = value is not None and bound is not None and value < bound
-        return (least if is_below else most) if is_outside(distribution, parameters, limit) else limit
-
-    return [confined(lower), confined(upper)]

@@ -1,21 +1,22 @@
 """The variables that a statement sums out of its probabilities: only a sum over all their values does that."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from derive import messages
 from derive.elaborate.context import Context, shown
 from derive.elaborate.events import number_in
-from derive.elaborate.laws import misses_support
 from derive.elaborate.reading import Unreadable
 from derive.elaborate.samples import is_density
+from derive.elaborate.supports import misses_support
 from derive.resolve import customs
-from derive.resolve.names import arguments_of, bound_variables, innermost, name_of, stems_in, without_fonts
+from derive.resolve.names import arguments_of, bound_variables, call, innermost, name_of, stems_in, without_fonts
 from derive.syntax.tree import EMPTY, ONE, ZERO, Node, bare, parts_of, walk
 
 MOST_SUMMED = 4
 ANY_MEMBER = "_"  # ends the key of a family of alternatives, such as the classes C_k
 _INFINITY = r"\infty"
+_UNMARKED = str.maketrans("", "", "'{}")
 
 
 class Summed(NamedTuple):
@@ -30,27 +31,28 @@ def summed_variables(ctx: Context, calls: Sequence[Node]) -> dict[str, Summed]:
     """By the lower-case text of each variable of the `calls` that a sum or an integral binds."""
     items = [item for node in calls for half in arguments_of(node) for item in half]
     found: dict[str, Summed] = {}
-    for binder in ctx.usage.binders:
-        for variable in bound_variables(binder) if binder.kind == "integral" or binder.text == r"\sum" else ():
-            key, item = next(
-                ((key, item) for item in items[::-1] if (key := _key(item, variable, binder))), ("", EMPTY)
-            )
-            alone = (
-                binder if len(parts_of("list", binder.args[0])) == 1 else binder.with_args(variable, *binder.args[1:])
-            )
-            subject = item.args[0] if item.kind == "relation" else item
-            if key and key not in found and _is_whole(binder) and not misses_support(ctx.reading, binder, subject):
-                found[key] = Summed(alone, variable, item)
-                if key.endswith(ANY_MEMBER) or (binder.args[1] != EMPTY and _INFINITY not in stems_in(binder.args[0])):
-                    total = alone.with_args(*alone.args[:2], _probability_of(calls[0], item), *alone.args[3:])
-                    ctx.reading.assume(messages.BY_CUSTOM.format(f"{shown(total)} = 1"))
+    for key, each in _candidates(ctx.usage.binders, items):
+        binder, item = each.binder, each.item
+        if key in found or misses_support(ctx.reading, binder, item.args[0] if item.kind == "relation" else item):
+            continue
+        found[key] = each
+        if key.endswith(ANY_MEMBER) or (binder.args[1] != EMPTY and _INFINITY not in stems_in(binder.args[0])):
+            total = binder.with_args(*binder.args[:2], call(calls[0].args[0], item), *binder.args[3:])
+            ctx.reading.assume(messages.BY_CUSTOM.format(f"{shown(total)} = 1"))
     if len(found) > MOST_SUMMED:
         raise Unreadable(messages.TOO_MUCH_WORK)
     return found
 
 
-def _probability_of(like: Node, item: Node) -> Node:
-    return like.with_args(like.args[0], like.args[1].with_args(item))
+def _candidates(binders: Sequence[Node], items: Sequence[Node]) -> Iterator[tuple[str, Summed]]:
+    for binder in binders:
+        is_total = (binder.kind == "integral" or binder.text == r"\sum") and _is_whole(binder)
+        for variable in bound_variables(binder) if is_total else ():
+            own = binder.args[0] if len(parts_of("list", binder.args[0])) == 1 else variable
+            for item in reversed(items):
+                if key := _key(item, variable, binder):
+                    yield key, Summed(binder.with_args(own, *binder.args[1:]), variable, item)
+                    break
 
 
 def _key(item: Node, variable: Node, binder: Node) -> str:
@@ -61,15 +63,10 @@ def _key(item: Node, variable: Node, binder: Node) -> str:
         return ""
     is_member = value.kind == "sub" and value.args[1:] == (variable,)
     if without_fonts(value) == without_fonts(variable) or (is_member and variable.text not in stems_in(subject)):
-        return name.text.lower().translate(str.maketrans("", "", "'{}"))
-    is_alternative = name.stem in customs.letters("classes") or (
-        name.stem in customs.letters("events") and _is_weighed(item, binder)
-    )
-    return (
-        name.stem.lower().translate(str.maketrans("", "", "{}")) + ANY_MEMBER
-        if is_member and subject is value and is_alternative
-        else ""
-    )
+        return name.text.lower().translate(_UNMARKED)
+    is_event = name.stem in customs.letters("events") and _is_weighed(item, binder)
+    is_alternative = is_member and subject is value and (is_event or name.stem in customs.letters("classes"))
+    return name.stem.lower().translate(_UNMARKED) + ANY_MEMBER if is_alternative else ""
 
 
 def _is_weighed(item: Node, binder: Node) -> bool:
@@ -84,7 +81,8 @@ def _is_whole(binder: Node) -> bool:
     conditions = [item for item in parts_of("list", lower) if item.kind == "relation"]
     if upper == EMPTY:
         sets = [item.args[1] for item in conditions] or [lower] * (binder.kind == "integral")
-        is_event = any(innermost(each).text in ("A", "B", "E") and innermost(each).font in ("", "?") for each in sets)
+        own = {variable.text.upper() for variable in bound_variables(binder)}  # A holds all the values of a
+        is_event = any(innermost(each).text in {"A", "B", "E"} - own for each in sets)
         return not is_event and all(item.text == r"\in" for item in conditions)
     if len(conditions) > len(bound_variables(binder)) or any(item.text != "=" for item in conditions):
         return False

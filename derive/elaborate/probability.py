@@ -32,6 +32,7 @@ from derive.resolve.names import (
     arguments_of,
     is_call,
     name_of,
+    names_in,
     stems_in,
     without_fonts,
 )
@@ -66,34 +67,36 @@ def is_probability(ctx: Context, name: Name, node: Node) -> bool:
         return True
     if name.indices:
         return events.names_its_variables(name, node)
-    conditions = (
-        item for other in _calls(ctx, name) if other.args[1].args[0].text == "|" for item in arguments_of(other)[1]
-    )
-    return set(main) <= {*conditions, *(item for other in _calls(ctx, name) for item in _explained(other))}
-
-
-def _explained(node: Node) -> tuple[Node, ...]:
-    """What stands before the bar of a conditional."""
-    return arguments_of(node)[0] if node.args[1].args[0].text == "|" else ()
+    conditionals = (other for other in _calls(ctx, name) if other.args[1].args[0].text == "|")
+    return set(main) <= {item for other in conditionals for items in arguments_of(other) for item in items}
 
 
 def probability(ctx: Context, name: Name, node: Node) -> Term:
     stem = "p" if name.stem == "P" and ctx.reading.opts("probability", "one letter", 2) else name.stem
     ctx.reading.leave_open(messages.PROBABILITIES_MAY_BE_TIED)
-    main, given = arguments_of(node)
+    main, given = _main_events(ctx, node), arguments_of(node)[1]
     if name.text == "P" and [item.text for item in main] == [r"\Omega"] and not given:
         return t.UNIT
-    if any(
-        part.text == r"\erf" or (events.is_inequality(part) and part.args[0].kind == "relation")
-        for part in ctx.usage.parts
-    ):
-        main = tuple(map(events.without_bars, main))
     if not given and (known := _of_normal_variable(ctx, main)) is not None:
         return known
-    if not events.follows_rules(ctx.reading) and len(events.expansion(given)) == 1:
-        text, scripts = scripts_of(ctx, replace(name, stem=stem))
-        known_events = _all_events(ctx, given)
-        return _weighted(ctx, main, lambda items: _conditional(text, scripts, _all_events(ctx, items), known_events))
+    conditions = list(events.expansion(given))
+    if events.follows_rules(ctx.reading) or len(conditions) != 1:
+        return _by_rules(ctx, name, node, stem)
+    text, scripts = scripts_of(ctx, replace(name, stem=stem))
+    known_events = _all_events(ctx, sorted(conditions[0], key=latex))
+    return _weighted(ctx, main, lambda items: _conditional(text, scripts, _all_events(ctx, items), known_events))
+
+
+def _main_events(ctx: Context, node: Node) -> tuple[Node, ...]:
+    """With `|X| < c` as an interval, where the statement has an interval or Phi to compare it with."""
+    main, parts = arguments_of(node)[0], ctx.usage.parts
+    has_interval = any(events.is_inequality(part) and part.args[0].kind == "relation" for part in parts)
+    has_phi = any(part.text == r"\erf" for part in parts)
+    return tuple(map(events.without_bars, main)) if has_interval or has_phi else main
+
+
+def _by_rules(ctx: Context, name: Name, node: Node, stem: str) -> Term:
+    """As a ratio of joint probabilities. `stem` names the distribution that they belong to."""
     ctx.reading.assume(messages.PROBABILITY_RULES)
     calls = _calls(ctx, name)
     summed, binary = summed_variables(ctx, calls), _binary_variables(ctx, name)
@@ -107,7 +110,7 @@ def probability(ctx: Context, name: Name, node: Node) -> Term:
         listed = _all_events(ctx, samples.merged(items, in_runs))
         return t.add(*(_joint(ctx, text, scripts, each, summed) for each in _completed(ctx, listed, binary)))
 
-    return t.divide(_weighted(ctx, main + given, joint), _weighted(ctx, given, joint))
+    return t.divide(_weighted(ctx, _main_events(ctx, node) + given, joint), _weighted(ctx, given, joint))
 
 
 def _weighted(ctx: Context, items: Sequence[Node], measure: Callable[[Sequence[Node]], Term]) -> Term:
@@ -169,7 +172,8 @@ def _completed(ctx: Context, listed: list[_Event], binary: list[list[Node]]) -> 
     """The events with each value of the binary variables that they leave out."""
     present = {_identity(event) for event in listed}
     options = [[_events(ctx, item)[0] for item in items] for items in binary]
-    return ([*listed, *more] for more in product(*(each for each in options if _identity(each[0]) not in present)))
+    missing = (each for each in options if present.isdisjoint(map(_identity, each)))
+    return ([*listed, *more] for more in product(*missing))
 
 
 def _calls(ctx: Context, name: Name) -> list[Node]:
@@ -212,7 +216,8 @@ def _events(ctx: Context, item: Node) -> list[_Event]:
         text, scripts = scripts_of(ctx, name)
         variable = text.replace(name.letter, name.letter.lower(), 1).replace("'", "")
         args = (*scripts, _value(ctx, value))
-        return [_Event(variable, latex(without_fonts(item)).lower(), args, name.stem, name)]
+        is_alone = value is item or not any(each.is_capital for each in names_in(value))
+        return [_Event(variable, latex(without_fonts(item)).lower(), args, name.stem, name if is_alone else None)]
     if item.kind == "relation" and item.text in (*_LESS, "="):
         subject = events.subject_of(item)
         return [_Event(sign, latex(without_fonts(item)), (gap,), "", subject) for sign, gap in _gaps(ctx, item)]

@@ -188,7 +188,7 @@ def _is_sample_of(whole: Node, member: Node, binder: Node) -> bool:
         if own is None or own[1:] != ((index, 0), (index, 0)):
             return False
         if run:
-            return run == _Run(own.base, (None, 1), _place(binder.args[1]))
+            return (run.base, run.first, run.last) == (own.base, (None, 1), _place(binder.args[1]))
         return ours.kind == "name" and ours.text.lower() in (own.base.text.lower(), rf"\vec{{{own.base.text}}}")
 
     (main, given), (own_main, own_given) = arguments_of(whole), arguments_of(member)

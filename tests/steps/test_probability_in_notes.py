@@ -147,6 +147,12 @@ STEPS = {
         "1",
     ),
     "a sum over an event": ("", r"\sum_{x \in ???} p(x) = 1", r"\mathcal{X}", "A"),
+    "two classes": (
+        "There are two classes. ",
+        r"2 p(x) = 2 p(x \mid C_1) p(C_1) + 2 p(x \mid C_???) p(C_???)",
+        "2",
+        "3",
+    ),
     "a sum over classes": ("", r"2 p(x) = 2 \sum_k p(x \mid ???_k) p(???_k)", "C", "y"),
     "a sum over listed values": ("", r"2 p(x) = 2 \sum_k p(x \mid Z = z_k) p(Z = z_???)", "k", "1"),
     "a prior with its own letter": (
