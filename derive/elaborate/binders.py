@@ -1,8 +1,7 @@
-"""Sums, products, integrals, limits and optima.
+"""Sums and products, and the way to the other operators that bind a variable.
 
-An integral is a weighted sum over a few unknown points. What holds for all such sums holds for the integral, wherever
-that exists; but a step may fail for them and still be true, so such a failure refutes nothing unless it can be
-repaired. A series is cut off at an unknown length, on the same terms.
+A series is cut off at an unknown length. What holds for every length holds for the series, wherever that converges;
+but a step may fail when cut off and still be true, so such a failure refutes nothing unless it can be repaired.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,14 +9,21 @@ from collections.abc import Callable, Sequence
 from derive import messages
 from derive.algebra import facts
 from derive.algebra import terms as t
-from derive.algebra.sizes import ONE, SCALAR, Size, named
+from derive.algebra.sizes import ONE, Size, fixed, named
 from derive.algebra.terms import Index, Term
+from derive.elaborate.classes import counted_families, labelled_families, moving_limits, settle_binary_labels
+from derive.elaborate.conditions import is_counted, truth
 from derive.elaborate.context import Context, shown
-from derive.elaborate.dots import STACK
-from derive.elaborate.integrals import closed_form, series
+from derive.elaborate.dots import ENDLESS, STACK
 from derive.elaborate.limits import limit
+from derive.elaborate.measures import INFINITY, integral, integrated
+from derive.elaborate.optima import optimum
+from derive.elaborate.patterns import linear
+from derive.elaborate.products import alike, product
 from derive.elaborate.reading import Unreadable
-from derive.elaborate.symbols import index_value, kind_of, named_term, opaque, scripts_of
+from derive.elaborate.series import matrix_series, series
+from derive.elaborate.subscripts import listed_values, with_plain_range, with_sample_index
+from derive.elaborate.symbols import kind_of, opaque, scripts_of
 from derive.resolve import customs
 from derive.resolve.declarations import size_in
 from derive.resolve.hypotheses import Ranges
@@ -29,26 +35,34 @@ from derive.resolve.names import (
     letter,
     name_of,
     stems_in,
-    without_fonts,
+    substituted,
 )
-from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, Node, bare, parts_of, walk
+from derive.syntax.tree import EMPTY, Node, parts_of, walk
 
-_ZERO_OR_ONE = facts.closure(["0 or 1"])
-_POSITIVE = facts.closure(["positive"])
-INFINITY = r"\infty"
+__all__ = ["big", "class_size", "integral", "memberships", "over", "place_counts", "truth"]
 
 
 def big(ctx: Context, node: Node) -> Term:
-    lower, upper, body = node.args
     if node.text not in (r"\sum", r"\prod", STACK):
         value = limit(ctx, node) if node.text in (r"\lim", r"\plim") else None
-        return _probed(ctx, node) if value is None else value
+        return optimum(ctx, node) if value is None else value
+    node = with_plain_range(node)
+    if not (bound_variables(node) or _implied_index(ctx, node.args[2])):
+        node = with_sample_index(ctx, node)
+    lower, upper, body = node.args
+    if listed := listed_values(node):
+        terms = [(body, ctx.term(substituted(body, {lower.args[0]: value}))) for value in listed]
+        return t.add(*alike(ctx, terms, messages.CANNOT_ADD)) if node.text == r"\sum" else product(ctx, terms)
     variables = bound_variables(node) or (_implied_index(ctx, body) if lower == EMPTY else [])
     if _is_over_pairs(ctx, node):
         variables = list(lower.args)
     if not variables or not all(map(name_of, variables)):
         return opaque(ctx, node, messages.UNKNOWN_RANGE.format(shown(node.with_args(lower, upper, EMPTY))))
+    if node.text == r"\sum" and upper.text == INFINITY and len(variables) == 1 and lower.kind == "relation":
+        total = matrix_series(ctx, body, variables[0], _start(node, variables[0]))
+        if total is not None:
+            ctx.reading.leave_open(messages.IS_SERIES)
+            return total
     return over(ctx, node, variables, lambda: ctx.term(body))
 
 
@@ -84,12 +98,15 @@ def _implied_index(ctx: Context, body: Node) -> list[Node]:
 def over(ctx: Context, node: Node, variables: Sequence[Node], body: Callable[[], Term]) -> Term:
     """The sum, product or integral that `node` writes, but of `body`, which is built with the variables bound."""
     if node.kind == "integral":
-        return _integral(ctx, node, body)
+        return integrated(ctx, node, body)
     variable, *others = variables
     name = name_of(variable) or Name(variable.text)
     size, value_at = _range(ctx, node, variable, name)
     index = Index(ctx.fresh_name(name.letter), size)
-    with ctx.binding({variable: value_at(index)}, {variable.text: index} if variable.kind == "name" else {}):
+    with (
+        ctx.binding({variable: value_at(index)}, {variable.text: index} if variable.kind == "name" else {}),
+        ctx.binding(_tied(ctx, variable)),
+    ):
         inner = over(ctx, node, others, body) if others else body()
         weight = t.UNIT if others else _conditions(ctx, node)
     if node.text == STACK:
@@ -98,13 +115,34 @@ def over(ctx: Context, node: Node, variables: Sequence[Node], body: Callable[[],
         return t.summed(index, t.mul(t.basis(index), t.transpose(inner) if inner.is_column else inner))
     if node.text == r"\sum":
         if node.args[1].text == INFINITY and weight is t.UNIT and (total := series(ctx, index, inner)) is not None:
-            if sum(binder.args[1].text == INFINITY for binder in ctx.usage.binders) == 1:
+            if _count_of_series(ctx) == 1 and node.font != ENDLESS:
                 ctx.reading.gaps.pop(messages.IS_SERIES, None)
             return total
         return t.summed(index, t.mul(weight, inner))
     if not inner.is_scalar:
         raise ctx.clash(messages.NOT_SCALAR, (node.args[2], inner))
     return t.product_over(index, t.power(inner, weight))
+
+
+def _count_of_series(ctx: Context) -> int:
+    return sum(binder.args[1].text == INFINITY for binder in ctx.usage.binders)
+
+
+def _tied(ctx: Context, variable: Node) -> dict[Node, Term]:
+    """The values of the sizes and the labels of classes that have this variable in their subscripts."""
+    values: dict[Node, Term] = {}
+    for member, binder in counted_families(ctx, variable):
+        own = bound_variables(binder)[0]
+        index = Index(ctx.fresh_name("i"), _usual_range(ctx, own, member))
+        values[member] = t.summed(index, is_counted(ctx, t.position(index), member))
+    for member, binder in labelled_families(ctx, variable):
+        own = bound_variables(binder)[0]
+        size, value_at = _range(ctx, binder, own, Name(own.text))
+        index = Index(ctx.fresh_name("k"), size)
+        text, scripts = scripts_of(ctx, name_of(member) or Name(""))
+        pick = t.symbol(f"{text}#class", (ONE, size), facts.closure(["one 1 in each row"]), scripts)
+        values[member] = t.mul(pick, t.summed(index, t.mul(value_at(index), t.basis(index))))
+    return values
 
 
 def _start(node: Node, variable: Node) -> Node | None:
@@ -148,8 +186,7 @@ def _range(ctx: Context, node: Node, variable: Node, name: Name) -> tuple[Size, 
         ctx.reading.leave_open(messages.IS_SERIES)
         if first is not None and (INFINITY in stems_in(first) or not _is_fixed(ctx, first)):
             raise Unreadable(messages.UNKNOWN_RANGE.format(shown(node.with_args(*node.args[:2], EMPTY))))
-        length = ctx.range_of(INFINITY)
-        size = length if ctx.reading.opts("series", "", 1) else length.minus((start or ONE).minus(ONE))
+        size = _length_of_series(ctx, node, variable, start or ONE)
     elif last != EMPTY and _is_fixed(ctx, last):
         size = (size_in(last) or ONE).minus(start or ONE).plus(ONE)
         if size.constant is not None and size.constant < 2:
@@ -160,8 +197,28 @@ def _range(ctx: Context, node: Node, variable: Node, name: Name) -> tuple[Size, 
     return size, lambda index: t.add(t.position(index), offset)
 
 
+def _length_of_series(ctx: Context, node: Node, variable: Node, start: Size) -> Size:
+    """Series stop at the same index, or at the same subscript in their terms, or after as many terms."""
+    ways = ("index", "subscript", "length")[: 3 if _count_of_series(ctx) > 1 else 1]
+    way, length = ctx.reading.choose("series", "", ways, 1), ctx.range_of(INFINITY)
+    if way == "length":
+        return length
+    scripts = [
+        script
+        for kinds in (("sub", "sample"), ("sup",))
+        for part in walk(node.args[2])
+        if part.kind in kinds and way == "subscript"
+        for script in part.args[1:]
+    ]
+    moving = (form for form in map(linear, scripts) if form and form.get(variable.text) in (1, -1))
+    lead = next((form.get("", 0) * form[variable.text] for form in moving), 0)
+    return length.minus(start).plus(fixed(1 - lead))
+
+
 def place_counts(ctx: Context) -> None:
     """Settles the count of the ones, and of each sum without limits, before that letter can be met as a mere number."""
+    settle_binary_labels(ctx)
+    ctx.usage.sizes.difference_update(name.text for name, _ in moving_limits(ctx))
     counts = [text for text in customs.in_order("counts")[:4] if text in ctx.usage.bare - ctx.usage.subscripts]
     has_ones = any(part.text == r"\mathbb{1}" or (part.text == "1" and part.font) for part in ctx.usage.parts)
     if has_ones and len(counts) == 1 and ctx.reading.opts("range", "ones", 1, usually=counts[0] in ("n", "N")):
@@ -169,7 +226,8 @@ def place_counts(ctx: Context) -> None:
         ctx.ranges["ones"] = named(counts[0])
     for binder in ctx.usage.binders:
         if binder.kind == "big" and binder.text in (r"\sum", r"\prod") and binder.args[1] == EMPTY:
-            for variable in filter(is_index_letter, bound_variables(binder) or _implied_index(ctx, binder.args[2])):
+            variables = bound_variables(with_plain_range(binder)) or _implied_index(ctx, binder.args[2])
+            for variable in filter(is_index_letter, variables or bound_variables(with_sample_index(ctx, binder))):
                 _usual_range(ctx, variable, EMPTY)
 
 
@@ -232,72 +290,6 @@ def _conditions(ctx: Context, node: Node) -> Term:
     return t.mul(t.UNIT, *weights)
 
 
-def truth(ctx: Context, node: Node) -> Term:
-    """1 where a condition holds, and 0 elsewhere. One that is not understood is an unknown that is 0 or 1."""
-    node = bare(node)
-    if node.kind == "list" or node.text in (r"\wedge", r"\cap"):
-        return t.mul(*(truth(ctx, part) for part in node.args))
-    if node.kind != "relation":
-        return _unknown_truth(ctx, node, [])
-    left, right = node.args
-    earlier = t.UNIT
-    if left.kind == "relation":
-        earlier, left = truth(ctx, left) if node.text != ":" else t.UNIT, left.args[1]
-    if node.text == ":":
-        return t.mul(earlier, truth(ctx, right))
-    if right.kind == "relation":
-        raise Unreadable(messages.UNKNOWN_CONDITION.format(shown(node)))
-    if left.text == ":":
-        left = left.args[1]
-    if node.text in (r"\in", r"\notin"):
-        inside = _unknown_truth(
-            ctx, right, [_operand(ctx, part) for part in (left.args if left.kind == "group" else [left])]
-        )
-        return t.mul(earlier, inside if node.text == r"\in" else t.sub(t.UNIT, inside))
-    if node.text not in ("=", r"\ne", "<", ">", r"\le", r"\ge"):
-        return _unknown_truth(ctx, node, [])
-    one, other = _operand(ctx, left), _operand(ctx, right)
-    if not (one.is_scalar and other.is_scalar):
-        return _unknown_truth(ctx, node, [one, other])
-    if node.text in ("=", r"\ne"):
-        holds = ctx.equals(one, other)
-    else:
-        holds = t.apply("is_positive", t.sub(one, other) if node.text in (">", r"\le") else t.sub(other, one))
-    return t.mul(earlier, holds if node.text in ("=", "<", ">") else t.sub(t.UNIT, holds))
-
-
-def _operand(ctx: Context, node: Node) -> Term:
-    is_index = (
-        node.kind == "name"
-        and (is_index_letter(node) or node.text in ctx.usage.subscripts)
-        and not ctx.scope.is_declared(Name(node.text))
-    )
-    return index_value(ctx, node) if is_index else ctx.term(node)
-
-
-def _unknown_truth(ctx: Context, node: Node, args: list[Term]) -> Term:
-    """Whether the `args` are in the set that the node names, or else whether the node holds."""
-    ctx.reading.leave_open(messages.UNKNOWN_CONDITION.format(shown(node)))
-    name = name_of(node)
-    if name and args:
-        if (other := _complement(ctx, node, name)) is not None:
-            return t.sub(t.UNIT, _unknown_truth(ctx, other, args))
-        text, scripts = scripts_of(ctx, name)
-        return t.symbol(rf"\mathbb{{1}}_{{{text}}}", SCALAR, _ZERO_OR_ONE, [*scripts, *args])
-    unknown = opaque(ctx, node, messages.UNKNOWN_CONDITION.format(shown(node)))
-    ctx.variables[unknown.data.name + " holds"] = Name(unknown.data.name)
-    return t.symbol(unknown.data.name + " holds", SCALAR, _ZERO_OR_ONE, [*unknown.args, *args])
-
-
-def _complement(ctx: Context, node: Node, name: Name) -> Node | None:
-    """The first of two classes, if the node is the second and the text has said that there are two."""
-    if len(name.indices) != 1 or name.indices[0].text not in ("2", "0") or not ctx.scope.convention("two classes"):
-        return None
-    first = node.with_args(node.args[0], name.indices[0].with_text("1"))
-    ctx.reading.assume(messages.TWO_CLASSES.format(shown(first), name.text))
-    return first
-
-
 def memberships(ctx: Context) -> list[Node]:
     """Each `i \\in C` of the statement, under a sum or in a case."""
     return [part for part in ctx.usage.parts if part.text == r"\in" and name_of(part.args[0])]
@@ -308,85 +300,3 @@ def class_size(ctx: Context, group: Node) -> Term:
     variable = next(each.args[0] for each in memberships(ctx) if innermost(each.args[1]).text == innermost(group).text)
     counted = Node("big", (Node("relation", (variable, group), r"\in"), EMPTY, EMPTY), r"\sum")
     return over(ctx, counted, [variable], lambda: t.UNIT)
-
-
-def integral(ctx: Context, node: Node) -> Term:
-    return _integral(ctx, node, lambda: ctx.term(node.args[2]))
-
-
-def _integral(ctx: Context, node: Node, body: Callable[[], Term]) -> Term:
-    lower, upper, _, variable = node.args
-    measure = ""
-    if variable.kind == "product" and variable.args[-1].kind == "group" and len(variable.args[-1].args) == 1:
-        measure, variable = latex(variable.args[0]), variable.args[-1].args[0]
-    name = name_of(variable)
-    if name is None:
-        return opaque(ctx, node, messages.NO_DIFFERENTIAL)
-    lower = lower.args[1] if lower.kind == "relation" and lower.text == "=" else lower
-    kind = kind_of(ctx, name)
-    has_limits = upper != EMPTY and lower != EMPTY
-    limits = (
-        [None if INFINITY in stems_in(limit) else ctx.scalar(limit, messages.NOT_SCALAR) for limit in (lower, upper)]
-        if has_limits
-        else []
-    )
-    if kind == "scalar" and has_limits and not measure and ctx.reading.opts("evaluate", "", 0.9):
-        point = t.symbol(ctx.fresh_name(name.text), SCALAR)
-        with ctx.binding({variable: point}):
-            value = (
-                closed_form(ctx, body(), point, *limits)
-                if (lower.kind == "neg") == (limits[0] is None) or limits[0] is not None
-                else None
-            )
-        if value is not None:
-            return value
-    if has_limits:
-        domain = (
-            ""
-            if limits == [None, None] and lower.kind == "neg" and upper.kind != "neg"
-            else ",".join(
-                latex(limit) if term is None else "." for limit, term in zip((lower, upper), limits, strict=True)
-            )
-        )
-    else:
-        domain = (
-            ""
-            if lower == EMPTY
-            or without_fonts(lower) == without_fonts(variable)
-            or r"\mathbb{R}" in stems_in(lower)
-            or lower.text == variable.text.upper()
-            else latex(without_fonts(lower))
-        )
-    args = (
-        [term for term in limits if term is not None]
-        if has_limits
-        else [ctx.bound[letter(stem)] for stem in sorted(stems_in(lower) - {name.stem}) if letter(stem) in ctx.bound]
-    )
-    label = f"integral {measure} {domain} {kind} {name.stem if kind != 'scalar' else ''}"
-    shape = ctx.shapes.setdefault(label, ctx.shape_for(kind))
-    index = Index(ctx.fresh_name("q"), ctx.range_of("integral"))
-    at = [t.position(index), *args]
-    is_positive = bool(limits) and limits[0] is not None and limits[0].op == "zero"
-    ctx.reading.leave_open(messages.IS_INTEGRAL)
-    if ctx.varying:
-        ctx.reading.assume(messages.UNDER_THE_INTEGRAL)
-    with ctx.binding({variable: t.symbol(f"point#{label}", shape, _POSITIVE if is_positive else frozenset(), at)}):
-        return t.summed(index, t.mul(t.symbol(f"weight#{label}", SCALAR, _POSITIVE, at), body()))
-
-
-def _probed(ctx: Context, node: Node) -> Term:
-    """A limit or an optimum is an unknown function of its body: it is carried along, but not worked out."""
-    lower, upper, body = node.args
-    ctx.reading.leave_open(messages.IS_LIMIT if node.text in (r"\lim", r"\plim") else messages.MINIMUM_VALUE)
-    value = ctx.term(body)
-    variables = [name_of(variable) for variable in bound_variables(node)]
-    shape = value.shape
-    if node.text in (r"\argmin", r"\argmax") and len(variables) == 1 and variables[0]:
-        shape = named_term(ctx, variables[0], bound_variables(node)[0]).shape
-    sign = node.text
-    if sign in (r"\min", r"\inf", r"\argmin") and value.is_scalar:  # the least of f is minus the greatest of -f
-        sign, value = {r"\min": r"\max", r"\inf": r"\sup", r"\argmin": r"\argmax"}[sign], t.neg(value)
-    outer = [ctx.bound[letter(stem)] for stem in sorted(stems_in(lower, upper)) if letter(stem) in ctx.bound]
-    label = f"{sign}#{latex(without_fonts(lower))} {latex(without_fonts(upper))}"
-    result = t.symbol(label, shape, args=[value, *outer])
-    return t.neg(result) if node.text in (r"\min", r"\inf") and value.is_scalar else result

@@ -1,12 +1,13 @@
 """Turns dots into the sum, product or stack that they stand for, where the terms around them show the pattern."""
 
-from collections import Counter
 from collections.abc import Sequence
 
-from derive.resolve.names import is_call, letter, stems_in, substituted, without_fonts
-from derive.syntax.tree import EMPTY, ONE, ZERO, Node, bare, joined, walk
+from derive.elaborate.patterns import combined, general_term, linear, written
+from derive.resolve.names import COVARIANCE, VARIANCE, call, is_call, letter, stems_in, substituted, without_fonts
+from derive.syntax.tree import EMPTY, ONE, ZERO, Node, bare, is_zero, joined, rewrite, walk
 
 STACK = r"\stack"  # a "big" node whose body gives each row
+ENDLESS = "dots"  # the font of a series whose general term was inferred
 
 
 def ranging(operator: str, index: Node, first: Node, last: Node, body: Node) -> Node:
@@ -21,13 +22,17 @@ def stack(index: Node, body: Node) -> Node:
 def without_dots(node: Node) -> Node:
     """The node with its own dots written out, or unchanged if no pattern explains them."""
     if node.kind == "matrix" and node.text != "cases":
-        return _matrix(node) if any(part.kind == "dots" for part in walk(node)) else node
+        if all(part.kind != "dots" for part in walk(node)):
+            return node
+        return _diagonal(node) or _matrix(node) or _matrix(rewrite(node, _as_covariance)) or node
     if node.kind == "group" and node.text != r"\{" and len(node.args) > 2 and _has_dots(node.args):
         return _row(node.args) or node
     parts = _factors(node) if node.kind == "binary" and node.text in (r"\cdot", r"\times") else node.args
+    if node.kind == "add":
+        parts = tuple(each for part in parts for each in _with_lost_plus(part))
     if node.kind not in ("add", "product", "binary") or not _has_dots(parts):
         return node
-    joint = _joined(r"\sum" if node.kind == "add" else r"\prod", parts)
+    joint = _runs(r"\sum" if node.kind == "add" else r"\prod", parts)
     if joint is None:
         return node
     return joined("add" if node.kind == "add" else "product", joint)
@@ -56,14 +61,61 @@ def _has_dots(parts: Sequence[Node]) -> bool:
     return any(map(_is_dots, parts))
 
 
+def _with_lost_plus(term: Node) -> tuple[Node, ...]:
+    """In `x_1 + \\dots x_n`, the dots are no factor."""
+    if term.kind != "product" or term.args[0].kind != "dots":
+        return (term,)
+    return term.args[0], joined("product", term.args[1:])
+
+
+def _fresh_index(parts: Sequence[Node]) -> Node:
+    taken = stems_in(*parts)
+    return letter(next(text for text in "ijklmsrqabcuv#" if text not in taken))
+
+
+def _runs(operator: str, parts: Sequence[Node]) -> list[Node] | None:
+    """The parts, with each run of dots and the terms that belong to it as one node."""
+    places = [at for at, part in enumerate(parts) if _is_dots(part)]
+    if len(places) == 2 and places[1] == places[0] + 2 < len(parts) - 1:  # a typical term stands between them
+        first, typical, last = parts[places[0] - 1], parts[places[0] + 1], parts[places[1] + 1]
+        index = _fresh_index(parts)
+        bodies = {
+            found and without_fonts(found[0]) for found in (_pattern(first, each, index) for each in (typical, last))
+        }
+        return _joined(operator, _ends(parts)) if len(bodies) == 1 else None
+    if len(places) > 1:
+        head, tail = _runs(operator, parts[: places[0] + 2]), _runs(operator, parts[places[0] + 2 :])
+        return None if head is None or tail is None else [*head, *tail]
+    if not places:
+        return None
+    at = places[0]
+    if operator == r"\sum" and at == len(parts) - 1:
+        return _endless(parts[:-1])
+    if operator == r"\sum" and at > 0 and len(set(parts)) == 2 and parts[0] == parts[-1] and parts[0].kind != "neg":
+        return [Node("big", (_fresh_index(parts), EMPTY, parts[0]), operator, span=parts[0].span)]
+    found = _joined(operator, parts)
+    if found is None and (backwards := _joined(operator, parts[::-1])):
+        return backwards[::-1]
+    return found
+
+
+def _endless(terms: Sequence[Node]) -> list[Node] | None:
+    index = _fresh_index(terms)
+    found = general_term(terms, index) if terms else None
+    if found is None:
+        return None
+    body, first, count = found
+    whole = ranging(r"\sum", index, Node("number", text=str(first)), letter(r"\infty"), body)
+    return [*terms[:-count], Node("big", whole.args, whole.text, ENDLESS, terms[-1].span)]
+
+
 def _joined(operator: str, parts: Sequence[Node]) -> list[Node] | None:
     """The parts, with the run that the dots belong to as one node."""
     places = [at for at, part in enumerate(parts) if _is_dots(part)]
     if len(places) != 1 or not 0 < places[0] < len(parts) - 1:
         return None
     before, after = list(parts[: places[0]]), list(parts[places[0] + 1 :])
-    taken = stems_in(*parts)
-    index = letter(next(text for text in "ijklmsrqabcuv#" if text not in taken))
+    index = _fresh_index(parts)
     found = _pattern(before.pop(), after.pop(0), index)
     if found is None:
         return None
@@ -81,6 +133,16 @@ def _joined(operator: str, parts: Sequence[Node]) -> list[Node] | None:
     return [*before, Node("group", (whole,), "(", span=whole.span) if operator == r"\prod" else whole, *after]
 
 
+def _padded(one: Node, other: Node) -> Node:
+    """The first term with the powers of 1 and 0 that would make it look like the other."""
+    if other.kind == "sup" and one.kind != "sup":
+        return other.with_args(other.args[0], ZERO) if one == ONE != other.args[0] else other.with_args(one, ONE)
+    ours, theirs = factors(one), factors(other)
+    if other.kind == "product" and len(theirs) == len(ours) + 1 == len(other.args) and theirs[0].kind == "sup":
+        return other.with_args(theirs[0].with_args(theirs[0].args[0], ZERO), *ours)
+    return one
+
+
 def _pattern(first: Node, last: Node, index: Node) -> tuple[Node, Node, Node] | None:
     """The expression of which both are instances, and the value of the index in each."""
     ends: dict[tuple[Node, Node], Node] = {}  # the script that takes the place of each pair that differs
@@ -88,9 +150,8 @@ def _pattern(first: Node, last: Node, index: Node) -> tuple[Node, Node, Node] | 
     def common(one: Node, other: Node) -> Node:
         if one == other:
             return one
-        if other.kind == "sup" and one.kind != "sup":
-            one = other.with_args(one, ONE)
-        is_script = _linear(one) is not None and _linear(other) is not None
+        one = _padded(one, other)
+        is_script = linear(one) is not None and linear(other) is not None
         if (
             one.args
             and not is_script
@@ -104,53 +165,24 @@ def _pattern(first: Node, last: Node, index: Node) -> tuple[Node, Node, Node] | 
         return ends.setdefault((without_fonts(bare(one)), without_fonts(bare(other))), index)
 
     common(first, last)
-    plain = [pair for pair in sorted(ends, key=str) if pair[0].kind == "number" and _linear(pair[1]) is not None]
+    plain = [pair for pair in sorted(ends, key=str) if pair[0].kind == "number" and linear(pair[1]) is not None]
     for one, other in ends if not plain else ():  # y_{t-1} to y_{t-p} counts from 1 to p
-        back = _combined((_linear(one), 1), (_linear(other), -1), ({"": 1}, 1))
-        on = _combined((_linear(other), 1), (_linear(one), -1), ({"": 1}, 1))
+        back = combined((linear(one), 1), (linear(other), -1), ({"": 1}, 1))
+        on = combined((linear(other), 1), (linear(one), -1), ({"": 1}, 1))
         counts = (form for form in (back, on) if form and min(count for text, count in {**form, "": 1}.items()) > 0)
-        plain += [(ONE, end) for form in counts if len(form) > ("" in form) and (end := _written(form))]
+        plain += [(ONE, end) for form in counts if len(form) > ("" in form) and (end := written(form))]
     if not plain:
         return None
     start, end = min(plain, key=lambda pair: len(pair[1].args))
-    span = _combined((_linear(end), 1), (_linear(start), -1))
+    span = combined((linear(end), 1), (linear(start), -1))
     for one, other in ends:  # each script that changes must move in step with the index, up or down
-        moves = _combined((_linear(other), 1), (_linear(one), -1))
-        way = next((way for way in (1, -1) if moves is not None and moves == _combined((span, way))), None)
-        script = _written(_combined((_linear(one), 1), ({index.text: 1}, way or 0), (_linear(start), -(way or 0))))
+        moves = combined((linear(other), 1), (linear(one), -1))
+        way = next((way for way in (1, -1) if moves is not None and moves == combined((span, way))), None)
+        script = written(combined((linear(one), 1), ({index.text: 1}, way or 0), (linear(start), -(way or 0))))
         if way is None or script is None:
             return None
         ends[one, other] = script
     return common(first, last), start, end
-
-
-Linear = dict[str, int]  # the coefficient of each letter, and under "" the constant
-
-
-def _linear(node: Node | None) -> Linear | None:
-    if node is None or node.kind in ("name", "number"):
-        is_whole = node is not None and node.text.isdigit() and len(node.text) < 6
-        return {"": int(node.text)} if node and is_whole else {node.text: 1} if node and node.kind == "name" else None
-    if node.kind not in ("add", "neg", "group") or (node.kind == "group" and len(node.args) > 1):
-        return None
-    return _combined(*((_linear(arg), -1 if node.kind == "neg" else 1) for arg in node.args))
-
-
-def _combined(*parts: tuple[Linear | None, int]) -> Linear | None:
-    total: Counter[str] = Counter()
-    for form, weight in parts:
-        if form is None:
-            return None
-        total.update({text: weight * count for text, count in form.items()})
-    return {text: count for text, count in total.items() if count}
-
-
-def _written(form: Linear | None) -> Node | None:
-    if form is None or any(abs(count) > 1 for text, count in form.items() if text):
-        return None
-    ordered = sorted(form.items(), key=lambda item: (not item[0], item[1] < 0))
-    terms = [(letter(text) if text else Node("number", text=str(abs(count))), count) for text, count in ordered]
-    return joined("add", [Node("neg", (term,)) if count < 0 else term for term, count in terms]) if terms else ZERO
 
 
 def _ends(parts: Sequence[Node]) -> list[Node]:
@@ -167,17 +199,37 @@ def _row(cells: Sequence[Node]) -> Node | None:
     return flipped[0] if len(flipped) == 1 else Node("matrix", (Node("row", tuple(flipped)),), "bmatrix")
 
 
-def _matrix(node: Node) -> Node:
+def _diagonal(node: Node) -> Node | None:
+    """A matrix with dots down its diagonal, and only zeros, dots and blanks off it."""
+    rows = [row.args for row in node.args]
+    if len(rows) < 3 or any(not at < len(row) <= len(rows) for at, row in enumerate(rows)):
+        return None
+    off = [cell for at, row in enumerate(rows) for cell in (*row[:at], *row[at + 1 :])]
+    entries = [row[at] for at, row in enumerate(rows)]
+    if not all(cell == EMPTY or is_zero(cell) or _is_dots(cell) for cell in off) or not _has_dots(entries):
+        return None
+    parts = _joined(STACK, _ends(entries))
+    return Node("call", (parts[0],), r"\diag", span=node.span) if parts and len(parts) == 1 else None
+
+
+def _as_covariance(node: Node) -> Node | None:
+    """The variances on the diagonal of a covariance matrix follow the pattern of its other entries."""
+    is_variance = is_call(node) and node.args[0].text == VARIANCE and len(node.args[1].args) == 1
+    return call(letter(COVARIANCE), *node.args[1].args * 2) if is_variance else None
+
+
+def _matrix(node: Node) -> Node | None:
     rows: list[Node] = []
+    filled = {at for row in node.args for at, cell in enumerate(row.args) if cell != EMPTY and not _is_dots(cell)}
     for row in node.args:
         cells = [cell for cell in row.args if cell != EMPTY]
         if all(map(_is_dots, cells)):
             rows.append(Node("dots"))
-        elif len(cells) < len(row.args) or (_has_dots(cells) and _row(cells) is None):
-            return node
+        elif (len(cells) < len(row.args) and len(filled) > 1) or (_has_dots(cells) and _row(cells) is None):
+            return None
         else:
             rows.append((_has_dots(cells) and _row(cells)) or (cells[0] if len(cells) == 1 else node.with_args(row)))
     parts = _joined(STACK, _ends(rows)) if _has_dots(rows) else rows
     if parts is None:
-        return node
+        return None
     return parts[0] if len(parts) == 1 else node.with_args(*(Node("row", (part,)) for part in parts))

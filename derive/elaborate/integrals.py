@@ -1,317 +1,204 @@
-"""The values of the integrals and series of a statistics course: powers, Gamma, Beta, Gaussian, geometric, exponential.
+"""The values of the integrals of a statistics course: of powers, and of Gamma, Beta and Gaussian kernels.
 
-An integrand is multiplied out into terms `c x^a (1 - x)^b exp(p x + q x^2)`, each of which has a known integral.
 A value is written so that it is undefined wherever its integral diverges for want of a positive rate.
+A limit that is None is infinite.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
-from fractions import Fraction
-from math import comb
+from math import perm
 
-from derive import messages
+from derive.algebra import facts
 from derive.algebra import terms as t
+from derive.algebra.calculus import along, degree, without_derivatives
 from derive.algebra.terms import Index, Term
-from derive.elaborate.context import Context
+from derive.elaborate.kernels import (
+    HIGHEST_MOMENT,
+    ZERO,
+    NoForm,
+    Piece,
+    line,
+    pieces,
+    plus,
+    positive_power,
+    value_of,
+    whole,
+    zero_if_positive,
+)
 
-_ZERO, _TWO = t.number(0), t.number(2)
-_MOST_TERMS = 60
-_HIGHEST_MOMENT = 8
-
-
-class _NoForm(Exception):
-    """The integrand is not of the form that is known."""
-
-
-@dataclass(frozen=True)
-class _Piece:
-    """`scale x^power (1 - x)^complement exp(rate x + curvature x^2) / x!^factorials`."""
-
-    scale: Term = t.UNIT
-    power: Term = _ZERO
-    complement: Term = _ZERO
-    rate: Term = _ZERO
-    curvature: Term = _ZERO
-    factorials: int = 0
-
-    def times(self, other: "_Piece") -> "_Piece":
-        return _Piece(
-            t.mul(self.scale, other.scale),
-            _plus(self.power, other.power),
-            _plus(self.complement, other.complement),
-            _plus(self.rate, other.rate),
-            _plus(self.curvature, other.curvature),
-            self.factorials + other.factorials,
-        )
-
-    def raised(self, exponent: Term) -> "_Piece":
-        if self.factorials and exponent != t.MINUS_ONE:
-            raise _NoForm
-        power, complement, rate, curvature = (
-            _times(part, exponent) for part in (self.power, self.complement, self.rate, self.curvature)
-        )
-        return _Piece(t.power(self.scale, exponent), power, complement, rate, curvature, -self.factorials)
+Limits = tuple[Term | None, Term | None]
+_TWO = t.number(2)
 
 
-def _value(term: Term) -> Fraction | None:
-    return Fraction(0) if term.op == "zero" else term.data if term.op == "number" else None
-
-
-def _plus(one: Term, other: Term) -> Term:
-    a, b = _value(one), _value(other)
-    return t.add(one, other) if a is None or b is None else t.number(a + b)
-
-
-def _times(one: Term, other: Term) -> Term:
-    a, b = _value(one), _value(other)
-    return t.mul(one, other) if a is None or b is None else t.number(a * b)
-
-
-def _pieces(term: Term, x: Term) -> list[_Piece]:
-    name = x.data.name
-    if name not in term.symbols:
-        if not term.is_scalar:
-            raise _NoForm
-        return [_Piece(term)]
-    match term.op:
-        case "symbol" if term == x:
-            return [_Piece(power=t.UNIT)]
-        case "add":
-            return [piece for arg in term.args for piece in _pieces(arg, x)]
-        case "mul":
-            return _multiplied(_pieces(term.args[0], x), _pieces(term.args[1], x))
-        case "inverse":
-            return _raised(term.args[0], t.MINUS_ONE, x)
-        case "power" if name not in term.args[1].symbols:
-            return _raised(term.args[0], term.args[1], x)
-        case "power" if name not in term.args[0].symbols:
-            return _exponential(t.mul(term.args[1], t.apply("log", term.args[0])), x)
-        case "map" if term.data == "exp":
-            return _exponential(term.args[0], x)
-        case "map" if term.data == "sqrt":
-            return _raised(term.args[0], t.HALF, x)
-        case "map" if term.data == "gamma" and _polynomial(term.args[0], x)[:2] == [t.UNIT, t.UNIT]:
-            return [_Piece(factorials=-1)]
-        case _:
-            raise _NoForm
-
-
-def _multiplied(first: list[_Piece], second: list[_Piece]) -> list[_Piece]:
-    if len(first) * len(second) > _MOST_TERMS:
-        raise _NoForm
-    return [one.times(other) for one in first for other in second]
-
-
-def _raised(base: Term, exponent: Term, x: Term) -> list[_Piece]:
-    pieces, whole = _pieces(base, x), _value(exponent)
-    if len(pieces) == 1:
-        return [pieces[0].raised(exponent)]
-    if whole is not None and whole.denominator == 1 and 0 < whole <= _HIGHEST_MOMENT:
-        result = pieces
-        for _ in range(int(whole) - 1):
-            result = _multiplied(result, pieces)
-        return result
-    if _polynomial(base, x) == [t.UNIT, t.MINUS_ONE, _ZERO]:
-        return [_Piece(complement=exponent)]
-    raise _NoForm
-
-
-def _polynomial(term: Term, x: Term) -> list[Term]:
-    """The coefficients of a polynomial of degree 2 at most, from the constant up."""
-    found = [_ZERO] * 3
-    for piece in _pieces(term, x):
-        degree = _value(piece.power)
-        if degree not in (0, 1, 2) or piece != _Piece(piece.scale, piece.power):
-            raise _NoForm
-        found[int(degree or 0)] = _plus(found[int(degree or 0)], piece.scale)
-    return found
-
-
-def _exponential(exponent: Term, x: Term) -> list[_Piece]:
-    constant, rate, curvature = _polynomial(exponent, x)
-    return [_Piece(t.UNIT if constant.op == "zero" else t.apply("exp", constant), rate=rate, curvature=curvature)]
-
-
-def _positive_power(base: Term, exponent: Term) -> Term:
-    return t.apply("exp", t.mul(exponent, t.apply("log", base)))
-
-
-def _gamma(argument: Term) -> Term:
-    return t.apply("gamma", argument)
-
-
-def _whole(term: Term) -> int:
-    value = _value(term)
-    if value is None or value.denominator != 1 or not 0 <= value <= _HIGHEST_MOMENT:
-        raise _NoForm
-    return int(value)
-
-
-def _integral(piece: _Piece, lower: Term | None, upper: Term | None) -> Term:
-    """A limit that is None is infinite."""
-    above = _plus(piece.power, t.UNIT)
-    if piece.factorials:
-        raise _NoForm
-    if piece.complement.op != "zero":
-        if (lower, upper, piece.rate, piece.curvature) != (_ZERO, t.UNIT, _ZERO, _ZERO):
-            raise _NoForm
-        other = _plus(piece.complement, t.UNIT)
-        return t.divide(t.mul(_gamma(above), _gamma(other)), _gamma(t.add(above, other)))
-    if piece.curvature.op != "zero":
-        return _gaussian(piece, lower, upper)
-    if piece.rate.op != "zero":
-        return _decay(piece, lower, upper)
-    exponent = _value(above)
-    if lower is None or (upper is None and (exponent is None or exponent >= 0)):
-        raise _NoForm
-    if exponent is not None and exponent <= 0 and (start := _value(lower)) is not None and start <= 0:
-        raise _NoForm  # the range may hold the pole at 0
-    if exponent == 0 and upper is not None:
-        return t.sub(t.apply("log", upper), t.apply("log", lower))
-    ends = [_ZERO if end is None or end.op == "zero" else t.power(end, above) for end in (upper, lower)]
-    return t.divide(t.sub(*ends), above)
-
-
-def _decay(piece: _Piece, lower: Term | None, upper: Term | None) -> Term:
-    if lower == _ZERO and upper is None:
-        above = _plus(piece.power, t.UNIT)
-        return t.mul(_gamma(above), _positive_power(t.neg(piece.rate), t.neg(above)))
-    if lower is None:
-        raise _NoForm
-    degree = _whole(piece.power)
-
-    def antiderivative(end: Term) -> Term:
-        terms = []
-        for lost in range(degree + 1):
-            falling = Fraction((-1) ** lost * comb(degree, lost))
-            for factor in range(1, lost + 1):
-                falling *= factor
-            terms.append(
-                t.divide(
-                    t.mul(t.number(falling), t.power(end, t.number(degree - lost))),
-                    t.power(piece.rate, t.number(lost + 1)),
-                )
-            )
-        return t.mul(t.apply("exp", t.mul(piece.rate, end)), t.add(*terms))
-
-    if upper is None:  # the root is there only to require a negative rate
-        return t.mul(
-            t.neg(antiderivative(lower)), t.divide(_positive_power(t.neg(piece.rate), t.UNIT), t.neg(piece.rate))
-        )
-    return t.sub(antiderivative(upper), antiderivative(lower))
-
-
-def _gaussian(piece: _Piece, lower: Term | None, upper: Term | None) -> Term:
-    if upper is None and lower == _ZERO and piece.rate.op == "zero":
-        half = _times(_plus(piece.power, t.UNIT), t.HALF)
-        return t.mul(t.HALF, _gamma(half), _positive_power(t.neg(piece.curvature), t.neg(half)))
-    if lower is not None or upper is not None:
-        raise _NoForm
-    variance = t.inverse(t.mul(t.number(-2), piece.curvature))
-    mean = t.mul(piece.rate, variance)
-    moments = [t.UNIT, mean]
-    for order in range(2, _whole(piece.power) + 1):
-        moments.append(t.add(t.mul(mean, moments[-1]), t.mul(t.number(order - 1), variance, moments[-2])))
-    mass = t.mul(t.power(t.mul(_TWO, t.PI, variance), t.HALF), t.apply("exp", t.mul(t.HALF, mean, piece.rate)))
-    return t.mul(mass, moments[_whole(piece.power)])
-
-
-def closed_form(ctx: Context, body: Term, x: Term, lower: Term | None, upper: Term | None) -> Term | None:
-    """The integral of `body` over the symbol `x`, or None if it is not of a known form. An infinite limit is None."""
-    try:
-        value = t.add(*(t.mul(piece.scale, _integral(piece, lower, upper)) for piece in _pieces(body, x)))
-    except _NoForm:
+def closed_form(body: Term, x: Term, lower: Term | None, upper: Term | None) -> Term | None:
+    """The integral of `body` over the symbol `x`, or None if it is not of a known form."""
+    start = None if lower is None else value_of(lower)
+    end = ZERO if upper is None else upper
+    is_positive = start is not None and start >= 0 and (stop := value_of(end)) is not None and stop >= 0
+    with suppress(NoForm):
+        found = pieces(body, _positive(x) if is_positive else x)
+        return t.add(*(t.mul(piece.scale, _integral(piece, lower, upper)) for piece in found))
+    if lower is not None:
         return None
-    ctx.reading.assume(messages.CONVERGES)
-    return value
+    left = closed_form(t.substituted(body, {x.data.name: t.neg(x)}), x, t.neg(end), None)
+    right = closed_form(body, x, ZERO, None) if upper is None else ZERO
+    return None if left is None or right is None else t.add(left, right)
 
 
-def series(ctx: Context, index: Index, body: Term) -> Term | None:
-    """The sum of `body` over all positions of the index, if the reading evaluates series and this one is known."""
-    if not body.is_scalar or not ctx.reading.opts("evaluate", "", 0.9):
-        return None
-    x = t.symbol(ctx.fresh_name("k"), body.shape)
-    shifted = t.rewritten(body, lambda term: _from_zero(term, index, x))
-    try:
-        if index in shifted.indices:
-            return None
-        value = t.add(*map(_series, _pieces(shifted, x)))
-    except _NoForm:
-        return None
-    ctx.reading.assume(messages.CONVERGES)
-    return value
+def _positive(x: Term) -> Term:
+    return t.symbol(x.data.name, x.shape, facts.closure(["positive"]))
 
 
-def _from_zero(term: Term, index: Index, x: Term) -> Term | None:
-    """The term in a variable that counts from 0."""
-    if term == t.position(index):
-        return t.add(x, t.UNIT)
-    if term.op == "add" and term.args[0] == t.position(index) and len(term.args) == 2 and term.args[1].op == "number":
-        return t.add(x, t.number(term.args[1].data + 1))
+def support(body: Term, x: Term) -> Limits | None:
+    """The range of the distribution whose kernel the body is."""
+    with suppress(NoForm):
+        found = {_support(piece) for piece in pieces(body, _positive(x))}
+        has_modulus = any(part.data == "abs" and x.data.name in part.symbols for part in t.subterms(body))
+        return found.pop() if len(found) == 1 and not has_modulus else None
     return None
 
 
-def _series(piece: _Piece) -> Term:
-    degree = _whole(piece.power)
-    if piece.complement.op != "zero" or piece.curvature.op != "zero" or degree > 2 or piece.factorials not in (0, 1):
-        raise _NoForm
-    ratio = t.apply("exp", piece.rate)
-    if piece.factorials:
-        return t.mul(piece.scale, t.apply("exp", ratio), [t.UNIT, ratio, t.mul(ratio, t.add(ratio, t.UNIT))][degree])
-    if piece.rate.op == "zero":
-        raise _NoForm
-    above = [t.UNIT, ratio, t.mul(ratio, t.add(ratio, t.UNIT))][degree]
-    return t.mul(piece.scale, above, _positive_power(t.sub(t.UNIT, ratio), t.number(-degree - 1)))
+def _support(piece: Piece) -> Limits | None:
+    if piece.complement != ZERO:
+        return ZERO, t.UNIT
+    if piece.curvature != ZERO:
+        return (None, None) if value_of(piece.power) in range(HIGHEST_MOMENT + 1) else None
+    return None if piece.is_monomial else (ZERO, None)
 
 
-def at_infinity(term: Term, x: Term) -> Term | None:
-    """The limit as the symbol `x` grows, or None if it is not finite or not of a known form."""
-    try:
-        return _limit(term, x)
-    except _NoForm:
+def _gamma(argument: Term) -> Term:
+    """As the value of an integral, which diverges unless the argument is positive."""
+    value = value_of(argument)
+    if value is not None and value <= 0:
+        raise NoForm
+    return t.apply("gamma", argument)
+
+
+def _integral(piece: Piece, lower: Term | None, upper: Term | None) -> Term:
+    above = plus(piece.power, t.UNIT)
+    parts = ((piece.rate, t.UNIT), (piece.curvature, _TWO), (piece.stretch, piece.order))
+    decays = [(rate, order) for rate, order in parts if rate != ZERO]
+    if piece.complement != ZERO:
+        if (lower, upper) != (ZERO, t.UNIT) or decays:
+            raise NoForm
+        other = plus(piece.complement, t.UNIT)
+        return t.divide(t.mul(_gamma(above), _gamma(other)), _gamma(t.add(above, other)))
+    if len(decays) == 1 and (lower, upper) == (ZERO, None):
+        return _gamma_kernel(above, *decays[0])
+    if piece.stretch != ZERO:
+        raise NoForm
+    if decays:
+        return (_decay if piece.curvature == ZERO else _gaussian)(piece, lower, upper)
+    exponent = value_of(above)
+    if lower is None or (upper is None and (exponent is None or exponent >= 0)):
+        raise NoForm
+    if exponent is not None and exponent <= 0 and (start := value_of(lower)) is not None and start <= 0:
+        raise NoForm  # the range may hold the pole at 0
+    if exponent == 0 and upper is not None:
+        return t.sub(t.apply("log", upper), t.apply("log", lower))
+    ends = [ZERO if end is None or end.op == "zero" else t.power(end, above) for end in (upper, lower)]
+    return t.divide(t.sub(*ends), above)
+
+
+def _gamma_kernel(above: Term, rate: Term, order: Term) -> Term:
+    """Of x^(above - 1) exp(rate x^order) over the positive numbers, by the substitution u = x^order."""
+    shape, known = t.divide(above, order), value_of(order)
+    width = t.apply("abs", order) if known is None else t.number(abs(known))
+    return t.divide(t.mul(_gamma(shape), positive_power(t.neg(rate), t.neg(shape))), width)
+
+
+def _decay(piece: Piece, lower: Term | None, upper: Term | None) -> Term:
+    if lower is None:
+        raise NoForm
+    power = whole(piece.power)
+
+    def antiderivative(end: Term) -> Term:
+        terms = (
+            t.divide(
+                t.mul(t.number((-1) ** lost * perm(power, lost)), t.power(end, t.number(power - lost))),
+                t.power(piece.rate, t.number(lost + 1)),
+            )
+            for lost in range(power + 1)
+        )
+        return t.mul(t.apply("exp", t.mul(piece.rate, end)), t.add(*terms))
+
+    return t.sub(zero_if_positive(t.neg(piece.rate)) if upper is None else antiderivative(upper), antiderivative(lower))
+
+
+def _gaussian(piece: Piece, lower: Term | None, upper: Term | None) -> Term:
+    """Each moment comes from the two below it, by parts."""
+    variance = t.inverse(t.mul(t.number(-2), piece.curvature))
+    mean = t.mul(piece.rate, variance)
+    mass = t.mul(t.power(t.mul(_TWO, t.PI, variance), t.HALF), t.apply("exp", t.mul(t.HALF, mean, piece.rate)))
+    width = t.power(t.mul(_TWO, variance), t.HALF)
+
+    def share(end: Term | None, far: Term) -> Term:
+        return far if end is None else t.apply("erf", t.divide(t.sub(end, mean), width))
+
+    def edge(end: Term | None, power: int) -> Term:
+        if end is None:
+            return ZERO
+        height = t.apply("exp", t.mul(end, t.add(piece.rate, t.mul(piece.curvature, end))))
+        return t.mul(t.power(end, t.number(power)), height)
+
+    moments = [ZERO, t.mul(t.HALF, mass, t.sub(share(upper, t.UNIT), share(lower, t.MINUS_ONE)))]
+    for power in range(whole(piece.power)):
+        rest = t.add(t.mul(t.number(power), moments[-2]), t.sub(edge(lower, power), edge(upper, power)))
+        moments.append(t.add(t.mul(mean, moments[-1]), t.mul(variance, rest)))
+    return moments[-1]
+
+
+def over_vectors(body: Term, x: Term) -> Term | None:
+    """The integral over all columns `x` of a quadratic times the exponential of a quadratic."""
+    name = x.data.name
+    factor, exponent = _with_exponent(body, name)
+    if degree(exponent, frozenset([name])) != 2 or degree(factor, frozenset([name])) > 2:
         return None
+    curvature, mean = vertex(exponent, x)
+    covariance = t.neg(t.inverse(curvature))
+    index = Index(f"j{name}", x.shape[0])
+    spread = t.summed(index, along(along(factor, name, t.basis(index)), name, t.mul(covariance, t.basis(index))))
+    at_mean = t.mul(t.apply("exp", exponent), t.add(factor, t.mul(t.HALF, spread)))
+    return t.mul(t.power(t.det(t.mul(_TWO, t.PI, covariance)), t.HALF), t.substituted(at_mean, {name: mean}))
 
 
-def _limit(term: Term, x: Term) -> Term:
-    if x.data.name not in term.symbols:
-        return term
-    with suppress(_NoForm):
-        leading, degree = _leading(term, x)
-        if degree <= 0:
-            return _ZERO if degree else leading
-    with suppress(_NoForm):
-        return t.add(*map(_vanished, _pieces(term, x)))
-    is_continuous = term.op in ("add", "mul") or (term.op == "map" and term.data == "exp")
-    if not is_continuous:
-        raise _NoForm
-    return term.with_args(tuple(_limit(arg, x) for arg in term.args))
+def vertex(quadratic: Term, x: Term) -> tuple[Term, Term]:
+    """The Hessian of a quadratic in the symbol `x`, and its stationary point."""
+    origin = t.zero(x.shape)
+    slope = without_derivatives(t.gradient(quadratic, x, x))
+    hessian = without_derivatives(t.gradient(slope, x, origin))
+    return hessian, t.neg(t.mul(t.inverse(hessian), t.substituted(slope, {x.data.name: origin})))
 
 
-def _leading(term: Term, x: Term) -> tuple[Term, Fraction]:
-    """The coefficient and the degree of the part that grows fastest. Raises _NoForm where such parts may cancel."""
-    if x.data.name not in term.symbols or term == x:
-        return (t.UNIT, Fraction(1)) if term == x else (term, Fraction(0))
-    exponent = Fraction(-1) if term.op == "inverse" else _value(term.args[1]) if term.op == "power" else None
-    if not term.is_scalar or (exponent is None and term.op not in ("add", "mul")):
-        raise _NoForm
-    parts = [_leading(arg, x) for arg in term.args]
-    if exponent is not None:
-        return t.power(parts[0][0], t.number(exponent)), parts[0][1] * exponent
+def _with_exponent(term: Term, name: str) -> tuple[Term, Term]:
+    """The term as a factor and the exponent of an exponential."""
+    if name in term.symbols and term.is_scalar and term.op == "map" and term.data == "exp":
+        return t.UNIT, term.args[0]
+    if name not in term.symbols or term.op not in ("mul", "prod"):
+        return term, ZERO
+    factors, exponents = zip(*(_with_exponent(arg, name) for arg in term.args), strict=True)
     if term.op == "mul":
-        return t.mul(parts[0][0], parts[1][0]), parts[0][1] + parts[1][1]
-    degree = max(each for _, each in parts)
-    fastest = [leading for leading, each in parts if each == degree]
-    if len(fastest) > 1:
-        raise _NoForm
-    return fastest[0], degree
+        return t.mul(*factors), t.add(*exponents)
+    return t.product_over(term.data, factors[0]), t.summed(term.data, exponents[0])
 
 
-def _vanished(piece: _Piece) -> Term:
-    """Of a constant, or of a piece that decays. The zero is undefined where the piece grows instead."""
-    if piece == _Piece(piece.scale):
-        return piece.scale
-    rate = piece.rate if piece.curvature.op == "zero" else piece.curvature
-    if rate.op == "zero" or piece.factorials or piece.complement.op != "zero":
-        raise _NoForm
-    logarithm = t.apply("log", t.neg(rate))
-    return t.sub(logarithm, logarithm)
+def sifted(body: Term, x: Term, delta: str) -> Term | None:
+    """The integral over the whole line, if the body has the function named `delta` of a line in `x` as a factor."""
+    found = _without_spike(body, x, delta)
+    if found is None:
+        inner = sifted(body.args[0], x, delta) if body.op == "sum" else None
+        return None if inner is None else body.with_args((inner,))
+    rest, intercept, slope = found
+    value = t.substituted(rest, {x.data.name: t.neg(t.divide(intercept, slope))})
+    return value if value_of(slope) in (1, -1) else t.divide(value, t.apply("abs", slope))
+
+
+def _without_spike(term: Term, x: Term, delta: str) -> tuple[Term, Term, Term] | None:
+    """The other factors, then the intercept and the slope of the line."""
+    if term.op == "symbol" and term.data.name == delta and term.is_scalar and x.data.name in term.symbols:
+        with suppress(NoForm):
+            return t.UNIT, *line(term.args[0], x)
+    for at, arg in enumerate(term.args if term.op in ("mul", "sum") else ()):
+        found = _without_spike(arg, x, delta)
+        if found and term.data not in found[1].indices | found[2].indices:
+            return term.with_args((*term.args[:at], found[0], *term.args[at + 1 :])), *found[1:]
+    return None

@@ -1,17 +1,30 @@
-"""Limits: worked out where they are of powers and exponentials at infinity, and otherwise carried by their algebra."""
+"""Limits: worked out at a point and for powers and exponentials at infinity, and otherwise carried by their algebra."""
+
+from contextlib import suppress
+from fractions import Fraction
 
 from derive import messages
 from derive.algebra import terms as t
+from derive.algebra.calculus import along
 from derive.algebra.sizes import SCALAR
 from derive.algebra.terms import Term
 from derive.elaborate.context import Context
-from derive.elaborate.integrals import at_infinity
+from derive.elaborate.kernels import ZERO, NoForm, Piece, folded, pieces, value_of, zero_if_positive
 from derive.resolve import customs
-from derive.resolve.names import MOMENTS, Name, bound_variables, innermost, is_call, name_of, without_fonts
+from derive.resolve.names import MOMENTS, Name, bound_variables, innermost, is_call, name_of, stems_in, without_fonts
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, walk
 
 _DISCONTINUOUS = ("sign", "is_zero", "is_positive")
+_ASYMPTOTES = {"erf": t.UNIT, "tanh": t.UNIT, "sigmoid": t.UNIT, "atan": t.mul(t.HALF, t.PI)}
+_SPECIAL_VALUES: dict[tuple[str, object], int] = {
+    ("exp", 0): 1,
+    ("cos", 0): 1,
+    ("sin", 0): 0,
+    ("tan", 0): 0,
+    ("log", 1): 0,
+}
+_MOST_DERIVATIVES = 3
 
 
 def limit(ctx: Context, node: Node) -> Term | None:
@@ -32,10 +45,9 @@ def limit(ctx: Context, node: Node) -> Term | None:
     if any(part.op == "map" and part.data in _DISCONTINUOUS for part in t.subterms(value)):
         return None
     moving = {text for text in value.symbols if text in ctx.variables and _may_move(name, ctx.variables[text])}
-    is_far = lower.kind == "relation" and lower.args[1].text == r"\infty"
-    if way == "value" and is_far and not moving and (worked := at_infinity(value, point)) is not None:
-        ctx.reading.assume(messages.CONVERGES)
-        return worked
+    if way == "value" and not moving and lower.kind == "relation":
+        with suppress(NoForm):
+            return _worked_out(ctx, value, point, lower.args[1])
     ctx.reading.assume(messages.LIMITS_EXIST)
     ctx.reading.leave_open(messages.IS_LIMIT)
 
@@ -61,3 +73,120 @@ def _may_move(variable: Name, name: Name) -> bool:
     """Data and estimates change with the size of the sample, though they do not show it."""
     is_parameter = name.stem == name.letter and name.letter not in customs.letters("random")
     return variable.text in customs.letters("counts") and not (is_parameter and not name.is_capital)
+
+
+def _worked_out(ctx: Context, value: Term, x: Term, target: Node) -> Term:
+    if target.text == r"\infty":
+        found = _limit(value, x)
+        ctx.reading.assume(messages.CONVERGES)
+        return found
+    target = target.args[0] if target.kind == "pinv" else target  # from above
+    if r"\infty" in stems_in(target) or x.data.name not in value.symbols:
+        raise NoForm
+    found = _at_point(value, x, ctx.scalar(target, messages.NOT_SCALAR))
+    ctx.reading.leave_open(messages.IS_LIMIT)
+    return found
+
+
+def _is_continuous(term: Term, x: Term) -> bool:
+    """Whether its own operator is, wherever it has a value."""
+    if term.op == "power":  # 0^0 has a value, but is no limit
+        return x.data.name not in term.args[1].symbols or term.args[0].op == "number"
+    return term.op not in ("symbol", "pinv", "gradient", "derivative") or term == x or x.data.name not in term.symbols
+
+
+def _at_point(term: Term, x: Term, point: Term) -> Term:
+    """By continuity, or by l'Hopital's rule where the term is a quotient whose divisor vanishes."""
+    name = x.data.name
+    above, below = term, t.UNIT
+    if term.op == "mul" and term.args[1].op == "inverse" and term.args[1].is_scalar:
+        above, below = term.args[0], term.args[1].args[0]
+    is_quotient = _simplified(t.substituted(below, {name: point})) == ZERO
+    for part in t.subterms(term):
+        is_kink = part.op == "map" and part.data in ("abs", "relu", "sqrt") and name in part.symbols
+        is_root = part.op == "power" and name in part.args[0].symbols and value_of(part.args[1]) is None
+        if (is_quotient and (is_kink or is_root)) or not (
+            _is_continuous(part, x) or (is_quotient and part.op == "symbol")
+        ):
+            raise NoForm
+    remainders: list[Term] = []
+    for order in range(_MOST_DERIVATIVES + 1):
+        top, bottom = (t.substituted(part, {name: point}) for part in (above, below))
+        if _simplified(bottom) != ZERO:
+            return t.add(t.divide(top, bottom), *remainders)
+        remainders.append(t.mul(t.symbol(f"#infinite{order}{name}", SCALAR), top))  # it spoils the value unless it is 0
+        above, below = (along(part, name, t.UNIT) for part in (above, below))
+    raise NoForm
+
+
+def _simplified(term: Term) -> Term:
+    """Enough to show that the usual divisors vanish."""
+    if term.op not in ("add", "mul", "map", "power") or not term.is_scalar:
+        return term
+    args = [_simplified(arg) for arg in term.args]
+    if term.op == "map":
+        known = _SPECIAL_VALUES.get((term.data, value_of(args[0])))
+        return term if known is None else t.number(known)
+    if term.op == "power":
+        return ZERO if args[0] == ZERO and (value_of(args[1]) or 0) > 0 else term
+    if term.op == "add" and args[1:] == [t.neg(args[0])]:
+        return ZERO
+    return folded(t.add(*args) if term.op == "add" else t.mul(*args))
+
+
+def _limit(term: Term, x: Term) -> Term:
+    if x.data.name not in term.symbols:
+        return term
+    with suppress(NoForm):
+        leading, degree = _leading(term, x)
+        if degree <= 0:
+            return ZERO if degree else leading
+    with suppress(NoForm):
+        return t.add(*map(_vanished, pieces(term, x)))
+    if term.op == "power" and x.data.name in term.args[1].symbols:
+        return _compounded(term.args[0], term.args[1], x)
+    if term.op == "map" and term.data in _ASYMPTOTES and term.args[0] == x:
+        return _ASYMPTOTES[term.data]
+    if not _is_continuous(term, x):
+        raise NoForm
+    return term.with_args(tuple(_limit(arg, x) for arg in term.args))
+
+
+def _compounded(base: Term, exponent: Term, x: Term) -> Term:
+    """(1 + u)^n tends to the exponential of the limit of n u, where u tends to 0."""
+    if base.op != "add" or t.UNIT not in base.args:
+        raise NoForm
+    at = base.args.index(t.UNIT)
+    small = t.add(*base.args[:at], *base.args[at + 1 :])
+    if _leading(small, x)[1] >= 0:
+        raise NoForm
+    return t.apply("exp", _limit(t.mul(exponent, small), x))
+
+
+def _leading(term: Term, x: Term) -> tuple[Term, Fraction]:
+    """The coefficient and the degree of the part that grows fastest. Raises NoForm where such parts may cancel."""
+    if x.data.name not in term.symbols or term == x:
+        return (t.UNIT, Fraction(1)) if term == x else (term, Fraction(0))
+    exponent = Fraction(-1) if term.op == "inverse" else value_of(term.args[1]) if term.op == "power" else None
+    if not term.is_scalar or (exponent is None and term.op not in ("add", "mul")):
+        raise NoForm
+    parts = [_leading(arg, x) for arg in term.args]
+    if exponent is not None:
+        return t.power(parts[0][0], t.number(exponent)), parts[0][1] * exponent
+    if term.op == "mul":
+        return t.mul(parts[0][0], parts[1][0]), parts[0][1] + parts[1][1]
+    degree = max(each for _, each in parts)
+    fastest = [leading for leading, each in parts if each == degree]
+    if len(fastest) > 1:
+        raise NoForm
+    return fastest[0], degree
+
+
+def _vanished(piece: Piece) -> Term:
+    """Of a constant, or of a piece that decays. The zero is undefined where the piece grows instead."""
+    if piece == Piece(piece.scale):
+        return piece.scale
+    rate = piece.rate if piece.curvature.op == "zero" else piece.curvature
+    if rate.op == "zero" or piece.stretch != ZERO or piece.complement.op != "zero":
+        raise NoForm
+    return zero_if_positive(t.neg(rate))

@@ -1,17 +1,26 @@
-"""Claims about where an objective is least or greatest."""
+"""The least or greatest value of an objective, and claims about where it is reached."""
+
+from collections.abc import Callable
 
 from derive import messages
 from derive.algebra import terms as t
+from derive.algebra.calculus import degree
 from derive.algebra.claims import Claim
 from derive.algebra.terms import Term
 from derive.elaborate.context import Context
+from derive.elaborate.integrals import vertex
+from derive.elaborate.kernels import zero_if_positive
 from derive.elaborate.products import alike
 from derive.elaborate.reading import Unreadable
+from derive.elaborate.symbols import named_term
 from derive.resolve import customs
-from derive.resolve.names import bound_variables, name_of, stems_in
-from derive.syntax.tree import Node, bare, parts_of
+from derive.resolve.names import bound_variables, letter, name_of, other_case, stems_in, without_fonts
+from derive.syntax.printer import latex
+from derive.syntax.tree import EMPTY, Node, bare, joined, parts_of, walk
 
 ARG_OPTIMISERS = (r"\argmin", r"\argmax")
+_MIRRORED = {r"\min": r"\max", r"\inf": r"\sup", r"\argmin": r"\argmax"}
+_EXTREMES = (r"\min", r"\max", r"\inf", r"\sup")
 USUAL = customs.letters("variables")
 
 
@@ -31,7 +40,7 @@ def at_another_value(term: Term, labels: frozenset[str], mark: str) -> Term:
 
 def claims(ctx: Context, left: Node, sign: str, right: Node) -> list[Claim] | None:
     """None unless a side is an argmin or an argmax that can be compared with the other."""
-    first, second = bare(left), bare(right)
+    first, second = _joint(bare(left)), _joint(bare(right))
     if second.text in ARG_OPTIMISERS and first.text not in ARG_OPTIMISERS:
         first, second = second, first
     variables = bound_variables(first) if first.text in ARG_OPTIMISERS and sign == "=" else []
@@ -45,6 +54,9 @@ def claims(ctx: Context, left: Node, sign: str, right: Node) -> list[Claim] | No
     if second.text in ARG_OPTIMISERS:
         if stems_in(*bound_variables(second)) != stems or objective.symbols.isdisjoint(labels):
             return None
+        ours, theirs = _constraints(first), _constraints(second)
+        if ours and theirs and ours != theirs:
+            return None
         other = _to_minimise(ctx, second)
         labels = frozenset(label for label, name in ctx.variables.items() if name.stem in stems)
         return _same_order(ctx, objective, other, labels) if objective != other else None
@@ -53,7 +65,7 @@ def claims(ctx: Context, left: Node, sign: str, right: Node) -> list[Claim] | No
         return None
     if variable.data.name not in objective.symbols:  # every point would be an optimum
         raise Unreadable(messages.NO_VARIABLE)
-    if any(item.kind == "relation" and r"\mathbb{R}" not in stems_in(item) for item in parts_of("list", first.args[0])):
+    if _constraints(first):
         ctx.reading.leave_open(messages.MAY_BE_CONSTRAINED)
     point = alike(ctx, [(variables[0], variable), (second, ctx.term(second))], messages.SIDES_DIFFER)[1]
     own = t.symbol(ctx.fresh_name(variable.data.name), variable.shape)
@@ -87,3 +99,113 @@ def _same_order(ctx: Context, one: Term, other: Term, labels: frozenset[str]) ->
         [t.sub(side, at_another_value(side, labels, mark)) for side in (one, other)] for mark in ("'", "''")
     )
     return [Claim(t.mul(a, d), t.mul(c, b)), Claim(t.number(0), t.mul(a, b), "<=")]
+
+
+def _joint(node: Node) -> Node:
+    """An optimum over a tuple, or several of one kind in a row, as one over a list."""
+    if node.kind != "big" or node.text not in (*_EXTREMES, *ARG_OPTIMISERS):
+        return node
+    lower, upper, body = node.args
+    items = list(lower.args if lower.kind == "list" or (lower.kind == "group" and lower.text == "(") else [lower])
+    inner = _joint(bare(body))
+    if inner.kind == "big" and inner.text == node.text in _EXTREMES and upper == inner.args[1] == EMPTY:
+        items, body = [*items, *parts_of("list", inner.args[0])], inner.args[2]
+    return node.with_args(joined("list", items), upper, body)
+
+
+def _constraints(node: Node) -> set[Node]:
+    items = map(without_fonts, parts_of("list", node.args[0]))
+    return {item for item in items if not (name_of(item) or _is_real(item))}
+
+
+def _is_real(item: Node) -> bool:
+    space = item.args[1] if item.text == r"\in" and name_of(item.args[0]) else EMPTY
+    return (space.args[0] if space.kind == "sup" else space).text == r"\mathbb{R}"
+
+
+def optimum(ctx: Context, node: Node) -> Term:
+    """A limit or an optimum is an unknown function of its body, unless the body is a quadratic."""
+    node = _joint(node)
+    lower, upper, body = node.args
+    ctx.reading.leave_open(messages.IS_LIMIT if node.text in (r"\lim", r"\plim") else messages.MINIMUM_VALUE)
+    value = ctx.term(body)
+    variables = bound_variables(node)
+    shape = value.shape
+    if node.text in ARG_OPTIMISERS and len(variables) == 1 and (name := name_of(variables[0])):
+        shape = named_term(ctx, name, variables[0]).shape
+    sign = node.text
+    if sign in _MIRRORED and value.is_scalar:  # the least of f is minus the greatest of -f
+        sign, value = _MIRRORED[sign], t.neg(value)
+    outer = [ctx.bound[letter(stem)] for stem in sorted(stems_in(lower, upper)) if letter(stem) in ctx.bound]
+    items = [latex(without_fonts(item)) for item in parts_of("list", lower)]
+    is_unordered = node.text in _EXTREMES and all(
+        item.kind == "relation" or item in variables for item in parts_of("list", lower)
+    )
+    label = f"{sign}#{', '.join(sorted(items) if is_unordered else items)} {latex(without_fonts(upper))}"
+
+    def unknown(objective: Term) -> Term:
+        return t.symbol(label, shape, args=[objective, *outer])
+
+    if node.text not in _EXTREMES or not value.is_scalar:
+        return unknown(value)
+    result = _greatest(ctx, node, value, unknown)
+    return result if sign == node.text else t.neg(result)
+
+
+def _greatest(ctx: Context, node: Node, value: Term, unknown: Callable[[Term], Term]) -> Term:
+    labels = _shown_variables(ctx, node, value)
+    if not labels:
+        return unknown(value)
+    symbols = {part.data.name: part for part in t.subterms(value) if part.op == "symbol" and part.data.name in labels}
+    is_quadratic = (
+        not _constraints(node)
+        and node.args[1] == EMPTY
+        and degree(value, labels) == 2
+        and {ctx.variables[label].text for label in labels}
+        == {name.text for name in map(name_of, bound_variables(node)) if name}
+        and all(
+            (each.is_scalar or each.is_column) and not each.args and not each.data.facts for each in symbols.values()
+        )
+    )
+    if is_quadratic and ctx.reading.opts("evaluate", "quadratic", 0.9):
+        for _, variable in sorted(symbols.items()):
+            value = _peak(value, variable)
+        return value
+    if sum(each.text in _EXTREMES for each in ctx.usage.binders) < 2 or not ctx.reading.opts("evaluate", "optimum", 1):
+        return unknown(value)
+    # Any constant and any positive factor may be taken out, and these two leave the same of all that differ by such.
+    base, other = (at_another_value(value, labels, mark) for mark in ("#base", "#other"))
+    scale = t.apply("abs", t.sub(other, base))
+    return t.add(base, t.mul(scale, unknown(t.divide(t.sub(value, base), scale))))
+
+
+def _peak(quadratic: Term, variable: Term) -> Term:
+    """It has no value where the quadratic is seen to curve upwards."""
+    hessian, point = vertex(quadratic, variable)
+    return t.add(t.substituted(quadratic, {variable.data.name: point}), zero_if_positive(t.neg(t.trace(hessian))))
+
+
+def _shown_variables(ctx: Context, node: Node, value: Term) -> frozenset[str]:
+    """The symbols that the optimum is over; none unless the value plainly depends on them in no other way."""
+    stems = {name.stem for name in map(name_of, bound_variables(node)) if name}
+    names = {label: ctx.variables[label] for label in value.symbols if label in ctx.variables}
+    labels = frozenset(label for label, name in names.items() if name.stem in stems)
+    others = {name.stem for label, name in names.items() if label not in labels}
+    scripts = stems_in(
+        *(each for part in walk(node.args[2]) if part.kind in ("sub", "sample") for each in part.args[1:])
+    )
+    is_hidden = (
+        not stems.isdisjoint(scripts | set(map(other_case, others)) | _defined_through(ctx, others))
+        or any("#" in stem for stem in others)
+        or value.has_derivative
+    )
+    return frozenset() if is_hidden or {names[label].stem for label in labels} != stems else labels
+
+
+def _defined_through(ctx: Context, stems: set[str]) -> set[str]:
+    found, waiting = set(stems), list(stems)
+    while waiting:
+        reached = stems_in(*(says.right for says, _ in ctx.scope.definitions(waiting.pop()))) - found
+        found |= reached
+        waiting += reached
+    return found
