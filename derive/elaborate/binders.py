@@ -7,12 +7,11 @@ but a step may fail when cut off and still be true, so such a failure refutes no
 from collections.abc import Callable, Sequence
 
 from derive import messages
-from derive.algebra import facts
 from derive.algebra import terms as t
 from derive.algebra.sizes import ONE, Size, fixed, named
 from derive.algebra.terms import Index, Term
 from derive.elaborate.classes import counted_families, labelled_families, moving_limits, settle_binary_labels
-from derive.elaborate.conditions import is_counted, truth
+from derive.elaborate.conditions import ONE_HOT, is_counted, truth
 from derive.elaborate.context import Context, shown
 from derive.elaborate.dots import ENDLESS, STACK
 from derive.elaborate.limits import limit
@@ -22,7 +21,7 @@ from derive.elaborate.patterns import linear
 from derive.elaborate.products import alike, product
 from derive.elaborate.reading import Unreadable
 from derive.elaborate.series import matrix_series, series
-from derive.elaborate.subscripts import listed_values, with_plain_range, with_sample_index
+from derive.elaborate.subscripts import listed_values, tuple_under, with_plain_range, with_sample_index
 from derive.elaborate.symbols import kind_of, opaque, scripts_of
 from derive.resolve import customs
 from derive.resolve.declarations import size_in
@@ -34,6 +33,7 @@ from derive.resolve.names import (
     is_index_letter,
     letter,
     name_of,
+    names_in,
     stems_in,
     substituted,
 )
@@ -56,6 +56,7 @@ def big(ctx: Context, node: Node) -> Term:
     variables = bound_variables(node) or (_implied_index(ctx, body) if lower == EMPTY else [])
     if _is_over_pairs(ctx, node):
         variables = list(lower.args)
+    variables = variables or tuple_under(node)
     if not variables or not all(map(name_of, variables)):
         return opaque(ctx, node, messages.UNKNOWN_RANGE.format(shown(node.with_args(lower, upper, EMPTY))))
     if node.text == r"\sum" and upper.text == INFINITY and len(variables) == 1 and lower.kind == "relation":
@@ -140,7 +141,7 @@ def _tied(ctx: Context, variable: Node) -> dict[Node, Term]:
         size, value_at = _range(ctx, binder, own, Name(own.text))
         index = Index(ctx.fresh_name("k"), size)
         text, scripts = scripts_of(ctx, name_of(member) or Name(""))
-        pick = t.symbol(f"{text}#class", (ONE, size), facts.closure(["one 1 in each row"]), scripts)
+        pick = t.symbol(f"{text}#class", (ONE, size), ONE_HOT, scripts)
         values[member] = t.mul(pick, t.summed(index, t.mul(value_at(index), t.basis(index))))
     return values
 
@@ -180,11 +181,11 @@ def _range(ctx: Context, node: Node, variable: Node, name: Name) -> tuple[Size, 
         shape = ctx.shapes.setdefault(label, ctx.shape_for(kind_of(ctx, name)))
         ctx.reading.leave_open(messages.UNKNOWN_VALUES.format(name.text))
         return ctx.range_of(label), lambda index: t.symbol(f"{name.letter}#values", shape, args=[t.position(index)])
-    start = size_in(first) if first is not None and _is_fixed(ctx, first) else ONE
+    start = _least_value(ctx, first)
     offset = t.size((start or ONE).minus(ONE))
     if last.text == INFINITY or (first is not None and INFINITY in stems_in(first)):
         ctx.reading.leave_open(messages.IS_SERIES)
-        if first is not None and (INFINITY in stems_in(first) or not _is_fixed(ctx, first)):
+        if first is not None and (INFINITY in stems_in(first) or start is None):
             raise Unreadable(messages.UNKNOWN_RANGE.format(shown(node.with_args(*node.args[:2], EMPTY))))
         size = _length_of_series(ctx, node, variable, start or ONE)
     elif last != EMPTY and _is_fixed(ctx, last):
@@ -192,9 +193,40 @@ def _range(ctx: Context, node: Node, variable: Node, name: Name) -> tuple[Size, 
         if size.constant is not None and size.constant < 2:
             raise Unreadable(messages.UNKNOWN_RANGE.format(shown(node.with_args(*node.args[:2], EMPTY))))
     else:
-        size = _usual_range(ctx, variable, last)
+        size, greatest = _usual_range(ctx, variable, last), _extreme(ctx, last, is_greatest=True)
+        size = size if greatest is None or size.minus(greatest).never_negative else greatest
         size = size.minus((start or ONE).minus(ONE))
     return size, lambda index: t.add(t.position(index), offset)
+
+
+def _least_value(ctx: Context, first: Node | None) -> Size | None:
+    """Where a range starts. One whose start moves is counted from 1, unless it can start lower."""
+    if first is None or _is_fixed(ctx, first):
+        return ONE if first is None else size_in(first)
+    least = _extreme(ctx, first, is_greatest=False)
+    return ONE if least is not None and least.minus(ONE).never_negative else least
+
+
+def _extreme(ctx: Context, limit: Node, *, is_greatest: bool) -> Size | None:
+    """Of a limit that moves with the enclosing sums, over all their values."""
+    written = size_in(limit)
+    if written is None or any(name.indices for name in names_in(limit)):
+        return None
+    total = fixed(0)
+    for texts, count in written.terms:
+        size = ONE
+        for text in texts:
+            value = ctx.bound.get(letter(text))
+            if text in ctx.indices:
+                shift = value.args[1].data if value is not None and value.op == "add" else 0
+                end = ctx.indices[text].size if (count > 0) == is_greatest else ONE
+                size = size.times(end.plus(shift if isinstance(shift, Size) else fixed(int(shift))))
+            elif value is None:
+                size = size.times(named(text))
+            else:
+                return None
+        total = total.plus(size, count)
+    return total
 
 
 def _length_of_series(ctx: Context, node: Node, variable: Node, start: Size) -> Size:

@@ -3,15 +3,17 @@
 from derive import messages
 from derive.algebra import facts
 from derive.algebra import terms as t
-from derive.algebra.sizes import SCALAR
-from derive.algebra.terms import Term
+from derive.algebra.sizes import ONE, SCALAR
+from derive.algebra.terms import Index, Term
 from derive.elaborate.context import Context, shown
 from derive.elaborate.reading import Unreadable
 from derive.elaborate.symbols import index_value, opaque, scripts_of
-from derive.resolve.names import Name, is_index_letter, name_of, stems_in
-from derive.syntax.tree import Node, bare
+from derive.resolve.names import Name, bound_variables, is_index_letter, name_of, stems_in
+from derive.syntax.tree import Node, bare, walk
 
 _ZERO_OR_ONE = facts.closure(["0 or 1"])
+ONE_HOT = facts.closure(["one 1 in each row"])
+_CLASSES = ("C", r"\mathcal{C}")
 
 
 def truth(ctx: Context, node: Node) -> Term:
@@ -48,10 +50,40 @@ def truth(ctx: Context, node: Node) -> Term:
 def _membership(ctx: Context, member: Node, group: Node) -> Term:
     values = [_operand(ctx, part) for part in (member.args if member.kind == "group" else [member])]
     is_interval = group.kind == "group" and group.text == "[" and len(group.args) == 2
-    if is_interval and len(values) == 1 and values[0].is_scalar and r"\infty" not in stems_in(group):
+    if is_interval and len(values) == 1 and values[0].is_scalar and _is_in_reach(group):
         ends = zip(group.args, (r"\ge", r"\le"), strict=True)
         return t.mul(*(truth(ctx, Node("relation", (member, end), sign)) for end, sign in ends))
-    return _unknown_truth(ctx, group, values)
+    index = _class_index(ctx, member, group)
+    if index is None:
+        return _unknown_truth(ctx, group, values)
+    summed = shown(group.args[1])
+    ctx.reading.leave_open(messages.UNKNOWN_CONDITION.format(shown(group)))
+    ctx.reading.assume(messages.BY_CUSTOM.format(rf"\sum_{{{summed}}} [{shown(member)} \in {shown(group)}] = 1"))
+    pick = t.symbol(f"{group.args[0].text}#class", (ONE, index.size), ONE_HOT, values)
+    return t.mul(pick, t.basis(index))
+
+
+def _is_in_reach(interval: Node) -> bool:
+    """Whether random trials fall both inside and outside it."""
+    numbers = {part.text for part in walk(interval) if part.kind == "number"}
+    return numbers <= {"0", "1", "2"} and r"\infty" not in stems_in(interval)
+
+
+def side_of(ctx: Context, inequality: Node) -> Term:
+    """As an unknown, which holds exactly where the opposite inequality fails, and at many of the points tried."""
+    one, other = (ctx.scalar(side, messages.NOT_SCALAR) for side in inequality.args)
+    excess = t.sub(one, other) if inequality.text in (">", r"\le") else t.sub(other, one)
+    holds = t.symbol("is positive#", SCALAR, _ZERO_OR_ONE, [excess])
+    return holds if inequality.text in ("<", ">") else t.sub(t.UNIT, holds)
+
+
+def _class_index(ctx: Context, member: Node, group: Node) -> Index | None:
+    """The k of `i \\in C_k`, where the classes are taken to part the sample that another sum is over."""
+    if group.kind != "sub" or len(group.args) != 2 or group.args[0].text not in _CLASSES:
+        return None
+    over_sample = (each for each in ctx.usage.binders if each.args[0].text in ("=", member.text))
+    is_parted = group.args[1] in ctx.bound and any(member in bound_variables(each) for each in over_sample)
+    return ctx.indices.get(group.args[1].text) if is_parted and ctx.reading.opts("range", "classes", 1) else None
 
 
 def is_counted(ctx: Context, value: Term, limit: Node) -> Term:

@@ -109,19 +109,37 @@ def _gamma_kernel(above: Term, rate: Term, order: Term) -> Term:
 def _decay(piece: Piece, lower: Term | None, upper: Term | None) -> Term:
     if lower is None:
         raise NoForm
+    far = zero_if_positive(t.neg(piece.rate)) if upper is None else _by_parts(piece, upper)
+    return t.sub(far, _by_parts(piece, lower))
+
+
+def _by_parts(piece: Piece, end: Term) -> Term:
+    """The antiderivative of a whole power times an exponential."""
     power = whole(piece.power)
-
-    def antiderivative(end: Term) -> Term:
-        terms = (
-            t.divide(
-                t.mul(t.number((-1) ** lost * perm(power, lost)), t.power(end, t.number(power - lost))),
-                t.power(piece.rate, t.number(lost + 1)),
-            )
-            for lost in range(power + 1)
+    terms = (
+        t.divide(
+            t.mul(t.number((-1) ** lost * perm(power, lost)), t.power(end, t.number(power - lost))),
+            t.power(piece.rate, t.number(lost + 1)),
         )
-        return t.mul(t.apply("exp", t.mul(piece.rate, end)), t.add(*terms))
+        for lost in range(power + 1)
+    )
+    return t.mul(t.apply("exp", t.mul(piece.rate, end)), t.add(*terms))
 
-    return t.sub(zero_if_positive(t.neg(piece.rate)) if upper is None else antiderivative(upper), antiderivative(lower))
+
+def antiderivative(body: Term, x: Term, point: Term) -> Term | None:
+    """The one that has no constant term, at a point."""
+    with suppress(NoForm):
+        return t.add(*(t.mul(piece.scale, _antiderivative(piece, point)) for piece in pieces(body, x)))
+    return None
+
+
+def _antiderivative(piece: Piece, point: Term) -> Term:
+    above = plus(piece.power, t.UNIT)
+    if piece.is_monomial:
+        return t.apply("log", point) if above == ZERO else t.divide(t.power(point, above), above)
+    if piece != Piece(piece.scale, piece.power, rate=piece.rate):
+        raise NoForm
+    return _by_parts(piece, point)
 
 
 def _gaussian(piece: Piece, lower: Term | None, upper: Term | None) -> Term:

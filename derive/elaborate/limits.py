@@ -39,7 +39,9 @@ def limit(ctx: Context, node: Node) -> Term | None:
     if name is None or way == "carried" or name.text in ctx.usage.sizes or _is_nested(ctx, node):
         return None
     label = f"#{latex(without_fonts(lower))}"
-    point = t.symbol(name.text + label, SCALAR, frozenset(["positive"]))
+    target = lower.args[1] if lower.kind == "relation" else lower
+    may_be_negative = target.text == "0" or target.kind == "neg"
+    point = t.symbol(name.text + label, SCALAR, frozenset([] if may_be_negative else ["positive"]))
     with ctx.binding({variables[0]: point}):
         value = ctx.term(body)
     if any(part.op == "map" and part.data in _DISCONTINUOUS for part in t.subterms(value)):
@@ -47,7 +49,7 @@ def limit(ctx: Context, node: Node) -> Term | None:
     moving = {text for text in value.symbols if text in ctx.variables and _may_move(name, ctx.variables[text])}
     if way == "value" and not moving and lower.kind == "relation":
         with suppress(NoForm):
-            return _worked_out(ctx, value, point, lower.args[1])
+            return _worked_out(ctx, value, point, target)
     ctx.reading.assume(messages.LIMITS_EXIST)
     ctx.reading.leave_open(messages.IS_LIMIT)
 
@@ -91,7 +93,7 @@ def _worked_out(ctx: Context, value: Term, x: Term, target: Node) -> Term:
 def _is_continuous(term: Term, x: Term) -> bool:
     """Whether its own operator is, wherever it has a value."""
     if term.op == "power":  # 0^0 has a value, but is no limit
-        return x.data.name not in term.args[1].symbols or term.args[0].op == "number"
+        return x.data.name not in term.args[1].symbols or term.args[0].op in ("number", "symbol") and term.args[0] != x
     return term.op not in ("symbol", "pinv", "gradient", "derivative") or term == x or x.data.name not in term.symbols
 
 

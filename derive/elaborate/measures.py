@@ -14,7 +14,7 @@ from derive.algebra.printing import term_latex
 from derive.algebra.sizes import SCALAR
 from derive.algebra.terms import Index, Term
 from derive.elaborate import integrals
-from derive.elaborate.conditions import truth
+from derive.elaborate.conditions import side_of, truth
 from derive.elaborate.context import Context
 from derive.elaborate.integrals import Limits
 from derive.elaborate.kernels import ZERO, NoForm, line
@@ -40,6 +40,7 @@ from derive.syntax.tree import EMPTY, ONE, Node, bare, joined, parts_of, rewrite
 INFINITY = r"\infty"
 _POSITIVE = facts.closure(["positive"])
 _DELTA, _REALS = r"\delta", r"\mathbb{R}"
+_ORDERS = ("<", ">", r"\le", r"\ge")
 _ABOVE = letter(INFINITY)
 _BELOW = Node("neg", (_ABOVE,))
 Body = Callable[[], Term]
@@ -66,7 +67,9 @@ def _with_variable(ctx: Context, node: Node) -> Node:
     elif (upper == EMPTY or lower.kind == "relation") and name_of(named) and named in walk(body):
         candidates = {named}
     elif upper != EMPTY:
-        candidates = {letter("x")} if "x" in free_stems(body) - stems_in(lower, upper) else set()
+        bases = rewrite(body, lambda part: part.args[0] if part.kind == "sup" else None)
+        letters = {"x"} if "x" in free_stems(body) else free_stems(bases) - {"e"}
+        candidates = {letter(text) for text in letters - stems_in(lower, upper)}
     if len(candidates) != 1:
         return node
     variable = candidates.pop()
@@ -140,7 +143,7 @@ def integrated(ctx: Context, node: Node, body: Body) -> Term:
 
     def within(point: Term) -> Term:
         with ctx.binding({variable: point}):
-            return t.mul(truth(ctx, condition), body())
+            return t.mul((side_of if condition.text in _ORDERS else truth)(ctx, condition), body())
 
     return _carried(ctx, name, measure, (EMPTY, EMPTY), within)
 
@@ -164,7 +167,10 @@ def _worked_out(
         if (value := integrals.sifted(at(x), x, _DELTA + "#1,1")) is not None:
             ctx.reading.assume(messages.BY_CUSTOM.format(r"\int f(x) \delta(x - a) \, dx = f(a)"))
             return value
-    is_known = span[1] != EMPTY if kind == "scalar" and not is_implied else _may_be_kernel(node.args[2])
+    is_indefinite = kind == "scalar" and node.args[0] == EMPTY and _is_free_elsewhere(ctx, node.args[3])
+    is_known = (
+        span[1] != EMPTY if kind == "scalar" and not is_implied else is_indefinite or _may_be_kernel(node.args[2])
+    )
     if not (is_known and (kind == "scalar" or is_implied or _is_whole(span))):
         return None
     if kind not in ("scalar", "vector") or not ctx.reading.opts("evaluate", "", 0.9):
@@ -173,14 +179,27 @@ def _worked_out(
     body = at(x)
     if kind == "vector":
         value = integrals.over_vectors(body, x)
+    elif is_indefinite:
+        value = integrals.antiderivative(body, x, ctx.term(node.args[3]))
     else:
         limits = _implied_limits(ctx, node, body, x) if is_implied else _limits(ctx, span)
         value = integrals.closed_form(body, x, *limits) if limits else None
     if value is not None:
         ctx.reading.assume(messages.CONVERGES)
+        guessed = {
+            each.letter for each, guess in ctx.guessed.items() if guess == "scalar" and each.stem in stems_in(node)
+        }
+        if kind == "scalar" and guessed & customs.letters("symmetric"):
+            ctx.reading.doubt(messages.ONLY_FOR_NUMBERS)
     if is_implied:
         ctx.reading.leave_open(messages.IS_INTEGRAL)
     return value
+
+
+def _is_free_elsewhere(ctx: Context, variable: Node) -> bool:
+    """Whether the variable also stands outside every integral, as it does beside an indefinite one."""
+    inside = {id(part) for each in ctx.usage.binders for part in walk(each)}
+    return variable.kind == "name" and any(part == variable and id(part) not in inside for part in ctx.usage.parts)
 
 
 def _may_be_kernel(body: Node) -> bool:
@@ -233,7 +252,8 @@ def _condition(ctx: Context, node: Node, variable: Node, span: tuple[Node, Node]
     if not stems_in(domain).isdisjoint(ctx.varying) or variable != node.args[3]:
         return None
     if domain.kind == "relation":
-        return domain
+        is_plain = domain.args[0].kind != "relation" and domain.text in (*_ORDERS, r"\in", r"\notin")
+        return domain if is_plain else None
     name = name_of(variable)
     is_part = name and name_of(domain) and not _is_space_of(domain, name) and name.stem not in stems_in(domain)
     return Node("relation", (variable, domain), r"\in") if is_part else None

@@ -196,7 +196,7 @@ def _shown_variables(ctx: Context, node: Node, value: Term) -> frozenset[str]:
     )
     is_hidden = (
         not stems.isdisjoint(scripts | set(map(other_case, others)) | _defined_through(ctx, others))
-        or any("#" in stem for stem in others)
+        or any(stem in other for other in others if "#" in other for stem in stems)
         or value.has_derivative
     )
     return frozenset() if is_hidden or {names[label].stem for label in labels} != stems else labels

@@ -6,7 +6,7 @@ from derive.elaborate.dots import ranging
 from derive.resolve import customs
 from derive.resolve.names import is_call, is_index_letter, letter, name_of, stems_in
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, Node, bare, joined, once_a_node, rewrite, walk
+from derive.syntax.tree import EMPTY, Node, bare, joined, once_a_node, parts_of, rewrite, walk
 
 _MOST_VALUES = 8
 
@@ -38,6 +38,15 @@ def _such_that(index: Node, conditions: tuple[Node, ...]) -> Node:
         return EMPTY
     marked = first.with_args(Node("relation", (index, first.args[0]), ":"), first.args[1])
     return joined("list", [marked, *others])
+
+
+def tuple_under(node: Node) -> list[Node]:
+    """The x and the y of a sum over the pairs (x, y) in a set."""
+    item = parts_of("list", node.args[0])[0]
+    while item.kind == "relation" and item.text != r"\in":
+        item = item.args[0]
+    members = item.args[0] if item.kind == "relation" and node.args[1] == EMPTY else EMPTY
+    return list(members.args) if members.kind == "group" and members.text == "(" else []
 
 
 def listed_values(node: Node) -> tuple[Node, ...]:

@@ -54,6 +54,8 @@ STEPS = [
     ("", r"\int_{\mathbb{R}^+} e^{-x^2} dx =", r"\sqrt{\pi} / 2", r"\int_{\mathbb{R}} e^{-x^2} dx"),
     ("", r"\int g(x) \delta(x - c) dx =", "g(c)", "g(-c)"),
     ("", r"\int \int g(x) h(y) \delta(z - x - y) dx dy =", r"\int g(x) h(z - x) dx", r"\int g(x) h(z + x) dx"),
+    (POSITIVE, r"\int_0^1 u^a (1 - u)^b =", r"\frac{a! b!}{(a + b + 1)!}", r"\frac{a! b!}{(a + b)!}"),
+    ("", r"\int x e^{2 x} dx =", r"e^{2 x} (x / 2 - 1 / 4) + C", r"e^{2 x} (x / 2 + 1 / 4) + C"),
     # Laws of integrals
     ("", r"\int_a^b g(x) dx =", r"\int_a^c g(x) dx + \int_c^b g(x) dx", r"\int_a^c g(x) dx + \int_b^c g(x) dx"),
     ("", r"\int g(x) dx =", r"\int_{x > c} g(x) dx + \int_{x \le c} g(x) dx", r"\int_{x > c} g(x) dx"),
@@ -107,6 +109,12 @@ STEPS = [
     ("", r"\sum_{y \in \{0, 1\}} c^y (1 - c)^{1 - y} y =", "c + 0", "1 - c"),
     ("", r"\sum_{i \in \{1, \dots, n\}} (x_i + 1) =", r"n + \sum_{i=1}^n x_i", r"1 + \sum_{i=1}^n x_i"),
     ("", r"\sum x (a + b y) =", r"a \sum x + b \sum x y", r"a \sum x + b \sum x \sum y"),
+    ("", r"\sum_{(x, y) \in D} c (x - y) =", r"c \sum_{(x, y) \in D} (x - y)", r"c \sum_{(x, y) \in D} (y - x)"),
+    ("", r"\sum_{k=1}^K \sum_{i \in C_k} x_i =", r"\sum_{i=1}^n x_i", r"K \sum_{i=1}^n x_i"),
+    ("", r"\sum_{t=0}^T \sum_{k=t}^T c_k =", r"\sum_{k=0}^T (k + 1) c_k", r"\sum_{k=1}^T (k + 1) c_k"),
+    ("", r"\sum_{t=2}^T \sum_{k=1}^t 1 =", r"T (T + 1) / 2 - 1", r"T (T + 1) / 2 - 2"),
+    ("", r"\sum_{t=1}^T \sum_{k=1}^{t+1} 1 =", r"T (T + 3) / 2", r"T (T + 3) / 2 - 1"),
+    ("", r"\sum_{t=0}^\infty \sum_{k=t}^\infty c_k =", r"\sum_{k=0}^\infty (k + 1) c_k", r"\sum_{k=0}^\infty k c_k"),
     # Limits
     ("", r"\lim_{x \to 0} \frac{e^x - 1 - x}{x^2} =", "1/2", "1"),
     ("", r"\lim_{h \to 0} \frac{(c + h)^2 - c^2}{h} =", "2 c", r"\lim_{h \to 0} \frac{(c + h)^2}{h}"),
@@ -126,3 +134,26 @@ STEPS = [
 def test_step_is_verified_and_its_near_miss_is_not(verdicts, setting, claim, true, false):
     assert verdicts(f"{setting}$${claim} {true}$$") in VERIFIED
     assert verdicts(f"{setting}$${claim} {false}$$") not in VERIFIED
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        r"\int_0^\infty x^{-3/2} e^{-x} dx = -2 \sqrt{\pi}",
+        r"\int_{-\infty}^\infty e^{-x} dx = 0",
+        r"\int_{-\infty}^1 x^{-2} dx = -1",
+        r"\int_{x > 100} g(x) dx = \int_{x > 200} g(x) dx",
+        r"\int_0^1 g(x) \delta(x - c) dx = g(c)",
+        r"\int \mathcal{N}(x \mid W z, \Psi) \mathcal{N}(z \mid 0, \Sigma) dz = \mathcal{N}(x \mid 0, \Psi + W \Sigma W)",
+        r"\sum_{k=0}^\infty (-1)^k = 1/2",
+        r"1 + c + c^3 + c^4 + \dots = \frac{1}{1 - c}",
+        r"x_n + x_{n-2} + \dots + x_1 = \sum_{i=1}^n x_i",
+        r"\sum x y = x \sum y",
+        r"\lim_{x \to 0} \frac{|x|}{x} = 1",
+        r"\lim_{x \to 0} g(x) = g(0)",
+        r"\min_{x > 1} x^2 = 0",
+        r"\min_{x, y} (x^2 - y^2) = 0",
+    ],
+)
+def test_formula_is_not_used_beyond_its_domain(verdicts, claim):
+    assert verdicts(f"$${claim}$$") not in VERIFIED
