@@ -93,7 +93,8 @@ def _worked_out(ctx: Context, value: Term, x: Term, target: Node) -> Term:
 def _is_continuous(term: Term, x: Term) -> bool:
     """Whether its own operator is, wherever it has a value."""
     if term.op == "power":  # 0^0 has a value, but is no limit
-        return x.data.name not in term.args[1].symbols or term.args[0].op in ("number", "symbol") and term.args[0] != x
+        base, exponent = term.args
+        return x.data.name not in exponent.symbols or (base.op in ("number", "symbol") and base != x)
     return term.op not in ("symbol", "pinv", "gradient", "derivative") or term == x or x.data.name not in term.symbols
 
 

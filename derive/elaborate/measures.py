@@ -19,6 +19,7 @@ from derive.elaborate.context import Context
 from derive.elaborate.integrals import Limits
 from derive.elaborate.kernels import ZERO, NoForm, line
 from derive.elaborate.library import NAMED
+from derive.elaborate.reading import Unreadable
 from derive.elaborate.symbols import kind_of, opaque
 from derive.resolve import customs
 from derive.resolve.names import (
@@ -48,14 +49,18 @@ Body = Callable[[], Term]
 
 def integral(ctx: Context, node: Node) -> Term:
     if node.args[3] == EMPTY:
-        node = _with_variable(ctx, node)
+        completed = _with_variable(ctx, node)
+        with suppress(Unreadable):  # what cannot be read may still be carried as a whole
+            if completed is not None:
+                return integral(ctx, completed)
+        return opaque(ctx, node, messages.NO_DIFFERENTIAL)
     body = node.args[2]
     if _sifting(ctx, node) != "no":
         body = rewrite(body, _with_delta_applied)
     return integrated(ctx, node, lambda: ctx.term(body))
 
 
-def _with_variable(ctx: Context, node: Node) -> Node:
+def _with_variable(ctx: Context, node: Node) -> Node | None:
     """The integral with the differential that it lacks, where only one letter can be meant."""
     lower, upper, body, _ = node.args
     *factors, sign, last = (ONE, ONE, *parts_of("product", body))
@@ -71,7 +76,7 @@ def _with_variable(ctx: Context, node: Node) -> Node:
         letters = {"x"} if "x" in free_stems(body) else free_stems(bases) - {"e"}
         candidates = {letter(text) for text in letters - stems_in(lower, upper)}
     if len(candidates) != 1:
-        return node
+        return None
     variable = candidates.pop()
     ctx.reading.leave_open(messages.NO_DIFFERENTIAL)
     ctx.reading.assume(messages.BY_CUSTOM.format(rf"\int \cdot = \int \cdot \, d{latex(variable)}"))

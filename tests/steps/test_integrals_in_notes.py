@@ -144,7 +144,7 @@ def test_step_is_verified_and_its_near_miss_is_not(verdicts, setting, claim, tru
         r"\int_{-\infty}^1 x^{-2} dx = -1",
         r"\int_{x > 100} g(x) dx = \int_{x > 200} g(x) dx",
         r"\int_0^1 g(x) \delta(x - c) dx = g(c)",
-        r"\int \mathcal{N}(x \mid W z, \Psi) \mathcal{N}(z \mid 0, \Sigma) dz = \mathcal{N}(x \mid 0, \Psi + W \Sigma W)",
+        r"\int \mathcal{N}(x | W z, \Psi) \mathcal{N}(z | 0, \Sigma) dz = \mathcal{N}(x | 0, \Psi + W \Sigma W)",
         r"\sum_{k=0}^\infty (-1)^k = 1/2",
         r"1 + c + c^3 + c^4 + \dots = \frac{1}{1 - c}",
         r"x_n + x_{n-2} + \dots + x_1 = \sum_{i=1}^n x_i",
