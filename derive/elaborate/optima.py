@@ -98,7 +98,8 @@ def _same_order(ctx: Context, one: Term, other: Term, labels: frozenset[str]) ->
     (a, b), (c, d) = (
         [t.sub(side, at_another_value(side, labels, mark)) for side in (one, other)] for mark in ("'", "''")
     )
-    return [Claim(t.mul(a, d), t.mul(c, b)), Claim(t.number(0), t.mul(a, b), "<=")]
+    # With the 0 on the left, the second claim would be taken for one whose sides have both been wiped out.
+    return [Claim(t.mul(a, d), t.mul(c, b)), Claim(t.neg(t.mul(a, b)), t.number(0), "<=")]
 
 
 def _joint(node: Node) -> Node:
