@@ -9,13 +9,15 @@ from derive.algebra.facts import Fact
 from derive.algebra.sizes import ONE, Shape, Size, Unifier, shape_latex
 from derive.algebra.terms import Index, Term
 from derive.elaborate.library import INCREMENT
-from derive.elaborate.reading import Clash, Reading
+from derive.elaborate.reading import Choice, Clash, Reading
 from derive.elaborate.usage import Usage
 from derive.resolve.hypotheses import Holds, Kind
 from derive.resolve.names import Name, names_in, without_fonts
 from derive.resolve.scope import Scope
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, walk
+
+_REFIT = Choice("refit")
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,15 @@ class Context:
     roots: dict[str, Term] = field(default_factory=dict)  # by the name of the matrix
     has_idle_derivative: bool = False  # something is differentiated by a variable that it does not show
     count: int = 0
+
+    def __post_init__(self) -> None:
+        if _REFIT in self.reading.taken:
+            self.usage.refit()
+
+    def offer_refit(self) -> None:
+        """Offers one move that mends all the guessed kinds, unless some were already chosen singly."""
+        if all(choice.topic not in ("kind", "refit") for choice in self.reading.taken) and self.usage.mending:
+            self.reading.opts(*_REFIT, 0.05)
 
     @property
     def scope(self) -> Scope:
@@ -102,6 +113,7 @@ class Context:
 
     def clash(self, message: str, *parts: tuple[Node, Term]) -> Clash:
         """The message takes each part's text and shape in turn."""
+        self.offer_refit()
         filled = [text for node, term in parts for text in (shown(node), self.shape_text(term))]
         stems = frozenset(name.stem for node, _ in parts for name in names_in(node))
         stems |= {part.text for node, _ in parts for part in walk(node) if part.kind == "unread"}

@@ -9,10 +9,21 @@ from derive.algebra import terms as t
 from derive.algebra.terms import Term
 from derive.elaborate import binders, calls, derivatives, matrices, products, symbols
 from derive.elaborate.context import Context, shown
+from derive.elaborate.indices import entries, is_value
 from derive.elaborate.library import NAMED
 from derive.elaborate.reading import Unreadable
 from derive.resolve.declarations import size_in
-from derive.resolve.names import Name, bound_variables, is_call, is_index_letter, letter, name_of, without_fonts
+from derive.resolve.names import (
+    MOMENTS,
+    Name,
+    bound_variables,
+    innermost,
+    is_call,
+    is_index_letter,
+    letter,
+    name_of,
+    without_fonts,
+)
 from derive.syntax.tree import Node, bare, is_zero, walk
 
 _MOST_DIGITS = 1000
@@ -34,11 +45,7 @@ def term_of(ctx: Context, node: Node) -> Term:
         case "neg":
             return t.neg(ctx.term(args[0]))
         case "product":
-            return (
-                calls.applied(ctx, node)
-                if is_call(node)
-                else products.product(ctx, [(arg, ctx.term(arg)) for arg in args])
-            )
+            return calls.applied(ctx, node) if is_call(node) else _product(ctx, args)
         case "binary":
             return products.binary(ctx, node)
         case "frac":
@@ -67,13 +74,7 @@ def term_of(ctx: Context, node: Node) -> Term:
                 else products.power(ctx, args[-1], radicand, exponent, node)
             )
         case "pinv":
-            ctx.reading.assume(messages.IS_PSEUDO_INVERSE.format(shown(node)))
-            base = ctx.term(args[0])
-            return (
-                symbols.opaque(ctx, node, messages.UNCLEAR_SUPERSCRIPT.format(shown(node)))
-                if base.is_scalar
-                else t.pinv(base)
-            )
+            return _raised_plus(ctx, node)
         case "bars":
             return _bars(ctx, node)
         case "norm":
@@ -119,6 +120,34 @@ def _number(ctx: Context, node: Node) -> Term:
     if node.text == "1" and node.font not in ("", r"\mathrm"):
         return symbols.ones(ctx)
     return t.number(Fraction(node.text))
+
+
+def _product(ctx: Context, factors: tuple[Node, ...]) -> Term:
+    """A whole number before a proper fraction may be added to it, as in two and a half."""
+    terms = [ctx.term(factor) for factor in factors]
+    digits = [part.text for part in (factors[0], *factors[-1].args) if part.kind == "number"]
+    if len(factors) == 2 and factors[1].kind == "frac" and len(digits) == 3 and all(map(str.isdigit, digits)):
+        if int(digits[1]) < int(digits[2]) and ctx.reading.opts("mixed number", "", 1):
+            ctx.reading.assume(
+                messages.BY_CUSTOM.format(f"{digits[0]}{shown(factors[1])} = {digits[0]} + {shown(factors[1])}")
+            )
+            return t.add(*terms)
+    return products.product(ctx, list(zip(factors, terms, strict=True)))
+
+
+def _raised_plus(ctx: Context, node: Node) -> Term:
+    base = ctx.term(node.args[0])
+    if not base.is_scalar:
+        ctx.reading.assume(messages.IS_PSEUDO_INVERSE.format(shown(node)))
+        return t.pinv(base)
+    if node.text == "+" and node.args[0].kind == "group" and bare(node.args[0]).kind in ("add", "neg"):
+        return _positive_part(ctx, base, "(u)^+")
+    return symbols.opaque(ctx, node, messages.UNCLEAR_SUPERSCRIPT.format(shown(node)))
+
+
+def _positive_part(ctx: Context, term: Term, spelling: str) -> Term:
+    ctx.reading.assume(messages.BY_CUSTOM.format(rf"{spelling} = \max(u, 0)"))
+    return t.mul(t.HALF, t.add(term, t.apply("abs", term)))
 
 
 def _transposed(ctx: Context, base: Node) -> Term:
@@ -198,16 +227,21 @@ def _subscripted(ctx: Context, node: Node) -> Term:
     base, *scripts = node.args
     if base.kind == "norm":
         return _norm(ctx, base, "".join(map(shown, scripts)))
+    if base.kind == "inner" and len(base.args) == 2 and shown(scripts[0]) in ("F", r"\mathrm{F}"):
+        return ctx.term(base)
+    if base.kind == "group" and node.kind == "sub" and scripts[0].text == r"\text{+}" and ctx.term(base).is_scalar:
+        return _positive_part(ctx, ctx.term(base), "(u)_+")
     if base.text == "1":
         if scripts[0].kind in ("group", "relation") and bare(scripts[0]).kind == "relation":
             return binders.truth(ctx, scripts[0])
         return symbols.ones(ctx, size_in(scripts[0]))
     indices = [index for script in scripts for index in (script.args if script.kind == "product" else [script])]
-    if node.kind == "sample" or not all(
-        index.kind in ("name", "number") and symbols.is_value(ctx, index) for index in indices
-    ):
+    if node.kind == "sample" or not all(index.kind in ("name", "number") and is_value(ctx, index) for index in indices):
         return symbols.opaque(ctx, node, messages.COMPUTED_INDEX.format(shown(node)))
-    return symbols.entries(ctx, ctx.term(base), indices, node)
+    array = ctx.term(base)
+    if array.is_scalar and is_call(base) and name_of(base.args[0]) and innermost(base.args[0]).text not in MOMENTS:
+        return ctx.term(base.with_args(node.with_args(base.args[0], *indices), base.args[1]))  # Y(1)_i is Y_i(1)
+    return entries(ctx, array, indices, node)
 
 
 def _bars(ctx: Context, node: Node) -> Term:

@@ -3,27 +3,25 @@
 from collections.abc import Iterator, Sequence
 
 from derive import messages
+from derive.elaborate import reaches
 from derive.elaborate.dots import without_dots
 from derive.elaborate.reading import Reading
 from derive.resolve import customs
 from derive.resolve.names import (
-    CALL,
     EXPECTATION,
     MOMENTS,
     VARIANCE,
     Name,
-    bound_variables,
     call,
     innermost,
     is_call,
     letter,
     name_of,
     names_in,
-    stems_in,
 )
 from derive.resolve.shaping import with_innermost
 from derive.syntax.printer import latex
-from derive.syntax.tree import POSTFIX, Node, bare, bracketed, joined, parts_of, walk
+from derive.syntax.tree import EMPTY, POSTFIX, Node, bare, bracketed, joined, walk
 
 TOPICS = frozenset(("call", "prime", "reach", "differential"))  # the choices that this stage makes
 DIFFERENTIAL = r"\mathrm{d}"
@@ -83,44 +81,71 @@ class Grammar:
         if _has_small_t(node) and (self.small_t_transposes or self._own_small_t):
             return Node("transpose", (self._visit(node.args[0]),), "t", span=node.span)
         if node.kind == "product" or is_call(innermost(node)):
-            factors = [
-                part
-                for factor in ([node] if node.text or node.kind != "product" else node.args)
-                for part in self._factors(factor)
-            ]
+            written = [node] if node.text or node.kind != "product" else self._with_points(node.args)
+            factors = [part for factor in written for part in self._factors(factor)]
             factors = self._with_operators(factors)
-            product = joined("product", [part for factor in factors for part in _flat(factor)])
+            product = joined("product", [part for factor in factors for part in reaches.factors_of(factor)])
             return without_dots(product) if not is_call(product) else product
         if node.kind == "add":
-            node = joined("add", self._with_reaches(list(node.args)))
+            node = joined("add", reaches.with_reaches(self.reading, list(node.args)))
         node = node.with_args(*map(self._visit, node.args))
         match node.kind:
             case "prime":
                 return self._primed(node)
             case "derivative":
-                return self._operator_applied(node)
+                return reaches.operator_applied(self.reading, node)
             case "call":
-                return self._function_applied(node)
+                return reaches.function_applied(self.reading, node)
             case "sup" if node.args[0].kind == "call" and node.args[0].text == r"\log":
-                logarithm, power = node.args
-                if logarithm.span.end <= power.span.start and self.reading.opts("reach", "power of a log", 1.5):
-                    return logarithm.with_args(node.with_args(logarithm.args[0], power), *logarithm.args[1:])
-            case "binary" if node.text == "/" and _is_unbracketed_call(node.args[0]):
-                function, divisor = node.args
-                if self.reading.opts("reach", latex(node), 1, usually=function.args[0].text == r"\pi"):
-                    return function.with_args(node.with_args(function.args[0], divisor), *function.args[1:])
-            case "binary" if node.text == "/" and node.args[1].kind == "product" and not is_call(node.args[1]):
-                first, *rest = node.args[1].args
-                if self.reading.opts(
-                    "reach",
-                    latex(node),
-                    1.5,
-                    usually=node.args[0].kind == first.kind == "number"
-                    and rest[0].text != r"\sigma"
-                    and innermost(rest[0]).text != r"\sigma",
-                ):
-                    return joined("product", [bracketed(node.with_args(node.args[0], first)), *rest])
+                return reaches.power_of_log(self.reading, node)
+            case "binary" if node.text == "/":
+                node = reaches.slashed(self.reading, node)
         return without_dots(node)
+
+    def _with_points(self, factors: Sequence[Node]) -> list[Node]:
+        """Joins a derivative such as df/dx to the bracket after it, where that is the point at which it is taken."""
+        joint: list[Node] = []
+        for factor in factors:
+            bracket = innermost(factor)
+            if (
+                joint
+                and bracket.kind == "group"
+                and bracket.text == "("
+                and (found := self._at_point(joint[-1], bracket))
+            ):
+                joint[-1] = found if factor is bracket else with_innermost(factor, bracketed(found))
+            else:
+                joint.append(factor)
+        return joint
+
+    def _at_point(self, derivative: Node, bracket: Node) -> Node | None:
+        function = name_of(derivative.args[0]) if derivative.kind == "derivative" else None
+        if function is None or derivative.text == r"\nabla":
+            return None
+        body, variables = derivative.args[0], [_without_transpose(each) for each in derivative.args[1:]]
+        definitions = [says.left for says, _ in self.scope.definitions(function.stem)]
+        is_function = any(map(is_call, definitions)) or function.key in self.applied
+        is_function |= not definitions and function.letter in ("f", "g", "F", r"\ell")
+        is_plain = _is_plain_argument(call(body, *bracket.args))
+        is_alike = all(any(_is_value_of(item, each) for item in bracket.args) for each in variables)
+        if not (is_function or (is_plain and (is_alike or bracket.args[0].kind == "number"))):
+            return None
+        usually = len(bracket.args) > 1 or (is_plain and (is_alike or is_function))
+        if not self.reading.opts("call", f"{function.key}:at a point", 1.5, usually=usually):
+            if usually and is_alike:
+                self.reading.doubt(messages.IF_A_FACTOR.format(latex(bracket)))
+            return None
+        is_applied = is_function or not definitions
+        span = joined("product", [derivative, bracket]).span
+        if len(bracket.args) > 1 or len(set(variables)) > 1:
+            if set(variables) <= set(bracket.args) and is_applied:
+                return derivative.with_args(call(body, *bracket.args), *derivative.args[1:])
+            return Node("unread", text=latex(derivative) + latex(bracket), span=span)
+        whole = derivative.with_args(call(body, variables[0]) if is_applied else body, *derivative.args[1:])
+        point = Node("relation", (variables[0], bracket.args[0]), "=", span=bracket.span)
+        if not name_of(variables[0]) or (variables[0].kind == "sub" and bracket.args[0].kind == "name"):
+            return derivative.with_args(call(body, *bracket.args), *derivative.args[1:])  # by an entry of the point
+        return whole if bracket.args[0] == variables[0] else Node("evaluated", (whole, point, EMPTY), span=span)
 
     def _factors(self, factor: Node) -> list[Node]:
         """One factor, or two where a name and a bracket are a product."""
@@ -305,88 +330,21 @@ class Grammar:
                 return [*factors[:at], *self._with_operators([applied, *rest[1:]])]
         return factors
 
-    def _with_reaches(self, terms: list[Node]) -> list[Node]:
-        """A sum takes in the terms after it that use its index; a sum or a derivative may take in all of them."""
-        for at, term in enumerate(terms[:-1]):
-            operator = _open_operator(term)
-            if operator is None:
-                continue
-            indices = stems_in(*bound_variables(operator)) if operator.kind == "big" else frozenset()
-            plain = {name.stem for name in map(name_of, bound_variables(operator)) if name and not name.indices}
-            needed = [end for end in range(at + 1, len(terms)) if _uses_freely(terms[end], plain & indices)]
-            is_further = needed or (
-                not _open_operator(terms[at + 1]) and self.reading.opts("reach", latex(operator), 2.5)
-            )
-            if is_further and not needed and operator.kind == "big":
-                self.reading.doubt(messages.IF_SUM_REACHES.format(latex(joined("add", terms[at + 1 :]))))
-            if is_further:
-                end = needed[-1] if needed else len(terms) - 1
-                place = 2 if operator.kind == "big" else 0
-                body = bracketed(joined("add", [*parts_of("add", operator.args[place]), *terms[at + 1 : end + 1]]))
-                wider = operator.with_args(*operator.args[:place], body, *operator.args[place + 1 :])
-                return (
-                    self._with_reaches([*terms[:at], _with_last(term, operator, wider), *terms[end + 1 :]])
-                    if end + 1 < len(terms)
-                    else [*terms[:at], _with_last(term, operator, wider)]
-                )
-        return terms
 
-    def _operator_applied(self, node: Node) -> Node:
-        """`\\nabla f(x)^T d` is the gradient of f alone."""
-        body, *variables = node.args
-        if node.text != r"\nabla" and body.span.start < variables[0].span.start:
-            return node  # the body stands in the numerator
-        first, *rest = (body,) if is_call(body) else _chained(body)
-        core = innermost(first) if not name_of(first) else first
-        if not (rest or first is not core) or not (is_call(core) or name_of(core) or core.kind == "group"):
-            return node
-        is_function = is_call(core) or bool((name := name_of(core)) and name.letter in customs.letters("functions"))
-        is_followed = any(part.kind == "derivative" for part in rest)
-        is_bracket = first is core and core.kind == "group"
-        if not (is_function or is_followed or is_bracket) and not stems_in(*rest).isdisjoint(stems_in(*variables)):
-            return node  # in `\nabla_x x^T A x`, the derivative is of the whole
-        usually = (
-            is_function
-            and (node.text == r"\nabla" or is_followed)
-            and (first is core or first.kind != "sup" or first.args[1].kind == "neg")
-        )
-        if not self.reading.opts("reach", latex(node), 1.5, usually=usually or is_followed):
-            return node
-        is_raised = first is not core and first.kind == "sup" and first.args[1].kind != "neg"
-        if not (usually or is_followed) and (is_raised or not stems_in(*rest).isdisjoint(stems_in(*variables))):
-            self.reading.doubt(
-                messages.IF_OF_FIRST_BRACKET if is_bracket else messages.IF_DERIVATIVE_STOPS.format(latex(core))
-            )
-        applied = bracketed(node.with_args(core, *variables))
-        return joined("product", [applied if first is core else with_innermost(first, applied), *rest])
-
-    def _function_applied(self, node: Node) -> Node:
-        """`\\log p(x) q(x)` may be the log of one factor or of both."""
-        argument = node.args[0]
-        if argument.kind != "product" or is_call(argument) or argument.args[0].kind == "number":
-            return node
-        if not self.reading.opts("reach", latex(node), 2):
-            return node
-        return joined("product", [bracketed(node.with_args(argument.args[0], *node.args[1:])), *argument.args[1:]])
+def _without_transpose(node: Node) -> Node:
+    return node.args[0] if node.kind in ("transpose", "prime") else node
 
 
-def _is_unbracketed_call(node: Node) -> bool:
-    """As in `\\cos \\pi / 2`, where what follows may belong to the argument."""
-    return node.kind == "call" and node.args[0].kind in ("name", "number", "product", "sub")
+def _is_value_of(point: Node, variable: Node) -> bool:
+    """As x, x_0 and x^* are of x, but not x_j of x_i."""
+    ours, theirs = name_of(point), name_of(variable)
+    if ours is None or theirs is None or ours.letter != theirs.letter:
+        return False
+    return ours == theirs or not (ours.indices and theirs.indices)
 
 
 def _has_small_t(node: Node) -> bool:
     return node.kind == "sup" and node.args[1].text == "t"
-
-
-def _flat(node: Node) -> tuple[Node, ...]:
-    return node.args if node.kind == "product" and node.text != CALL else (node,)
-
-
-def _chained(node: Node) -> tuple[Node, ...]:
-    if node.kind == "binary" and node.text in (r"\cdot", r"\times"):
-        return (*_chained(node.args[0]), *_chained(node.args[1]))
-    return _flat(node)
 
 
 def _is_plain_argument(pair: Node) -> bool:
@@ -414,32 +372,3 @@ def _values(node: Node) -> Iterator[str]:
         yield from (key for variable in node.args[1:] for key in _values(variable))
     else:
         yield from (key for arg in (node.args[2:] if node.kind == "big" else node.args) for key in _values(arg))
-
-
-def _open_operator(term: Node) -> Node | None:
-    """The sum or derivative sign that a term ends in, unless a bracket has closed its body."""
-    while term.kind in ("neg", "product", "binary") and not is_call(term):
-        term = term.args[-1]
-    if term.kind == "big" and term.text == r"\sum":
-        return term if term.args[2].kind != "group" else None
-    is_operator = term.kind == "derivative" and (
-        term.text == r"\nabla" or term.args[0].span.start > term.args[1].span.start
-    )
-    return (
-        term
-        if is_operator and term.args[0].kind != "group" and not is_call(term.args[0]) and not name_of(term.args[0])
-        else None
-    )
-
-
-def _with_last(term: Node, old: Node, new: Node) -> Node:
-    return new if term is old else term.with_args(*term.args[:-1], _with_last(term.args[-1], old, new))
-
-
-def _uses_freely(node: Node, indices: frozenset[str] | set[str]) -> bool:
-    if not indices or stems_in(node).isdisjoint(indices):
-        return False
-    if name := name_of(node):
-        return name.stem in indices or any(_uses_freely(index, indices) for index in name.indices)
-    free = set(indices) - stems_in(*bound_variables(node))
-    return any(_uses_freely(arg, free) for arg in node.args)

@@ -92,7 +92,24 @@ def binary(ctx: Context, node: Node) -> Term:
             "dot", node.text, ("inner", "entrywise") if node.text == r"\cdot" else ("entrywise", "inner"), 1.5
         )
         return (t.inner if meaning == "inner" else t.hadamard)(*paired(ctx, left, right))
+    if node.text == r"\cdot" and right[1].is_row and _is_inner(ctx, node, left[1]):
+        return t.inner(*paired(ctx, (left[0], _as_column(left[1])), (right[0], _as_column(right[1]))))
     return product(ctx, [left, right])
+
+
+def _is_inner(ctx: Context, node: Node, left: Term) -> bool:
+    """Whether a dot before a row is an inner product. After a column it may be an outer one, if matrices are about."""
+    if not left.is_column:
+        return left.is_row
+    usage = ctx.usage
+    has_matrices = any(usage.guess(name, usage.key(name)) == "matrix" and name.is_capital for name in usage.names)
+    goes_on = any(part.kind == "binary" and part.args[0] is node for part in usage.parts)
+    is_outer = has_matrices or goes_on or any(part.kind == "matrix" or part.text == r"\tr" for part in usage.parts)
+    return not ctx.reading.opts("dot", "outer", 0.2, usually=is_outer)
+
+
+def _as_column(term: Term) -> Term:
+    return t.transpose(term) if term.is_row else term
 
 
 def quotient(ctx: Context, node: Node) -> Term:
@@ -129,6 +146,7 @@ def power(ctx: Context, base_node: Node, base: Term, exponent: Term, node: Node)
     if not base.is_matrix:
         if value != 2:
             return _unknown_power(ctx, base_node, base, exponent, node)
+        ctx.offer_refit()
         ctx.reading.leave_open(messages.SQUARE_OF_VECTOR.format(shown(base_node)))
         is_entrywise = ctx.reading.opts("entrywise square", "", 1.5)
         return t.hadamard(base, base) if is_entrywise else t.inner(base, base)

@@ -7,15 +7,17 @@ from typing import Literal, cast
 from derive import messages
 from derive.algebra import facts
 from derive.algebra import terms as t
-from derive.algebra.sizes import NONE, ONE, SCALAR, Shape, Size, fixed, named
-from derive.algebra.terms import Index, Term
-from derive.elaborate.context import Context, shown
+from derive.algebra.sizes import ONE, SCALAR, Size, named
+from derive.algebra.terms import Term
+from derive.elaborate.context import Context
+from derive.elaborate.indices import entries, index_value, is_value, pick, scripts_of
 from derive.elaborate.library import INCREMENT
 from derive.elaborate.properties import facts_of
-from derive.elaborate.reading import Choice, Clash, Unreadable
+from derive.elaborate.reading import Unreadable
+from derive.elaborate.shapes import RESIZE_ALL, kind_of, shape_of
 from derive.resolve import customs
 from derive.resolve.declarations import node_of, size_in
-from derive.resolve.hypotheses import HasShape, Holds, Kind, Ranges
+from derive.resolve.hypotheses import Holds, Kind
 from derive.resolve.names import (
     CONSTANT,
     Name,
@@ -30,13 +32,7 @@ from derive.resolve.names import (
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node
 
-RESIZE_ALL = Choice("resize")  # no stated size counts
-_OTHER_KINDS: dict[Kind, tuple[Kind, ...]] = {
-    "scalar": ("vector", "matrix"),
-    "vector": ("scalar", "matrix", "row"),
-    "row": ("vector", "scalar"),
-    "matrix": ("vector", "scalar", "row"),
-}
+__all__ = ["RESIZE_ALL", "index_value", "kind_of", "named_term", "ones", "opaque", "scripts_of"]
 
 
 def named_term(ctx: Context, name: Name, node: Node) -> Term:
@@ -135,194 +131,13 @@ def _size_below(ctx: Context, name: Name) -> Size:
     return size if size and not ctx.reading.opts("size below", name.text, 2.5) else ctx.sizes.fresh()
 
 
-def kind_of(ctx: Context, name: Name, suffix: str = "") -> Kind:
-    """The stated kind, or a guess that the reading may change. A suffix "()" asks for the value of a function."""
-    stated = None if suffix else ctx.scope.shape(name)
-    usage = ctx.usage
-    if stated and ctx.scope.is_declared(
-        name
-    ):  # what holds for matrices holds for vectors, so it may be read more widely
-        is_loose = stated[0].kind == "vector" and stated[0].rows is None and name.is_capital
-        return cast(
-            Kind, ctx.reading.choose("kind", f"{name.stem} {name.key}", (stated[0].kind, "matrix")[: 1 + is_loose])
-        )
-    key = (name.key if suffix else usage.key(name)) + suffix
-    guess = usage.guess(name, key)
-    if (
-        guess is None
-        and name.is_capital
-        and not suffix
-        and not usage.is_plainly_scalar
-        and name.letter not in customs.letters("scalars")
-    ):
-        guess = "matrix"
-    guess = guess or "scalar"
-    if (
-        guess != "scalar"
-        and not usage.shows_arrays
-        and not name.is_capital
-        and ctx.reading.opts("all scalars", "", 2.5)
-    ):
-        guess = "scalar"
-    options = [
-        guess,
-        *(kind for kind in _OTHER_KINDS[guess] if usage.is_linear or guess == "matrix" or name.is_capital),
-    ]
-    kind = cast(Kind, ctx.reading.choose("kind", f"{name.stem} {key}", options))
-    is_forced = Choice("forced", f"{name.stem} {key}") in ctx.reading.taken and usage.only_leads(name)
-    if kind == "scalar" != guess and (
-        key in usage.transposed
-        or (usage.shows_arrays and ((name.bold and not name.indices) or usage.is_plainly_array(name)))
-        or (name.is_capital and not is_forced and (usage.shows_arrays or not usage.is_plainly_scalar))
-    ):
-        ctx.reading.doubt(messages.ONLY_FOR_NUMBERS)
-    if (
-        kind == "row" != guess
-        and key in usage.transposed
-        and (
-            stated
-            or usage.is_always_transposed(name)
-            or any(each.origin != "guessed" for _, each in ctx.scope.said(Holds, name.stem))
-        )
-    ):
-        ctx.reading.doubt(messages.ONLY_FOR_ROWS.format(name.text))
-    if stated and {kind, stated[0].kind} == {"row", "vector"} and ctx.scope.sentences_since(stated[1]) <= 1:
-        ctx.reading.doubt(messages.TURNS_ROUND.format(name.text))
-    if not suffix:
-        ctx.guessed[name] = kind
-    return kind
-
-
-def _shape(ctx: Context, name: Name, label: str) -> Shape:
-    if label not in ctx.shapes:
-        kind = kind_of(ctx, name)
-        rows, columns = ctx.shape_for(kind)
-        found = ctx.scope.shape(name)
-        stated = found[0] if found and found[0].kind == kind else HasShape(name, kind)
-        is_near = ctx.scope.is_declared(name)
-        if (
-            (stated.rows or stated.columns)
-            and kind != "scalar"
-            and RESIZE_ALL not in ctx.reading.taken
-            and (is_near or not ctx.reading.opts("resize", name.stem, 1.5))
-        ):
-            rows, columns = stated.rows or rows, stated.columns or columns
-        if stated.square:
-            ctx.sizes.unify(rows, columns)
-        elif (
-            kind == "matrix"
-            and rows.is_open
-            and columns.is_open
-            and RESIZE_ALL not in ctx.reading.taken
-            and _is_tall(ctx, name, is_near)
-        ):
-            ctx.sizes.apart.append((rows, columns))
-        ctx.shapes[label] = rows, columns
-    return ctx.shapes[label]
-
-
-def _is_tall(ctx: Context, name: Name, is_declared: bool) -> bool:
-    """A matrix of observations is not square, and X is taken for one where its Gram matrix is inverted."""
-    if ctx.scope.trait(name, "data"):
-        return True
-    return (
-        not is_declared
-        and name.stem in customs.letters("data_matrices")
-        and any(
-            part.kind == "sup"
-            and part.args[0].kind == "group"
-            and part.args[1].kind == "neg"
-            and name.stem in stems_in(part.args[0])
-            and part.args[0].args[0].kind == "product"
-            and part.args[0].args[0].args[0].kind == "transpose"
-            for part in ctx.usage.parts
-        )
-    )
-
-
 def _symbol(ctx: Context, name: Name, text: str, args: Sequence[Term], more_facts: Sequence[Name] = ()) -> Term:
     if ctx.scope.trait(name, "complex"):
         raise Unreadable(messages.IS_COMPLEX.format(name.text))
     label = rf"\mathbf{{{text}}}" if name.bold and name.key in ctx.usage.apart else text
-    shape = _shape(ctx, name, label)
+    shape = shape_of(ctx, name, label)
     ctx.variables[label] = name
     return t.symbol(label, shape, facts_of(ctx, name, shape, label, more_facts), args)
-
-
-def index_value(ctx: Context, node: Node) -> Term:
-    """The number that a subscript stands for."""
-    is_free = without_fonts(node) not in ctx.bound and node.text not in ctx.usage.sizes | ctx.usage.parameters
-    if node.kind == "name" and is_free:
-        index, offset = _free_index(ctx, node)
-        return t.add(t.position(index), offset) if index else t.size(named(node.text))
-    return ctx.term(node)
-
-
-def _free_index(ctx: Context, node: Node, *, needed: bool = False) -> tuple[Index | None, Term]:
-    """A free letter takes every value of its range where that could matter, and is otherwise any one whole number."""
-    first, last = ctx.usage.limits.get(node.text, (None, None))
-    offset = t.number(int(first.text) - 1) if first and first.text.isdigit() else t.zero(SCALAR)
-    if node.text not in ctx.indices and (needed or ctx.usage.compares_indices):
-        size = size_in(last) if last else None
-        size = size.minus(fixed(int(first.text) - 1)) if size and first and first.text.isdigit() else None
-        stated = next(
-            (says.size for says, hypothesis in ctx.scope.said(Ranges, node.text) if ctx.scope.is_near(hypothesis)), None
-        )
-        ctx.indices[node.text] = Index(
-            node.text,
-            size
-            or (
-                stated
-                if stated and needed and not ctx.reading.opts("resize", node.text, 1.5)
-                else ctx.range_of(node.text)
-            ),
-        )
-    return ctx.indices.get(node.text), offset
-
-
-def is_value(ctx: Context, index: Node) -> bool:
-    """Whether a subscript has a value, rather than being a label."""
-    if index.kind == "name":
-        return (
-            not is_label(index)
-            or without_fonts(index) in ctx.bound
-            or index.text in ctx.usage.limits
-            or index.text in ctx.varying
-            or index.text in ctx.usage.parameters
-            or index.text in ctx.indices
-            or index.text in ctx.usage.valued
-        )
-    if index.kind in ("add", "neg", "number", "sub", "sample", "product", "frac"):
-        return True
-    return index.kind == "group" and len(index.args) == 1
-
-
-def scripts_of(ctx: Context, name: Name) -> tuple[str, list[Term]]:
-    """The name with a dot for each subscript that has a value, and those values."""
-    texts: list[str] = []
-    values: list[Term] = []
-    for index in name.indices:
-        parts = _parts_of_script(index)
-        if len(parts) == 1 and not is_value(ctx, index):
-            texts.append(latex(index))
-            values += [
-                ctx.bound[part]
-                for part in map(without_fonts, map(letter, sorted(stems_in(index))))
-                if part in ctx.bound
-            ]
-            continue
-        values += [index_value(ctx, part) for part in parts if is_value(ctx, part)]
-        marks = [r"\cdot" if is_value(ctx, part) else latex(part) for part in parts]
-        texts.append(
-            {"given": "|", "relation": ":"}.get(index.kind, "").join(marks) if index.kind != "group" else r"(\cdot)"
-        )
-    return name.spelt(texts), values
-
-
-def _parts_of_script(index: Node) -> list[Node]:
-    if index.kind in ("given", "list") or (index.kind == "relation" and index.text == ":"):
-        return [part for arg in index.args for part in _parts_of_script(arg)]
-    return [index]
 
 
 def _member(ctx: Context, name: Name) -> Term:
@@ -360,37 +175,6 @@ def _mirrored(ctx: Context, name: Name) -> Term | None:
     other = replace(name, indices=swapped)
     ctx.reading.assume(messages.IS_MIRRORED.format(name.text, other.text))
     return t.transpose(_member(ctx, other))
-
-
-def pick(ctx: Context, index: Node, size: Size, whole: Node) -> Term:
-    """The basis vector that takes one entry out of so many. Raises Clash if the index does not fit."""
-    if index.kind == "number" and index.text.isdigit() and int(index.text) > 0:
-        return t.select(fixed(int(index.text) - 1), ONE, size)
-    found = ctx.indices.get(index.text) if index.kind == "name" else None
-    if found is None and (written := size_in(index)) and set(written.names) <= ctx.usage.sizes and written.names:
-        return t.select(written.minus(ONE), ONE, size)
-    if found is None and index.kind == "name" and without_fonts(index) not in ctx.bound:
-        found = _free_index(ctx, index, needed=True)[0]
-    if found is None:
-        raise Clash(messages.COMPUTED_INDEX.format(shown(whole)), whole.span, stems_in(whole))
-    if ctx.sizes.unify(found.size, size):
-        return t.basis(found)
-    ours, theirs = ctx.sizes.resolve(found.size), ctx.sizes.resolve(size)
-    if theirs.minus(ours).never_negative and not ours.is_open:
-        return t.mul(t.select(NONE, found.size, size), t.basis(found))
-    raise Clash(messages.INDEX_RANGE.format(shown(whole), ours, theirs), whole.span, stems_in(whole))
-
-
-def entries(ctx: Context, array: Term, indices: Sequence[Node], node: Node) -> Term:
-    """The entry, or with one index the row as a column, of an array."""
-    if len(indices) == 1 and indices[0].kind == "number" and len(indices[0].text) == 2 and array.is_matrix:
-        indices = [indices[0].with_text(digit) for digit in indices[0].text]
-    if array.is_row:
-        array = t.transpose(array)
-    if array.is_scalar or len(indices) > (2 if array.is_matrix else 1):
-        raise Clash(messages.TOO_MANY_INDICES.format(shown(node)), node.span, stems_in(node))
-    row = t.mul(t.transpose(pick(ctx, indices[0], array.shape[0], node)), array)
-    return t.mul(row, pick(ctx, indices[1], array.shape[1], node)) if len(indices) == 2 else t.transpose(row)
 
 
 def _entry(ctx: Context, name: Name, node: Node) -> Term | None:

@@ -131,6 +131,8 @@ def _is_word(script: Node) -> bool:
     """Whether a script is a label such as `old`, `ML` or `\\text{ridge}`."""
     if script.kind in ("words", "unread") or script.text.startswith(r"\mathrm{"):
         return True
+    if script.kind == "sub" and all(part.kind == "number" for part in script.args):  # the 1_2 of x_{1_2}
+        return True
     if script.kind != "product" or not all(part.kind == "name" and len(part.text) == 1 for part in script.args):
         return False
     word = "".join(part.text for part in script.args)

@@ -33,6 +33,8 @@ def shaped(node: Node, *, e_is_function: bool = False) -> Node:
         return node.with_text(_SPELLINGS[node.text]) if node.text in _SPELLINGS else node
     if not node.args or node.text == CALL:
         return node
+    if average := _average(node):
+        return shaped(average, e_is_function=e_is_function)
     if node.kind == "pinv" and (name := name_of(node.args[0])) and not name.is_capital:  # x^+ is the next x
         return with_innermost(node.args[0], innermost(node).with_text(f"{innermost(node).text}^{{{node.text}}}"))
     if node.text == "/" and any(part.text == r"\partial" for part in node.args[0].args[:1]):
@@ -44,6 +46,18 @@ def shaped(node: Node, *, e_is_function: bool = False) -> Node:
         return node.with_args(*args)
     factors = [part for arg in args for part in (arg.args if arg.kind == "product" and not arg.text else [arg])]
     return joined("product", _paired(factors, e_is_function))
+
+
+def _average(node: Node) -> Node | None:
+    """`\\langle f \\rangle_{p(x)}` as the expectation that it is. Without a distribution, the brackets may be anything."""
+    if node.kind != "sub" or node.args[0].kind != "inner" or len(node.args[0].args) != 1:
+        return None
+    body, law = node.args[0].args[0], node.args[1]
+    is_applied = law.kind == "product" and law.args[-1].kind == "group"
+    if body.kind == "given" or not (is_applied or innermost(law).text in ("p", "q", "P", "Q")):
+        return None
+    head = node.with_args(Node("name", text=EXPECTATION, span=node.span), *node.args[1:])
+    return Node("product", (head, Node("group", (body,), "[", span=node.span)), span=node.span)
 
 
 def _paired(factors: list[Node], e_is_function: bool) -> list[Node]:

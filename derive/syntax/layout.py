@@ -156,7 +156,7 @@ def _member(sign: Lexeme | None, side: list[Lexeme], *, is_inner: bool) -> Membe
     span = Span(min([lexeme.start for lexeme in side]), max([lexeme.end for lexeme in side]))
     text, start = (sign.text, min(sign.start, span.start)) if sign else ("", span.start)
     try:
-        node = parse(side)
+        node = parse(_with_limits_opened(side))
     except ParseError as error:
         if any(each.text == ROW_END and each.start == each.end for each in side):
             return Member(text, span, start, unread(side))  # rows that may or may not belong together
@@ -164,6 +164,23 @@ def _member(sign: Lexeme | None, side: list[Lexeme], *, is_inner: bool) -> Membe
     if is_inner and node.kind == "binary" and _joins_relations(node):
         node = unread(side)
     return Member(text, span, start, node)
+
+
+def _with_limits_opened(side: list[Lexeme]) -> list[Lexeme]:
+    """`x^2 - x \\Big]_0^1` has the limits of `[x^2 - x]_0^1`, if every term has the variable."""
+    texts = texts_of(side)
+    if texts.count("]") != 1 or "[" in texts or not spelling.INTEGRALS.keys().isdisjoint(texts):
+        return side
+    end = texts.index("]")
+    if end in partners(texts).values() or not {"_", "^"} <= set(texts[end:]):
+        return side
+    terms: list[set[str]] = [set()]
+    for text, depth in zip(texts[:end], depths(texts), strict=False):
+        if text in ("+", "-") and not depth and terms[-1]:
+            terms.append(set())
+        terms[-1].add(text)
+    is_shared = any(text.isalpha() or text in spelling.GREEK for text in set.intersection(*terms))
+    return [Lexeme("[", side[0].start, side[0].start), *side] if is_shared else side
 
 
 def _joins_relations(node: Node) -> bool:

@@ -18,13 +18,11 @@ from derive.syntax.lexemes import (
     LEFT_TRANSPOSE,
     MAX_NESTING,
     UNDEFINED_FONT,
-    UNREAD_FONT,
     Lexeme,
     NestingError,
     ParseError,
     is_words,
 )
-from derive.syntax.numerals import read_number
 from derive.syntax.scanner import Scanner
 from derive.syntax.words import KNOWN_WORD, as_words, named, operator_at_start
 
@@ -38,6 +36,7 @@ _ARGUMENTS = dict.fromkeys([*spelling.ACCENTS, "^", "_", r"\underbrace", r"\sqrt
 _ABBREVIATION = re.compile("|".join(map(re.escape, spelling.ABBREVIATIONS)))
 _FORMULA = re.compile(r"^\S*[^\s.]$|\\[A-Za-z]|[_^+=]")
 _WORD = re.compile(r"[A-Za-z]{2,}|[A-Za-z]+[0-9]+")
+_NARROW = re.compile(r" ?(?:-.*|(?:0?\.\d+ ?em|0?\.[0-2]\d* ?cm|[0-2](?:\.\d+)? ?mm|\d(?:\.\d+)? ?(?:pt|mu))) ?")
 _OVER_A_SET = frozenset({r"\min", r"\max", r"\sup", r"\inf", r"\lim", r"\plim"})
 _INFIXES = {r"\over": r"\frac", r"\choose": r"\binom"}
 _TAKE_LIMITS = frozenset([*spelling.OPERATORS.values(), *spelling.INTEGRALS, r"\sum", r"\prod", r"\mathbb{E}", "E"])
@@ -98,9 +97,13 @@ class _Lexer(Scanner):
         if start is not None and len(self.out) == first + 1:
             self.out[-1] = self.out[-1]._replace(start=start, end=max(start, self.tokens[self.at - 1].end))
 
-    def argument(self, font: str) -> None:
+    def argument(self, font: str, *, is_last: bool = True) -> None:
         self.out.append(Lexeme("{", self.tokens[self.at - 1].end, self.tokens[self.at - 1].end))
-        self.visible(font)
+        is_subscript = len(self.out) > 1 and self.out[-2].text == "_"
+        self.subscripts += is_subscript
+        if not (is_last and self.overlong_argument()):
+            self.visible(font)
+        self.subscripts -= is_subscript
         self.gap = 0
         self.emit("}", self.out[-1].end)
 
@@ -113,7 +116,7 @@ class _Lexer(Scanner):
         text = token.text
         if text in _LETTERS:
             self.letters(token, font, alone)
-        elif text in _DIGITS or (text == "." and self.texts[self.at] in _DIGITS and self.awaits_operand()):
+        elif text in _DIGITS or (text == "." and self.is_decimal_point()):
             self.number(token, font, alone)
         elif text == "." and self.is_product_dot():
             self.emit(r"\cdot", token.start)
@@ -125,19 +128,6 @@ class _Lexer(Scanner):
             self.command(spelling.SIGNS.get(text, text), token.start, font)
         self.depth -= 1
 
-    def number(self, token: Token, font: str, alone: bool) -> None:
-        text, is_certain = token.text, True
-        if not alone and self.texts[self.at] not in ("}", ""):
-            in_brackets = "," in self.texts[self.at : self.at + 3] and not spelling.OPENERS.isdisjoint(self.unclosed())
-            text, length, is_certain = read_number(self.texts, self.at - 1, in_brackets=in_brackets)
-            self.at += length - 1
-        self.symbol(text, token.start, font if is_certain else UNREAD_FONT)
-
-    def symbol(self, text: str, start: int, font: str) -> None:
-        if font in spelling.ALPHABETS:
-            text, font = f"{font}{{{text}}}", ""
-        self.emit(text, start, font)
-
     def letters(self, token: Token, font: str, alone: bool) -> None:
         """One letter, or the word that starts here."""
         run, end = token.text, self.at
@@ -148,6 +138,10 @@ class _Lexer(Scanner):
             word, text, font = short[0], rf"\text{{ {spelling.ABBREVIATIONS[short[0]]} }}", ""
         elif run in spelling.CONNECTIVES and (len(run) > 3 or (self.gap and run in ("for", "and", "if", "or"))):
             word, text, font = run, rf"\text{{ {run} }}", ""
+        elif run == "Ln" and self.starts_operand(end):
+            word, text = run, r"\log"
+        elif len(run) == 1 and not (alone or font) and (digits := self.glued_digits()):
+            word, text = run + digits, named(run + digits)
         elif len(run) > 1 and not (self.at > 1 and self.tokens[self.at - 2].text.isalpha() and run[0].islower()):
             if known := operator_at_start(run, is_applied=self.texts[end] in ("(", r"\left")):
                 word, text = known, named(known)
@@ -159,7 +153,7 @@ class _Lexer(Scanner):
         self.symbol(text, token.start, font)
 
     def command(self, text: str, start: int, font: str) -> None:
-        if text in spelling.IGNORED:
+        if text in spelling.IGNORED or (text in spelling.END_MARKS and not self.is_mark_in_use()):
             return
         if text in spelling.GAPS:
             self.gap = min(self.gap + spelling.GAPS[text], 2) if text != r"\;" else max(self.gap, 1)
@@ -173,8 +167,8 @@ class _Lexer(Scanner):
             self.emit(text, start)
             if text in (r"\sqrt", r"\underbrace") and self.peek() == "[":
                 self.option(font)
-            for _ in range(_ARGUMENTS[text]):
-                self.argument("" if text in "^_" else font)
+            for left in reversed(range(_ARGUMENTS[text])):
+                self.argument("" if text in "^_" else font, is_last=not left)
         elif text in spelling.BOLD:
             self.visible(font if font in spelling.ALPHABETS else text, start)
         elif text in spelling.ALPHABETS:
@@ -196,6 +190,8 @@ class _Lexer(Scanner):
             sign = annotated(sign, self.raw())
         if sign == "=" and self.texts[max(self.at - 3, 0) : self.at] == [" ", "!", "="] and self.out:
             sign, start = r"\ne", self.out.pop().start
+        elif sign == "<" and self.texts[self.at : self.at + 2] == ["-", " "] and self.texts[self.at - 2] == " ":
+            sign, self.at = r"\gets", self.at + 1
         self.emit(sign, start)
 
     def option(self, font: str) -> None:
@@ -221,8 +217,7 @@ class _Lexer(Scanner):
             self.struck(start, font)
         elif text in (r"\hspace", r"\mspace"):
             self.skip("*")
-            self.raw()
-            self.gap = 2
+            self.gap = max(self.gap, 1 if _NARROW.fullmatch(self.raw()) else 2)
         elif text in spelling.LONG_ARROWS:
             below = self.raw("[", "]") if self.peek() == "[" else ""
             self.emit(annotated(annotated(spelling.LONG_ARROWS[text], self.raw()), below), start)
@@ -258,13 +253,13 @@ class _Lexer(Scanner):
         elif text == "(" and self.peek() == r"\#":  # a bookdown label
             while self.peek() and self.raw() != ")":
                 pass
-        elif text[1:] in spelling.OPERATORS or text[1:] in spelling.WORDS:
+        elif text[1:] in spelling.OPERATORS or text[1:] in spelling.WORDS or text[1:] in spelling.CAPITALISED:
             self.emit(named(text[1:]), start)
             self.operand(font)
         elif text == r"\mathbb{E}":
             self.emit(text, start)
             self.operand(font)
-        elif text in (r"\b", r"\v", r"\m") and self.peek() == "{":
+        elif text in spelling.UNDEFINED_FONTS and self.peek() == "{":
             self.visible(UNDEFINED_FONT, start)
         elif text in spelling.DIFFERENTIALS and self.is_differential("d"):
             self.emit("d", start, r"\mathrm")
@@ -323,7 +318,7 @@ class _Lexer(Scanner):
         elif squeezed in spelling.SPOKEN and (is_words(spelling.SPOKEN[squeezed]) or not self.awaits_operand()):
             self.emit(spelling.SPOKEN[squeezed], start)
         elif word in (",", ".", ";", "", r"\%"):
-            self.gap = max(self.gap, 1)
+            self.gap = max(self.gap, content != ".")
             if word:
                 self.emit(word, start)
         elif len(word) == 2 and word[0] == "d" and self.is_differential(word):

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 _SPACE = r"(?:\\[,;: ]|~) ?"
 _COMMA = r"\{,\}|,\\! ?"
 _NUMBER = re.compile(
-    rf"(?P<exponent>\d+(?:\.\d+)?[eE]-?\d+)"
+    rf"(?P<exponent>\d+(?:\.\d+)?[eE][-+]?\d+)"
     rf"|(?P<spaced>[1-9]\d{{0,2}}(?:{_SPACE}\d{{3}}(?!\d))+(?:(?:\.|\{{,\}})\d+)?)"
     rf"|(?P<grouped>[1-9]\d{{0,2}}(?:(?:{_COMMA}|,)\d{{3}}(?!\d))+(?:\.\d+)?)"
     rf"|(?P<decimal>\d+\{{[,.]\}}\d+)"
     r"|(?P<french>0,\d{2,}(?![\d,])|\d+,0\d+(?![\d,]))"
     r"|\d*(?:\.\d+)*"
 )
-_PARTS = frozenset([*"0123456789.,{}eE-~ ", r"\,", r"\;", r"\:", "\\ ", r"\!"])
+_PARTS = frozenset([*"0123456789.,{}eE+-~ ", r"\,", r"\;", r"\:", "\\ ", r"\!"])
 _DIGITS = frozenset("0123456789.")
 
 

@@ -9,7 +9,7 @@ from derive.syntax import integrals, spelling
 from derive.syntax.derivatives import as_derivative
 from derive.syntax.lexemes import Lexeme
 from derive.syntax.marks import suffixed
-from derive.syntax.tree import EMPTY, Node, joined, walk
+from derive.syntax.tree import EMPTY, Node, bracketed, joined, walk
 
 if TYPE_CHECKING:
     from derive.syntax.parser import Parser
@@ -32,6 +32,12 @@ def call(parser: Parser, first: int) -> Node:
     name = parser.texts[first]
     below, above = parser.scripts()
     following = parser.texts[parser.at]
+    if name == r"\exp" and len(above) == 1 and not below and not parser.starts_factor():  # written for e^x
+        return parser.make("call", first, bracketed(parser.inside(above[0])), text=name)
+    if name == r"\log" and following in ("2", "10") and parser.texts[parser.at + 1] == "(":
+        number, bracket = parser.lexemes[parser.at : parser.at + 2]
+        if parser.lexemes[first].end == number.start and number.end == bracket.start:  # the base, as in code
+            raise parser.refusal(parser.at)
     if following in ("(", "[", r"\{"):
         start, argument = parser.at, parser.primary()
         if name == r"\log" and parser.texts[parser.at] in ("_", "!"):

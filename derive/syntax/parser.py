@@ -37,6 +37,8 @@ _BARS = {"|": "|", r"\mid": "|", r"\|": r"\|"}
 _CONNECTIVES = frozenset({r"\cap", r"\cup", r"\wedge", r"\vee"})
 _SUFFIXES = SCRIPT_SIGNS | {"!", r"\%"}
 _STOPS = spelling.RELATIONS | spelling.CLOSERS | spelling.BINARY | {"", "+", "-", ",", ";", "&", "\\\\", r"\mid", ":"}
+_OUTCOMES = {"+": r"\mathrm{positive}", "-": r"\mathrm{negative}"}
+_AFTER_OUTCOME = (")", ",", r"\mid", "|")
 _NAME = re.compile(r"[A-Za-z]|\\math(?:rm|bb|cal)\{.*\}|\\partial|\\(?:hat|bar|tilde)\{.*\}")
 
 
@@ -138,6 +140,9 @@ class Parser(Cursor):
         return items
 
     def condition(self) -> Node:
+        if self.at_outcome():
+            self.at += 1  # the result of a test, as in P(+ | D)
+            return self.make("name", self.at - 1, text=_OUTCOMES[self.texts[self.at - 1]])
         first, node = self.at, self.sum()
         for _ in range(4 * MAX_NESTING):
             sign = self.texts[self.at]
@@ -148,6 +153,11 @@ class Parser(Cursor):
             self.at += 1
             node = self.make("relation", first, node, self.sum(), text=sign)
         raise NestingError(node.span)
+
+    def at_outcome(self) -> bool:
+        if self.texts[self.at] not in _OUTCOMES or self.texts[self.at + 1] not in _AFTER_OUTCOME or not self.fence:
+            return False
+        return self.texts[self.at + 1] != "|" or sum(self.texts[at] == "|" for at in self.level(self.at)) == 1
 
     def sum(self) -> Node:
         terms = [self.signed(self.term)]
@@ -208,8 +218,19 @@ class Parser(Cursor):
                 self.gaps.add(self.lexemes[self.at].start)
             starts.append(self.at)
             factors.append(self.factor())
-            if factors[-1].kind == factors[-2].kind == "number" and not factors[-1].font and self.fence[:1] != ("]",):
+            if self.fence[:1] != ("]",) and self.is_one_numeral(factors):
                 raise self.refusal(starts[-1])
+
+    def is_one_numeral(self, factors: list[Node]) -> bool:
+        """Whether the last factors are no product: `1 000`, `1'000`, `0.1\\bar{6}`, `1.5 e-3` or `2 x 3`."""
+        before, last = factors[-2:]
+        if last.kind == "number" and not last.font:
+            is_cross = before.text == "x" and len(factors) > 2 and factors[-3].kind == "number"
+            return before.kind == "number" or is_cross or (before.kind == "prime" and core(before).kind == "number")
+        if before.kind != "number" or "." not in before.text or last.kind != "name":
+            return False
+        has_exponent = self.texts[self.at] in ("+", "-") and self.texts[self.at + 1].isdigit()
+        return (last.text in ("e", "E") and has_exponent) or last.text.rstrip("}")[-1].isdigit()
 
     def differentiated(self) -> Node:
         """The operand of a derivative."""

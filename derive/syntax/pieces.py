@@ -106,10 +106,34 @@ def _without_system_braces(lexemes: Sequence[Lexeme]) -> Sequence[Lexeme]:
 
 def _cuts(lexemes: Sequence[Lexeme], at: int) -> bool:
     """Whether this separator ends a piece. A comma between digits may be a decimal one."""
-    if lexemes[at].text != "," or not 0 < at < len(lexemes) - 1:
+    if lexemes[at].text not in (",", ".") or not 0 < at < len(lexemes) - 1:
         return True
     before, comma, after = lexemes[at - 1 : at + 2]
+    if comma.text == ".":
+        return _is_full_stop(lexemes, at)
     return not (before.text.isdigit() and after.text.isdigit() and before.end == comma.start == after.start - 1)
+
+
+def _is_full_stop(lexemes: Sequence[Lexeme], at: int) -> bool:
+    """A point with mathematics hard on both sides of it may be a product or part of a number, so it must not cut."""
+    before, point, after = lexemes[at - 1 : at + 2]
+    if after.gap or is_words(before.text) or is_words(after.text) or before.text in (*SEPARATORS, r"\dots"):
+        return True
+    if after.text in OPERATORS:
+        return after.text == "+" or (after.text != "-" and before.text.isdigit())
+    is_first = at == 1 or lexemes[at - 2].text in (ROW_END, "&")
+    numbers_row = is_first and before.text.isdigit() and point.end < after.start and not after.text[0].isdigit()
+    return numbers_row or after.text in SEPARATORS or after.text in LINKS or after.text in spelling.CLOSERS
+
+
+def _goes_on_in_words(lexemes: Sequence[Lexeme], at: int) -> bool:
+    """Whether words carry on the arithmetic before them, as in `3 \\text{ out of } 4` or `a \\text{ + the rest}`."""
+    words, before = words_in(lexemes[at].text).strip(), lexemes[at - 1].text
+    if words.startswith("+") or (lexemes[at].gap < 2 and re.match(r"[-*/] ?(?:\d|[A-Za-z]?$)", words)):
+        return True
+    after = lexemes[at + 1].text if at + 1 < len(lexemes) else ""
+    is_between = before[-1].isdigit() and after[:1].isdigit() and words in spelling.BETWEEN_NUMBERS
+    return lexemes[at].gap < 2 and (is_between or words.partition(" ")[0] in spelling.ARITHMETIC)
 
 
 def _is_operand(words: Lexeme, before: Sequence[Lexeme]) -> bool:
@@ -141,6 +165,9 @@ def pieces_of(lexemes: Sequence[Lexeme]) -> Iterator[Piece]:
             continue
         if text in _CONNECTIVES and lexeme.gap:
             lexeme = lexeme._replace(text=(text := _CONNECTIVES[text]))
+        if is_words(text) and piece.lexemes and not awaits_operand(piece.lexemes) and _goes_on_in_words(lexemes, at):
+            piece.lexemes += [Lexeme(ROW_END, lexeme.start, lexeme.start), lexeme]  # which leaves the member unread
+            continue
         words = is_words(text) and not _is_operand(lexeme, piece.lexemes)
         cuts = text in SEPARATORS and text not in QUANTIFIERS and _cuts(lexemes, at)
         if piece.lexemes and (cuts or words or lexeme.gap == 2 or text in QUANTIFIERS):

@@ -5,13 +5,27 @@ from collections.abc import Sequence
 
 from derive.read.document import Token
 from derive.syntax import spelling
+from derive.syntax.brackets import partners
 from derive.syntax.decorations import after_space, argument_end
-from derive.syntax.lexemes import BEFORE_OPERAND, UNDEFINED_FONT, UNREAD_FONT, Lexeme, is_words
+from derive.syntax.lexemes import BEFORE_OPERAND, UNDEFINED_FONT, UNREAD_FONT, Lexeme, is_words, words_in
+from derive.syntax.numerals import read_number
 
 _LOOKBACK = 200  # lexemes
 _LEFT_TRANSPOSE = re.compile(r"(?:\{ ?\} ?)?\^ ?(?:t|\{ ?(?:t|\\mathrm ?\{?t\}?) ?(?:\\!)?\})")
 _DIFFERENTIALS = re.compile(r"[a-z]{0,3}?(?:d[a-zA-Z])*d[a-zA-Z]?")
-_FACTOR_STARTS = frozenset([*spelling.ACCENTS, "(", r"\left", r"\frac", r"\sqrt", r"\exp", r"\log", r"\nabla"])
+_DIGITS = frozenset("0123456789")
+_OPERATORS = frozenset([*spelling.OPERATORS.values(), *spelling.INTEGRALS, r"\ln", r"\sum", r"\prod", r"\nabla"])
+_FACTOR_STARTS = spelling.GREEK | spelling.BOLD | spelling.ACCENTS | _OPERATORS | {"(", "[", r"\{", r"\|", r"\left"}
+_FACTOR_STARTS |= {r"\frac", r"\sqrt", r"\binom", r"\mathbb", r"\mathcal", r"\mathrm", r"\operatorname"}
+_BEFORE_NUMBER = _OPERATORS | {"|", r"\|", r"\pm", r"\mp", r"\$", ":"}
+_IN_NUMERAL = re.compile(
+    r" ?(?:\\(?!frac|[dt]frac|sqrt|log|ln|exp|binom)[a-z]+[ {]*\d|\(\d+\)|[eE][-+]?\d)"
+)  # 1.\bar{3}
+_NO_FACTOR = re.compile(r"T(?![\w(^_])")  # NumPy's transpose
+_LABEL = re.compile(r" \([\d.]+[a-z]?\)")
+_OVERLONG = re.compile(r"-\d+(?:\.\d+)?|\d+\.\d+|\.\d+|\d\d+")
+_GLUED = re.compile(r"\d{1,2}(?![\w^!({]|\.\d|\\(?!cdot|times|right|le|ge|ne|quad|end)[A-Za-z{])")
+_OF_EVENTS = {"and": r"\cap", "or": r"\cup"}
 _LONE_BARS = {r"\rvert": "|", r"\rVert": r"\|"}
 _SIDED = {("left", "|"): r"\lvert", ("right", "|"): r"\rvert", ("left", r"\|"): r"\lVert", ("right", r"\|"): r"\rVert"}
 _SIDED |= {("left", "<"): r"\langle", ("right", ">"): r"\rangle", ("middle", "|"): r"\mid"}
@@ -39,6 +53,7 @@ class Scanner:
         self.out: list[Lexeme] = []
         self.gap = 0
         self.depth = 0
+        self.subscripts = 0  # how many hold the place
         self.tables: list[bool] = []  # for each open environment, whether it is a matrix
         self.lefts: list[tuple[int, str]] = []  # the place and the sign of each open \left
         self.notes: list[Sequence[Token]] = []
@@ -51,6 +66,8 @@ class Scanner:
     def emit(self, text: str, start: int, font: str = "") -> None:
         if text in _LONE_BARS and text.replace("r", "l", 1) not in self.unclosed():
             text = _LONE_BARS[text]
+        if is_words(text) and (sign := _OF_EVENTS.get(words_in(text).strip())) and self.is_in_probability():
+            text = sign
         if self.out and (pair := _PAIRS.get((self.out[-1].text, text))) and (text != "|" or self.doubles_bar()):
             text, (_, start, _, _, self.gap) = pair, self.out.pop()
         self.out.append(Lexeme(text, start, max(start, self.tokens[self.at - 1].end), font, self.gap))
@@ -67,6 +84,15 @@ class Scanner:
             if depth < 0:
                 break
         return texts
+
+    def is_in_probability(self) -> bool:
+        """Whether a bracket of P is open here, and an event has just ended."""
+        texts = [lexeme.text for lexeme in self.out[-_LOOKBACK:]]
+        closers = partners(texts)
+        opened = (at for at in range(1, len(texts)) if texts[at] in ("(", "[") and at not in closers)
+        return any(texts[at - 1] in ("P", r"\mathbb{P}") for at in opened) and not (
+            self.awaits_operand() or is_words(texts[-1])
+        )
 
     def doubles_bar(self) -> bool:
         """Whether a second bar makes `\\|` of the first, which it does not in `|a||b|` or `E[X | |Y|]`."""
@@ -86,21 +112,79 @@ class Scanner:
     def skip(self, text: str) -> None:
         self.at += self.peek() == text
 
+    def number(self, token: Token, font: str, alone: bool) -> None:
+        text, is_certain = token.text, True
+        if not alone and self.texts[self.at] not in ("}", ""):
+            in_brackets = "," in self.texts[self.at : self.at + 3] and not spelling.OPENERS.isdisjoint(self.unclosed())
+            text, length, is_certain = read_number(self.texts, self.at - 1, in_brackets=in_brackets)
+            self.at += length - 1
+        self.symbol(text, token.start, font if is_certain else UNREAD_FONT)
+
+    def symbol(self, text: str, start: int, font: str) -> None:
+        if font in spelling.ALPHABETS:
+            text, font = f"{font}{{{text}}}", ""
+        self.emit(text, start, font)
+
+    def is_decimal_point(self) -> bool:
+        """Whether the point just read starts a number. The one in `(a + b).5` may as well be a product."""
+        if self.texts[self.at] not in _DIGITS:
+            return False
+        is_apart = self.texts[self.at - 2] in (" ", r"\,", *spelling.GAPS)
+        return is_apart or self.awaits_operand() or self.out[-1].text in _BEFORE_NUMBER
+
+    def overlong_argument(self) -> bool:
+        """Reads the script of `A^-1` or `2^10`, of which TeX takes one token though the author meant them all."""
+        self.peek()
+        first, ahead = self.at, "".join(text if len(text) == 1 else "?" for text in self.texts[self.at : self.at + 12])
+        base, sign = ("", "", *(lexeme.text for lexeme in self.out[-3:-1]))[-2:]
+        match = _OVERLONG.match(ahead) or (re.match(r"-[\w?(]", ahead) if (base, sign) == ("e", "^") else None)
+        is_square = sign == "^" and not base[:1].isdigit() and re.match(r"2\d[a-zA-Z?(]", ahead)
+        if match is None or is_square or (base == r"\log" and ahead[0] == "2"):  # `\sigma^22\pi`, `\log_23`
+            return False
+        if sign == "^" and re.fullmatch(r"-\d", match[0]):
+            for text in match[0]:
+                self.at += 1
+                self.emit(text, self.tokens[self.at - 1].start)
+        else:
+            self.at += match.end()
+            self.unread(first)
+        return True
+
+    def glued_digits(self) -> str:
+        """The digits that end a name typed as in code, such as `x1`. Those of `n2^n` or `a2b` are a factor."""
+        if self.subscripts or self.texts[self.at] not in _DIGITS:
+            return ""
+        match = _GLUED.match("".join(self.texts[self.at : self.at + 8]))
+        return match[0] if match else ""
+
+    def starts_operand(self, at: int) -> bool:
+        text = self.texts[after_space(self.texts, at)]
+        return (len(text) == 1 and text.isalnum()) or spelling.SIGNS.get(text, text) in _FACTOR_STARTS
+
+    def is_mark_in_use(self) -> bool:
+        """Whether the box or triangle just read is a symbol or a sign, and does not end a proof or start a comment."""
+        after = self.peek()
+        is_operand = after in ("+", "-", "=", "^", "_", *spelling.BINARY) and not self.gap
+        is_sign = self.gap < 2 and self.starts_operand(self.at) and after not in spelling.UPRIGHT
+        return bool(self.out) and (is_operand or is_sign)
+
     def awaits_operand(self) -> bool:
         return not self.out or self.out[-1].text in BEFORE_OPERAND
 
     def is_product_dot(self) -> bool:
         """Whether a full stop stands between two factors, as in `a.b` or `a . b`, and does not end a sentence."""
-        after = self.texts[after_space(self.texts, self.at)]
         if self.awaits_operand() or self.out[-1].text in (".", "..", r"\dots") or is_words(self.out[-1].text):
             return False
-        is_factor = (
-            (len(after) == 1 and after.isalpha())
-            or after in spelling.GREEK
-            or after in spelling.BOLD
-            or after in _FACTOR_STARTS
-        )
-        return is_factor and (self.texts[self.at] != " " or self.texts[self.at - 2] == " ")
+        ahead = "".join(self.texts[self.at : self.at + 8])
+        before = self.out[-1].text
+        if before == "0" or (_IN_NUMERAL if before.isdigit() else _NO_FACTOR).match(ahead):
+            return False
+        if (
+            self.texts[self.at] == " " and self.texts[self.at - 2] != " "
+        ):  # a full stop, unless it stands between brackets
+            return before in (")", "}") and ahead.startswith((" (", r" \left", r" \frac")) and not _LABEL.match(ahead)
+        is_number = self.texts[after_space(self.texts, self.at)] in _DIGITS
+        return self.starts_operand(self.at) and not is_number
 
     def left_transpose(self, token: Token) -> bool:
         """Reads the French `{}^t A`, or a `^t` that has nothing before it to stand on."""

@@ -115,6 +115,9 @@ OPERATORS = _table(
     }
 )
 
+# Operators only before a bracket, or set apart as a word.
+CAPITALISED = {word: OPERATORS[word.lower()] for word in _set("Ln LN LOG Sin Cos Tan Tanh")}
+
 # Names of several letters that take their argument as any function does.
 WORDS = _table(
     {
@@ -156,11 +159,18 @@ CONNECTIVES = (
 SPOKEN = {"times": r"\times", "plus": "+", "minus": "-", "mod": r"\bmod", "subjectto": r"\text{ subject to }"}
 SPOKEN |= {"suchthat": r"\text{ such that }"}
 ABBREVIATIONS = {"s.t.": "subject to"} | {short: short for short in _set("i.e. e.g. a.s. i.i.d. w.r.t. vs. resp.")}
+# Words that go on with the expression before them, which therefore has no value without them.
+ARITHMETIC = _set("""
+    over divided multiplied times plus minus squared cubed factorial choose raised per percent percentage hundred
+    thousand million billion trillion
+""")
+BETWEEN_NUMBERS = frozenset({"to", "in", "of", "out of", "by", "x"})
 SHORT_FUNCTIONS = _set("sum std avg abs len pdf cdf pmf cor")  # before a bracket, these are no product of three letters
 
 BOLD = _set(r"""
     \mathbf \boldsymbol \bm \pmb \bold \vec \mathbfit \symbf \underline \overrightarrow \mb \mat \vect \bs \vb
 """)
+UNDEFINED_FONTS = _set(r"\b \v \m \bb \bv \mbf \vct \mtx")  # macros that are not defined, but named as fonts are
 UPRIGHT = frozenset([r"\mathrm", r"\mathsf", r"\mathit", r"\mathtt", r"\operatorname", r"\mathop", r"\mathnormal"])
 TEXT = _set(r"""
     \text \textrm \textit \textsf \texttt \textnormal \textup \mbox \hbox \textbf \emph \textsc
@@ -201,9 +211,10 @@ SIZERS = frozenset(
 IGNORED = _set(r"""
     \, \! \: \> \limits \nolimits \displaystyle \textstyle \scriptstyle \scriptscriptstyle \nonumber \notag \tiny
     \small \large \Large \LARGE \huge \scriptsize \footnotesize \normalsize \Huge \medspace \thickspace \negthinspace
-    \boldmath \footnotemark \thinspace \hline \qed \qedhere \square \blacksquare \Box \blacktriangleright
-    \triangleright \checkmark \allowbreak \hfill \strut \mathstrut \relax \non \nn \nonum \eqno \/ $
+    \boldmath \footnotemark \thinspace \hline \qed \qedhere \checkmark \allowbreak \hfill \strut \mathstrut \relax
+    \non \nn \nonum \eqno \/ $
 """)
+END_MARKS = _set(r"\square \blacksquare \Box \blacktriangleright \triangleright")
 GAPS = {"\\ ": 1, "\\\n": 1, "~": 1, r"\;": 1, r"\space": 1, r"\enspace": 1, r"\quad": 2, r"\qquad": 2}
 
 MATRICES = _set(r"""
@@ -245,6 +256,7 @@ NOT_NAMES = (
     \swarrow \longmapsto \hookrightarrow \rightharpoonup \rightleftharpoons \leftrightarrows \rightrightarrows
     \nrightarrow \nRightarrow \nexists \complement \Im \sideset \tikz
     """)
+    | END_MARKS
     | RELATIONS
     | ARROWS
     | OPENERS

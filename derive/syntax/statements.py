@@ -21,7 +21,7 @@ from derive.syntax.pieces import (
     texts_of,
 )
 
-_EQUATION_NUMBER = re.compile(r"[(\[](\d[\d.]*[a-z']?|\*+|[ivx]+|\\dagger)[)\]]")
+_EQUATION_NUMBER = re.compile(r"[(\[]([1-9][\d.]*[a-z']?|\*+|[ivx]+|\\dagger)[)\]]")
 _ROW_LABEL = re.compile(r"\(?(\d[\d.]*|[a-h]|[ivx]+)\)")
 _LONE_WORD = re.compile(r"\\mathrm\{([A-Za-z]{3,})\}")
 _CONTINUING = LINKS | OPERATORS
@@ -182,7 +182,10 @@ class _Builder:
         if is_beside and ends_row and (word := _lone_word(piece.lexemes)):
             self.found.append(Words(word, aside=True))
             return True
-        if is_beside and texts[0] in ("|", r"\mid") and texts.count(texts[0]) % 2:  # `| \cdot 2`: what is done next
+        if is_beside and len(texts) == 1 and texts[0].startswith(r"\textcircled"):
+            return True
+        is_bar = texts[0] in ("|", r"\mid") and texts.count(texts[0]) % 2 and texts[1:2] not in (["_"], ["^"])
+        if is_beside and is_bar:  # `| \cdot 2`: what is done next
             self.in_remark = True
             return True
         if is_beside and texts[0] == r"\dots" and _EQUATION_NUMBER.fullmatch("".join(texts[1:])):
@@ -198,7 +201,8 @@ class _Builder:
             return is_opened
         inside = piece.lexemes[1:closer]
         is_wordy = any(map(is_words, texts)) or bool(_lone_word(inside))
-        is_note = is_wordy or has_link(inside) or (is_beside and piece.after == "&" and ends_row)
+        is_sum = not {"+", "-"}.isdisjoint(texts[2:closer]) and piece.column == self.pieces[at - 1].column + 1
+        is_note = is_wordy or has_link(inside) or (is_beside and piece.after == "&" and ends_row and not is_sum)
         if closer < len(texts) - 1 or not is_note or (piece.starts_row and not is_wordy):
             return False
         if not self.is_aside and inside and inside[0].text not in LINKS:

@@ -9,7 +9,7 @@ KNOWN_WORD = re.compile("|".join(sorted({*spelling.OPERATORS, *spelling.WORDS} -
 
 def operator_at_start(letters: str, *, is_applied: bool) -> str:
     """The operator that is typed without its backslash, as in `logx`. `true`, `supp` and `Pred` start with none."""
-    if is_applied and letters in spelling.SHORT_FUNCTIONS:
+    if is_applied and (letters in spelling.SHORT_FUNCTIONS or letters in spelling.CAPITALISED):
         return letters
     known = KNOWN_WORD.match(letters)
     if known is None or letters == "cost":
@@ -25,4 +25,9 @@ def as_words(content: str) -> str:
 
 
 def named(word: str) -> str:
-    return spelling.OPERATORS.get(word) or spelling.WORDS.get(word) or rf"\mathrm{{{word}}}"
+    return (
+        spelling.OPERATORS.get(word)
+        or spelling.CAPITALISED.get(word)
+        or spelling.WORDS.get(word)
+        or rf"\mathrm{{{word}}}"
+    )
