@@ -123,16 +123,20 @@ def _number(ctx: Context, node: Node) -> Term:
 
 
 def _product(ctx: Context, factors: tuple[Node, ...]) -> Term:
-    """A whole number before a proper fraction may be added to it, as in two and a half."""
     terms = [ctx.term(factor) for factor in factors]
-    digits = [part.text for part in (factors[0], *factors[-1].args) if part.kind == "number"]
-    if len(factors) == 2 and factors[1].kind == "frac" and len(digits) == 3 and all(map(str.isdigit, digits)):
-        if int(digits[1]) < int(digits[2]) and ctx.reading.opts("mixed number", "", 1):
-            ctx.reading.assume(
-                messages.BY_CUSTOM.format(f"{digits[0]}{shown(factors[1])} = {digits[0]} + {shown(factors[1])}")
-            )
-            return t.add(*terms)
+    if _is_mixed_number(factors) and ctx.reading.opts("mixed number", "", 1):
+        whole, part = map(shown, factors)
+        ctx.reading.assume(messages.BY_CUSTOM.format(f"{whole}{part} = {whole} + {part}"))
+        return t.add(*terms)
     return products.product(ctx, list(zip(factors, terms, strict=True)))
+
+
+def _is_mixed_number(factors: tuple[Node, ...]) -> bool:
+    """A whole number before a proper fraction, as in two and a half."""
+    if len(factors) != 2 or factors[1].kind != "frac":
+        return False
+    whole, above, below = (part.text for part in (factors[0], *factors[1].args))
+    return all(map(str.isdigit, (whole, above, below))) and (len(above), above) < (len(below), below)
 
 
 def _raised_plus(ctx: Context, node: Node) -> Term:

@@ -119,7 +119,8 @@ class Guesses(Letters):
             return self.guess(moved, self.key(moved))
         shape = self.scope.shape(name) if not key.endswith("()") else None
         if shape and shape[1].origin != "guessed":
-            return shape[0].kind
+            is_stale = not self.scope.is_declared(name) and self._is_shown_scalar(name, key)
+            return "scalar" if is_stale else shape[0].kind
         if key in self.kinds:
             return self.kinds[key]
         if shape:
@@ -150,7 +151,7 @@ class Guesses(Letters):
         if kind == "scalar":
             return kind
         is_entry = has_two_digits(name) and not name.is_capital and kind != "matrix"
-        if (is_entry or name.key in self._scalars) and not (name.bold or self._is_marked(name, key)):
+        if self._is_shown_scalar(name, key) or (is_entry and not (name.bold or self._is_marked(name, key))):
             return "scalar"
         if kind != "matrix" or name.indices:
             return kind
@@ -158,6 +159,9 @@ class Guesses(Letters):
         return (
             "vector" if (is_small or name.letter in customs.letters("vectors")) and self._is_marked(name, key) else kind
         )
+
+    def _is_shown_scalar(self, name: Name, key: str) -> bool:
+        return name.key in self._scalars and not (name.bold or self._is_marked(name, key))
 
     def _is_marked(self, name: Name, key: str) -> bool:
         return key in self.transposed or self.is_plainly_array(name)
@@ -297,7 +301,7 @@ class Guesses(Letters):
                 name is not None and (shape := self.scope.shape(name)) is not None and shape[1].origin == "guessed"
             )
             if (known is None or (is_guessed and known == "scalar" and key not in self._scalars)) and (
-                key in self.transposed or not _is_usually_scalar(node)
+                key in self.transposed or not is_usually_scalar(node)
             ):
                 self.kinds[key] = kind
                 return True
@@ -318,7 +322,7 @@ class Guesses(Letters):
             case "big" | "integral":
                 return node.text != STACK and self._push(node.args[2], kind)
             case "product" if self._kind(node) is None:
-                return any(self._push(factor, kind) for factor in reversed(node.args) if not _is_usually_scalar(factor))
+                return any(self._push(factor, kind) for factor in reversed(node.args) if not is_usually_scalar(factor))
             case _:
                 return False
 
@@ -327,9 +331,9 @@ def _term_name(term: Node) -> Name | None:
     return name_of(term.args[0] if term.kind == "neg" else term)
 
 
-def _is_usually_scalar(node: Node) -> bool:
+def is_usually_scalar(node: Node) -> bool:
     name = name_of(node)
     if name is None:
-        return False
+        return is_call(node) and innermost(node.args[0]).text in ("p", "P")
     is_response = name.stem == "Y" and not name.bold and [index.text for index in name.indices] == ["i"]
     return is_response or name.letter in customs.letters("scalars")

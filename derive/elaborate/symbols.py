@@ -21,6 +21,7 @@ from derive.resolve.hypotheses import Holds, Kind
 from derive.resolve.names import (
     CONSTANT,
     Name,
+    is_identity,
     is_index_letter,
     is_label,
     letter,
@@ -65,11 +66,7 @@ def _constant(ctx: Context, name: Name) -> Term | None:
         declared = scope.shape(name) if scope.is_declared(name) else None
         return ones(ctx, size_in(name.indices[0]) if name.indices else declared[0].rows if declared else None)
     is_declared = scope.is_declared(name)
-    if (
-        name.stem in ("I", r"\mathrm{Id}", r"\mathbb{I}")
-        and len(name.indices) < 2
-        and not next(scope.definitions(name.stem), None)
-    ):
+    if is_identity(name) and len(name.indices) < 2 and not next(scope.definitions(name.stem), None):
         usually = (
             usage.is_linear
             or name.bold

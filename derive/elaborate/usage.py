@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from derive.elaborate.fitting import Symbol, fitted
-from derive.elaborate.guessing import Guesses
+from derive.elaborate.guessing import Guesses, is_usually_scalar
 from derive.elaborate.letters import outside_moments
 from derive.resolve import customs
 from derive.resolve.hypotheses import Kind
-from derive.resolve.names import Name, innermost, is_call, name_of
+from derive.resolve.names import Name, innermost, is_call, is_identity, name_of
 from derive.resolve.scope import Scope
 from derive.syntax.tree import Node
 
 __all__ = ["Usage", "outside_moments"]
-
-_IDENTITIES = ("I", r"\mathrm{Id}", r"\mathbb{I}", r"\mathbb{0}")
 
 
 class Usage(Guesses):
@@ -53,7 +51,7 @@ class Usage(Guesses):
         name, key = name_of(node), self.key_at(node)
         if is_call(node):
             name = name_of(node.args[0]) or name_of(innermost(node.args[0]))
-        if name is None or key is None or name.stem in _IDENTITIES:
+        if name is None or key is None or is_identity(name) or name.stem == r"\mathbb{0}":
             return None
         label, kind = self._label(name, key), self.likeliest(name, key)
         if name.stem == r"\mathbb{1}" and not is_call(node):
@@ -63,10 +61,6 @@ class Usage(Guesses):
         costs: dict[Kind, float] = {"scalar": 1}
         if kind != "scalar" and self.looks_like_array(name, key, is_forced=True):
             costs = {}
-        if self.is_linear and name.letter not in customs.letters("scalars") | customs.letters("indices") - {
-            "s",
-            "t",
-            "m",
-        }:
+        if self.is_linear and not is_usually_scalar(node) and name.letter not in ("i", "j", "k"):
             costs |= {"vector": 1.2, "matrix": 1.2 if name.is_capital else 2.5}
         return Symbol(label, kind, tuple((other, cost) for other, cost in costs.items() if other != kind))

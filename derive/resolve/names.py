@@ -15,6 +15,7 @@ MOMENTS = frozenset((EXPECTATION, VARIANCE, COVARIANCE))
 CALL = "call"  # the text of a product that is a name and a bracket, and so may be a function at its arguments
 
 _LETTER = re.compile(r"(?:\\(?:hat|tilde|bar|check|dot|ddot|breve)\{)*(\\math\w+\{\w+\}|\\[A-Za-z]+|[A-Za-z])")
+_BOLD_MACRO = re.compile(r"\\(?:b[fm]?|m)[A-Z]")
 _ESTIMATE = re.compile(r"\\(?:hat|tilde)\{(.*)\}$|(.*)\^\*$")
 
 
@@ -33,8 +34,13 @@ class Name:
         return found[1] if found else self.stem
 
     @cached_property
+    def plain_letter(self) -> str:
+        """The X of a macro such as `\\bX`, which is not defined but is named as a bold capital is."""
+        return self.letter[-1] if _BOLD_MACRO.fullmatch(self.letter) else self.letter
+
+    @cached_property
     def is_capital(self) -> bool:
-        return self.letter.removeprefix(r"\mathcal{").lstrip("\\")[:1].isupper()
+        return self.plain_letter.removeprefix(r"\mathcal{").lstrip("\\")[:1].isupper()
 
     @cached_property
     def text(self) -> str:
@@ -71,6 +77,11 @@ class Name:
             ours == theirs or (is_index_letter(ours) and not is_label(theirs))
             for ours, theirs in zip(self.indices, other.indices, strict=True)
         )
+
+
+def is_identity(name: Name) -> bool:
+    """Whether it is spelt as the identity matrix is."""
+    return name.stem == name.letter and name.plain_letter in ("I", r"\mathrm{Id}", r"\mathbb{I}")
 
 
 def is_index_letter(node: Node) -> bool:

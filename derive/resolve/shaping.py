@@ -49,7 +49,7 @@ def shaped(node: Node, *, e_is_function: bool = False) -> Node:
 
 
 def _average(node: Node) -> Node | None:
-    """`\\langle f \\rangle_{p(x)}` as the expectation that it is. Without a distribution, the brackets may be anything."""
+    """`\\langle f \\rangle_{p(x)}` as an expectation. Without a distribution, the brackets may be anything."""
     if node.kind != "sub" or node.args[0].kind != "inner" or len(node.args[0].args) != 1:
         return None
     body, law = node.args[0].args[0], node.args[1]
@@ -69,7 +69,8 @@ def _paired(factors: list[Node], e_is_function: bool) -> list[Node]:
             and bracket.kind == "group"
             and (_may_be_function(before) or _is_indicator(before, bracket))
         ):
-            if innermost(before).text == "E" and before.kind != "prime" and not (e_is_function and bracket.text == "("):
+            is_function = bracket.text == "(" and (e_is_function or len(bracket.args) > 1)  # as an energy E(v, h) is
+            if innermost(before).text == "E" and before.kind != "prime" and not is_function:
                 before = with_innermost(before, innermost(before).with_text(EXPECTATION))
             pair = Node("product", (before, bracket), CALL, span=joined("product", [before, bracket]).span)
             paired[-1] = with_innermost(factor, pair)

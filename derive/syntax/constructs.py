@@ -23,6 +23,16 @@ def root(parser: Parser, first: int) -> Node:
     return parser.make("sqrt", first, parser.inside(parser.argument(), words_are_names=True))
 
 
+def complement(parser: Parser, first: int) -> Node:
+    """Within a probability, `\\neg A` is the event `A^c`."""
+    if not parser.fence or {"P", "p", r"\mathbb{P}"}.isdisjoint(parser.texts[:first]):
+        raise parser.refusal(first)
+    event = parser.factor()
+    if parser.starts_factor():  # it may be of the whole product
+        raise parser.refusal(first)
+    return parser.make("sup", first, event, parser.make("name", first, text="c"))
+
+
 def binomial(parser: Parser, first: int) -> Node:
     return parser.make("binomial", first, parser.inside(parser.argument()), parser.inside(parser.argument()))
 

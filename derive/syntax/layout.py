@@ -1,5 +1,6 @@
 """Splits a formula into chains and words, undoing the rows and columns that only lay it out."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,8 @@ from derive.syntax.tree import Node
 
 __all__ = ["Chain", "Member", "Words", "split", "unreadable"]
 
+_PAIR = re.compile(r"(?:=|\\approx)[(\[]-?[\d.]+,-?[\d.]+[)\]]\\implies")
+_ARITHMETIC = frozenset([*"+-*/()^{}", r"\pm", r"\times", r"\cdot", r"\frac", r"\sqrt"])
 _END = Lexeme(r"\implies", 0, 0)
 
 
@@ -81,6 +84,7 @@ def _chains(statement: list[Lexeme], *, is_aside: bool) -> Iterator[Chain | Word
     texts = texts_of(statement)
     links = [at for at, text in enumerate(texts) if text in LINKS]
     levels = depths(texts) if len(links) > 1 else [0] * len(texts)
+    has_intervals = r"\pm" in texts and (texts.count(r"\pm") > 1 or bool(_PAIR.search("".join(texts))))
     members: list[Member] = []
     remarks: list[Statement | Words] = []
     arrow: Lexeme | None = None
@@ -93,6 +97,7 @@ def _chains(statement: list[Lexeme], *, is_aside: bool) -> Iterator[Chain | Word
             side = side[length:]
         if side:
             side = _without_remark(side, remarks if not is_aside else [])
+            side = _as_interval(side) if has_intervals else side
             members.append(_member(sign, side, is_inner=sign is not None and texts[at] in spelling.RELATIONS))
         elif sign and sign.text != texts[at]:
             members.append(Member(sign.text, Span(sign.start, sign.end), sign.start, None, messages.ENDS_EARLY))
@@ -164,6 +169,18 @@ def _member(sign: Lexeme | None, side: list[Lexeme], *, is_inner: bool) -> Membe
     if is_inner and node.kind == "binary" and _joins_relations(node):
         node = unread(side)
     return Member(text, span, start, node)
+
+
+def _as_interval(side: list[Lexeme]) -> list[Lexeme]:
+    """`3 \\pm 2`, in numbers alone, as the pair of its two ends."""
+    texts = texts_of(side)
+    if texts.count(r"\pm") != 1 or not all(text in _ARITHMETIC or text[0].isdigit() for text in texts):
+        return side
+    at, start, end = texts.index(r"\pm"), side[0].start, side[-1].end
+    if not at or depths(texts)[at]:
+        return side
+    lower, upper = ([*side[:at], side[at]._replace(text=sign), *side[at + 1 :]] for sign in "-+")
+    return [Lexeme("(", start, start), *lower, Lexeme(",", end, end), *upper, Lexeme(")", end, end)]
 
 
 def _with_limits_opened(side: list[Lexeme]) -> list[Lexeme]:

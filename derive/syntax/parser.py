@@ -401,6 +401,8 @@ _RULES: dict[str, Callable[[Parser, int], Node]] = {
     r"\frac": operators.fraction,
     r"\nabla": operators.nabla,
     r"\sqrt": constructs.root,
+    r"\neg": constructs.complement,
+    r"\lnot": constructs.complement,
     r"\binom": constructs.binomial,
     r"\underbrace": constructs.brace,
     r"\left.": Parser.restricted,

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from derive.read.tokens import tokenize
 from derive.syntax.layout import Chain, Words, split
 from derive.syntax.printer import latex
+from derive.syntax.tree import walk
 
 
 def shown(item):
@@ -71,10 +72,67 @@ def shown(item):
             r"a = b | c = d | \implies e = f",
         ),
         ("^t", "?"),
+        (r"p = {3 \choose 3} .5^3", r"p = \binom{3}{3} 0.5^3"),
+        (r"p = \log .5", r"p = \log 0.5"),
+        (r"p = c.\sum_i x_i", r"p = c \cdot \sum_{i} x_i"),
+        (r"p = (a + b). (c + d)", r"p = (a + b) \cdot (c + d)"),
+        (r"p = a. \quad q = b", "p = a | q = b"),
+        (r"1. p = a", "1 | p = a"),
+        (r"p = Ln(x) + Ln y", r"p = \log(x) + \log y"),
+        (r"p = A^-1 + \sigma^22\pi + \frac12", r"p = A^{-1} + \sigma^2 2 \pi + \frac{1}{2}"),
+        (r"p = x1 + n2^n + a_{i1}", r"p = \mathrm{x1} + n 2^n + a_{i 1}"),
+        (r"p = 3 \hspace{1mm} (2)", "p = 3 (2)"),
+        (r"p = f \quad \Big|_{x = 0}", r"p = \left. f \right|_{x = 0}"),
+        (r"p = x^2 - x \Big]_0^1", r"p = \left. x^2 - x \right|_{0}^{1}"),
+        (r"p &= a & \textcircled{1} \\ &= b \quad \square", "p = a = b"),
+        (r"P(A \text{ and } B) = P(+ \mid \neg D)", r"P (A \cap B) = P (\mathrm{positive} \mid D^c)"),
+        (r"3 \pm 2 = (1, 5)", "(3 - 2, 3 + 2) = (1, 5)"),
     ],
 )
 def test_items(source, found):
     assert " | ".join(map(shown, split(tokenize(source)))) == found
+
+
+@pytest.mark.parametrize(
+    "member",
+    [
+        r"0.\underbrace{999}_{3}7",
+        r"0.\overline{3}",
+        r"0.1\bar{6}",
+        r"0.(3)",
+        r"0.\,25",
+        r"1.\mathbf{5}",
+        r"(a + b).5",
+        r"a. b",
+        r"a.-1",
+        r"A .* B",
+        r"X.T",
+        r"5.e-3",
+        r"1e+5",
+        r"1.5 e-3",
+        r"1'000",
+        r"2 x 3",
+        r"2^10",
+        r"x^0.5",
+        r"e^-x",
+        r"\sqrt 10",
+        r"log10(x)",
+        r"3 \text{ out of } 4",
+        r"3 \text{ divided by } 4",
+        r"5 \text{ per cent}",
+        r"2.5 \text{ million people}",
+        r"n \text{-} 1",
+        r"a \quad \text{+ the rest}",
+        r"a & (b + c)",
+        r"\Box + 1",
+        r"a \triangleright b",
+        r"1 + x^2 \Big]_0^1",
+    ],
+)
+def test_a_member_is_unread_and_not_cut_short(member):
+    (chain,) = split(tokenize(f"p = {member}"))
+    node = chain.members[-1].node
+    assert node is None or any(part.kind == "unread" for part in walk(node))
 
 
 PIECES = r"""
