@@ -53,13 +53,13 @@ class Context:
     count: int = 0
 
     def __post_init__(self) -> None:
-        if _REFIT in self.reading.taken:
+        if _REFIT in self.reading.taken and not self.reading.slip:  # a slip is not alleged on mended guesses
             self.usage.refit()
 
-    def offer_refit(self) -> None:
+    def offer_refit(self, cost: float) -> None:
         """Offers one move that mends all the guessed kinds, unless some were already chosen singly."""
         if all(choice.topic not in ("kind", "refit") for choice in self.reading.taken) and self.usage.mending:
-            self.reading.opts(*_REFIT, 0.05)
+            self.reading.opts(*_REFIT, cost)
 
     @property
     def scope(self) -> Scope:
@@ -113,7 +113,7 @@ class Context:
 
     def clash(self, message: str, *parts: tuple[Node, Term]) -> Clash:
         """The message takes each part's text and shape in turn."""
-        self.offer_refit()
+        self.offer_refit(0.05)
         filled = [text for node, term in parts for text in (shown(node), self.shape_text(term))]
         stems = frozenset(name.stem for node, _ in parts for name in names_in(node))
         stems |= {part.text for node, _ in parts for part in walk(node) if part.kind == "unread"}

@@ -53,6 +53,9 @@ def term_of(ctx: Context, node: Node) -> Term:
         case "group" if node.font == NAMED:
             ctx.abbreviations.append(ctx.term(args[0]))
             return ctx.abbreviations[-1]
+        case "group" if _is_plain_tuple(ctx, node):
+            ctx.reading.leave_open(messages.IS_A_LIST)
+            return matrices.written_out(ctx, node, [args])
         case "group":
             if len(args) > 1:
                 return matrices.listed(ctx, node)
@@ -120,6 +123,13 @@ def _number(ctx: Context, node: Node) -> Term:
     if node.text == "1" and node.font not in ("", r"\mathrm"):
         return symbols.ones(ctx)
     return t.number(Fraction(node.text))
+
+
+def _is_plain_tuple(ctx: Context, node: Node) -> bool:
+    """An interval or a point in a statement of numbers alone, where nothing turns on its being a row or a column."""
+    if len(node.args) < 2 or node.text not in ("(", "[") or ctx.usage.names or ctx.usage.is_linear:
+        return False
+    return all(item.kind not in ("relation", "given", "words") for item in node.args)
 
 
 def _product(ctx: Context, factors: tuple[Node, ...]) -> Term:

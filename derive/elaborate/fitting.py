@@ -161,6 +161,8 @@ class _Kinds:
         if node.kind == "frac" or node.text == "/":
             self.require(right, "scalar")
             return self.of(left)
+        if node.text == r"\odot":
+            return self.alike(node.args)
         kinds = self.of(left), self.of(right)
         if kinds[0] is None or kinds[1] is None or node.text not in (r"\cdot", r"\times", "*"):
             return None

@@ -146,7 +146,7 @@ def power(ctx: Context, base_node: Node, base: Term, exponent: Term, node: Node)
     if not base.is_matrix:
         if value != 2:
             return _unknown_power(ctx, base_node, base, exponent, node)
-        ctx.offer_refit()
+        ctx.offer_refit(1.5)
         ctx.reading.leave_open(messages.SQUARE_OF_VECTOR.format(shown(base_node)))
         is_entrywise = ctx.reading.opts("entrywise square", "", 1.5)
         return t.hadamard(base, base) if is_entrywise else t.inner(base, base)

@@ -51,7 +51,7 @@ class Usage(Guesses):
         name, key = name_of(node), self.key_at(node)
         if is_call(node):
             name = name_of(node.args[0]) or name_of(innermost(node.args[0]))
-        if name is None or key is None or is_identity(name) or name.stem == r"\mathbb{0}":
+        if name is None or key is None or (is_identity(name) and not is_call(node)) or name.stem == r"\mathbb{0}":
             return None
         label, kind = self._label(name, key), self.likeliest(name, key)
         if name.stem == r"\mathbb{1}" and not is_call(node):

@@ -25,7 +25,7 @@ def root(parser: Parser, first: int) -> Node:
 
 def complement(parser: Parser, first: int) -> Node:
     """Within a probability, `\\neg A` is the event `A^c`."""
-    if not parser.fence or {"P", "p", r"\mathbb{P}"}.isdisjoint(parser.texts[:first]):
+    if not parser.is_in_probability():
         raise parser.refusal(first)
     event = parser.factor()
     if parser.starts_factor():  # it may be of the whole product

@@ -154,8 +154,13 @@ class Parser(Cursor):
             node = self.make("relation", first, node, self.sum(), text=sign)
         raise NestingError(node.span)
 
+    def is_in_probability(self) -> bool:
+        return bool(self.fence) and not {"P", "p", r"\mathbb{P}"}.isdisjoint(self.texts[: self.at])
+
     def at_outcome(self) -> bool:
-        if self.texts[self.at] not in _OUTCOMES or self.texts[self.at + 1] not in _AFTER_OUTCOME or not self.fence:
+        if self.texts[self.at] not in _OUTCOMES or self.texts[self.at + 1] not in _AFTER_OUTCOME:
+            return False
+        if not self.is_in_probability():
             return False
         return self.texts[self.at + 1] != "|" or sum(self.texts[at] == "|" for at in self.level(self.at)) == 1
 

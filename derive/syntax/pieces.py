@@ -131,6 +131,9 @@ def _goes_on_in_words(lexemes: Sequence[Lexeme], at: int) -> bool:
     words, before = words_in(lexemes[at].text).strip(), lexemes[at - 1].text
     if words.startswith("+") or (lexemes[at].gap < 2 and re.match(r"[-*/] ?(?:\d|[A-Za-z]?$)", words)):
         return True
+    first = re.match(r"\(?(?:in |per )?([a-z]+?)s?\b", words)
+    if first and first[1] in spelling.SCALES and before[-1].isdigit():
+        return True
     after = lexemes[at + 1].text if at + 1 < len(lexemes) else ""
     is_between = before[-1].isdigit() and after[:1].isdigit() and words in spelling.BETWEEN_NUMBERS
     return lexemes[at].gap < 2 and (is_between or words.partition(" ")[0] in spelling.ARITHMETIC)

@@ -25,7 +25,6 @@ _NO_FACTOR = re.compile(r"T(?![\w(^_])")  # NumPy's transpose
 _LABEL = re.compile(r" \([\d.]+[a-z]?\)")
 _OVERLONG = re.compile(r"-\d+(?:\.\d+)?|\d+\.\d+|\.\d+|\d\d+")
 _GLUED = re.compile(r"\d{1,2}(?![\w^!({]|\.\d|\\(?!cdot|times|right|le|ge|ne|quad|end)[A-Za-z{])")
-_OF_EVENTS = {"and": r"\cap", "or": r"\cup"}
 _LONE_BARS = {r"\rvert": "|", r"\rVert": r"\|"}
 _SIDED = {("left", "|"): r"\lvert", ("right", "|"): r"\rvert", ("left", r"\|"): r"\lVert", ("right", r"\|"): r"\rVert"}
 _SIDED |= {("left", "<"): r"\langle", ("right", ">"): r"\rangle", ("middle", "|"): r"\mid"}
@@ -66,8 +65,8 @@ class Scanner:
     def emit(self, text: str, start: int, font: str = "") -> None:
         if text in _LONE_BARS and text.replace("r", "l", 1) not in self.unclosed():
             text = _LONE_BARS[text]
-        if is_words(text) and (sign := _OF_EVENTS.get(words_in(text).strip())) and self.is_in_probability():
-            text = sign
+        if is_words(text) and words_in(text).strip() == "and" and self.is_in_probability():
+            text = r"\cap"
         if self.out and (pair := _PAIRS.get((self.out[-1].text, text))) and (text != "|" or self.doubles_bar()):
             text, (_, start, _, _, self.gap) = pair, self.out.pop()
         self.out.append(Lexeme(text, start, max(start, self.tokens[self.at - 1].end), font, self.gap))

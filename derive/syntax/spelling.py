@@ -159,11 +159,9 @@ CONNECTIVES = (
 SPOKEN = {"times": r"\times", "plus": "+", "minus": "-", "mod": r"\bmod", "subjectto": r"\text{ subject to }"}
 SPOKEN |= {"suchthat": r"\text{ such that }"}
 ABBREVIATIONS = {"s.t.": "subject to"} | {short: short for short in _set("i.e. e.g. a.s. i.i.d. w.r.t. vs. resp.")}
-# Words that go on with the expression before them, which therefore has no value without them.
-ARITHMETIC = _set("""
-    over divided multiplied times plus minus squared cubed factorial choose raised per percent percentage hundred
-    thousand million billion trillion
-""")
+# Words that go on with the expression before them, and words that change what its value means.
+ARITHMETIC = _set("over divided multiplied times plus minus squared cubed factorial choose raised")
+SCALES = _set("mod modulo base binary percent percentage cent hundred thousand million billion trillion")
 BETWEEN_NUMBERS = frozenset({"to", "in", "of", "out of", "by", "x"})
 SHORT_FUNCTIONS = _set("sum std avg abs len pdf cdf pmf cor")  # before a bracket, these are no product of three letters
 

@@ -15,6 +15,8 @@ RULES = [
     ("", r"\exp^{a + b} =", r"e^a e^b", r"e^a + e^b"),
     ("", r"\int_0^1 (2x - 3x^2) dx = x^2 - x^3 \Big]_0^1 =", "0", "1"),
     ("", r"10 \pm 2 \times 1.5 =", "(7, 13)", "(8, 12)"),
+    ("", r"10 \pm 1.96 \times 1.5 =", "(7.1, 12.9)", "(8.1, 13.2)"),
+    ("", r"P(A \text{ and } B) + P(\neg A) =", r"P(B \mid A) P(A) + 1 - P(A)", r"P(B) P(A) + 1 - P(A)"),
     ("", r"\max(0, 1 - a) =", "[1 - a]_+", "[a - 1]_+"),
     ("", r"(a - b)^+ - (b - a)^+ =", "a - b", "|a - b|"),
     ("", r"\langle 2 x + 3 \rangle_{p(x)} =", r"2 \langle x \rangle_{p(x)} + 3", r"2 \langle x \rangle_{p(x)}"),
