@@ -102,7 +102,7 @@ class _Kinds:
             case "neg" | "group" | "sqrt" if len(args) == 1:
                 return self.of(args[0])
             case "transpose":
-                return FLIPPED[self.of(args[0])]
+                return self.transposed(args[0])
             case "product":
                 return self.product(args)
             case "frac" | "binary":
@@ -128,6 +128,16 @@ class _Kinds:
                 return "scalar"
             case _:
                 return None
+
+    def transposed(self, node: Node) -> Kind | None:
+        """What the author transposes must not be made a number, unless it is an inner product."""
+        kind = self.of(node)
+        if kind == "scalar":
+            parts = walk(node)
+            is_changed = any(self.changes.get(self.symbols[part].label) for part in parts if part in self.symbols)
+            if is_changed and all(part.kind != "transpose" for part in parts):
+                self.faults.append([node])
+        return FLIPPED[kind]
 
     def applied(self, node: Node) -> Kind | None:
         kinds = [self.of(item) for item in arguments_of(node)[0]]

@@ -69,7 +69,9 @@ class Guesses(Letters):
         """Whether a step that holds only with this name as a number is in doubt. If forced, shapes clash otherwise."""
         if key in self.transposed:
             return True
-        if self.shows_arrays and ((name.bold and not name.indices) or self.is_plainly_array(name)):
+        may_be_entry = bool(name.indices) and (name.stem in self.bare or self.scope.is_declared(Name(name.stem)))
+        is_placed = self.is_plainly_array(name) or name.key in self._placed_as_vectors
+        if self.shows_arrays and ((name.bold and not may_be_entry) or is_placed):
             return True
         is_suspect = name.is_capital and (self.shows_arrays or not self.is_plainly_scalar)
         return is_suspect and not (is_forced and self.only_leads(name))
@@ -77,6 +79,21 @@ class Guesses(Letters):
     def is_plainly_array(self, name: Name) -> bool:
         """Whether it stands within a transpose or straight after one, as a factor."""
         return name.key in self._beside_transposes
+
+    @cached_property
+    def _placed_as_vectors(self) -> set[str | None]:
+        """The terms of a sum of names that is transposed, and what stands straight after a matrix."""
+        sums = [bare(part.args[0]) for part in self.parts if part.kind == "transpose"]
+        terms = [term for each in sums if each.kind == "add" and all(map(_term_name, each.args)) for term in each.args]
+        pairs = (
+            pair for part in self.parts if part.kind == "product" and not is_call(part) for pair in pairwise(part.args)
+        )
+        terms += [
+            second
+            for first, second in pairs
+            if (name := name_of(first)) and not name.indices and self.guess(name, self.key(name)) == "matrix"
+        ]
+        return {name.key for name in map(_term_name, terms) if name and not name.is_capital}
 
     @cached_property
     def _beside_transposes(self) -> set[str | None]:
@@ -155,10 +172,9 @@ class Guesses(Letters):
             return "scalar"
         if kind != "matrix" or name.indices:
             return kind
-        is_small = not name.is_capital and not next(self.scope.definitions(name.stem), None)
-        return (
-            "vector" if (is_small or name.letter in customs.letters("vectors")) and self._is_marked(name, key) else kind
-        )
+        values = [says.right.kind for says, _ in self.scope.definitions(name.stem)]
+        is_usual = name.letter in customs.letters("vectors") and "product" not in values
+        return "vector" if (is_usual or not (name.is_capital or values)) and self._is_marked(name, key) else kind
 
     def _is_shown_scalar(self, name: Name, key: str) -> bool:
         return name.key in self._scalars and not (name.bold or self._is_marked(name, key))

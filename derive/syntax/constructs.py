@@ -1,4 +1,4 @@
-"""Reads what encloses its parts: accents, roots, binomials, braces, matrices and cases."""
+"""Reads what encloses its parts: accents, roots, binomials, braces, matrices and cases. Tells broken numerals."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from derive import messages
 from derive.syntax.lexemes import ParseError, is_words
 from derive.syntax.marks import accented, label
-from derive.syntax.tree import EMPTY, Node, joined
+from derive.syntax.tree import EMPTY, Node, core, joined
 
 if TYPE_CHECKING:
     from derive.syntax.parser import Parser
@@ -23,14 +23,16 @@ def root(parser: Parser, first: int) -> Node:
     return parser.make("sqrt", first, parser.inside(parser.argument(), words_are_names=True))
 
 
-def complement(parser: Parser, first: int) -> Node:
-    """Within a probability, `\\neg A` is the event `A^c`."""
-    if not parser.is_in_probability():
-        raise parser.refusal(first)
-    event = parser.factor()
-    if parser.starts_factor():  # it may be of the whole product
-        raise parser.refusal(first)
-    return parser.make("sup", first, event, parser.make("name", first, text="c"))
+def is_one_numeral(parser: Parser, factors: list[Node]) -> bool:
+    """Whether the last factors are no product: `1 000`, `1'000`, `0.1\\bar{6}`, `1.5 e-3` or `2 x 3`."""
+    before, last = factors[-2:]
+    if last.kind == "number" and not last.font:
+        is_cross = before.text == "x" and len(factors) > 2 and factors[-3].kind == "number"
+        return before.kind == "number" or is_cross or (before.kind == "prime" and core(before).kind == "number")
+    if before.kind != "number" or "." not in before.text or last.kind != "name":
+        return False
+    has_exponent = parser.texts[parser.at] in ("+", "-") and parser.texts[parser.at + 1].isdigit()
+    return (last.text in ("e", "E") and has_exponent) or last.text.rstrip("}")[-1].isdigit()
 
 
 def binomial(parser: Parser, first: int) -> Node:

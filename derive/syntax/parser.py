@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from derive import messages
 from derive.read.document import Span
 from derive.read.tokens import tokenize
-from derive.syntax import constructs, integrals, operators, spelling
+from derive.syntax import constructs, events, integrals, operators, spelling
 from derive.syntax.cursor import SCRIPT_SIGNS, Cursor, unread
 from derive.syntax.lexemes import (
     BEFORE_OPERAND,
@@ -37,8 +37,6 @@ _BARS = {"|": "|", r"\mid": "|", r"\|": r"\|"}
 _CONNECTIVES = frozenset({r"\cap", r"\cup", r"\wedge", r"\vee"})
 _SUFFIXES = SCRIPT_SIGNS | {"!", r"\%"}
 _STOPS = spelling.RELATIONS | spelling.CLOSERS | spelling.BINARY | {"", "+", "-", ",", ";", "&", "\\\\", r"\mid", ":"}
-_OUTCOMES = {"+": r"\mathrm{positive}", "-": r"\mathrm{negative}"}
-_AFTER_OUTCOME = (")", ",", r"\mid", "|")
 _NAME = re.compile(r"[A-Za-z]|\\math(?:rm|bb|cal)\{.*\}|\\partial|\\(?:hat|bar|tilde)\{.*\}")
 
 
@@ -140,9 +138,8 @@ class Parser(Cursor):
         return items
 
     def condition(self) -> Node:
-        if self.at_outcome():
-            self.at += 1  # the result of a test, as in P(+ | D)
-            return self.make("name", self.at - 1, text=_OUTCOMES[self.texts[self.at - 1]])
+        if events.at_outcome(self):
+            return events.outcome(self)
         first, node = self.at, self.sum()
         for _ in range(4 * MAX_NESTING):
             sign = self.texts[self.at]
@@ -153,16 +150,6 @@ class Parser(Cursor):
             self.at += 1
             node = self.make("relation", first, node, self.sum(), text=sign)
         raise NestingError(node.span)
-
-    def is_in_probability(self) -> bool:
-        return bool(self.fence) and not {"P", "p", r"\mathbb{P}"}.isdisjoint(self.texts[: self.at])
-
-    def at_outcome(self) -> bool:
-        if self.texts[self.at] not in _OUTCOMES or self.texts[self.at + 1] not in _AFTER_OUTCOME:
-            return False
-        if not self.is_in_probability():
-            return False
-        return self.texts[self.at + 1] != "|" or sum(self.texts[at] == "|" for at in self.level(self.at)) == 1
 
     def sum(self) -> Node:
         terms = [self.signed(self.term)]
@@ -223,19 +210,8 @@ class Parser(Cursor):
                 self.gaps.add(self.lexemes[self.at].start)
             starts.append(self.at)
             factors.append(self.factor())
-            if self.fence[:1] != ("]",) and self.is_one_numeral(factors):
+            if self.fence[:1] != ("]",) and constructs.is_one_numeral(self, factors):
                 raise self.refusal(starts[-1])
-
-    def is_one_numeral(self, factors: list[Node]) -> bool:
-        """Whether the last factors are no product: `1 000`, `1'000`, `0.1\\bar{6}`, `1.5 e-3` or `2 x 3`."""
-        before, last = factors[-2:]
-        if last.kind == "number" and not last.font:
-            is_cross = before.text == "x" and len(factors) > 2 and factors[-3].kind == "number"
-            return before.kind == "number" or is_cross or (before.kind == "prime" and core(before).kind == "number")
-        if before.kind != "number" or "." not in before.text or last.kind != "name":
-            return False
-        has_exponent = self.texts[self.at] in ("+", "-") and self.texts[self.at + 1].isdigit()
-        return (last.text in ("e", "E") and has_exponent) or last.text.rstrip("}")[-1].isdigit()
 
     def differentiated(self) -> Node:
         """The operand of a derivative."""
@@ -406,8 +382,8 @@ _RULES: dict[str, Callable[[Parser, int], Node]] = {
     r"\frac": operators.fraction,
     r"\nabla": operators.nabla,
     r"\sqrt": constructs.root,
-    r"\neg": constructs.complement,
-    r"\lnot": constructs.complement,
+    r"\neg": events.complement,
+    r"\lnot": events.complement,
     r"\binom": constructs.binomial,
     r"\underbrace": constructs.brace,
     r"\left.": Parser.restricted,

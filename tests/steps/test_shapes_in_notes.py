@@ -72,6 +72,10 @@ def test_an_odd_spelling_is_not_accused(verdicts, text):
     [
         r"A \mathbf{x} + \mathbf{b} = \mathbf{x} A + \mathbf{b}",
         r"(y - X w)^T (y - X w) = y y - 2 w X y + w X X w",
+        r"(x - m)(x - m)^T + (y - c) = (x - m)^T (x - m) + (y - c)",
+        r"(x - m)^T S^{-1} (x - m) = S^{-1} (x - m)^T (x - m)",
+        r"\|A x + b\|^2 = \|x A + b\|^2",
+        r"\mathbf{W} \mathbf{x}_i + \mathbf{b}_i = \mathbf{x}_i \mathbf{W} + \mathbf{b}_i",
         r"(X^T X)^{-1} X^T y + B w = X^T y (X^T X)^{-1} + w B",
     ],
 )
