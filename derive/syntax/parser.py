@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from derive import messages
 from derive.read.document import Span
 from derive.read.tokens import tokenize
-from derive.syntax import constructs, integrals, operators, spelling
+from derive.syntax import constructs, events, integrals, operators, spelling
 from derive.syntax.cursor import SCRIPT_SIGNS, Cursor, unread
 from derive.syntax.lexemes import (
     BEFORE_OPERAND,
@@ -138,6 +138,8 @@ class Parser(Cursor):
         return items
 
     def condition(self) -> Node:
+        if events.at_outcome(self):
+            return events.outcome(self)
         first, node = self.at, self.sum()
         for _ in range(4 * MAX_NESTING):
             sign = self.texts[self.at]
@@ -208,7 +210,7 @@ class Parser(Cursor):
                 self.gaps.add(self.lexemes[self.at].start)
             starts.append(self.at)
             factors.append(self.factor())
-            if factors[-1].kind == factors[-2].kind == "number" and not factors[-1].font and self.fence[:1] != ("]",):
+            if self.fence[:1] != ("]",) and constructs.is_one_numeral(self, factors):
                 raise self.refusal(starts[-1])
 
     def differentiated(self) -> Node:
@@ -380,6 +382,8 @@ _RULES: dict[str, Callable[[Parser, int], Node]] = {
     r"\frac": operators.fraction,
     r"\nabla": operators.nabla,
     r"\sqrt": constructs.root,
+    r"\neg": events.complement,
+    r"\lnot": events.complement,
     r"\binom": constructs.binomial,
     r"\underbrace": constructs.brace,
     r"\left.": Parser.restricted,
