@@ -14,15 +14,17 @@ from derive.elaborate.classes import counted_families, labelled_families, moving
 from derive.elaborate.conditions import ONE_HOT, is_counted, truth
 from derive.elaborate.context import Context, shown
 from derive.elaborate.dots import ENDLESS, STACK
+from derive.elaborate.indices import scripts_of
 from derive.elaborate.limits import limit
-from derive.elaborate.measures import INFINITY, integral, integrated
+from derive.elaborate.measures import INFINITY, integrated
 from derive.elaborate.optima import optimum
 from derive.elaborate.patterns import linear
 from derive.elaborate.products import alike, product
 from derive.elaborate.reading import Unreadable
 from derive.elaborate.series import matrix_series, series
+from derive.elaborate.shapes import kind_of
 from derive.elaborate.subscripts import listed_values, tuple_under, with_plain_range, with_sample_index
-from derive.elaborate.symbols import kind_of, opaque, scripts_of
+from derive.elaborate.symbols import opaque
 from derive.resolve import customs
 from derive.resolve.declarations import size_in
 from derive.resolve.hypotheses import Ranges
@@ -38,8 +40,6 @@ from derive.resolve.names import (
     substituted,
 )
 from derive.syntax.tree import EMPTY, Node, parts_of, walk
-
-__all__ = ["big", "class_size", "integral", "memberships", "over", "place_counts", "truth"]
 
 
 def big(ctx: Context, node: Node) -> Term:

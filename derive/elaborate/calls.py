@@ -11,11 +11,14 @@ from derive.algebra.functions import FUNCTIONS
 from derive.algebra.sizes import ONE, SCALAR
 from derive.algebra.terms import Term
 from derive.elaborate import derivatives, moments, probability
-from derive.elaborate.binders import truth
+from derive.elaborate.conditions import truth
 from derive.elaborate.context import Context, shown
+from derive.elaborate.densities import density
 from derive.elaborate.grammar import DIFFERENTIAL
+from derive.elaborate.indices import scripts_of
 from derive.elaborate.products import power, square
-from derive.elaborate.symbols import kind_of, opaque, scripts_of
+from derive.elaborate.shapes import kind_of
+from derive.elaborate.symbols import opaque
 from derive.resolve import customs
 from derive.resolve.names import MOMENTS, Name, arguments_of, innermost, is_call, name_of, without_estimate
 from derive.syntax.tree import Node, bare, walk
@@ -105,7 +108,7 @@ def applied(ctx: Context, node: Node) -> Term:
             return opaque(ctx, node, messages.UNDEFINED_FUNCTION.format(shown(head)))
         name = Name(shown(head))
     distribution = None if name.indices else customs.DISTRIBUTIONS.get(name.stem)
-    if distribution and (value := probability.density(ctx, distribution, node)) is not None:
+    if distribution and (value := density(ctx, distribution, node)) is not None:
         return value
     if probability.is_probability(ctx, name, node):
         return probability.probability(ctx, name, node)

@@ -36,6 +36,7 @@ from derive.resolve.names import (
     innermost,
     is_call,
     is_index_letter,
+    is_moment,
     name_of,
     names_in,
     stems_in,
@@ -188,12 +189,7 @@ def _stated_moments(
     reading: Reading, library: Library, rewriter: Rewriter, nodes: Sequence[Node]
 ) -> Iterator[StatedMoment]:
     """The means, variances and mean squares that the document gives for the symbols under an expectation."""
-    inside = [
-        part.args[1]
-        for node in nodes
-        for part in walk(node)
-        if is_call(part) and innermost(part.args[0]).text in MOMENTS
-    ]
+    inside = [part.args[1] for node in nodes for part in walk(node) if is_moment(part)]
     for stem in sorted({name.stem for node in inside for name in names_in(node)}):
         for rule in library.equations(stem):
             says = rule.hypothesis.says

@@ -6,8 +6,9 @@ from derive.algebra import terms as t
 from derive.algebra.sizes import ONE, SCALAR
 from derive.algebra.terms import Index, Term
 from derive.elaborate.context import Context, shown
+from derive.elaborate.indices import index_value, scripts_of
 from derive.elaborate.reading import Unreadable
-from derive.elaborate.symbols import index_value, opaque, scripts_of
+from derive.elaborate.symbols import opaque
 from derive.resolve.names import Name, bound_variables, is_index_letter, name_of, stems_in
 from derive.syntax.tree import Node, bare, walk
 

@@ -8,9 +8,10 @@ from derive.algebra.calculus import without_derivatives
 from derive.algebra.terms import Term
 from derive.elaborate.context import Context, shown
 from derive.elaborate.grammar import DIFFERENTIAL
+from derive.elaborate.indices import scripts_of
 from derive.elaborate.library import INCREMENT, PULLED
 from derive.elaborate.reading import Unreadable
-from derive.elaborate.symbols import opaque, scripts_of
+from derive.elaborate.symbols import opaque
 from derive.resolve.names import Name, arguments_of, bound_variables, is_call, name_of, names_in, stems_in
 from derive.syntax.tree import Node, bare, walk
 

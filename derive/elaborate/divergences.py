@@ -32,7 +32,7 @@ _DENSITIES = ("p", "q", "P", "Q")
 _HEADS = {*_ENTROPY, *_INFORMATION, "L", *SYMBOLS, *customs.letters("probabilities"), *customs.DISTRIBUTIONS}
 
 
-def with_divergences(reading: Reading, sides: Sequence[Node]) -> list[Node]:
+def with_probabilities(reading: Reading, sides: Sequence[Node]) -> list[Node]:
     """The sides with as much of the notation of probability written out as the reading asks for."""
     if not any(map(_may_be_of_probability, sides)):
         return list(sides)

@@ -8,9 +8,11 @@ from derive import messages
 from derive.algebra import terms as t
 from derive.algebra.terms import Term
 from derive.elaborate import binders, calls, derivatives, matrices, products, symbols
+from derive.elaborate.conditions import truth
 from derive.elaborate.context import Context, shown
 from derive.elaborate.indices import entries, is_value
 from derive.elaborate.library import NAMED
+from derive.elaborate.measures import integral
 from derive.elaborate.reading import Unreadable
 from derive.resolve.declarations import size_in
 from derive.resolve.names import (
@@ -59,7 +61,7 @@ def term_of(ctx: Context, node: Node) -> Term:
         case "group":
             if len(args) > 1:
                 return matrices.listed(ctx, node)
-            return binders.truth(ctx, args[0]) if args[0].kind == "relation" and node.text == "[" else ctx.term(args[0])
+            return truth(ctx, args[0]) if args[0].kind == "relation" and node.text == "[" else ctx.term(args[0])
         case "brace":
             return ctx.term(args[0])
         case "transpose":
@@ -94,7 +96,7 @@ def term_of(ctx: Context, node: Node) -> Term:
         case "big":
             return binders.big(ctx, node)
         case "integral":
-            return binders.integral(ctx, node)
+            return integral(ctx, node)
         case "derivative":
             return derivatives.derivative(ctx, node)
         case "matrix":
@@ -247,7 +249,7 @@ def _subscripted(ctx: Context, node: Node) -> Term:
         return _positive_part(ctx, ctx.term(base), "(u)_+")
     if base.text == "1":
         if scripts[0].kind in ("group", "relation") and bare(scripts[0]).kind == "relation":
-            return binders.truth(ctx, scripts[0])
+            return truth(ctx, scripts[0])
         return symbols.ones(ctx, size_in(scripts[0]))
     indices = [index for script in scripts for index in (script.args if script.kind == "product" else [script])]
     if node.kind == "sample" or not all(index.kind in ("name", "number") and is_value(ctx, index) for index in indices):

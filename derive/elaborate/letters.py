@@ -12,6 +12,7 @@ from derive.resolve.names import (
     is_call,
     is_index_letter,
     is_label,
+    is_moment,
     letter,
     name_of,
     names_in,
@@ -175,7 +176,7 @@ def _all_names(node: Node) -> list[Name]:
 
 
 def outside_moments(node: Node) -> list[Name]:
-    if is_call(node) and innermost(node.args[0]).text in MOMENTS:
+    if is_moment(node):
         return []
     if name_of(node):
         return list(names_in(node))

@@ -20,7 +20,7 @@ from derive.syntax.tree import Node, once_a_node, rewrite
 
 NAMED = "named"  # the font of the bracket around the value of a defined name
 INCREMENT = "#+"
-LIBERTY = "basis"  # the topic, shared with e_i, of readings by custom that may verify a step and never accuse one
+LIBERTY = "liberty"  # the topic of readings that take a customary equation, or a definition at other arguments
 PULLED = "pulled"  # the text of a derivative whose body is an inner product with weights that are held fixed
 
 

@@ -11,7 +11,14 @@ from derive.algebra.terms import Term
 from derive.elaborate.context import Context
 from derive.elaborate.kernels import ZERO, NoForm, Piece, folded, pieces, value_of, zero_if_positive
 from derive.resolve import customs
-from derive.resolve.names import MOMENTS, Name, bound_variables, innermost, is_call, name_of, stems_in, without_fonts
+from derive.resolve.names import (
+    Name,
+    bound_variables,
+    is_moment,
+    name_of,
+    stems_in,
+    without_fonts,
+)
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, walk
 
@@ -63,11 +70,7 @@ def limit(ctx: Context, node: Node) -> Term | None:
 
 def _is_nested(ctx: Context, node: Node) -> bool:
     """Whether it stands within an operator that a limit need not commute with."""
-    outer = (
-        part
-        for part in ctx.usage.parts
-        if part.kind in ("big", "integral", "derivative") or (is_call(part) and innermost(part.args[0]).text in MOMENTS)
-    )
+    outer = (part for part in ctx.usage.parts if part.kind in ("big", "integral", "derivative") or (is_moment(part)))
     return any(inner is node for part in outer for inner in walk(part)[1:])
 
 

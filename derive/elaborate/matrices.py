@@ -6,7 +6,7 @@ from derive import messages
 from derive.algebra import terms as t
 from derive.algebra.sizes import ONE, SCALAR, Size
 from derive.algebra.terms import Term
-from derive.elaborate.binders import truth
+from derive.elaborate.conditions import truth
 from derive.elaborate.context import Context, shown
 from derive.elaborate.products import alike
 from derive.elaborate.reading import Clash, Unreadable

@@ -20,7 +20,8 @@ from derive.elaborate.integrals import Limits
 from derive.elaborate.kernels import ZERO, NoForm, line
 from derive.elaborate.library import NAMED
 from derive.elaborate.reading import Unreadable
-from derive.elaborate.symbols import kind_of, opaque
+from derive.elaborate.shapes import kind_of
+from derive.elaborate.symbols import opaque
 from derive.resolve import customs
 from derive.resolve.names import (
     Name,

@@ -6,7 +6,7 @@ from functools import partial
 
 from derive import messages
 from derive.elaborate.dependence import with_hidden_parameters
-from derive.elaborate.divergences import with_divergences
+from derive.elaborate.divergences import with_probabilities
 from derive.elaborate.library import Library
 from derive.elaborate.reading import Reading
 from derive.elaborate.shorthands import with_shorthands
@@ -23,13 +23,14 @@ from derive.resolve.names import (
     innermost,
     is_call,
     is_index_letter,
+    is_moment,
     letter,
     name_of,
     operand,
     stems_in,
     without_estimate,
 )
-from derive.resolve.sampling import is_moment, squared
+from derive.resolve.sampling import squared
 from derive.syntax.printer import latex
 from derive.syntax.tree import EMPTY, Node, bare, parts_of, rewrite, walk
 
@@ -91,7 +92,7 @@ def as_written(reading: Reading, left: Node, right: Node) -> list[Node]:
     if reading.scope.convention("summation convention"):
         sides = [_with_implied_sums(reading, side) for side in sides]
     sides = with_hidden_parameters(reading, sides)
-    sides = with_divergences(reading, sides)
+    sides = with_probabilities(reading, sides)
     return sides if stems_in(*sides).isdisjoint(MOMENTS) else _with_sums(reading, sides)
 
 

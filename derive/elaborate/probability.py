@@ -20,11 +20,11 @@ from derive.algebra.sizes import SCALAR
 from derive.algebra.terms import Term
 from derive.elaborate import binders, densities, events, samples
 from derive.elaborate.context import Context, shown
-from derive.elaborate.densities import density
+from derive.elaborate.indices import scripts_of
 from derive.elaborate.marginals import ANY_MEMBER, MOST_SUMMED, Summed, summed_variables
 from derive.elaborate.parameters import without_parameters
 from derive.elaborate.products import alike
-from derive.elaborate.symbols import opaque, scripts_of
+from derive.elaborate.symbols import opaque
 from derive.resolve import customs
 from derive.resolve.hypotheses import IndependentGiven
 from derive.resolve.names import (
@@ -38,8 +38,6 @@ from derive.resolve.names import (
 )
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bare
-
-__all__ = ["density", "is_probability", "probability"]
 
 _POSITIVE = facts.closure(["positive"])
 _LESS = {"<": False, r"\le": False, ">": True, r"\ge": True}

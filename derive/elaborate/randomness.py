@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from derive import messages
 from derive.elaborate.context import Context
+from derive.elaborate.letters import outside_moments
 from derive.elaborate.library import INCREMENT
-from derive.elaborate.usage import outside_moments
 from derive.resolve import customs
 from derive.resolve.hypotheses import HasTrait, Hypothesis
 from derive.resolve.names import (
@@ -16,13 +16,13 @@ from derive.resolve.names import (
     arguments_of,
     innermost,
     is_call,
+    is_moment,
     name_of,
     names_in,
     stems_in,
     without_estimate,
     without_fonts,
 )
-from derive.resolve.sampling import is_moment
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bare, walk
 

@@ -50,7 +50,8 @@ def kind_of(ctx: Context, name: Name, suffix: str = "") -> Kind:
 
 def _is_used_as_column(ctx: Context, name: Name) -> bool:
     is_held = any(each.origin != "guessed" for _, each in ctx.scope.said(Holds, name.stem))
-    return is_held or ctx.usage.is_always_transposed(name)
+    is_design = name.stem in customs.letters("data_matrices") and not name.indices
+    return is_held or is_design or ctx.usage.is_always_transposed(name)
 
 
 def shape_of(ctx: Context, name: Name, label: str) -> Shape:

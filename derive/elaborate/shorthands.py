@@ -9,10 +9,10 @@ from importlib.resources import files
 from itertools import pairwise
 
 from derive import messages
+from derive.elaborate.letters import outside_moments
 from derive.elaborate.library import Library
 from derive.elaborate.randomness import is_estimate
 from derive.elaborate.reading import Reading
-from derive.elaborate.usage import outside_moments
 from derive.resolve import customs
 from derive.resolve.declarations import node_of
 from derive.resolve.names import (
@@ -25,6 +25,7 @@ from derive.resolve.names import (
     innermost,
     is_call,
     is_index_letter,
+    is_moment,
     letter,
     name_of,
     names_in,
@@ -34,7 +35,6 @@ from derive.resolve.names import (
     without_estimate,
     without_fonts,
 )
-from derive.resolve.sampling import is_moment
 from derive.resolve.shaping import shaped, with_innermost
 from derive.syntax.parser import parse_latex
 from derive.syntax.printer import latex
@@ -150,7 +150,9 @@ class _Writer:
         return full if is_call(full) else replace(operand(full), span=short.span)
 
     def _is_defined(self, node: Node, stem: str) -> bool:
-        return any(rule.match(node) is not None for rule in self.library.definitions(stem))
+        """By a definition, or as the value of a stated moment."""
+        stated = (rule for rule in self.library.equations(stem) if is_moment(rule.value))
+        return any(rule.match(node) is not None for rule in (*self.library.definitions(stem), *stated))
 
     def _moments(self) -> Iterator[Node]:
         return (part for side in self.sides for part in walk(side) if is_moment(part))

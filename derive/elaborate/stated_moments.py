@@ -83,11 +83,16 @@ class Stated:
             for ours in self.stems(first)
             for theirs in self.stems(second)
         ]
-        if not all(said):
+        if not all(said) or not (self._survives_condition(first) or self._survives_condition(second)):
             return None
         for stated in filter(None, said):
             ctx.reading.cite(stated)
         return t.number(0)
+
+    def _survives_condition(self, term: Term) -> bool:
+        """Whether its independence of the others still holds under the condition. That of a model's noise does."""
+        is_noise = all(_is_noise(self.random[label]) for label in term.symbols & self.random.keys())
+        return not self.measure.condition or is_noise or self.ignores_condition(term)
 
     def are_one(self, first: Term, second: Term) -> Term:
         """1 where two members of a family have the same indices, and 0 elsewhere."""
@@ -124,7 +129,7 @@ class Stated:
     def _vanishing(self, name: Name) -> Iterator[tuple[bool, tuple[Name, Name], Hypothesis]]:
         """Each stated `Cov(x, y) = 0` or `E[x y] = 0` with this name, as whether it is the latter and the two names."""
         for says, hypothesis in self.ctx.scope.relations(name.stem):
-            found = vanishing_pair(says) if hypothesis.origin in ("stated", "derived") else None
+            found = vanishing_pair(says) if hypothesis.is_sound else None
             if found and not says.restricted and _are_at_same_indices(found) and found.first.stem != found.second.stem:
                 pair = (found.first, found.second)
                 yield found.is_product, pair if pair[0].stem == name.stem else (pair[1], pair[0]), hypothesis

@@ -224,9 +224,7 @@ def _stated_probabilities(scope: Scope) -> list[tuple[Relation, Hypothesis]]:
         for stem in ("p", "P")
         for says, each in (*scope.definitions(stem), *scope.relations(stem))
         if says.sign == "=" and is_call(says.left) and says.left.args[0].text == stem
-        if (says.role == "definition" or each.origin in ("stated", "derived"))
-        and says.mistake is None
-        and scope.is_near(each)
+        if (says.role == "definition" or each.is_sound) and says.mistake is None and scope.is_near(each)
         if name_of(says.right) or not stems_in(says.right)
     ]
     return sorted(found, key=lambda pair: -pair[1].time)

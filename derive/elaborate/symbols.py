@@ -14,7 +14,7 @@ from derive.elaborate.indices import entries, index_value, is_value, pick, scrip
 from derive.elaborate.library import INCREMENT
 from derive.elaborate.properties import facts_of
 from derive.elaborate.reading import Unreadable
-from derive.elaborate.shapes import RESIZE_ALL, kind_of, shape_of
+from derive.elaborate.shapes import kind_of, shape_of
 from derive.resolve import customs
 from derive.resolve.declarations import node_of, size_in
 from derive.resolve.hypotheses import Holds, Kind
@@ -32,8 +32,6 @@ from derive.resolve.names import (
 )
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node
-
-__all__ = ["RESIZE_ALL", "index_value", "kind_of", "named_term", "ones", "opaque", "scripts_of"]
 
 
 def named_term(ctx: Context, name: Name, node: Node) -> Term:

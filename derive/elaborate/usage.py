@@ -5,14 +5,11 @@ from functools import cached_property
 
 from derive.elaborate.fitting import Symbol, fitted
 from derive.elaborate.guessing import Guesses, is_usually_scalar
-from derive.elaborate.letters import outside_moments
 from derive.resolve import customs
 from derive.resolve.hypotheses import Kind
 from derive.resolve.names import Name, innermost, is_call, is_identity, name_of
 from derive.resolve.scope import Scope
 from derive.syntax.tree import Node
-
-__all__ = ["Usage", "outside_moments"]
 
 
 class Usage(Guesses):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import ONE, Size, fixed, named
@@ -179,8 +180,8 @@ def declared_by(chain: Chain) -> list[Statement] | None:
         others, given = map(listed_names, right.args)
         return [IndependentGiven(name, other, tuple(given)) for name in names for other in others if given]
     if sign == r"\perp":
-        pairs = [orthogonal(node_of(name), node_of(other)) for name in names for other in listed_names(right)]
-        return [Independent((*names, *listed_names(right))), *pairs]
+        pairs = list(product(names, listed_names(right)))
+        return [*map(Independent, pairs), *(orthogonal(*map(node_of, pair)) for pair in pairs)]
     if sign == "=" and len(nodes) == 2 and right.kind == "list" and any(item.kind == "dots" for item in right.args):
         upper = _upper_limit(right.args)
         return [Ranges(name, upper) for name in names if upper] if all(len(name.text) < 5 for name in names) else None

@@ -169,6 +169,11 @@ def is_call(node: Node) -> bool:
     return node.kind == "product" and node.text == CALL
 
 
+def is_moment(node: Node) -> bool:
+    """Whether it is an expectation, a variance or a covariance."""
+    return is_call(node) and innermost(node.args[0]).text in MOMENTS
+
+
 def call(head: Node, *arguments: Node) -> Node:
     return Node("product", (head, Node("group", arguments, "(")), CALL, span=head.span)
 

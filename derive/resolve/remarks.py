@@ -21,12 +21,13 @@ from derive.resolve.names import (
     innermost,
     is_call,
     is_index_letter,
+    is_moment,
     letter,
     name_of,
     names_in,
     stems_in,
 )
-from derive.resolve.sampling import is_law, is_moment, population_moments
+from derive.resolve.sampling import is_law, population_moments
 from derive.resolve.scope import Scope
 from derive.resolve.sentences import Mention, Sentence
 from derive.resolve.shaping import shaped, with_innermost

@@ -82,7 +82,7 @@ class Resolver:
         self._case_hypotheses: list[Hypothesis] = []
         self._facts: list[Hypothesis] = []  # that were stated
         self._resting: defaultdict[Hypothesis, list[Hypothesis]] = defaultdict(list)  # what was derived from each
-        self._remarks = Remarks()
+        self.remarks = Remarks()
         self._doubts = False  # the last words were those of a quiz, or the like
         self.is_doubted = False  # the formulas of the sentence in hand may be false on purpose
         self.is_obscure = False  # since the last step, a sentence with no formula was not understood
@@ -120,7 +120,7 @@ class Resolver:
 
     def _enter(self, heading: Heading) -> None:
         self._end_case()
-        self._remarks.appeals = False
+        self.remarks.appeals = False
         self._doubts = lexicon.mentions(heading.text, "quiz_heading")
         self.is_obscure = len(heading.text.split()) > _LONGEST_TITLE and not lexicon.is_only_working(heading.text)
         self._said = heading.text + " "
@@ -196,7 +196,7 @@ class Resolver:
                 self._add(Convention(topic), Span(sentence.start, sentence.start), self._document)
         if (facts := stance.retracted(sentence)) is not None:
             self._retract(facts, Span(sentence.start, sentence.start))
-        sentence = self._remarks.respelt(sentence, self.scope)
+        sentence = self.remarks.respelt(sentence, self.scope)
         own = self._add_remarks(sentence)
         if sentence.mentions:
             self.store.sentences.append(self._sentence)
@@ -219,7 +219,7 @@ class Resolver:
 
     def _add_remarks(self, sentence: Sentence) -> Region | None:
         """Returns the region of those that end with the sentence, if there are any."""
-        remarks = self._remarks.about(sentence, self.scope, is_doubted=self.is_doubted)
+        remarks = self.remarks.about(sentence, self.scope, is_doubted=self.is_doubted)
         spans = {remark.lasts for remark in remarks}
         if "case" in spans:
             self.start_case(otherwise=False)
@@ -386,6 +386,8 @@ class Resolver:
     def _replaces(self, relation: Relation) -> bool:
         """Whether a definition takes the place of an earlier one, of an earlier sentence."""
         head = head_name(relation.left)
+        if is_call(relation.left) and not stems_in(relation.right):
+            return False  # f(x) = 0.5 asks where a function has that value
         return head is not None and any(
             hypothesis.time <= self._sentence
             and (earlier := head_name(says.left))

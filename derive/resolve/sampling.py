@@ -11,13 +11,12 @@ from derive.resolve.hypotheses import HasTrait, Independent, Relation, Statement
 from derive.resolve.names import (
     COVARIANCE,
     EXPECTATION,
-    MOMENTS,
     VARIANCE,
     Name,
     arguments_of,
     call,
-    innermost,
     is_call,
+    is_moment,
     letter,
     name_of,
     operand,
@@ -35,10 +34,6 @@ class Vanishing(NamedTuple):
     first: Name
     second: Name
     is_product: bool  # it is the mean of their product that is zero, and not their covariance
-
-
-def is_moment(node: Node) -> bool:
-    return is_call(node) and innermost(node.args[0]).text in MOMENTS
 
 
 def vanishing_pair(says: Relation) -> Vanishing | None:

@@ -12,11 +12,9 @@ from derive.read.document import Span
 from derive.resolve import lexicon
 from derive.resolve.hypotheses import HasShape, Relation
 from derive.resolve.names import (
-    MOMENTS,
     arguments_of,
     bound_variables,
     head_name,
-    innermost,
     is_call,
     letter,
     name_of,
@@ -75,10 +73,6 @@ def with_slope(scope: Scope, first: Node, last: Node | None) -> Node:
     ):
         return first
     return Node("derivative", (first.with_args(function, first.args[1]), items[0]), "d", span=first.span)
-
-
-def is_moment(node: Node) -> bool:
-    return is_call(node) and innermost(node.args[0]).text in MOMENTS
 
 
 def names_a_value(node: Node) -> bool:

@@ -11,7 +11,7 @@ from derive.elaborate.claims import EQUALS, Statement
 from derive.read.document import Document, Formula, Span
 from derive.resolve import lexicon
 from derive.resolve.hypotheses import HasShape, HasTrait, Hypothesis, Origin, Relation
-from derive.resolve.names import Name, free_stems, stems_in
+from derive.resolve.names import Name, free_stems, head_name, is_moment, stems_in
 from derive.resolve.passages import Passage, SizeRemark
 from derive.resolve.resolver import Resolver
 from derive.resolve.scope import Scope
@@ -194,6 +194,15 @@ class Walker:
         scope = self.resolver.scope
         expression = Expression(node, member.sign, member.span, scope, passage)
         before = chain.members[-1] if chain.members else None
+        if (
+            node
+            and node.kind == "dots"
+            and member.sign == "="
+            and before
+            and before.node
+            and not head_name(before.node)
+        ):
+            return  # the working that `a + b = ... = c` leaves out
         is_first = len(chain.members) == 1
         span = Span(
             passage.chain.arrow_start or passage.chain.span.start if is_first and passage.chain.arrow else member.start,
@@ -377,7 +386,7 @@ class Walker:
                     sides[0],
                     sign,
                     sides[1],
-                    "claim" if asides.is_moment(sides[0]) else "condition",
+                    "claim" if is_moment(sides[0]) else "condition",
                     is_stationarity=is_stationarity,
                 ),
                 origin,

@@ -3,24 +3,26 @@
 import re
 from collections.abc import Sequence
 
+from derive import messages
 from derive.algebra import terms as t
 from derive.algebra.terms import Term
 from derive.elaborate.claims import EQUALS, FORGET
 from derive.elaborate.reading import Clash
 from derive.judge.decide import Refuted
+from derive.message import codes_of
 from derive.resolve import lexicon
 from derive.resolve.hypotheses import Independent, Relation
 from derive.resolve.names import (
     Name,
     head_name,
     is_call,
+    is_moment,
     name_of,
     names_in,
     stems_in,
 )
 from derive.resolve.scope import MOST_DEFINITIONS
 from derive.resolve.sentences import MARK
-from derive.steps.asides import is_moment
 from derive.steps.links import Link
 from derive.steps.search import Attempt
 from derive.syntax.tree import Node, bare, walk
@@ -37,13 +39,20 @@ _OF_NOTATION = (
     "delta",
     "pi",
     "euler",
+    "liberty",
+    "mixed number",
+    "refit",
 )
 _MOST_OBSCURE, RECENT = 4, 12  # sentences
 
 
 def is_strained(attempt: Attempt) -> bool:
-    """Whether it reads some notation in other than the likeliest way. That may verify a step, but never accuse one."""
-    return any(choice.topic in _OF_NOTATION for choice in attempt.reading.taken)
+    """Whether it supplies an equation by custom, or reads some notation in other than the likeliest way.
+
+    That may verify a step, but never accuse one.
+    """
+    is_by_custom = codes_of([messages.BY_CUSTOM]) <= codes_of(attempt.reading.assumes)
+    return is_by_custom or any(choice.topic in _OF_NOTATION for choice in attempt.reading.taken)
 
 
 def representatives(failures: Sequence[Attempt]) -> list[Attempt]:
@@ -248,7 +257,9 @@ def is_unspoken(link: Link, failure: Attempt) -> bool:
         link.scope.has_seen(name) or link.scope.trait(name, "described") or link.scope.is_stated(name)
         for name in names_in(statement.left)
     )
-    return is_silent and is_new and any(part.kind == "group" for part in walk(statement.left))
+    parts = walk(statement.left)
+    has_events = any(part.text in (r"\cup", r"\cap") for part in parts)  # an axiom need not say that they are disjoint
+    return is_silent and is_new and not has_events and any(part.kind == "group" for part in parts)
 
 
 def gives_a_reason(link: Link) -> bool:

@@ -15,13 +15,13 @@ from derive.resolve.names import (
     head_name,
     innermost,
     is_call,
+    is_moment,
     name_of,
     names_in,
     size_of,
     stems_in,
     without_fonts,
 )
-from derive.steps.asides import is_moment
 from derive.steps.edits import may_be_binary, measured_stems
 from derive.steps.evidence import is_constant, leaves_nothing_unsaid, transposes_in
 from derive.steps.links import Link

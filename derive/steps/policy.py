@@ -14,7 +14,7 @@ from derive import messages
 from derive.elaborate.claims import EQUALS, Elaborator, Statement
 from derive.elaborate.dependence import has_derivative
 from derive.elaborate.reading import Clash, Unreadable
-from derive.elaborate.symbols import RESIZE_ALL
+from derive.elaborate.shapes import RESIZE_ALL
 from derive.judge.decide import Proved, Refuted, Undecided
 from derive.resolve.hypotheses import Relation
 from derive.resolve.names import head_name, names_in, size_of

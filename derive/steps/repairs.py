@@ -10,6 +10,7 @@ from derive.algebra import terms as t
 from derive.algebra.printing import term_latex
 from derive.budget import REPAIR_WORK
 from derive.elaborate.claims import Statement
+from derive.elaborate.reading import Choice
 from derive.judge.constants import rational_entries
 from derive.judge.decide import Refuted
 from derive.judge.proof.readback import expanded
@@ -26,6 +27,7 @@ from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bare, is_zero, parts_of, walk
 
 OF_SHAPES = ("transpose", "order", "shape", "index")  # the mistakes that can make shapes clash
+_HARMLESS = (Choice("custom", "symmetric"), Choice("custom", "positive"), Choice("moments"))  # to a step that holds
 _NEAR_A_CLASH = 8  # characters
 _MOST_EDITS, _MOST_EDITS_IN_DOUBT = 150, 48  # of one side; in doubt, the step may well be true
 _MOST_RESHAPED, _READINGS_RESHAPED = 4, 6  # edits that end a clash, and the readings that each is given
@@ -162,7 +164,7 @@ def _parsed(text: str) -> Node | None:
 def _by_custom(search: Search, failure: Attempt) -> Attempt:
     """The failure with the customs and the stated moments that were on offer. The right step may need them."""
     offers, taken = failure.reading.offers, failure.reading.taken
-    more = {choice: "yes" for choice in offers if choice.topic in ("custom", "moments") and choice not in taken}
+    more = {choice: "yes" for choice in _HARMLESS if choice in offers and choice not in taken}
     again = search.attempt(failure.statement, {**taken, **more}, screen_only=True) if more else failure
     return again if isinstance(again.outcome, Refuted) and not again.reading.doubts else failure
 

@@ -61,6 +61,7 @@ def _forked_walker(walker: Walker) -> Walker:
     twin = _forked(walker)
     twin.resolver = _forked(walker.resolver)
     twin.resolver.store = _forked(walker.resolver.store)
+    twin.resolver.remarks = _forked(walker.resolver.remarks)
     twin.resolver.view = Scope(twin.resolver.store, twin.resolver.store.time)
     if walker.open:
         twin.open = _forked(walker.open)

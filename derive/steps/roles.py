@@ -15,6 +15,7 @@ from derive.resolve.names import (
     head_name,
     innermost,
     is_call,
+    is_moment,
     name_of,
     names_in,
     stems_in,
@@ -22,7 +23,6 @@ from derive.resolve.names import (
 )
 from derive.resolve.sentences import MARK, SETTING_CUES
 from derive.results import Role
-from derive.steps.asides import is_moment
 from derive.steps.links import Link
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bare, is_zero, walk

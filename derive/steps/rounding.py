@@ -37,6 +37,8 @@ def closeness(search: Search, failure: Attempt) -> Literal["rounded", "near", "a
         other = search.attempt(
             replace(statement, left=sides[0], right=sides[1]), failure.reading.taken, screen_only=True
         )
+        if not (other.holds or isinstance(other.outcome, Refuted)):
+            continue
         after = _gaps(other) or [0.0] * len(gap)
         is_alone = number is (side.args[0] if side.kind == "neg" else side)
         looks_rounded = (

@@ -18,6 +18,7 @@ from derive.budget import EVALUATION_WORK, SCREENING_WORK, STEP_WORK, Budget
 from derive.elaborate.claims import FORGET, Elaborated, Elaborator, Statement
 from derive.elaborate.reading import Choice, Choices, Clash, Reading, Unreadable
 from derive.judge.decide import Outcome, Proved, Refuted, Sampled, Undecided, decide
+from derive.message import codes_of
 from derive.resolve.hypotheses import Hypothesis, Relation
 from derive.resolve.names import MOMENTS, Name, names_in, size_of, without_fonts
 from derive.resolve.scope import Scope
@@ -43,13 +44,15 @@ _MAY_REMOVE = frozenset(
         "pi",
         "identity",
         "basis",
+        "liberty",
         "fonts",
         "limit",
         "parameters",
     )
 )
 _BY_EQUATIONS = ("use", "unfold", "premises", "parts", "moments")
-_GUESSES = ("probability", "random", "kind", "call", "forget")
+_GUESSES = ("probability", "random", "kind", "refit", "call", "forget")
+_OF_UNREAD_PARTS = codes_of([messages.UNKNOWN_SIGN, messages.NOT_AN_EXPRESSION])
 PREMISES = Choice("premises")
 _READINGS_IF_STRANDED = 6
 _MOST_SLIPS = 4
@@ -226,7 +229,7 @@ class Search:
         assert attempt.elaborated is not None and isinstance(outcome, Proved | Sampled)
         has_zero_side = is_zero(statement.left) or is_zero(statement.right)
         is_guessed = bool(attempt.reading.gaps) and any(choice.topic in _GUESSES for choice in attempt.reading.taken)
-        is_guessed |= isinstance(outcome, Sampled) and bool(attempt.relations)  # the trials may have missed its support
+        is_guessed |= isinstance(outcome, Sampled)  # the trials may have missed where it is not zero
         if outcome.both_zero and (attempt.elaborated.has_idle_derivative or is_guessed) and not has_zero_side:
             return False
         forgetful = self.elaborator.scope.forgetfully(True)
@@ -263,7 +266,9 @@ class Search:
         refuted = [
             each
             for each in failures
-            if isinstance(each.outcome, Refuted) and not each.reading.doubts and not each.statement.premises
+            if isinstance(each.outcome, Refuted)
+            and not (each.reading.doubts or each.statement.premises)
+            and _OF_UNREAD_PARTS.isdisjoint(codes_of(each.reading.gaps))
         ]
         slips = [
             (choice, option)

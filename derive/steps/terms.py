@@ -23,12 +23,12 @@ from derive.resolve.hypotheses import HasFact, HasShape, Holds, Hypothesis, Kind
 from derive.resolve.names import (
     CONSTANT,
     EXPECTATION,
-    MOMENTS,
     Name,
     head_name,
     innermost,
     is_call,
     is_index_letter,
+    is_moment,
     name_of,
     names_in,
     stems_in,
@@ -48,7 +48,7 @@ from derive.syntax.layout import Chain, split
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bare, joined, parts_of, rewrite, walk
 
-__all__ = ["Name", "Passage", "Scope", "counterexample_of", "shaped", "substituted"]
+__all__ = ["Name", "Passage", "Scope", "counterexample_of", "is_moment", "shaped", "substituted"]
 
 Pair = tuple[Node, Node]
 
@@ -275,11 +275,6 @@ def symbol_name(name: Name) -> str:
 def is_probability(node: Node) -> bool:
     head = name_of(node.args[0]) if is_call(node) else None
     return head is not None and head.stem in customs.letters("probabilities")
-
-
-def is_moment(node: Node) -> bool:
-    """Whether it is an expectation, a variance or a covariance."""
-    return is_call(node) and innermost(node.args[0]).text in MOMENTS
 
 
 def without_constant(node: Node) -> Node:

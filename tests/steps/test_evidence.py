@@ -78,3 +78,28 @@ def test_both_normal_equations_follow_from_one_lead_in(verdicts):
         r"$$\hat\beta_0 = \bar y - \hat\beta_1 \bar x$$"
     )
     assert verdicts(text) == "proved proved"
+
+
+NOT_PASSED = {
+    "independence of one from two": r"Suppose $X \perp Y, Z$. Then \[E[YZ] = E[Y] E[Z]\]",
+    "independence under a condition": (
+        r"Let $X$ and $Y$ be independent random variables. \[E[XY \mid Z] = E[X \mid Z] E[Y \mid Z]\]"
+    ),
+    "no correlation is not independence": r"$X$ and $Y$ are uncorrelated. \[P(X > a, Y > b) = P(X > a) P(Y > b)\]",
+    "sides that every trial finds zero": r"\[\sum_{i: y_i = 17} x_i = \sum_{i: y_i = 17} x_i^2\]",
+    "a design matrix read as one row": r"\[X^T (Xw - y) = X^T X w - y X^T\]",
+}
+
+
+@pytest.mark.parametrize("text", NOT_PASSED.values(), ids=NOT_PASSED)
+def test_a_false_step_is_not_passed(verdicts, text):
+    assert verdicts(text) in ("wrong", "unchecked")
+
+
+def test_additivity_stated_bare_is_not_accused(verdicts):
+    assert verdicts(r"\[P(A \cup B) = P(A) + P(B)\]") == "unchecked"
+
+
+@pytest.mark.parametrize(("last", "verdict"), [("2ab", "proved"), ("ab", "wrong")])
+def test_dots_in_place_of_working_are_passed_over(verdicts, last, verdict):
+    assert verdicts(rf"\[f = (a + b)^2 = \dots = a^2 + {last} + b^2\]") == verdict

@@ -18,6 +18,7 @@ from derive.grade.formulas.work import names_in
 from derive.judge.decide import Proved, Refuted, Sampled, decide
 from derive.read import read_text
 from derive.read.document import Formula, Prose
+from derive.resolve.names import is_moment
 from derive.results import Counterexample, Grid
 from derive.steps import analyse, terms
 from derive.steps.terms import NoTerm, Pair
@@ -258,7 +259,7 @@ def _grid(grid: Grid) -> str:
 
 
 def _has_moment(*nodes: Node) -> bool:
-    return any(terms.is_moment(part) for node in nodes for part in walk(node))
+    return any(is_moment(part) for node in nodes for part in walk(node))
 
 
 def _first_name(blocks: Sequence[Prose | Formula]) -> Node | None:

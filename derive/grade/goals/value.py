@@ -11,6 +11,7 @@ from derive.grade.formulas.arrays import stem
 from derive.grade.formulas.forms import formal, holds, shaped_like, skeleton
 from derive.grade.formulas.work import EQUALS, Member, names_in
 from derive.grade.goals.progress import Progress, Survey, first
+from derive.resolve.names import is_moment
 from derive.steps import terms
 from derive.syntax.tree import Node, walk
 
@@ -66,7 +67,7 @@ def _false_value(goal: Value, survey: Survey, chains: list[list[Member]]) -> dic
 
 def _outline(node: Node) -> Hashable:
     """Its names and moments. Every way of writing one quantity has the same."""
-    moments = sorted(terms.moment_of(part) for part in walk(node) if terms.is_moment(part))
+    moments = sorted(terms.moment_of(part) for part in walk(node) if is_moment(part))
     return frozenset(map(stem, names_in(*terms.without_operators(node)))), tuple(moments)
 
 
