@@ -234,7 +234,7 @@ def power(base: Term, exponent: Term) -> Term:
         return base if exponent == UNIT else UNIT
     if base.op == "power" and base.args[1] == HALF and exponent == number(2) and _is_squared_norm(base.args[0]):
         return base.args[0]  # any other root must stay, since it restricts the domain
-    if not base.is_scalar:
+    if not (base.is_scalar and exponent.is_scalar):
         raise IllShaped
     return Term("power", SCALAR, (base, exponent))
 

@@ -66,7 +66,7 @@ def _dimension(ctx: Context, size: Size) -> Term:
         return t.size(size)
     ctx.reading.assume(messages.IS_SIZE.format(counts[0]))
     if counts[0] in ctx.variables:
-        return ctx.term(node_of(Name(counts[0])))
+        return ctx.scalar(node_of(Name(counts[0])), messages.NOT_SCALAR)
     ctx.usage.sizes.add(counts[0])
     ctx.sizes.unify(size, named(counts[0]))
     return t.size(size)

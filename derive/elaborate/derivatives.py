@@ -13,7 +13,7 @@ from derive.elaborate.library import INCREMENT, PULLED
 from derive.elaborate.reading import Unreadable
 from derive.elaborate.symbols import opaque
 from derive.resolve.names import Name, arguments_of, bound_variables, is_call, name_of, names_in, stems_in
-from derive.syntax.tree import Node, bare, walk
+from derive.syntax.tree import Node, bare, is_zero, walk
 
 _LAYOUTS = {
     None: ("mixed", "denominator", "numerator"),
@@ -73,7 +73,7 @@ def _shape_increments(ctx: Context, body: Node, variables: Sequence[Node]) -> No
     bound = stems_in(*(variable for part in parts for variable in bound_variables(part)))
     for part in parts:
         name = name_of(part.args[-1]) if part.kind == "add" else None
-        if name and name.stem in stems and bound.isdisjoint(stems_in(part)):
+        if name and name.stem in stems and bound.isdisjoint(stems_in(part)) and not is_zero(part.args[0]):
             labels = _labels(ctx, name)
             if labels.isdisjoint(ctx.shapes):
                 ctx.shapes.update(dict.fromkeys(labels, ctx.term(part.args[0]).shape))

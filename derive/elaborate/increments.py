@@ -121,7 +121,7 @@ def derivative(rewriter: "Rewriter", node: Node, place: Place) -> Node:
                 return Node("name", (), latex(node), r"\mathbf", node.span)  # a vector, of which nothing is known
             variable = variables[at] = implied
         if is_call(applied) and (slot := _slot(rewriter, applied, variable)) is not None:
-            like = name_of(variable) or name_of(slot)  # its kind is that of the variable
+            like = name_of(variable) or name_of(slot) or _first_parameter(rewriter, applied)  # which gives its kind
             variables[at] = rewriter.increment(like.stem if like and not like.indices else "u")
             shifted = joined("add", [*parts_of("add", slot), variables[at]])
             body = substituted(
@@ -201,6 +201,12 @@ def _chain(factors: Sequence[Node]) -> list[Node] | None:
         if all(without_fonts(outer.args[1]) == without_fonts(inner.args[0]) for outer, inner in pairwise(order)):
             return order
     return None
+
+
+def _first_parameter(rewriter: "Rewriter", applied: Node) -> Name | None:
+    head = head_name(applied.args[0])
+    rules = rewriter.library.definitions(head.stem) if head else ()
+    return next((name_of(rule.parameters[0]) for rule in rules if rule.parameters), None)
 
 
 def _slot(rewriter: "Rewriter", applied: Node, variable: Node) -> Node | None:

@@ -18,7 +18,8 @@ _HIGHEST_MATRIX_POWER = 64
 
 def alike(ctx: Context, parts: Sequence[Part], message: str) -> list[Term]:
     """The terms in one shape. A zero takes any; a number may stand for that many in every entry."""
-    model = next((part for part in parts if not part[1].is_scalar), None)
+    arrays = [part for part in parts if not part[1].is_scalar]
+    model = next((part for part in arrays if part[1].op != "zero"), arrays[0] if arrays else None)
     if model is None:
         return [term for _, term in parts]
     shape, terms = model[1].shape, []

@@ -106,13 +106,12 @@ def _as_probability(reading: Reading, node: Node, parts: Sequence[Node]) -> Node
         name is None
         or name.stem not in ("F", "f", "p")
         or len(name.indices) > 1
+        or len(node.args[1].args) != 1
         or node.args[1].args[0].kind == "given"
     ):
         return None
     is_cumulative = name.stem == "F"
-    if len(node.args[1].args) != 1 or not (
-        name.indices or (is_cumulative and not next(reading.scope.definitions("F"), None))
-    ):
+    if not (name.indices or (is_cumulative and not next(reading.scope.definitions("F"), None))):
         return None
     label = name_of(name.indices[0]) if name.indices else Name("X")
     for other in filter(is_density, parts):

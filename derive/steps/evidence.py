@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from derive import messages
 from derive.algebra import terms as t
 from derive.algebra.terms import Term
-from derive.elaborate.claims import EQUALS, FORGET
+from derive.elaborate.claims import EQUALS, FORGET, Statement
 from derive.elaborate.reading import Clash
 from derive.judge.decide import Refuted
 from derive.message import codes_of
@@ -43,6 +43,7 @@ _OF_NOTATION = (
     "mixed number",
     "refit",
 )
+_FAR_REACHING = ("big", "integral", "derivative", "evaluated", "dots")
 _MOST_OBSCURE, RECENT = 4, 12  # sentences
 
 
@@ -87,9 +88,14 @@ def is_constant(failure: Attempt) -> bool:
 
 
 def _rests_on_custom(*sides: Node) -> bool:
-    """Whether sides that came to numbers owe that to our reading of an indexed letter or of a moment."""
+    """Whether sides that came to numbers owe that to our reading of an indexed letter, a moment or dots."""
     has_index = any(name.indices for side in sides for name in names_in(side))
-    return has_index or any(is_moment(part) for side in sides for part in walk(side))
+    return has_index or any(is_moment(part) or part.kind == "dots" for side in sides for part in walk(side))
+
+
+def is_elementary(statement: Statement) -> bool:
+    """Whether it has no operator with a range or a reach, which is where a formula is most often misread."""
+    return all(part.kind not in _FAR_REACHING for side in (statement.left, statement.right) for part in walk(side))
 
 
 def is_closed(failure: Attempt) -> bool:
@@ -166,7 +172,7 @@ def is_declared(link: Link, failure: Attempt) -> bool:
     is_bare = not any(term.data.name in elaborated.variables for term in symbols.values())
     sides = (link.statement.left, link.statement.right)
     is_modelled = failure.reading.cited or any(scope.trait(name, "random") for name in names_in(sides[0]))
-    return declared > 0 or (is_bare and bool(is_modelled or not _rests_on_custom(*sides)))
+    return declared > 0 or (is_bare and bool(is_modelled or not (failure.reading.gaps or _rests_on_custom(*sides))))
 
 
 def is_in_plain_words(link: Link, failure: Attempt) -> bool:
@@ -257,9 +263,7 @@ def is_unspoken(link: Link, failure: Attempt) -> bool:
         link.scope.has_seen(name) or link.scope.trait(name, "described") or link.scope.is_stated(name)
         for name in names_in(statement.left)
     )
-    parts = walk(statement.left)
-    has_events = any(part.text in (r"\cup", r"\cap") for part in parts)  # an axiom need not say that they are disjoint
-    return is_silent and is_new and not has_events and any(part.kind == "group" for part in parts)
+    return is_silent and is_new and any(part.kind == "group" for part in walk(statement.left))
 
 
 def gives_a_reason(link: Link) -> bool:

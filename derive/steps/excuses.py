@@ -65,9 +65,9 @@ def may_be_a_premise(link: Link, failure: Attempt, fix: Fix | None) -> bool:
 
 
 def may_be_misread(link: Link) -> bool:
-    """Failures in a row, in symbols whose kinds were never stated, point to our reading rather than to the author."""
+    """Equations that fail in a row, in symbols whose kinds were never stated, point to our reading."""
     names = (name for side in (link.statement.left, link.statement.right) for name in names_in(side))
-    return link.follows_failure and not any(map(link.scope.is_stated, names))
+    return link.follows_failure and not link.place and not any(map(link.scope.is_stated, names))
 
 
 def may_give_a_value(link: Link) -> bool:

@@ -59,6 +59,7 @@ def _mends_an_index(link: Link, fix: Fix) -> bool:
     parts = (part for side in (link.statement.left, link.statement.right) for part in walk(side))
     return (
         fix.edit.mistake == "index"
+        and not fix.attempt.statement.premises
         and not fix.attempt.reading.gaps
         and any(part.text in (r"\sum", r"\prod", r"\delta") for part in parts)
         and all(part.kind != "number" for part in walk(fix.edit.at))
@@ -147,7 +148,7 @@ def _is_claim(link: Link, fix: Fix) -> bool:
     statement, attempt = link.statement, fix.attempt
     if link.place:
         return not fix.is_trivial or size_of(statement.right) > _LEAST_PARTS
-    if fix.is_trivial or _is_copy(fix):
+    if fix.is_trivial or _is_copy(fix) or not (link.passage.display or is_in_plain_words(link, attempt)):
         return False
     is_drawn = link.passage.cue == "claim" or any(says.role == "condition" for says, _ in attempt.relations)
     if attempt.statement.premises and not is_drawn:

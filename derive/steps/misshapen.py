@@ -38,8 +38,9 @@ def is_misshapen(found: Found) -> bool:
     alone = search.run(statement, most=_READINGS)
     if alone.holding or not _only_clashes(alone.failures):
         return False
-    first = alone.failures[0]
-    assert first.clash
+    first, written = alone.failures[0], found.failures[0].clash
+    if not (first.clash and written and first.clash.span == written.span):
+        return False
     on_left = first.clash.span.start < statement.right.span.start
     edited = (
         replace(statement, left=edit.side) if on_left else replace(statement, right=edit.side)

@@ -89,8 +89,9 @@ def _after_clash(link: Link, search: Search) -> Finding | None:
 
 
 def _is_empty(attempt: Attempt) -> bool:
-    """A derivative is not shown to be zero by our failing to see what it depends on."""
-    return attempt.elaborated is not None and attempt.elaborated.has_idle_derivative
+    """Whether a condition holds only by our assuming as much, or failing to see what a derivative depends on."""
+    is_idle = attempt.elaborated is not None and attempt.elaborated.has_idle_derivative
+    return is_idle or messages.PROBABILITY_RULES in attempt.reading.assumes
 
 
 def _role(attempt: Attempt | None, link: Link) -> Role:
@@ -250,7 +251,9 @@ def between_equals(link: Link, finding: Finding) -> Finding | None:
         first = failures[0] if failures else None
         if first is None or first.clash or first.one_sided or first.reading.gaps:
             return None
-        is_plain = all(each.is_sound for _, each in first.relations) and not excuses.has_excuse(link, search, first)
+        is_clear = evidence.is_elementary(link.statement) or evidence.leaves_nothing_unsaid(link, first)
+        is_plain = is_clear and all(each.is_sound for _, each in first.relations)
+        is_plain = is_plain and not excuses.has_excuse(link, search, first)
         return wrong(link, search, first, None) if is_plain else None
     if (
         (not is_slip and set(names_in(fix.of)) - set(names_in(fix.edit.side)))  # what it drops may be 0 or 1

@@ -20,6 +20,7 @@ from derive.resolve.names import (
     names_in,
     stems_in,
     without_estimate,
+    without_fonts,
 )
 from derive.resolve.sentences import MARK, SETTING_CUES
 from derive.results import Role
@@ -131,7 +132,7 @@ def _set_to_zero(link: Link) -> Imposed | None:
         else statement.left
     )
     if not any(part.kind == "derivative" for part in walk(first)):
-        return None
+        return Imposed("condition", messages.SET_TO_ZERO, "alone") if _is_last_derivative(link, first) else None
     is_at_known_point = any(
         without_estimate(name.stem) != name.stem
         and (found := next(link.scope.definitions(name.stem), None))
@@ -145,6 +146,17 @@ def _set_to_zero(link: Link) -> Imposed | None:
     if (is_at_known_point or is_of_moment) and not link.passage.starts_run:
         return None
     return Imposed("condition", messages.SET_TO_ZERO, "fully" if link.passage.chain.arrow or link.place else "alone")
+
+
+def _is_last_derivative(link: Link, node: Node) -> bool:
+    """Whether the line before gave this very expression as the value of a derivative."""
+    says = link.previous.says if link.previous and not link.place else None
+    return (
+        isinstance(says, Relation)
+        and bare(says.left).kind == "derivative"
+        and without_fonts(bare(says.right)) == without_fonts(bare(node))
+        and link.passage.cue != "claim"
+    )
 
 
 def _is_new(link: Link, node: Node) -> bool:

@@ -210,9 +210,9 @@ IGNORED = _set(r"""
     \, \! \: \> \limits \nolimits \displaystyle \textstyle \scriptstyle \scriptscriptstyle \nonumber \notag \tiny
     \small \large \Large \LARGE \huge \scriptsize \footnotesize \normalsize \Huge \medspace \thickspace \negthinspace
     \boldmath \footnotemark \thinspace \hline \qed \qedhere \checkmark \allowbreak \hfill \strut \mathstrut \relax
-    \blacktriangleright \triangleright \non \nn \nonum \eqno \/ $
+    \blacktriangleright \non \nn \nonum \eqno \/ $
 """)
-END_MARKS = _set(r"\square \blacksquare \Box")
+END_MARKS = _set(r"\square \blacksquare \Box \triangleright")
 GAPS = {"\\ ": 1, "\\\n": 1, "~": 1, r"\;": 1, r"\space": 1, r"\enspace": 1, r"\quad": 2, r"\qquad": 2}
 
 MATRICES = _set(r"""

@@ -66,7 +66,7 @@ def test_the_builtin_statements_hold_no_answer():
         ("wrt = 'x'", "wrt = 'z'", "goal 1: "),
         ("answer.u", "answer.v", "does not contain the quantity `v`"),
         (" = x^T A x - b^T A b", "", "must be one equation"),
-        ("^{n \\times n}$ is", "^{n \\times n}$ has $(A + A)^T = A$ and is", "`given`, line 1"),
+        ("^{n \\times n}$ is", "^{n \\times n}$ is square. So $(A + A)^T = A^T$. The matrix $A$ is", "`given`, line 1"),
         ('"minimiser"', '"integral"', "`kind` must be one of"),
         ('"minimiser"', '"maximiser"', "goal 2: the goal is false: .*not a maximum"),
         ("'A x - b'", "'A x + b'", r"is not the gradient; at .*b = -?\d.*, one side is .*, and the other "),
