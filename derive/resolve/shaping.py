@@ -1,6 +1,7 @@
 """Puts a parsed expression into the form that hypotheses and rewrites are matched in."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from derive.resolve import customs
 from derive.resolve.names import (
@@ -74,6 +75,9 @@ def _paired(factors: list[Node], e_is_function: bool) -> list[Node]:
                 before = with_innermost(before, innermost(before).with_text(EXPECTATION))
             pair = Node("product", (before, bracket), CALL, span=joined("product", [before, bracket]).span)
             paired[-1] = with_innermost(factor, pair)
+        elif before is not None and _is_transposed_mean(before, bracket):
+            mean = _paired([before.args[0], bracket], e_is_function)[0]
+            paired[-1] = with_innermost(factor, replace(before, args=(mean,), span=mean.span))
         elif before is not None and _is_bare_operator(before, bracket):  # E x^2 reaches to the end of the product
             rest = joined("product", _paired(factors[at:], e_is_function))
             head = with_innermost(before, innermost(before).with_text(EXPECTATION))
@@ -93,6 +97,12 @@ def _may_be_function(node: Node) -> bool:
 
 def _is_indicator(node: Node, bracket: Node) -> bool:
     return node.kind == "number" and node.text == "1" and all(item.kind == "relation" for item in bracket.args)
+
+
+def _is_transposed_mean(node: Node, bracket: Node) -> bool:
+    """`E^T[X]`, for `E[X]^T`."""
+    is_mean = innermost(node).text == EXPECTATION or (innermost(node).text == "E" and bracket.text == "[")
+    return node.kind == "transpose" and bracket.kind == "group" and is_mean
 
 
 def _is_bare_operator(node: Node, operand: Node) -> bool:

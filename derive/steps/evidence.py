@@ -82,9 +82,8 @@ def is_constant(failure: Attempt) -> bool:
         return False
     if _rests_on_custom(statement.left, statement.right):
         return False
-    return not any(part.op in ("symbol", "size") for part in t.subterms(*claim.terms)) and bare(
-        statement.left
-    ).kind not in ("number", "neg", "name")
+    has_symbols = any(part.op in ("symbol", "size") for part in t.subterms(*claim.terms))
+    return not has_symbols and bare(statement.left).kind not in ("number", "neg", "name", "sub")
 
 
 def _rests_on_custom(*sides: Node) -> bool:

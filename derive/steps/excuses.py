@@ -113,6 +113,8 @@ def may_be_condition(link: Link, failure: Attempt) -> bool:
         return False
     if is_moment(bare(link.statement.left)) and claim.right.symbols - claim.left.symbols:
         return True  # it may state another model
+    if link.scope.obscure_since(0) and claim.left.symbols and not (stems_in(link.statement.right) or failure.relations):
+        return True  # a constraint, such as that weights sum to 1
     is_apart = bool(claim.left.symbols - claim.right.symbols and claim.right.symbols - claim.left.symbols)
     return is_apart and not failure.relations
 

@@ -9,7 +9,7 @@ from derive.elaborate.claims import EQUALS
 from derive.message import codes_of
 from derive.resolve import lexicon
 from derive.resolve.hypotheses import Hypothesis, Relation
-from derive.resolve.names import head_name, name_of, names_in, size_of, stems_in, without_fonts
+from derive.resolve.names import head_name, is_moment, name_of, names_in, size_of, stems_in, without_fonts
 from derive.steps.evidence import RECENT, is_in_plain_words, transposes_in
 from derive.steps.links import Link
 from derive.steps.repairs import Fix
@@ -78,13 +78,23 @@ def _may_be_loose(link: Link, failure: Attempt, fix: Fix) -> bool:
         or reading.slip is not None
         or not _LOOSE.isdisjoint(codes_of([*failure.reading.gaps, *reading.gaps]))
         or (edit.in_call and not _UNKNOWN_FUNCTIONS.isdisjoint(codes_of(reading.gaps)))
+        or (_may_be_symmetry(failure, fix) and not is_in_plain_words(link, failure))
         or (edit.scales_side and may_rescale)
+        or (statement.sign == r"\propto" and (edit.scales_side or bool(failure.reading.gaps or reading.gaps)))
         or (is_zero(statement.right) and not has_premises)
         or (fix.attempt.is_all_zero and bool(reading.gaps) and not has_premises)  # a gap may have been taken for zero
         or any(map(_has_open_meaning, walk(statement.right)))
         or (bool(fix.attempt.relations) and codes_of([messages.NOT_RANDOM]) <= codes_of(reading.assumes))
         or _may_be_same_problem(fix)
     )
+
+
+def _may_be_symmetry(failure: Attempt, fix: Fix) -> bool:
+    """Whether it turns a sign within a function that may be even, or under a law that may be symmetric."""
+    edit = fix.edit
+    means = (part for part in walk(fix.of) if is_moment(part) and part is not edit.at)
+    is_averaged = any(edit.at in walk(mean.args[1]) for mean in means) and bool(failure.reading.gaps)
+    return edit.mistake == "sign" and (edit.in_call or is_averaged)
 
 
 def _has_open_meaning(node: Node) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from derive.elaborate.claims import Elaborator, Statement
 from derive.resolve.hypotheses import Store
-from derive.resolve.names import stems_in
+from derive.resolve.names import names_in, stems_in
 from derive.resolve.scope import Scope
 from derive.steps.evidence import transposes_in
 from derive.steps.repairs import edits_near
@@ -31,7 +31,10 @@ def is_misshapen(found: Found) -> bool:
         return False
     statement = replace(found.failures[0].statement, neighbours=())
     sides = (statement.left, statement.right)
-    transposed = stems_in(*transposes_in(*sides))
+    marks = [
+        part for part in transposes_in(*sides) if part.kind != "prime" or any(each.bold for each in names_in(part))
+    ]
+    transposed = stems_in(*marks)
     if not transposed or any(part.kind in _OF_LOOSE_SHAPE for side in sides for part in walk(side)):
         return False
     search = search_alone(statement)

@@ -103,3 +103,21 @@ def test_additivity_stated_bare_is_not_accused(verdicts):
 @pytest.mark.parametrize(("last", "verdict"), [("2ab", "proved"), ("ab", "wrong")])
 def test_dots_in_place_of_working_are_passed_over(verdicts, last, verdict):
     assert verdicts(rf"\[f = (a + b)^2 = \dots = a^2 + {last} + b^2\]") == verdict
+
+
+def test_a_transposed_sign_of_expectation_transposes_the_mean(verdicts):
+    text = r"Let $X$ and $Y$ be random vectors in $\mathbb{R}^n$. \[E[X] \mathbb{E}^T[Y] = E[X] E[Y]^T\]"
+    assert verdicts(text) == "proved"
+
+
+NOT_ACCUSED = {
+    "bounds in the cells of a table": r"$\geq 1.28$ & $90.0\%$ \\ $\geq 1.64$ & $95.0\%$ \\",
+    "two functions on offer": r"\[f(x) = \|x\|^2 \quad \text{ or } \quad f(x) = \|x\|_1\]",
+    "the unit and the zero of a field": r"\[g(1) = 1_K = 0_K\]",
+    "primes that mark new values": r"\[a' = \sum_d w'_d x_d + b' = \sum_d (w_d + x_d) x_d + (b + 1)\]",
+}
+
+
+@pytest.mark.parametrize("text", NOT_ACCUSED.values(), ids=NOT_ACCUSED)
+def test_a_step_that_may_be_true_is_not_accused(verdicts, text):
+    assert "wrong" not in verdicts(text)
