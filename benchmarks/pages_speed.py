@@ -20,6 +20,7 @@ from pathlib import Path
 import derive
 from derive.render.report import render_report
 
+_RUNS = 3
 DERIVE = [sys.executable, "-c", "from derive.cli import main; main()"]
 FORMATS = ("html", "md", "tex")
 STEPS_A_SECTION = 10
@@ -63,11 +64,24 @@ def milliseconds(work: Callable[[], object], clock: Callable[[], float] = time.p
     return 1000 * (clock() - start)
 
 
-def post(address: str, text: str) -> None:
-    body = json.dumps({"text": text}).encode()
+def post(address: str, text: str, caret: int | None = None) -> None:
+    body = json.dumps({"text": text, "caret": caret}).encode()
     request = urllib.request.Request(f"{address}api/check", body, {"Content-Type": "application/json"})
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
         response.read()
+
+
+def edit_times(address: str, text: str, share: float) -> tuple[float, float]:
+    """The median times for a key typed at that share of the text, and for the check of the whole after a pause."""
+    places = [found.end() for found in re.finditer("= -2", text)]
+    at = places[round(share * (len(places) - 1))]
+    post(address, text)
+    keys, pauses = [], []
+    for digit in range(_RUNS):
+        edited = f"{text[:at]}{digit}{text[at:]}"
+        keys.append(milliseconds(partial(post, address, edited, at + 1)))
+        pauses.append(milliseconds(partial(post, address, edited)))
+    return statistics.median(keys), statistics.median(pauses)
 
 
 def live_page(numbers: Iterator[int]) -> None:
@@ -77,13 +91,13 @@ def live_page(numbers: Iterator[int]) -> None:
             assert server.stdout
             [address] = re.findall(r"http://\S+", server.stdout.readline())
             post(address, document(10, numbers))  # the worker is still starting
-            for steps, runs in ((30, 40), (300, 5)):
-                texts = [document(steps, numbers) for _ in range(runs)]
-                edits = [texts[-1].replace("= 2 X", f"= {factor} X", 1) for factor in range(3, runs + 3)]
-                for kind, sent in (("new", texts), ("edited", edits)):
-                    times = [milliseconds(partial(post, address, text)) for text in sent]
-                    median = statistics.median(times)
-                    print(f"{steps:6} steps, {kind}: median {median:.0f} ms, slowest of {runs} {max(times):.0f} ms")
+            for steps in (30, 300):
+                texts = [document(steps, numbers) for _ in range(_RUNS)]
+                new = statistics.median(milliseconds(partial(post, address, text)) for text in texts)
+                print(f"{steps:6} steps, new: {new:.0f} ms")
+                for place, share in (("top", 0.0), ("middle", 0.5), ("end", 1.0)):
+                    key, pause = edit_times(address, texts[-1], share)
+                    print(f"{steps:6} steps, edited at the {place}: a key {key:.0f} ms, the pause {pause:.0f} ms")
         finally:
             server.terminate()
 
