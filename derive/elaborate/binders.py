@@ -20,6 +20,7 @@ from derive.elaborate.measures import INFINITY, integrated
 from derive.elaborate.optima import optimum
 from derive.elaborate.patterns import linear
 from derive.elaborate.products import alike, product
+from derive.elaborate.reaches import product_stopped
 from derive.elaborate.reading import Unreadable
 from derive.elaborate.series import matrix_series, series
 from derive.elaborate.shapes import kind_of
@@ -47,6 +48,8 @@ def big(ctx: Context, node: Node) -> Term:
         value = limit(ctx, node) if node.text in (r"\lim", r"\plim") else None
         return optimum(ctx, node) if value is None else value
     node = with_plain_range(node)
+    if (stopped := product_stopped(ctx.reading, node)) is not node:
+        return ctx.term(stopped)
     if not (bound_variables(node) or _implied_index(ctx, node.args[2])):
         node = with_sample_index(ctx, node)
     lower, upper, body = node.args

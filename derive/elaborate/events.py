@@ -81,12 +81,13 @@ def _expanded(node: Node) -> Expansion:
 
 
 def _complemented(node: Node) -> Node | None:
-    """The A of `A^c` or `\\bar{A}`."""
+    """The A of `A^c`, `A'` or `\\bar{A}`."""
     if node.kind == "sup" and node.args[1].text in ("c", "C", r"\complement"):
         name = name_of(node.args[0])
         return node.args[0] if (name and name.is_capital) or node.args[0].kind == "group" else None
-    found = re.fullmatch(r"\\bar\{(\w)\}", node.text) if node.kind == "name" else None
-    return letter(found[1]) if found and found[1] in customs.letters("events") else None
+    found = re.fullmatch(r"\\bar\{(\w)\}|(\w)'", node.text) if node.kind == "name" else None
+    event = found and (found[1] or found[2])
+    return letter(event) if event and event in customs.letters("events") else None
 
 
 def _is_event(node: Node) -> bool:

@@ -18,7 +18,8 @@ def with_reaches(reading: Reading, terms: list[Node]) -> list[Node]:
         indices = stems_in(*bound_variables(operator)) if operator.kind == "big" else frozenset()
         plain = {name.stem for name in map(name_of, bound_variables(operator)) if name and not name.indices}
         needed = [end for end in range(at + 1, len(terms)) if _uses_freely(terms[end], plain & indices)]
-        is_further = needed or (not _open_operator(terms[at + 1]) and reading.opts("reach", latex(operator), 2.5))
+        subject = f"the terms after {latex(operator)}"
+        is_further = needed or (not _open_operator(terms[at + 1]) and reading.opts("reach", subject, 2.5))
         if is_further and not needed and operator.kind == "big":
             reading.doubt(messages.IF_SUM_REACHES.format(latex(joined("add", terms[at + 1 :]))))
         if is_further:
@@ -32,6 +33,18 @@ def with_reaches(reading: Reading, terms: list[Node]) -> list[Node]:
                 else [*terms[:at], _with_last(term, operator, wider)]
             )
     return terms
+
+
+def product_stopped(reading: Reading, node: Node) -> Node:
+    """`\\prod_i a_i \\exp(\\sum_i b_i)` ends before the factors that use its index only to bind it again."""
+    indices, factors = stems_in(*bound_variables(node)), factors_of(node.args[2])
+    count = max((at + 1 for at, factor in enumerate(factors) if _uses_freely(factor, indices)), default=0)
+    if node.text != r"\prod" or not count or indices.isdisjoint(stems_in(*factors[count:])):
+        return node
+    if not reading.opts("reach", latex(node), 1, usually=True):
+        return node
+    inner = node.with_args(*node.args[:2], joined("product", factors[:count]))
+    return joined("product", [bracketed(inner), *factors[count:]])
 
 
 def operator_applied(reading: Reading, node: Node) -> Node:

@@ -242,6 +242,8 @@ def _distributed(left: Node, right: Node, *, is_iid: bool) -> Iterator[Statement
             yield from (HasTrait(name, "independent"), HasTrait(name, "identical"))
         if distribution and distribution.gaussian:
             yield HasTrait(name, "gaussian")
+        if distribution is None:
+            yield HasTrait(name, "described")  # its law is stated, so not every law is a fair trial
         if distribution is None or not is_complete:
             continue
         subject = node_of(name)

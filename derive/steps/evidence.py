@@ -182,7 +182,12 @@ def is_in_plain_words(link: Link, failure: Attempt) -> bool:
 
 def leaves_nothing_unsaid(link: Link, failure: Attempt) -> bool:
     """Whether so little prose went unread that a failure needs no repair to be believed."""
-    return link.scope.obscure_since(0) <= _MOST_OBSCURE or not _obscure_near(link, failure)
+    return not is_wordy(link) or not _obscure_near(link, failure)
+
+
+def is_wordy(link: Link) -> bool:
+    """Whether more than a few sentences before it, anywhere, were not understood."""
+    return link.scope.obscure_since(0) > _MOST_OBSCURE
 
 
 def _obscure_near(link: Link, failure: Attempt) -> int:

@@ -78,7 +78,7 @@ def _may_be_loose(link: Link, failure: Attempt, fix: Fix) -> bool:
         or reading.slip is not None
         or not _LOOSE.isdisjoint(codes_of([*failure.reading.gaps, *reading.gaps]))
         or (edit.in_call and not _UNKNOWN_FUNCTIONS.isdisjoint(codes_of(reading.gaps)))
-        or (_may_be_symmetry(failure, fix) and not is_in_plain_words(link, failure))
+        or _may_be_symmetry(link, failure, fix)
         or (edit.scales_side and may_rescale)
         or (statement.sign == r"\propto" and (edit.scales_side or bool(failure.reading.gaps or reading.gaps)))
         or (is_zero(statement.right) and not has_premises)
@@ -89,12 +89,13 @@ def _may_be_loose(link: Link, failure: Attempt, fix: Fix) -> bool:
     )
 
 
-def _may_be_symmetry(failure: Attempt, fix: Fix) -> bool:
+def _may_be_symmetry(link: Link, failure: Attempt, fix: Fix) -> bool:
     """Whether it turns a sign within a function that may be even, or under a law that may be symmetric."""
     edit = fix.edit
-    means = (part for part in walk(fix.of) if is_moment(part) and part is not edit.at)
-    is_averaged = any(edit.at in walk(mean.args[1]) for mean in means) and bool(failure.reading.gaps)
-    return edit.mistake == "sign" and (edit.in_call or is_averaged)
+    means = (part for part in walk(fix.of) if is_moment(part) or part.kind == "integral")
+    is_averaged = bool(failure.reading.gaps) and any(edit.at in walk(arg) for mean in means for arg in mean.args)
+    may_be_even = edit.in_call or is_averaged
+    return edit.mistake == "sign" and may_be_even and (fix.is_trivial or not is_in_plain_words(link, failure))
 
 
 def _has_open_meaning(node: Node) -> bool:

@@ -195,7 +195,9 @@ def wrong(link: Link, search: Search, failure: Attempt, fix: Fix | None) -> Find
     """The finding, unless the failure cannot be had at values that meet every hypothesis."""
     if evidence.is_strained(failure) or (fix and evidence.is_strained(fix.attempt)):
         return None
-    if excuses.may_be_a_premise(link, failure, fix):
+    if excuses.may_be_a_premise(link, failure, fix) or excuses.may_rest_on_a_lapsed_line(link, failure, fix):
+        return None
+    if excuses.is_no_equation(link):
         return None
     if failure.clash and not (fix or failure.clash.is_product or failure.clash.is_of_arrays):
         return None  # code broadcasts, and authors stretch a notation to other shapes

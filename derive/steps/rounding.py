@@ -14,6 +14,9 @@ from derive.syntax.tree import Node, is_percentage, rewrite, walk
 
 _MOST_DECIMALS = 40
 
+_INEXACT = ("frac", "sqrt", "call", "binary")  # kinds of node whose value is seldom whole
+_IRRATIONAL = ("e", r"\pi")
+
 
 def has_decimals(*nodes: Node) -> bool:
     return any(part.kind == "number" and "." in part.text for node in nodes for part in walk(node))
@@ -76,7 +79,7 @@ def _numbers(left: Node, right: Node) -> Iterator[tuple[Node, Node]]:
     if (
         right.kind == "number"
         and "." not in right.text
-        and (has_decimals(left) or any(part.kind in ("frac", "sqrt", "call", "binary") for part in walk(left)))
+        and (has_decimals(left) or any(part.kind in _INEXACT or part.text in _IRRATIONAL for part in walk(left)))
         and len(right.text) > 1
     ):
         found.append((right, right))

@@ -121,3 +121,31 @@ NOT_ACCUSED = {
 @pytest.mark.parametrize("text", NOT_ACCUSED.values(), ids=NOT_ACCUSED)
 def test_a_step_that_may_be_true_is_not_accused(verdicts, text):
     assert "wrong" not in verdicts(text)
+
+
+WORDS = "We turn to a quite different matter, which the reader may find of some interest. " * 3
+MAY_HAVE_LAPSED = {
+    "orders of growth": r"\[T = \mathcal{O}(n (n + n)) = \mathcal{O}(n^2)\]",
+    "a power of e, rounded": r"$N = e^{15} = 3269017$",
+    "values of two cases": r"\begin{align*} s(x) &= +1 \text{ if } x > 0 \\ &= -1 \text{ if } x < 0 \end{align*}",
+    "a law that is not known": r"Assume that $Y \sim Bern(1/2) + 1$. \[E\left[\frac{1}{1 + Y}\right] = \frac{5}{12}\]",
+    "a value from another question": rf"Let $s = d$. {WORDS * 3} We take \[r = s = d / 10\]",
+    "a derivative of one bracket": (
+        r"\[f = \frac{d}{dt}(t^3) e^{-t} + t^3 \frac{d}{dt}(e^{-t}) = -e^{-t} t^2 (t - 3)\]"
+    ),
+}
+
+
+@pytest.mark.parametrize("text", MAY_HAVE_LAPSED.values(), ids=MAY_HAVE_LAPSED)
+def test_loose_notation_and_old_values_accuse_nobody(verdicts, text):
+    assert "wrong" not in verdicts(text)
+
+
+def test_a_product_ends_before_a_sum_over_its_own_index(verdicts):
+    text = r"\[L = \prod_{i=1}^n a_i e^{-a_i y_i} = \prod_{i=1}^n a_i \exp(SIGN\sum_{i=1}^n a_i y_i)\]"
+    assert verdicts(text.replace("SIGN", "-")) in ("proved", "tested")
+    assert verdicts(text.replace("SIGN", "")) == "wrong"
+
+
+def test_a_primed_event_is_the_complement(verdicts):
+    assert verdicts(r"\[p = P(A) = P(A \cap B) + P(A \cap B')\]") == "proved"

@@ -20,7 +20,7 @@ def expanded(term: Term) -> Term | None:
     try:
         taken = {shown(index.name) for index in term.indices} | term.symbols
         return _Reader(ring, taken).poly(ring.normal(without_derivatives(term)), term.shape)
-    except (Exhausted, Unsupported, RecursionError):
+    except (Exhausted, Unsupported, RecursionError, t.IllShaped):  # the form forgets the shapes of arguments
         return None
 
 
