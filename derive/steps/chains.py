@@ -108,6 +108,11 @@ def _follows_words(passage: Passage) -> bool:
     return is_bound or not lexicon.is_only_working(words[-1])
 
 
+def _carried(hypothesis: Hypothesis) -> int | None:
+    """The entry of the mistake that an equation has or carries."""
+    return hypothesis.says.mistake if isinstance(hypothesis.says, Relation) else None
+
+
 def _failure(error: Exception) -> Finding:
     is_deep = isinstance(error, RecursionError)
     return Finding(
@@ -372,6 +377,9 @@ class Walker:
             return
         origin: Origin = "stated" if finding.verdict == "given" else chain.origin
         first = chain.members[0].node if link.place else statement.left
+        if link.previous and finding.reason == messages.SET_TO_ZERO and chain.mistake is None:
+            is_restated = any(roles.is_last_derivative(link, side) for side in (statement.left, statement.right))
+            chain.mistake = _carried(link.previous) if is_restated else None
         relation = partial(Relation, restricted=passage.restricted, step=at, mistake=chain.mistake)
         if finding.defines:
             left, right = (

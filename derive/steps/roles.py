@@ -132,7 +132,7 @@ def _set_to_zero(link: Link) -> Imposed | None:
         else statement.left
     )
     if not any(part.kind == "derivative" for part in walk(first)):
-        return Imposed("condition", messages.SET_TO_ZERO, "alone") if _is_last_derivative(link, first) else None
+        return Imposed("condition", messages.SET_TO_ZERO, "alone") if is_last_derivative(link, first) else None
     is_at_known_point = any(
         without_estimate(name.stem) != name.stem
         and (found := next(link.scope.definitions(name.stem), None))
@@ -148,7 +148,7 @@ def _set_to_zero(link: Link) -> Imposed | None:
     return Imposed("condition", messages.SET_TO_ZERO, "fully" if link.passage.chain.arrow or link.place else "alone")
 
 
-def _is_last_derivative(link: Link, node: Node) -> bool:
+def is_last_derivative(link: Link, node: Node) -> bool:
     """Whether the line before gave this very expression as the value of a derivative."""
     says = link.previous.says if link.previous and not link.place else None
     return (

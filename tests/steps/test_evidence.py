@@ -2,6 +2,8 @@
 
 import pytest
 
+import derive
+
 WORDY = (
     "Tomatoes ripen slowly. Gardeners despair. Slugs rejoice. Nobody waters enough. Weeds prevail. Autumn arrives. "
     "Harvests disappoint.\n\n"
@@ -149,3 +151,15 @@ def test_a_product_ends_before_a_sum_over_its_own_index(verdicts):
 
 def test_a_primed_event_is_the_complement(verdicts):
     assert verdicts(r"\[p = P(A) = P(A \cap B) + P(A \cap B')\]") == "proved"
+
+
+def test_setting_a_wrong_gradient_to_zero_carries_its_mistake():
+    text = (
+        r"Let $Q \in \mathbb{R}^{n \times n}$ be positive definite, and $b, x \in \mathbb{R}^n$."
+        "\n"
+        r"$$f(x) = \frac12 x^T Q x - b^T x$$ $$\nabla f(x) = Q x + b$$"
+        "\n"
+        r"$$Q x + b = 0$$ $$x^* = -Q^{-1} b$$"
+    )
+    last = derive.check(text).steps[-1]
+    assert (last.verdict, last.follows) == ("proved", 2)
