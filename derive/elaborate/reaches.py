@@ -3,7 +3,7 @@
 from derive import messages
 from derive.elaborate.reading import Reading
 from derive.resolve import customs
-from derive.resolve.names import CALL, bound_variables, innermost, is_call, name_of, stems_in
+from derive.resolve.names import CALL, bound_variables, innermost, is_call, name_of, names_in, stems_in
 from derive.resolve.shaping import with_innermost
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bracketed, joined, parts_of
@@ -17,7 +17,8 @@ def with_reaches(reading: Reading, terms: list[Node]) -> list[Node]:
             continue
         indices = stems_in(*bound_variables(operator)) if operator.kind == "big" else frozenset()
         plain = {name.stem for name in map(name_of, bound_variables(operator)) if name and not name.indices}
-        needed = [end for end in range(at + 1, len(terms)) if _uses_freely(terms[end], plain & indices)]
+        own = plain & indices if indices or operator.kind != "big" else _subscripts(operator.args[2])
+        needed = [end for end in range(at + 1, len(terms)) if _uses_freely(terms[end], own)]
         subject = f"the terms after {latex(operator)}"
         is_further = needed or (not _open_operator(terms[at + 1]) and reading.opts("reach", subject, 2.5))
         if is_further and not needed and operator.kind == "big":
@@ -142,9 +143,17 @@ def _with_last(term: Node, old: Node, new: Node) -> Node:
     return new if term is old else term.with_args(*term.args[:-1], _with_last(term.args[-1], old, new))
 
 
+def _subscripts(body: Node) -> set[str]:
+    """The index that a sum with no limits is over, if its terms have only one."""
+    found = {stem for name in names_in(body) for stem in stems_in(*name.indices)} & customs.letters("indices")
+    return found if len(found) == 1 else set()
+
+
 def _uses_freely(node: Node, indices: frozenset[str] | set[str]) -> bool:
     if not indices or stems_in(node).isdisjoint(indices):
         return False
+    if node.kind == "big" and not bound_variables(node):
+        return False  # it has no limits, and binds whatever index its terms have
     if name := name_of(node):
         return name.stem in indices or any(_uses_freely(index, indices) for index in name.indices)
     free = set(indices) - stems_in(*bound_variables(node))

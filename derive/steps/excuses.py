@@ -96,6 +96,13 @@ def is_no_equation(link: Link) -> bool:
     )
 
 
+def may_be_by_parts(link: Link) -> bool:
+    """Whether the variable of each of two integrals is a factor in the other, as in `\\int u dv` and `\\int v du`."""
+    parts = (part for side in (link.statement.left, link.statement.right) for part in walk(side))
+    pairs = {(bare(part.args[2]), part.args[3]) for part in parts if part.kind == "integral" and len(part.args) > 3}
+    return any(body != variable and (variable, body) in pairs for body, variable in pairs)
+
+
 def may_be_misread(link: Link) -> bool:
     """Equations that fail in a row, in symbols whose kinds were never stated, point to our reading."""
     names = (name for side in (link.statement.left, link.statement.right) for name in names_in(side))
@@ -141,12 +148,13 @@ def may_be_condition(link: Link, failure: Attempt) -> bool:
     sides = (claim.left.symbols, claim.right.symbols) if claim and not claim.premises else (frozenset(),) * 2
     if all(sides) and sides[0].isdisjoint(sides[1]):
         return True  # whatever ties the sides together was not read
+    is_to_a_number = bool(sides[0]) and not (stems_in(link.statement.right) or failure.relations)
+    if is_to_a_number and link.scope.obscure_since(0) and not (link.place and link.passage.display):
+        return not has_derivative(link.statement.left)  # a constraint, such as that weights sum to 1
     if claim is None or link.place or claim.premises or claim.has_derivative or claim.relation != "=":
         return False
     if is_moment(bare(link.statement.left)) and claim.right.symbols - claim.left.symbols:
         return True  # it may state another model
-    if link.scope.obscure_since(0) and claim.left.symbols and not (stems_in(link.statement.right) or failure.relations):
-        return True  # a constraint, such as that weights sum to 1
     is_apart = bool(claim.left.symbols - claim.right.symbols and claim.right.symbols - claim.left.symbols)
     return is_apart and not failure.relations
 
@@ -177,7 +185,7 @@ def confirmed(search: Search, link: Link, failure: Attempt) -> Attempt | None:
         if term.op in t.BINDERS
         for name in term.data.size.names
     }
-    if any(says.right.kind == "number" for size in sizes for says, _ in forgetful.definitions(size)):
+    if any(next(forgetful.definitions(size), None) for size in sizes):
         return None  # sizes are drawn freely, whatever value they were given
     stems = plain_stems(*failure.elaborated.sides)
     for says, _ in link.scope.relations():  # b > 3 bears on a through a > b

@@ -24,7 +24,7 @@ from derive.steps.links import Finding, Link
 from derive.steps.repairs import Fix, repair
 from derive.steps.search import Attempt, Found, Premises, Search
 from derive.syntax.printer import latex
-from derive.syntax.tree import is_zero
+from derive.syntax.tree import is_percentage, is_zero
 
 _UNDECIDED = {
     "no sizes": messages.NO_SIZES,
@@ -176,7 +176,8 @@ def _rounded(link: Link, search: Search, found: Found) -> Finding | None:
     numeric = [each for each in found.failures if isinstance(each.outcome, Refuted) and each.outcome.trials.is_constant]
     if numeric and rounding.may_be_in_percent(search, numeric[0]):
         return Finding("link", "unchecked", messages.PERCENT_AS_UNIT, numeric[0])
-    if not rounding.has_decimals(statement.left, statement.right) and statement.right.kind != "number":
+    is_figure = statement.right.kind == "number" or is_percentage(statement.right)
+    if not rounding.has_decimals(statement.left, statement.right) and not is_figure:
         return None
     verdicts = [(rounding.closeness(search, each), each) for each in numeric[:3]]
     if rounded := next((each for closeness, each in verdicts if closeness == "rounded"), None):
@@ -197,7 +198,7 @@ def wrong(link: Link, search: Search, failure: Attempt, fix: Fix | None) -> Find
         return None
     if excuses.may_be_a_premise(link, failure, fix) or excuses.may_rest_on_a_lapsed_line(link, failure, fix):
         return None
-    if excuses.is_no_equation(link):
+    if excuses.is_no_equation(link) or excuses.may_be_by_parts(link):
         return None
     if failure.clash and not (fix or failure.clash.is_product or failure.clash.is_of_arrays):
         return None  # code broadcasts, and authors stretch a notation to other shapes

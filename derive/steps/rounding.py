@@ -76,13 +76,14 @@ def _numbers(left: Node, right: Node) -> Iterator[tuple[Node, Node]]:
     found = [
         (side, part) for side in (left, right) for part in walk(side) if part.kind == "number" and "." in part.text
     ]
+    whole = right.args[0] if is_percentage(right) else right
     if (
-        right.kind == "number"
-        and "." not in right.text
+        whole.kind == "number"
+        and "." not in whole.text
         and (has_decimals(left) or any(part.kind in _INEXACT or part.text in _IRRATIONAL for part in walk(left)))
-        and len(right.text) > 1
+        and len(whole.text) > 1
     ):
-        found.append((right, right))
+        found.append((right, whole))
     yield from found[:_MOST_DECIMALS]
 
 

@@ -163,3 +163,25 @@ def test_setting_a_wrong_gradient_to_zero_carries_its_mistake():
     )
     last = derive.check(text).steps[-1]
     assert (last.verdict, last.follows) == ("proved", 2)
+
+
+@pytest.mark.parametrize(("sign", "verdict"), [("+", "proved"), ("-", "wrong")])
+def test_a_sum_with_no_limits_takes_in_the_terms_that_use_its_index(verdicts, sign, verdict):
+    assert verdicts(rf"\[s = \sum x_i (b x_i + e_i) = \sum b x_i^2 {sign} e_i x_i\]") == verdict
+
+
+@pytest.mark.parametrize(("figure", "verdict"), [("21", "unchecked"), ("31", "wrong")])
+def test_a_whole_percentage_may_be_rounded(verdicts, figure, verdict):
+    assert verdicts(rf"$\exp(0.19152) - 1 = {figure}\%$") == verdict
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[\int u dv = uv - \int v du\]",
+        r"Let $b = N - r$. \[S = \sum_{k=0}^{N-r} \binom{r+k}{r} = \sum_{k=0}^{b} \binom{N-b+k}{N-b}\]",
+    ],
+    ids=["integration by parts", "a limit that was defined"],
+)
+def test_symbols_that_are_tied_are_not_drawn_apart(verdicts, text):
+    assert "wrong" not in verdicts(text)
