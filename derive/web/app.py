@@ -16,7 +16,7 @@ from derive.web.local import MAX_BODY_BYTES, local_app
 from derive.web.texts import examples, page_words
 from derive.workers import OverdueError, Workers
 
-CHECK_SECONDS = 5.0
+CHECK_SECONDS = 15.0
 REPORT_SECONDS = 120.0
 
 _POLICY = (
