@@ -38,9 +38,11 @@ def with_reaches(reading: Reading, terms: list[Node]) -> list[Node]:
 
 def product_stopped(reading: Reading, node: Node) -> Node:
     """`\\prod_i a_i \\exp(\\sum_i b_i)` ends before the factors that use its index only to bind it again."""
+    if node.text != r"\prod":
+        return node
     indices, factors = stems_in(*bound_variables(node)), factors_of(node.args[2])
     count = max((at + 1 for at, factor in enumerate(factors) if _uses_freely(factor, indices)), default=0)
-    if node.text != r"\prod" or not count or indices.isdisjoint(stems_in(*factors[count:])):
+    if not count or indices.isdisjoint(stems_in(*factors[count:])):
         return node
     if not reading.opts("reach", latex(node), 1, usually=True):
         return node

@@ -95,16 +95,13 @@ def _places(document: Document) -> dict[Span, int]:
 
 def _follows_words(passage: Passage) -> bool:
     """Whether the left side of a formula that opens with a sign is in words, as in "is $> 15$" or "the MSE $= 2$"."""
-    words = re.findall(r"[^\W\d]{2,}", passage.lead)
     if passage.display:
         return False
-    is_bound = passage.chain.members[0].sign not in EQUALS
+    words = re.findall(r"[^\W\d]{2,}", passage.lead)
+    first, *rest = passage.chain.members
+    is_bound = first.sign not in EQUALS
     if not words:  # a bound that stands alone is a cell of a table
-        return (
-            is_bound
-            and len(passage.chain.members) == 1
-            and not stems_in(*filter(None, [passage.chain.members[0].node]))
-        )
+        return is_bound and not rest and not (first.node and stems_in(first.node))
     return is_bound or not lexicon.is_only_working(words[-1])
 
 
