@@ -337,6 +337,8 @@ def _variables(
     )
     said = {stem: ctx.scope.trait(Name(stem), "variable") for stem in by_stem}
     named = named or {stem for stem, each in said.items() if each and ctx.scope.sentences_since(each) <= 1}
+    if len(named) > 1:
+        ctx.reading.leave_open(messages.GUESSED_VARIABLE)  # it may be a conditional, in one of them alone
     if named:
         return frozenset().union(*(by_stem[stem] for stem in named))
     parts = [

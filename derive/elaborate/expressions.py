@@ -161,7 +161,7 @@ def _raised_plus(ctx: Context, node: Node) -> Term:
         if may_be_positive_part:
             ctx.reading.leave_open(messages.UNCLEAR_SUPERSCRIPT.format(shown(node)))
         return t.pinv(base)
-    if may_be_positive_part:
+    if node.text == "+" and node.args[0].kind == "group":
         return _positive_part(ctx, base, "(u)^+")
     return symbols.opaque(ctx, node, messages.UNCLEAR_SUPERSCRIPT.format(shown(node)))
 

@@ -151,7 +151,9 @@ def _is_exact(trial: Trial) -> bool:
 
 
 def _is_zero(trial: Trial) -> bool:
-    return numbers.is_zero(trial.left)
+    with suppress(Undefined):  # a wide ball, as the root of one around zero is
+        return numbers.is_zero(trial.left)
+    return True
 
 
 def _proved(stated: Claim, trials: Trials, trial: Trial) -> Proved | Undecided | None:

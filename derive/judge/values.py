@@ -8,6 +8,7 @@ from typing import Any, assert_never
 from flint import arb, fmpq, fmpq_mat
 
 from derive.algebra import terms as t
+from derive.algebra.facts import ENTRYWISE
 from derive.algebra.functions import FUNCTIONS
 from derive.algebra.sizes import SCALAR, Shape
 from derive.algebra.terms import Index, Term
@@ -64,6 +65,9 @@ class Point:
         """The operations that the term's own operator takes. They are charged before any memory is taken."""
         rows, columns = self.dimensions(term)
         products = rows * columns
+        if term.op == "symbol" and term.data.facts - ENTRYWISE and min(rows, columns) > 1:
+            side = max(rows, columns)  # it is drawn, and its facts confirmed, by elimination
+            return 1 + _weighed(products * _PRODUCTS_AN_OPERATION // 2, self._bits) + _weighed(side**3, side**2)
         if term.op in _ENTRY_BY_ENTRY:
             products *= _PRODUCTS_AN_OPERATION // 2
         elif term.op == "mul" and not term.args[1].is_scalar:

@@ -44,6 +44,7 @@ class Passage:
     sentence: str
     aside: bool = False
     restricted: bool = False  # a condition on its indices stands beside it
+    has_formula_beside: bool = False  # a condition or a reason, in the margin of one of its rows
     indices_differ: bool = False  # its sentence says of two indices only that they are not equal
     starts_run: bool = False  # an arrow follows it
     in_statement: bool = False  # of a theorem
@@ -208,6 +209,10 @@ class SentenceReader:
             and any(is_index_letter(part) for member in members if member.node for part in walk(member.node))
         )
 
+    def _has_formula_beside(self, at: int) -> bool:
+        own, *following = self.sentence.mentions[at : at + 2]
+        return any(each.aside and each.formula == own.formula and len(each.chain.members) > 1 for each in following)
+
     def _handed_over(self, at: int, *, restricted: bool) -> Iterator[Passage]:
         if at not in self.steps:
             return
@@ -225,6 +230,7 @@ class SentenceReader:
             sentence.text,
             mention.aside,
             restricted,
+            self._has_formula_beside(at),
             self._indices_differ,
             following is not None and bool(sentence.mentions[following].chain.arrow),
             in_statement="statement" in self.resolver.units,

@@ -141,11 +141,13 @@ def _inverses(sites: list[Site]) -> Iterator[Edit]:
 
 
 def measured_stems(*nodes: Node) -> frozenset[str]:
-    """The stems that are divided by, differentiated by, or in the limits or the variable of an integral."""
+    """The stems that are divided by, differentiated by, under a log, or in the limits or variable of an integral."""
 
     def places(part: Node) -> Sequence[Node]:
         if part.kind in ("frac", "derivative") or part.text == "/":
             return [] if any(each.text == r"\sum" for each in walk(part.args[1])) else part.args[1:]
+        if part.kind == "call" and part.text == r"\log" and name_of(bare(part.args[0])):
+            return part.args[:1]
         if part.kind == "integral":
             return (*part.args[:2], part.args[3])
         return part.args[:1] if part.kind == "sup" and part.args[1] == MINUS_ONE and name_of(part.args[0]) else []

@@ -19,22 +19,21 @@ from derive.resolve.names import (
     is_moment,
     name_of,
     names_in,
-    size_of,
     stems_in,
     without_fonts,
 )
 from derive.steps.edits import may_be_binary, measured_stems
-from derive.steps.evidence import is_constant, leaves_nothing_unsaid, transposes_in
+from derive.steps.evidence import leaves_nothing_unsaid, transposes_in
 from derive.steps.links import Link
 from derive.steps.misshapen import search_alone
 from derive.steps.premises import plain_stems
 from derive.steps.repairs import Fix
 from derive.steps.search import PREMISES, Attempt, Search
 from derive.steps.sites import scaled
+from derive.steps.symmetries import holds_if_symmetric, is_absorbed
 from derive.syntax.tree import ZERO, bare, bracketed, is_zero, rewrite, walk
 
 _MOST_CONFIRMED, _MOST_LOST = 4, 4
-_LONG_SIDE = 13  # nodes
 _FACTS_TO_GUESS = {
     "matrix": ("symmetric", "orthogonal", "idempotent", "diagonal"),
     "scalar": ("positive", "0 or 1"),
@@ -48,22 +47,25 @@ def has_held(attempts: Sequence[Attempt]) -> bool:
     return any(not any(says.is_stationarity for says, _ in each.relations) for each in held)
 
 
-def may_be_a_premise(link: Link, failure: Attempt, fix: Fix | None) -> bool:
+def may_be_a_premise(link: Link, failure: Attempt) -> bool:
     """Whether it opens a chain amid words that were not understood, which may set it as a model or a condition.
 
-    Nobody sets a long identity that way, nor a product that has no value.
+    They may also give its numbers a unit or a base. Nobody sets a derivative that way, nor what follows from one.
     """
-    if link.place or is_constant(failure) or leaves_nothing_unsaid(link, failure):
+    if link.place or leaves_nothing_unsaid(link, failure):
         return False
-    statement = link.statement
-    is_solving = any(says.is_stationarity for says, _ in failure.relations)
-    is_ill_shaped = fix is not None and failure.clash is not None and failure.clash.is_product
-    is_identity = (
-        fix is not None
-        and not fix.attempt.relations
-        and min(size_of(statement.left), size_of(statement.right)) >= _LONG_SIDE
+    return not (has_derivative(link.statement.left) or any(says.is_stationarity for says, _ in failure.relations))
+
+
+def may_be_changed_in_silence(link: Link, search: Search, failure: Attempt, fix: Fix | None) -> bool:
+    """Amid words that were not understood, whether a remark beside its row or a symmetry may account for it."""
+    if leaves_nothing_unsaid(link, failure) or failure.clash:
+        return False
+    return (
+        link.passage.has_formula_beside
+        or (fix is not None and is_absorbed(search, failure, fix))
+        or holds_if_symmetric(search, failure)
     )
-    return not (is_solving or is_ill_shaped or is_identity or has_derivative(statement.left))
 
 
 def may_be_misread(link: Link) -> bool:

@@ -8,13 +8,14 @@ from derive import messages
 from derive.elaborate.claims import EQUALS
 from derive.message import codes_of
 from derive.resolve import lexicon
-from derive.resolve.names import head_name, is_moment, names_in, size_of, stems_in, without_fonts
+from derive.resolve.names import head_name, names_in, size_of, stems_in, without_fonts
 from derive.steps.evidence import differentiates, is_in_plain_words, transposes_in
 from derive.steps.links import Link
 from derive.steps.looseness import has_loose_shapes
 from derive.steps.reliance import is_tried
 from derive.steps.repairs import Fix
-from derive.steps.search import Attempt
+from derive.steps.search import Attempt, Search
+from derive.steps.symmetries import is_averaged_out
 from derive.syntax.tree import Node, bare, is_zero, walk
 
 _LOOSE = codes_of(
@@ -24,12 +25,14 @@ _UNKNOWN_FUNCTIONS = codes_of([messages.UNDEFINED_FUNCTION, messages.PROBABILITI
 _LEAST_PARTS = 14  # of an equation that stands alone; a shorter one is as likely a condition or an example
 
 
-def is_firm(link: Link, failure: Attempt, fix: Fix) -> bool:
+def is_firm(link: Link, search: Search, failure: Attempt, fix: Fix) -> bool:
     """Whether nothing unsaid would have the effect of the edit, and the step is plainly a claim."""
     mends_shapes = _mends_shapes(link, failure, fix)
     if not (fix.edit.firm or mends_shapes or _mends_an_index(link, fix)):
         return False
     if _may_be_loose(link, failure, fix) or _rests_on_doubtful_lines(link, fix):
+        return False
+    if _may_be_symmetry(link, search, failure, fix):
         return False
     if mends_shapes and not fix.is_trivial and size_of(link.statement.right) > _LEAST_PARTS // 3:
         return True
@@ -81,7 +84,6 @@ def _may_be_loose(link: Link, failure: Attempt, fix: Fix) -> bool:
         or reading.slip is not None
         or not _LOOSE.isdisjoint(codes_of([*failure.reading.gaps, *reading.gaps]))
         or (edit.in_call and not _UNKNOWN_FUNCTIONS.isdisjoint(codes_of(reading.gaps)))
-        or _may_be_symmetry(link, failure, fix)
         or (_may_be_two_as_one(fix) and not is_in_plain_words(link, failure))
         or (edit.scales_side and may_rescale)
         or (statement.sign == r"\propto" and (edit.scales_side or bool(failure.reading.gaps or reading.gaps)))
@@ -93,19 +95,23 @@ def _may_be_loose(link: Link, failure: Attempt, fix: Fix) -> bool:
     )
 
 
-def _may_be_symmetry(link: Link, failure: Attempt, fix: Fix) -> bool:
+def _may_be_symmetry(link: Link, search: Search, failure: Attempt, fix: Fix) -> bool:
     """Whether it turns a sign within a function that may be even, or under a law that may be symmetric."""
-    edit = fix.edit
-    means = (part for part in walk(fix.of) if is_moment(part) or part.kind == "integral")
-    is_averaged = bool(failure.reading.gaps) and any(edit.at in walk(arg) for mean in means for arg in mean.args)
-    may_be_even = is_averaged or (edit.in_call and (fix.is_trivial or bool(failure.reading.gaps or failure.relations)))
-    return edit.mistake == "sign" and may_be_even and (fix.is_trivial or not is_in_plain_words(link, failure))
+    if fix.edit.mistake != "sign" or (is_in_plain_words(link, failure) and not fix.is_trivial):
+        return False
+    may_be_even = fix.edit.in_call and (fix.is_trivial or bool(failure.reading.gaps or failure.relations))
+    return may_be_even or is_averaged_out(search, failure, fix)
 
 
 def _may_be_two_as_one(fix: Fix) -> bool:
-    """Whether it doubles, halves or cancels a part, in a step with unknowns. Reading two of those as one would too."""
+    """Whether it doubles, halves or cancels a part, in a step with unknowns. Reading two of those as one would too.
+
+    The moments of plain letters cannot be taken for one another.
+    """
     is_doubling = codes_of([fix.edit.reason]) == codes_of([messages.MISSING_FACTOR])
-    return bool(fix.attempt.reading.gaps) and (is_doubling or fix.edit.mistake == "inverse")
+    is_plain = all(part.kind not in ("relation", "unread", "words", "sub") for part in walk(fix.of))
+    gaps = fix.attempt.reading.gaps.keys() - ([messages.UNKNOWN_MOMENTS] if is_plain else [])
+    return bool(gaps) and (is_doubling or fix.edit.mistake == "inverse")
 
 
 def _has_open_meaning(node: Node) -> bool:

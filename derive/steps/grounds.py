@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive import messages
-from derive.elaborate.claims import EQUALS
+from derive.elaborate.claims import EQUALS, ORDERS
 from derive.elaborate.reading import Clash
 from derive.judge.decide import Refuted
 from derive.steps import evidence, excuses, firmness, roles, rounding
@@ -46,6 +46,8 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
     is_claimed = is_claimed and evidence.leaves_nothing_unsaid(link, declared[0]) and not excuses.may_be_misread(link)
     is_plain = bool(constant or is_ill_shaped or is_claimed)
     is_unspoken = is_clear and not is_plain and evidence.is_unspoken(link, first)
+    if not is_plain and link.statement.sign in ORDERS:
+        return None  # some edit mends any inequality, so that one does shows nothing
     if not is_plain:
         promising = [each for each in promising if not each.reading.folded or each is first or each.clash][:2]
         bare_reading = found.failures[0]
@@ -54,7 +56,7 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
     firm_only = not is_plain and bool(first.reading.gaps or first.one_sided)
     left_too = not (link.before and link.before.holds)
     fix = repair(search, promising, firm_only=firm_only, left_too=left_too, larger=is_plain or is_unspoken)
-    found.lead = fix if fix and fix.edit.mistake != "other" else None
+    found.lead = fix if fix and (constant or fix.edit.mistake != "other") else None
     failure = next((each for each in promising if fix and _led_to(each, fix)), first)
     if fix and failure.clash and fix.edit.mistake not in OF_SHAPES:  # the repair holds under other shapes
         failure = search.attempt(
@@ -63,7 +65,11 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
         )
         if not isinstance(failure.outcome, Refuted | Clash):
             return None
-    if fix and firmness.is_firm(link, failure, fix) and (is_plain or not excuses.has_excuse(link, search, failure)):
+    if (
+        fix
+        and firmness.is_firm(link, search, failure, fix)
+        and (is_plain or not excuses.has_excuse(link, search, failure))
+    ):
         return failure, fix
     if fix and is_unspoken and fix.edit.mistake in ("missing-term", "order", "transpose"):
         return failure, fix

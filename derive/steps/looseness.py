@@ -1,8 +1,8 @@
 """Notation that authors also use in another sense than derive gives it. A step in it is never accused."""
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Container, Sequence
+from itertools import pairwise, permutations
 
 from derive import messages
 from derive.elaborate.calls import ORDERS_OF_GROWTH
@@ -11,7 +11,7 @@ from derive.resolve.names import innermost, is_call, name_of, stems_in
 from derive.steps import evidence
 from derive.steps.links import Link
 from derive.steps.search import Attempt
-from derive.syntax.tree import ONE, Node, bare, walk
+from derive.syntax.tree import ONE, Node, bare, parts_of, walk
 
 _NUMBER_SETS = (r"\mathbb{R}", r"\mathbb{N}", r"\mathbb{Z}")
 # Part of the arithmetic stands outside the dollars.
@@ -33,10 +33,11 @@ def may_mean_otherwise(link: Link, failure: Attempt) -> bool:
         or _is_in_passing(link, failure)
         or (not passage.display and bool(_OPERAND_BEFORE.search(passage.lead) or _OPERAND_AFTER.match(passage.trail)))
         or _joins_no_values(sides, parts)
-        or _may_be_one_function(sides, failure)
+        or _may_be_one_function(link, failure)
         or _may_be_identity(parts, failure)
         or _may_be_in_degrees(parts)
         or _may_be_by_parts(parts)
+        or _may_be_cross_product(parts)
         or any(map(_has_imaginary_factor, parts))
         or any(_may_be_entrywise(part) or _may_be_operator(part, failure) for part in parts)
         or (messages.IS_FROBENIUS in failure.reading.assumes and not evidence.is_understood(link))
@@ -91,6 +92,17 @@ def _may_be_by_parts(parts: Sequence[Node]) -> bool:
     return any(body != variable and (variable, body) in pairs for body, variable in pairs)
 
 
+def _may_be_cross_product(parts: Sequence[Node]) -> bool:
+    """Whether a letter stands before one `\\times` and after another, with no numbers about."""
+    crosses = [part for part in parts if part.text == r"\times" and part.kind == "binary"]
+    pairs = [[stems_in(arg) for arg in part.args] for part in crosses if all(map(_is_of_letters, part.args))]
+    return any(one[0] & other[1] for one, other in permutations(pairs, 2))
+
+
+def _is_of_letters(node: Node) -> bool:
+    return all(map(name_of, (term.args[0] if term.kind == "neg" else term for term in parts_of("add", bare(node)))))
+
+
 def _has_imaginary_factor(node: Node) -> bool:
     """Whether i multiplies an inner product, which is then conjugate in one of its arguments."""
     return node.kind == "product" and node.args[0].text == "i" and node.args[-1].kind == "inner"
@@ -130,18 +142,35 @@ def _may_be_operator(node: Node, failure: Attempt) -> bool:
     return any(first.text in ("D", r"\Delta") and is_call(second) for first, second in pairs)
 
 
-def _may_be_one_function(sides: Sequence[Node], failure: Attempt) -> bool:
-    """Whether one letter, read as a factor, stands before a needless bracket on each side, and the two differ."""
+def _may_be_one_function(link: Link, failure: Attempt) -> bool:
+    """Whether one letter, read as a factor, stands before a bracket on each side, and the two differ.
+
+    The brackets must be needless, unless the text is obscure and nothing shows the letter to have a value.
+    """
+    sides = (link.statement.left, link.statement.right)
+    parts = [part for side in sides for part in walk(side)]
+    heads = [part.args[0] for part in parts if is_call(part)]
+    is_unknown = evidence.is_wordy(link) and not evidence.transposes_in(*sides)
+    only_heads = {
+        name.stem
+        for head in heads
+        if is_unknown and (name := name_of(head)) and parts.count(head) == heads.count(head)
+        if not (link.scope.is_stated(name) or name.stem in customs.letters("coefficients"))
+    }
     ours, theirs = (
-        {part: letter for part in walk(side) if (letter := _factor_before_bracket(part, failure))} for side in sides
+        {part: letter for part in walk(side) if (letter := _factor_before_bracket(part, failure, only_heads))}
+        for side in sides
     )
-    return any(ours[one] == theirs[other] for one in ours.keys() - theirs for other in theirs.keys() - ours)
+    is_own = any(ours[one] in theirs.values() for one in ours.keys() - theirs)
+    return is_own or any(theirs[other] in ours.values() for other in theirs.keys() - ours)
 
 
-def _factor_before_bracket(node: Node, failure: Attempt) -> str | None:
-    """The letter, if it was read as multiplying a bracket that holds no sum. A factor would need no such bracket."""
-    if not is_call(node) or bare(node.args[1]).kind in ("add", "neg") or failure.claim is None:
+def _factor_before_bracket(node: Node, failure: Attempt, suspects: Container[str] = ()) -> str | None:
+    """The letter, if it was read as multiplying a bracket. One that holds a sum counts only after the `suspects`."""
+    if not is_call(node) or failure.claim is None:
         return None
     letter = innermost(node.args[0]).text
+    if bare(node.args[1]).kind in ("add", "neg") and letter not in suspects:
+        return None
     symbol = failure.claim.symbols().get(letter)
     return letter if symbol is not None and not symbol.args else None

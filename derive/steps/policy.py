@@ -196,11 +196,14 @@ def _accusation(link: Link, search: Search, found: Found) -> Finding | None:
     return wrong(link, search, *shown) if shown else None
 
 
-def wrong(link: Link, search: Search, failure: Attempt, fix: Fix | None) -> Finding | None:
-    """The finding, unless the failure cannot be had at values that meet every hypothesis."""
+def wrong(link: Link, search: Search, failure: Attempt, fix: Fix | None, *, is_between: bool = False) -> Finding | None:
+    """The finding, unless the failure may be ours, or cannot be had at values that meet every hypothesis.
+
+    With `is_between`, the members on either side of the one that is mended have been found equal.
+    """
     if evidence.is_strained(failure) or (fix and evidence.is_strained(fix.attempt)):
         return None
-    if excuses.may_be_a_premise(link, failure, fix) or reliance.may_mislead(link, failure, fix):
+    if (not is_between and excuses.may_be_a_premise(link, failure)) or reliance.may_mislead(link, failure, fix):
         return None
     if looseness.may_mean_otherwise(link, failure) or reliance.may_rest_on_old_shapes(link, failure):
         return None
@@ -208,6 +211,8 @@ def wrong(link: Link, search: Search, failure: Attempt, fix: Fix | None) -> Find
         return None  # code broadcasts, and authors stretch a notation to other shapes
     confirmed = None if link.passage.is_doubted else excuses.confirmed(search, link, failure)
     if confirmed is None or excuses.lapsed_explanation(link, search):
+        return None
+    if not is_between and excuses.may_be_changed_in_silence(link, search, failure, fix):
         return None
     role = _role(failure, link)
     if isinstance(failure.outcome, Clash):
@@ -272,7 +277,7 @@ def between_equals(link: Link, finding: Finding) -> Finding | None:
         return None
     if excuses.has_excuse(link, search, failures[0]):
         return None
-    return wrong(link, search, failures[0], fix)
+    return wrong(link, search, failures[0], fix, is_between=is_slip)
 
 
 def _unchecked(link: Link, search: Search, found: Found) -> Finding:

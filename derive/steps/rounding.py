@@ -15,7 +15,7 @@ from derive.steps.search import Attempt, Search
 from derive.syntax.tree import Node, is_percentage, rewrite, walk
 
 _MOST_DECIMALS = 40
-_THOUSAND, _ROUGH = 1000, 0.2
+_THOUSAND, _ROUGH, _TWO_DIGITS = 1000, 0.2, 0.02
 
 _INEXACT = ("frac", "sqrt", "call", "binary")  # kinds of node whose value is seldom whole
 _IRRATIONAL = ("e", r"\pi")
@@ -39,12 +39,14 @@ def may_be_rough(failure: Attempt) -> bool:
         return False
     trial = failure.outcome.trial
     pairs = list(zip(*(map(_approximate, numbers.entries(side)) for side in (trial.left, trial.right)), strict=False))
-    if len(pairs) != 1 or 0 in pairs[0]:
+    if len(pairs) != 1:
         return False
     [(value, figure)] = pairs
+    if 0 in (value, figure):
+        return bool(0 < abs(value) < 1 / _THOUSAND)
     has_one_digit = figure >= 1 and isclose(float(f"{figure:.0e}"), figure)
     is_rounded = has_one_digit and (figure >= _THOUSAND or not value.is_integer()) and abs(figure / value - 1) < _ROUGH
-    is_percent = value <= 1 and isclose(figure, 100 * value)
+    is_percent = value <= 1 and isclose(figure, 100 * value, rel_tol=_TWO_DIGITS)
     return is_rounded or is_percent or isclose(figure, _THOUSAND * value) or isclose(value, _THOUSAND * figure)
 
 

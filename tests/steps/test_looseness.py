@@ -25,7 +25,7 @@ PAIRS = {
     "a variance written D": (r"\[v = D(2 X) = 4 D X\]", r"\[v = D(2 X + Y) = 4 D X + D Y\]"),
     "an operator spelt in loose letters": (
         r"\[v = V\!A\!R[\frac{1}{N} x] = \frac{1}{N^2} V\!A\!R[x]\]",
-        r"\[v = R[\frac{1}{N} x + y] = \frac{1}{N^2} R[x + N y]\]",
+        r"\[v = a[\frac{1}{N} x + y] = \frac{1}{N^2} a[x + N y]\]",
     ),
     "a formula in passing": (
         r"So $v = (a + b)^2 - b^2 = a^2 - 2 a b$ here.",
