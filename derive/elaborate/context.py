@@ -17,7 +17,7 @@ from derive.resolve.scope import Scope
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, walk
 
-_REFIT = Choice("refit")
+REFIT = Choice("refit")
 
 
 @dataclass(frozen=True)
@@ -53,13 +53,13 @@ class Context:
     count: int = 0
 
     def __post_init__(self) -> None:
-        if _REFIT in self.reading.taken and not self.reading.slip:  # a slip is not alleged on mended guesses
+        if REFIT in self.reading.taken and not self.reading.slip:  # a slip is not alleged on mended guesses
             self.usage.refit()
 
     def offer_refit(self, cost: float) -> None:
         """Offers one move that mends all the guessed kinds, unless some were already chosen singly."""
         if all(choice.topic not in ("kind", "refit") for choice in self.reading.taken) and self.usage.mending:
-            self.reading.opts(*_REFIT, cost)
+            self.reading.opts(*REFIT, cost)
 
     @property
     def scope(self) -> Scope:
@@ -104,6 +104,15 @@ class Context:
             yield
         finally:
             self.bound, self.indices = bound, {**self.indices, **hidden}
+
+    @contextmanager
+    def without_moment(self, stated: StatedMoment) -> Iterator[None]:
+        """For the length of the block. Its value may lead back to it, as where mu is defined as the mean."""
+        moments, self.moments = self.moments, [each for each in self.moments if each is not stated]
+        try:
+            yield
+        finally:
+            self.moments = moments
 
     def unify(self, first: Shape, second: Shape) -> bool:
         return all(self.sizes.unify(one, other) for one, other in zip(first, second, strict=True))

@@ -80,6 +80,7 @@ def _fresh_index(parts: Sequence[Node]) -> Node:
 
 def _runs(operator: str, parts: Sequence[Node]) -> list[Node] | None:
     """The parts, with each run of dots and the terms that belong to it as one node."""
+    parts = [part for at, part in enumerate(parts) if not (at and _is_dots(part) and _is_dots(parts[at - 1]))]
     places = [at for at, part in enumerate(parts) if _is_dots(part)]
     if len(places) == 2 and places[1] == places[0] + 2 < len(parts) - 1:  # a typical term stands between them
         ends = _ends(parts)

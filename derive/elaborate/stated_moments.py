@@ -165,7 +165,9 @@ class Stated:
         candidates = self._candidates(operator, leaf)
         for way in (self._from_itself, self._from_whole, self._from_others):
             for each in candidates:
-                if (value := way(each, name, leaf)) is not None:
+                with self.ctx.without_moment(each):
+                    value = way(each, name, leaf)
+                if value is not None:
                     each.cite()
                     return self._fitted(each, value, shape)
         return None

@@ -7,6 +7,7 @@ from derive import messages
 from derive.algebra import terms as t
 from derive.algebra.terms import Term
 from derive.elaborate.claims import EQUALS, FORGET, Statement
+from derive.elaborate.context import REFIT
 from derive.elaborate.reading import Clash
 from derive.judge.decide import Refuted
 from derive.message import codes_of
@@ -24,6 +25,7 @@ from derive.resolve.names import (
 from derive.resolve.scope import MOST_DEFINITIONS
 from derive.resolve.sentences import MARK
 from derive.steps.links import Link
+from derive.steps.repairs import Fix
 from derive.steps.search import Attempt
 from derive.syntax.tree import Node, bare, walk
 
@@ -41,7 +43,6 @@ _OF_NOTATION = (
     "euler",
     "liberty",
     "mixed number",
-    "refit",
 )
 _FAR_REACHING = ("big", "integral", "derivative", "evaluated", "dots")
 _MOST_OBSCURE, RECENT = 4, 12  # sentences
@@ -56,10 +57,17 @@ def is_strained(attempt: Attempt) -> bool:
     return is_by_custom or any(choice.topic in _OF_NOTATION for choice in attempt.reading.taken)
 
 
+def is_likeliest(failure: Attempt, fix: Fix | None) -> bool:
+    """Whether a failure and its repair rest on no strained reading. Guessed shapes do not bear on a firm edit."""
+    attempts = [failure, *([fix.attempt] if fix else [])]
+    is_reshaped = any(REFIT in each.reading.taken for each in attempts) and not (fix and fix.edit.firm)
+    return not (is_reshaped or any(map(is_strained, attempts)))
+
+
 def representatives(failures: Sequence[Attempt]) -> list[Attempt]:
     """The likeliest readings that fail: those where the sides share the most, then the cheapest."""
     plain = [each for each in failures if not each.reading.doubts and not each.reading.slip and not each.holds]
-    plain = [each for each in plain if not is_strained(each)] or plain
+    plain = [each for each in plain if not (is_strained(each) or REFIT in each.reading.taken)] or plain
     refuted = [each for each in plain if isinstance(each.outcome, Refuted)]
     refuted.sort(
         key=lambda each: (

@@ -78,7 +78,10 @@ def _mends_an_index(link: Link, fix: Fix) -> bool:
 def _may_be_loose(link: Link, failure: Attempt, fix: Fix) -> bool:
     statement, edit, reading = link.statement, fix.edit, fix.attempt.reading
     has_premises = bool(fix.attempt.statement.premises)
-    may_rescale = link.has_zero_end or lexicon.mentions(link.passage.lead + link.passage.trail, "rescaled")
+    has_gained = not fix.on_left and codes_of([edit.reason]) == codes_of([messages.NEEDLESS_FACTOR])
+    may_rescale = (link.has_zero_end and not has_gained) or lexicon.mentions(
+        link.passage.lead + link.passage.trail, "rescaled"
+    )
     return (
         statement.sign not in (*EQUALS, r"\propto")
         or reading.slip is not None

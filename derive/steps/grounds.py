@@ -11,6 +11,7 @@ from derive import messages
 from derive.elaborate.claims import EQUALS, ORDERS
 from derive.elaborate.reading import Clash
 from derive.judge.decide import Refuted
+from derive.judge.near_misses import is_one_term_off
 from derive.steps import evidence, excuses, firmness, roles, rounding
 from derive.steps.links import Link
 from derive.steps.misshapen import is_misshapen
@@ -27,6 +28,8 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
         return None
     if roles.is_consequence(link) and (drawn := _with_premises(found.failures)):
         failures = [*drawn, failures[0]]
+    if shown := _near_miss(link, search, found):
+        return shown
     declared = _declared(link, found, failures)
     constant = next(filter(evidence.is_constant, failures), None)
     is_clear = evidence.is_in_plain_words(link, failures[0])
@@ -80,6 +83,25 @@ def mistake_in(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix |
         return None
     may_be_rounded = not (constant or fix) and rounding.has_decimals(link.statement.left, link.statement.right)
     return None if may_be_rounded or _has_gap(link, failure, fix) else (failure, fix)
+
+
+def _near_miss(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix] | None:
+    """Within a chain, a firm repair under whichever reading fails by one term only, be it the likeliest or not."""
+    near = (
+        each
+        for each in found.failures
+        if isinstance(each.outcome, Refuted)
+        and not (each.reading.doubts or each.reading.slip or each.statement.premises)
+        and not (evidence.is_constant(each) or evidence.is_strained(each))
+        and is_one_term_off(each.outcome)
+    )
+    failure = next(near, None) if link.place and link.passage.display else None
+    if failure is None:
+        return None
+    fix = repair(search, [failure], firm_only=True, left_too=not (link.before and link.before.holds), larger=False)
+    if fix and firmness.is_firm(link, search, failure, fix) and not excuses.has_excuse(link, search, failure):
+        return failure, fix
+    return None
 
 
 def _shapes_have_served(link: Link) -> bool:

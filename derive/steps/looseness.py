@@ -167,7 +167,7 @@ def _may_be_one_function(link: Link, failure: Attempt) -> bool:
 
 def _factor_before_bracket(node: Node, failure: Attempt, suspects: Container[str] = ()) -> str | None:
     """The letter, if it was read as multiplying a bracket. One that holds a sum counts only after the `suspects`."""
-    if not is_call(node) or failure.claim is None:
+    if not is_call(node) or failure.claim is None or evidence.transposes_in(node.args[1]):
         return None
     letter = innermost(node.args[0]).text
     if bare(node.args[1]).kind in ("add", "neg") and letter not in suspects:

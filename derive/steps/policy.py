@@ -201,7 +201,7 @@ def wrong(link: Link, search: Search, failure: Attempt, fix: Fix | None, *, is_b
 
     With `is_between`, the members on either side of the one that is mended have been found equal.
     """
-    if evidence.is_strained(failure) or (fix and evidence.is_strained(fix.attempt)):
+    if not evidence.is_likeliest(failure, fix):
         return None
     if (not is_between and excuses.may_be_a_premise(link, failure)) or reliance.may_mislead(link, failure, fix):
         return None
