@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from operator import is_
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import ONE, SCALAR, Shape, Size, total
@@ -56,12 +56,13 @@ class Symbol(NamedTuple):
 
 
 _NOTHING: frozenset[Any] = frozenset()
+Shared = TypeVar("Shared")
 
 
 @lru_cache(maxsize=1024)
-def _shared(shape: Shape) -> Shape:
-    """One object for equal shapes, since a long document keeps a million terms."""
-    return shape
+def _shared(value: Shared) -> Shared:
+    """One object for equal shapes or sets of names, since a long document keeps a million terms."""
+    return value
 
 
 class Term:
@@ -71,7 +72,7 @@ class Term:
 
     def __init__(self, op: Op, shape: Shape, args: tuple["Term", ...] = (), data: Any = None) -> None:
         self.op: Op = op
-        self.shape = _shared(shape)
+        self.shape: Shape = _shared(shape)
         self.is_scalar = shape == SCALAR
         self.args = args
         self.data = data
@@ -90,7 +91,7 @@ class Term:
                 indices = indices | arg.indices if indices else arg.indices
                 has_derivative = has_derivative or arg.has_derivative
         self.has_derivative: bool = has_derivative
-        self.symbols: frozenset[str] = symbols
+        self.symbols: frozenset[str] = _shared(symbols)
         self.indices: frozenset[Index] = indices - {data} if op in BINDERS else indices
 
     def __hash__(self) -> int:

@@ -7,7 +7,7 @@ from derive.resolve import declarations, lexicon
 from derive.resolve.hypotheses import HasFact, HasTrait, Relation, Statement
 from derive.resolve.names import Name, name_of
 from derive.resolve.passages import Passage
-from derive.syntax.tree import parts_of
+from derive.syntax.tree import Node, parts_of
 
 _FACTORS: dict[str, tuple[tuple[Fact, ...], ...]] = {
     "svd": (("orthonormal columns",), ("diagonal",), ("orthogonal",)),
@@ -17,9 +17,9 @@ _FACTORS: dict[str, tuple[tuple[Fact, ...], ...]] = {
 }
 
 
-def _is_spectral(factors: Sequence[Name | None], words: str) -> bool:
+def _is_spectral(factors: Sequence[Name], words: str) -> bool:
     """Whether a matrix that is called symmetric is factored as Q D Q^T. L D L^T is another factorisation."""
-    outer = {name and name.letter for name in factors[::2]}
+    outer = {name.letter for name in factors[::2]}
     is_symmetric = lexicon.pattern("facts", "symmetric").search(words) is not None
     return len(outer) == 1 and outer <= set("QUV") and is_symmetric and lexicon.mentions(words, "factored")
 
@@ -29,17 +29,30 @@ def implied_facts(relation: Relation, passage: Passage, *, knows_svd: bool) -> I
     yield from declarations.as_facts(relation.left, relation.sign, relation.right)
     if (name := name_of(relation.left)) and (held := declarations.stacked(name, relation.right)):
         yield held
-    factors = [
-        name_of(part.args[0] if part.kind in ("transpose", "prime") else part)
-        for part in parts_of("product", relation.right)
+    factors = _factors(relation.right)
+    for topic in factorisations(relation.right, passage, knows_svd=knows_svd):
+        for name, facts in zip(factors, _FACTORS[topic], strict=True):
+            yield from (HasFact(name, fact) for fact in facts)
+        if topic == "svd" and not lexicon.mentions(passage.sentence, "thin"):
+            yield from (HasTrait(name, "described") for name in factors)
+
+
+def factorisations(product: Node, passage: Passage, *, knows_svd: bool) -> list[str]:
+    """Those that the product is said to be, or that its letters show it to be where the text has spoken of an SVD."""
+    factors, words = _factors(product), passage.lead + passage.sentence
+    usual = {
+        "svd": knows_svd and [name.letter for name in factors[::2]] == ["U", "V"],
+        "eigen": _is_spectral(factors, words),
+    }
+    return [
+        topic
+        for topic, listed in _FACTORS.items()
+        if len(factors) == len(listed) and (usual.get(topic) or lexicon.mentions(words, topic))
     ]
-    for topic, listed in _FACTORS.items():
-        is_usual = topic == "svd" and [name and name.letter for name in factors[::2]] == ["U", "V"] and knows_svd
-        is_usual |= topic == "eigen" and _is_spectral(factors, passage.lead + passage.sentence)
-        is_named = is_usual or lexicon.mentions(passage.lead + passage.sentence, topic)
-        if len(factors) == len(listed) and all(factors) and is_named:
-            yield from (
-                HasFact(name, fact) for name, facts in zip(factors, listed, strict=True) for fact in facts if name
-            )
-            if topic == "svd" and not lexicon.mentions(passage.sentence, "thin"):
-                yield from (HasTrait(name, "described") for name in factors if name)
+
+
+def _factors(product: Node) -> list[Name]:
+    """The names of its factors; none unless each is a name or the transpose of one."""
+    parts = [part.args[0] if part.kind in ("transpose", "prime") else part for part in parts_of("product", product)]
+    names = [name for name in map(name_of, parts) if name]
+    return names if len(names) == len(parts) else []

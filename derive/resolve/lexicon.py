@@ -67,6 +67,11 @@ def is_only_working(text: str) -> bool:
     return not re.search(r"[^\W\d_]", pattern("topics", "operation").sub(" ", told))
 
 
+def is_in_other_script(text: str) -> bool:
+    """Whether it has a letter beyond Latin, Greek and the mathematical alphabets. No word of such a text is read."""
+    return re.search(r"(?=[^\W\d_])[\u0400-\u1cff\u3040-\ud7ff]", text) is not None
+
+
 class Scanner:
     """Matches any entry of some tables, the earlier ones first, and says which it was."""
 

@@ -115,6 +115,8 @@ class Resolver:
         if not lexicon.is_only_working(sentence.text):
             self.is_obscure |= not sentence.mentions
             self.store.obscure.append(self.store.time + 1)
+            if lexicon.is_in_other_script(sentence.text) and not self.scope.convention("other script"):
+                self._add(Convention("other script"), Span(sentence.start, sentence.start), self._document)
         if sentence.mentions and sentence.cue(0) == "define" and not sentence.mentions[0].display:
             self.is_obscure = False  # words that come before a symbol is introduced are not about it
 
@@ -200,6 +202,9 @@ class Resolver:
         own = self._add_remarks(sentence)
         if sentence.mentions:
             self.store.sentences.append(self._sentence)
+            self.store.time = max(
+                [self.store.time, *self.store.obscure[-1:]]
+            )  # the words just read count for its steps
             yield from SentenceReader(self, sentence, self._said).passages()
             self._mentioned = [
                 name

@@ -123,6 +123,7 @@ class Walker:
     def __init__(self) -> None:
         self.resolver = Resolver()
         self.entries: list[Entry] = []
+        self.unchecked = 0  # of the entries
         self.chains: list[_Chain] = []
         self.open: _Chain | None = None  # the one that a formula which starts with a sign continues
         self.recent: list[Hypothesis] = []  # the last equation of each chain, the latest last
@@ -293,6 +294,7 @@ class Walker:
             excluded=excluded,
             has_zero_end=has_zero_end,
             follows_failure=self._follows_failure(statement),
+            unchecked_before=self.unchecked,
             unknowns=unknowns,
         )
 
@@ -344,6 +346,7 @@ class Walker:
         )
         continues = chain.links[-1][1] if chain.links else None
         self.entries.append(Entry(span, passage.formula, finding, statement, continues, carries))
+        self.unchecked += finding.verdict == "unchecked"
         chain.members[-1] = replace(chain.members[-1], step=len(self.entries) - 1)
         return len(self.entries) - 1
 

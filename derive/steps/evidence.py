@@ -46,6 +46,7 @@ _OF_NOTATION = (
 )
 _FAR_REACHING = ("big", "integral", "derivative", "evaluated", "dots")
 _MOST_OBSCURE, RECENT = 4, 12  # sentences
+_MOST_UNCHECKED = 5  # steps
 
 
 def is_strained(attempt: Attempt) -> bool:
@@ -199,22 +200,31 @@ def is_declared(link: Link, failure: Attempt) -> bool:
 def is_in_plain_words(link: Link, failure: Attempt) -> bool:
     """Whether nearly all the prose was understood, from where its symbols were declared or defined down to the step."""
     is_terse = link.scope.obscure_since(0) <= RECENT  # in a long text, more is taken as read from earlier pages
-    return _obscure_near(link, failure) <= (_MOST_OBSCURE if is_terse else 1)
+    return not _is_foreign(link) and _obscure_near(link, failure) <= (_MOST_OBSCURE if is_terse else 1)
 
 
 def leaves_nothing_unsaid(link: Link, failure: Attempt) -> bool:
     """Whether so little prose went unread that a failure needs no repair to be believed."""
-    return not is_wordy(link) or not _obscure_near(link, failure)
+    return not (_is_lost(link) or (is_wordy(link) and _obscure_near(link, failure)))
 
 
 def is_understood(link: Link) -> bool:
     """Whether all the prose before it was understood, but for one sentence at most."""
-    return link.scope.obscure_since(0) <= 1
+    return link.scope.obscure_since(0) <= 1 and not _is_lost(link)
 
 
 def is_wordy(link: Link) -> bool:
-    """Whether more than a few sentences before it, anywhere, were not understood."""
-    return link.scope.obscure_since(0) > _MOST_OBSCURE
+    """Whether more than a few sentences or steps before it, anywhere, were not understood."""
+    return link.scope.obscure_since(0) > _MOST_OBSCURE or _is_lost(link)
+
+
+def _is_lost(link: Link) -> bool:
+    """Whether the argument has not been followed, however few its words are."""
+    return link.unchecked_before > _MOST_UNCHECKED or _is_foreign(link)
+
+
+def _is_foreign(link: Link) -> bool:
+    return link.scope.convention("other script") is not None
 
 
 def _obscure_near(link: Link, failure: Attempt) -> int:

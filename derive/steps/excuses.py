@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import filterfalse
 
+from derive import messages
 from derive.algebra import terms as t
 from derive.elaborate.claims import EQUALS, Elaborator, Statement
+from derive.elaborate.context import REFIT
 from derive.elaborate.dependence import has_derivative
 from derive.elaborate.reading import Choice
 from derive.judge.decide import Refuted
@@ -47,6 +49,13 @@ def has_held(attempts: Sequence[Attempt]) -> bool:
     return any(not any(says.is_stationarity for says, _ in each.relations) for each in held)
 
 
+def has_held_in_doubt(attempts: Sequence[Attempt]) -> bool:
+    """Whether a less likely reading held, other than by taking arrays for numbers."""
+    return any(
+        each.holds and each.reading.doubts and messages.ONLY_FOR_NUMBERS not in each.reading.doubts for each in attempts
+    )
+
+
 def may_be_a_premise(link: Link, failure: Attempt) -> bool:
     """Whether it opens a chain amid words that were not understood, which may set it as a model or a condition.
 
@@ -66,6 +75,16 @@ def may_be_changed_in_silence(link: Link, search: Search, failure: Attempt, fix:
         or (fix is not None and is_absorbed(search, failure, fix))
         or holds_if_symmetric(search, failure)
     )
+
+
+def fits_other_guesses(search: Search, failure: Attempt) -> bool:
+    """Whether shapes that clash would fit if guessed otherwise, with no small letter for a matrix."""
+    if failure.clash is None or REFIT not in failure.reading.offers:
+        return False
+    refitted = search.attempt(failure.statement, {**failure.reading.taken, REFIT: "yes"}, screen_only=True)
+    if refitted.elaborated is None or refitted.reading.doubts:
+        return False
+    return all(name.is_capital or kind != "matrix" for name, kind in refitted.elaborated.guessed.items())
 
 
 def may_be_misread(link: Link) -> bool:

@@ -16,7 +16,7 @@ from derive.steps.reliance import is_tried
 from derive.steps.repairs import Fix
 from derive.steps.search import Attempt, Search
 from derive.steps.symmetries import is_averaged_out
-from derive.syntax.tree import Node, bare, is_zero, walk
+from derive.syntax.tree import Node, bare, core, is_zero, walk
 
 _LOOSE = codes_of(
     [messages.WITHIN_A_PART, messages.SQUARE_OF_VECTOR, messages.UNCLEAR_SUPERSCRIPT, messages.MAY_BE_DEVIATION]
@@ -95,6 +95,7 @@ def _may_be_loose(link: Link, failure: Attempt, fix: Fix) -> bool:
         or any(map(_has_open_meaning, walk(statement.right)))
         or (bool(fix.attempt.relations) and codes_of([messages.NOT_RANDOM]) <= codes_of(reading.assumes))
         or _may_be_same_problem(fix)
+        or _breaks_a_square(fix)
     )
 
 
@@ -115,6 +116,17 @@ def _may_be_two_as_one(fix: Fix) -> bool:
     is_plain = all(part.kind not in ("relation", "unread", "words", "sub") for part in walk(fix.of))
     gaps = fix.attempt.reading.gaps.keys() - ([messages.UNKNOWN_MOMENTS] if is_plain else [])
     return bool(gaps) and (is_doubling or fix.edit.mistake == "inverse")
+
+
+def _breaks_a_square(fix: Fix) -> bool:
+    """Whether it turns a sign in one of two like brackets. That cancels their cross terms, as orthogonality would."""
+    products = (part.args for part in walk(fix.of) if part.kind == "product")
+    brackets = ([core(factor) for factor in factors if core(factor).kind == "group"] for factors in products)
+    return fix.edit.mistake == "sign" and any(
+        groups.count(group) > 1 and any(part is fix.edit.at for part in walk(group))
+        for groups in brackets
+        for group in groups
+    )
 
 
 def _has_open_meaning(node: Node) -> bool:

@@ -28,6 +28,7 @@ class Link:
     excluded: frozenset[Hypothesis] = frozenset()  # equations that it must not rest on, such as those of its own chain
     has_zero_end: bool = False  # its chain starts or ends with 0, so a common factor may have been dropped from it
     follows_failure: bool = False  # the last claim before it failed too, in much the same symbols
+    unchecked_before: int = 0  # steps of the document
     unknowns: frozenset[str] = frozenset()  # the variables of the derivatives that were set to zero
 
     @property

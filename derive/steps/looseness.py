@@ -7,9 +7,10 @@ from itertools import pairwise, permutations
 from derive import messages
 from derive.elaborate.calls import ORDERS_OF_GROWTH
 from derive.resolve import customs, lexicon
-from derive.resolve.names import innermost, is_call, name_of, stems_in
+from derive.resolve.names import bound_variables, innermost, is_call, name_of, stems_in
 from derive.steps import evidence
 from derive.steps.links import Link
+from derive.steps.rounding import has_decimals
 from derive.steps.search import Attempt
 from derive.syntax.tree import ONE, Node, bare, parts_of, walk
 
@@ -39,6 +40,7 @@ def may_mean_otherwise(link: Link, failure: Attempt) -> bool:
         or _may_be_by_parts(parts)
         or _may_be_cross_product(parts)
         or any(map(_has_imaginary_factor, parts))
+        or (evidence.is_wordy(link) and (any(map(_omits_its_index, parts)) or _may_be_in_bits(parts)))
         or any(_may_be_entrywise(part) or _may_be_operator(part, failure) for part in parts)
         or (messages.IS_FROBENIUS in failure.reading.assumes and not evidence.is_understood(link))
     )
@@ -84,6 +86,20 @@ def _is_size(node: Node) -> bool:
 def _may_be_in_degrees(parts: Sequence[Node]) -> bool:
     angles = (part.args[0] for part in parts if part.kind == "call" and part.text in _OF_ANGLES)
     return any(not stems_in(angle) for angle in angles) and all(part.text != r"\pi" for part in parts)
+
+
+def _may_be_in_bits(parts: Sequence[Node]) -> bool:
+    """Whether a decimal is worked out from logarithms of numbers, whose base is not written."""
+    logs = (part for part in parts if part.kind == "call" and part.text == r"\log" and len(part.args) == 1)
+    return any(not stems_in(each) for each in logs) and has_decimals(*parts)
+
+
+def _omits_its_index(node: Node) -> bool:
+    """Whether it sums data that are written without the index of the sum."""
+    if node.kind != "big" or node.text != r"\sum":
+        return False
+    stems = stems_in(node.args[2])
+    return stems.isdisjoint(stems_in(*bound_variables(node))) and not stems.isdisjoint(customs.letters("data"))
 
 
 def _may_be_by_parts(parts: Sequence[Node]) -> bool:
@@ -172,5 +188,7 @@ def _factor_before_bracket(node: Node, failure: Attempt, suspects: Container[str
     letter = innermost(node.args[0]).text
     if bare(node.args[1]).kind in ("add", "neg") and letter not in suspects:
         return None
+    if letter in suspects and (name := name_of(node.args[0])):
+        return letter if not failure.claim.symbols().keys().isdisjoint((name.key, name.text)) else None
     symbol = failure.claim.symbols().get(letter)
     return letter if symbol is not None and not symbol.args else None

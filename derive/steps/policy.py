@@ -210,7 +210,7 @@ def wrong(link: Link, search: Search, failure: Attempt, fix: Fix | None, *, is_b
     if failure.clash and not (fix or failure.clash.is_product or failure.clash.is_of_arrays):
         return None  # code broadcasts, and authors stretch a notation to other shapes
     confirmed = None if link.passage.is_doubted else excuses.confirmed(search, link, failure)
-    if confirmed is None or excuses.lapsed_explanation(link, search):
+    if confirmed is None or excuses.lapsed_explanation(link, search) or excuses.fits_other_guesses(search, failure):
         return None
     if not is_between and excuses.may_be_changed_in_silence(link, search, failure, fix):
         return None
@@ -241,7 +241,7 @@ def wrong(link: Link, search: Search, failure: Attempt, fix: Fix | None, *, is_b
 
 def between_equals(link: Link, finding: Finding) -> Finding | None:
     """`wrong` for a link whose right side is the odd one out: the members before and after it have been found equal."""
-    if excuses.has_held(finding.failures):
+    if excuses.has_held(finding.failures) or excuses.has_held_in_doubt(finding.failures):
         return None
     search = search_for(link)
     failures = [

@@ -8,6 +8,7 @@ from derive import messages
 from derive.elaborate.claims import EQUALS
 from derive.elaborate.rules import rule_from
 from derive.resolve import customs, lexicon
+from derive.resolve.factorisations import factorisations
 from derive.resolve.hypotheses import Hypothesis, Relation
 from derive.resolve.names import (
     MOMENTS,
@@ -225,7 +226,7 @@ def _definition(link: Link, head: Name, is_setting: bool) -> Imposed | None:
             defines=is_equal,
             is_usable=is_equal,
         )
-    if is_setting or statement.sign in (":=", r"\equiv"):
+    if is_setting or statement.sign in (":=", r"\equiv") or _is_factored(link):
         return Imposed(
             "definition", reason, "fully" if solves_a_condition(link) else "never", defines=is_equal, is_usable=is_equal
         )
@@ -261,6 +262,15 @@ def _definition(link: Link, head: Name, is_setting: bool) -> Imposed | None:
     ):
         return None
     return Imposed("definition", reason, "fully" if is_tied else "never", defines=is_equal, is_usable=is_equal)
+
+
+def _is_factored(link: Link) -> bool:
+    """Whether it gives names to the factors of a matrix, as an SVD does. What has a value already is claimed."""
+    statement, scope = link.statement, link.scope
+    is_named = bool(factorisations(statement.right, link.passage, knows_svd=False)) and statement.sign == "="
+    are_open = not any(next(scope.definitions(stem), None) for stem in stems_in(statement.right))
+    earlier = definition_of(link)
+    return is_named and are_open and name_of(statement.left) is not None and not (earlier and scope.is_near(earlier))
 
 
 def is_result(link: Link) -> bool:

@@ -1,5 +1,6 @@
 """The expression tree. It keeps what the author wrote: brackets, order and ambiguity."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
@@ -95,16 +96,21 @@ ZERO = Node("number", text="0")
 ONE = Node("number", text="1")
 MINUS_ONE = Node("neg", (ONE,))
 POSTFIX = frozenset({"sub", "sample", "sup", "transpose", "prime", "pinv"})
+_KNOWING: deque[Node] = deque()
+_MOST_KNOWING = 20_000
 
 
 def once_a_node(function: Callable[[Node], Found]) -> Callable[[Node], Found]:
-    """Keeps a function's result with the node, since a step is read many times over."""
+    """Keeps a function's result with the node, since a step is read many times over. Only the latest nodes keep any."""
 
     @wraps(function)
     def remembering(node: Node) -> Found:
         known = node._known
         if known is None:
             known = node._known = {}
+            _KNOWING.append(node)
+            if len(_KNOWING) > _MOST_KNOWING:
+                _KNOWING.popleft()._known = None
         elif function in known:
             return known[function]  # type: ignore[no-any-return]
         result = known[function] = function(node)

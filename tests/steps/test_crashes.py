@@ -13,3 +13,15 @@ FOUND = [
 @pytest.mark.parametrize("text", FOUND)
 def test_nonsense_is_wrong_or_unchecked(verdicts, text):
     assert set(verdicts(text).split()) <= {"wrong", "unchecked"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $\mu = E[X]$. We have $E[X] = \mu$, and $\mathrm{Var}(X) = \sigma^2$. \[v = E[X^2] - \mu^2 = \sigma^2\]",
+        r"\[s = \sum_{j=1}^n x_j = x_1 + x_2 + \dots + \dots + x_n\]",
+    ],
+    ids=["a mean that is defined by itself", "dots twice over"],
+)
+def test_no_reading_goes_round_in_a_circle(judged, text):
+    assert judged(text)[-1].verdict == "proved"

@@ -27,9 +27,9 @@ CASES = {
         r"$$m = \int_a^b \frac{x^2}{b - a} dx = \frac{a^2 + ab + b^2}{3}$$",
         r"$$m = \int_a^b \frac{x^2}{b - a} dx = \frac{a^2 + ab + b}{3}$$",
     ),
-    "a long identity at the first link": (
-        r"$$(u + v)^3 - (u - v)^3 + u v = 6 u^2 v + 2 v^3 + u v$$",
-        r"$$(u + v)^3 - (u - v)^3 + u v = 6 u^2 v - 2 v^3 + u v$$",
+    "a long identity": (
+        r"$$S = (u + v)^3 - (u - v)^3 + u v = 6 u^2 v + 2 v^3 + u v$$",
+        r"$$S = (u + v)^3 - (u - v)^3 + u v = 6 u^2 v - 2 v^3 + u v$$",
     ),
     "the odd one out, with no small repair": (
         r"$$f = \frac{2}{1 + e^{-2a}} - 1 = \frac{2 - 1 - e^{-2a}}{1 + e^{-2a}} = \frac{1 - e^{-2a}}{1 + e^{-2a}}$$",

@@ -36,6 +36,7 @@ FALSE = {
     "huge exponent": SQUARE + "$$(x + 1)^{1000000} = x^{1000000} + 1$$",
     "huge sizes": HUGE + "$$AB = BA$$",
     "huge identity": r"$$\operatorname{tr}(I_{100000}) = 3$$",
+    "large orthogonal matrix": r"Let $Q \in \mathbb{R}^{500 \times 500}$ be orthogonal. $$\det(Q) = 7$$",
     "division by zero": r"$$\frac{1}{0} = 1$$",
     "doubling definitions": "Let $f_{0}(x) = x^2 + 1$. " + DOUBLINGS + "$$2 f_{16}(x) = x$$",
 }

@@ -35,7 +35,7 @@ PAIRS = {
         r"\[m = 0.5 + 1.5 = 1 + 0.25\] \[+ 0.5 + 0.25 = 2\]",
         r"$$m = 0.5 + 1.5 = 1.25$$",
     ),
-    "arithmetic outside the dollars": (r"It is 2 * $(3 + 4) = 14$ in all.", r"It is $(3 + 4) = 14$ in all."),
+    "arithmetic outside the dollars": (r"It is $s = 0.3 + 0.4 = 1.4$ / 2 in all.", r"It is $s = 0.3 + 0.4 = 0.9$ in all."),
     "an indicator of the support": (
         r"\[f = u e^{-u} (1 + u) = (u + u^2) e^{-u} I\{u > 0\}\]",
         r"\[f = u e^{-u} (1 + u) = (u - u^2) e^{-u}\]",
@@ -48,6 +48,18 @@ PAIRS = {
     "a mean that is zero": (
         r"\[q = (t - m)^2 + m^2 + 3 t^4 = t^2 + 3 t^4\]",
         r"\[q = (t - m)^2 + m^2 + 3 t^4 = t^2 + 2 t m + 2 m^2 + 3 t^4\]",
+    ),
+    "a variance with a label": (
+        r"\[v = \mathbb{D}_{\xi_k}[\frac{1}{n} x + y] = \frac{1}{n^2} \mathbb{D}_{\xi_k}[x + n y]\]",
+        r"\[v = a_k[\frac{1}{n} x + y] = \frac{1}{n^2} a_k[x + n y]\]",
+    ),
+    "data without their index": (
+        r"\[g = \frac{1}{n} (x - y) = \frac{1}{n} \sum_{i=1}^n (x - y)\]",
+        r"\[g = \frac{1}{n} (a - b) = \frac{1}{n} \sum_{i=1}^n (a - b)\]",
+    ),
+    "bits, roughly": (
+        r"\[H = -0.4 \log 0.4 - 0.6 \log 0.6 = 0.961\]",
+        r"\[H = 0.4 \times 0.4 + 0.6 \times 0.6 = 0.961\]",
     ),
     "arrows between equations": (
         r"\[F(x) = 0.5 \rightarrow x^3 + 2 x - x = 0.5\]",
@@ -98,3 +110,84 @@ def test_a_sum_sign_as_a_denominator_is_no_fault_of_ours(judged):
 
 def test_half_a_definition_proves_nothing(verdicts):
     assert verdicts(r"\[J = a^2 + b^2\] \[+ 2 a b\] Hence \[J - b^2 = a^2\]").split()[-1] == "unchecked"
+
+
+SILENT_CHANGES = {
+    "a constant takes a factor": (r"K e^{-x} (1 + x) \cdot 2 = K e^{-x} + K x e^{-x}", ("K", r"\mu")),
+    "a rate takes a factor": (r"w - \eta \cdot 2 X^T (X w - y) = w - \eta X^T (X w - y)", (r"\eta", r"\tau")),
+    "a noise takes a sign": (r"a + b - (c + \epsilon) = a + b - c + \epsilon", (r"\epsilon", "m")),
+    "a noise in words": (r"a + b - (c + \text{error}) = a + b - c + \text{error}", (r"\text{error}", "m")),
+    "a multiplier takes a sign": (
+        r"x^2 - \lambda (x - m) = x^2 + \lambda x - \lambda m",
+        (r"\lambda x - \lambda m", r"\lambda x + \lambda m"),
+    ),
+    "symmetric weights": (r"\sum_j A_{kj} x_j + b_k = \sum_j A_{jk} x_j + b_k", ("A_{jk}", "A_{kk}")),
+    "an even function": (r"B(t - s) + B(s - t) + 3 = 2 B(t - s) + 3", ("B", "a")),
+    "a cross product": (r"u \times r + v \times u = u \times (r - v)", (r"\times", r"\cdot")),
+    "a symmetric law": (r"E[(a + b)^2] = E[a^2 - 2 a b + b^2]", ("- 2 a b + b^2", "+ 2 a b - b^2")),
+    "orthogonal parts": (r"(y - X b)^T (y - X b) = y^T y - b^T X^T X b", ("y^T y -", "y^T y - 2 y^T X b -")),
+    "a remark beside the row": (
+        r"(a - b)^2 + m \\ &= (a + b)^2 + m && \text{since } a b = 0",
+        (r"&& \text{since } a b = 0", ""),
+    ),
+}
+
+
+@pytest.mark.parametrize(("row", "change"), SILENT_CHANGES.values(), ids=SILENT_CHANGES)
+def test_a_change_that_authors_make_in_silence_is_not_accused_but_its_like_is(verdicts, row, change):
+    text = WORDY + rf"\begin{{align*}} Q &= {row} \end{{align*}}"
+    assert "wrong" not in verdicts(text).split() and verdicts(text)
+    assert verdicts(text.replace(*change)).split()[-1] == "wrong"
+
+
+def test_amid_words_a_lone_calculation_gets_a_lead_and_one_in_a_chain_a_verdict(judged):
+    [alone] = judged(WORDY + r"\[0.3 \times 0.5 = 0.25\]")
+    assert alone.verdict == "unchecked" and "0.15" in alone.hint
+    [chained] = judged(WORDY + r"\[p = 0.3 \times 0.5 = 0.25\]")
+    assert chained.verdict == "wrong"
+
+
+def test_no_lead_is_offered_for_an_inequality_that_words_may_justify(judged):
+    [step] = judged(WORDY + r"\[s = a + \frac{1}{a} > 2\]")
+    assert (step.verdict, step.hint and "edit" in step.hint) in (("unchecked", None), ("unchecked", False))
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        (r"\[\text{ReLU}(x) = (x)^{+} = \max(0, x)\]", "proved proved"),
+        (r"\[p = \frac{2.5}{2.5 + 0.5} = 83.3\]", "unchecked"),
+        (r"\[p = \frac{3}{100000} = 0\]", "unchecked"),
+        (r"\[S = \sum_{i=1}^n (y_i - x_i \beta)^2 = (Y - X \beta)^T (Y - X \beta)\]", "unchecked"),
+        (r"\[C = P (L L^\top) P = P L P^2 L^\top P\]", "unchecked"),
+        (r"\[p(\mu, s) = e^{-(\mu^2 - 2 \mu m) / s} \propto e^{-(\mu - m)^2 / s}\]", "unchecked"),
+    ],
+    ids=["a positive part", "per cent, rounded", "nearly zero", "a row", "a capital", "a conditional"],
+)
+def test_true_steps_of_real_notes_are_not_accused(verdicts, text, verdict):
+    assert verdicts(WORDY + text) == verdict
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        r"\frac{s^4 (2 N - 1) / N^2}{2 s^4 / (N - 1)} = \frac{(2 N + 1) (N - 1)}{2 N^2}",
+        r"\sigma^2 (X^T X)^{-1} X^T X (X^T X)^{-1} = 3 \sigma^2 (X^T X)^{-1}",
+        r"\frac{m}{p} - \frac{N - m}{1 - p} = 3 \frac{m (1 - p) - p (N - m)}{p (1 - p)} = 0",
+        r"\mathrm{Var}[W + Z] = \mathrm{Var}[W] + \mathrm{Var}[Z] + \mathrm{Cov}[W, Z]",
+        r"\theta^n (\prod_i x_i)^{\theta - 1} = \theta^n e^{(-\theta - 1) \sum_i \log x_i}",
+    ],
+    ids=["a symbol cancels", "a variance before a bracket", "a factor is gained", "plain moments", "under a log"],
+)
+def test_a_slip_within_a_chain_is_caught_amid_words(verdicts, row):
+    assert verdicts(WORDY + rf"\[Q = {row}\]").split()[0] == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("before", "verdict"),
+    [("", "wrong"), ("由无偏性可得\n\n", "unchecked"), (r"$$f(1) + g(2) = h(3)$$ " * 6, "unchecked")],
+    ids=["nothing", "another script", "many unchecked steps"],
+)
+def test_a_failure_with_no_repair_is_believed_only_while_the_argument_is_followed(verdicts, before, verdict):
+    text = before + r"Let $a, b \in \mathbb{R}$. Then $$s = (a + b)^2 = a^2 + 7 b^3 + 5$$"
+    assert verdicts(text).split()[-1] == verdict
