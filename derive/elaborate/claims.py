@@ -11,10 +11,11 @@ from derive.algebra.claims import Claim, Equation
 from derive.algebra.sizes import ONE, SCALAR, Size
 from derive.algebra.terms import Term
 from derive.elaborate import binders, dots, grammar, optima
-from derive.elaborate.context import Context, StatedMoment
+from derive.elaborate.context import Context
 from derive.elaborate.dependence import has_derivative
 from derive.elaborate.differences import differing_parts
 from derive.elaborate.expressions import term_of
+from derive.elaborate.given_moments import moments_for
 from derive.elaborate.grammar import Grammar
 from derive.elaborate.library import Library
 from derive.elaborate.notation import as_written, with_one_spelling
@@ -27,24 +28,16 @@ from derive.resolve.declarations import size_in
 from derive.resolve.hypotheses import Holds, Hypothesis, Kind, Relation, Store
 from derive.resolve.names import (
     CONSTANT,
-    COVARIANCE,
-    EXPECTATION,
-    MOMENTS,
-    VARIANCE,
     Name,
     arguments_of,
-    innermost,
     is_call,
     is_index_letter,
-    is_moment,
     name_of,
     names_in,
     stems_in,
-    without_fonts,
 )
 from derive.resolve.scope import Scope
-from derive.syntax.printer import latex
-from derive.syntax.tree import Node, bare, joined, parts_of, rewrite, walk
+from derive.syntax.tree import Node, bare, joined, parts_of, rewrite
 
 EQUALS = ("=", ":=", "=:", "=!", r"\equiv")
 ORDERS = {"<": ("<", False), r"\le": ("<=", False), ">": ("<", True), r"\ge": ("<=", True)}
@@ -143,7 +136,7 @@ def _read(statement: Statement, reading: Reading, library: Library) -> Elaborate
     nodes = [rewriter.rewritten(node, is_premise=at > 1) for at, node in enumerate(written)]
     keys = [{name.key for name in names_in(node)} for node in nodes]
     reading.unshared = frozenset((keys[0] | keys[1]) ^ set().union(*keys[2:]) if premises else keys[0] ^ keys[1])
-    moments = list(_stated_moments(reading, library, rewriter, nodes))
+    moments = moments_for(reading, library, rewriter, nodes)
     is_used = reading.taken.get(Choice("moments")) == "yes"
     stated = [each.value for each in moments] if is_used else []
     usage = Usage(
@@ -183,62 +176,6 @@ def _fonts_apart(reading: Reading, nodes: Sequence[Node]) -> frozenset[str]:
             "fonts", key, 1.2, usually=r"\cdot" in key or any({(key, True), (key, False)} <= side for side in fonts)
         )
     )
-
-
-def _stated_moments(
-    reading: Reading, library: Library, rewriter: Rewriter, nodes: Sequence[Node]
-) -> Iterator[StatedMoment]:
-    """The means, variances and mean squares that the document gives for the symbols under an expectation."""
-    inside = [part.args[1] for node in nodes for part in walk(node) if is_moment(part)]
-    for stem in sorted({name.stem for node in inside for name in names_in(node)}):
-        for rule in library.equations(stem):
-            says = rule.hypothesis.says
-            if (
-                not is_call(rule.pattern)
-                or innermost(rule.pattern.args[0]).text not in MOMENTS
-                or not isinstance(says, Relation)
-            ):
-                continue
-            operator, (main, given) = innermost(rule.pattern.args[0]).text, arguments_of(rule.pattern)
-            subject = bare(main[0])
-            if operator == EXPECTATION and (root := _squared(subject)):
-                operator, subject = "square", root
-            name = name_of(subject)
-            if (
-                len(main) > 1
-                or name is None
-                or name.stem != stem
-                or says.restricted
-                or not stems_in(rule.value).isdisjoint(MOMENTS)
-            ):
-                continue
-            condition = frozenset(latex(without_fonts(item)) for item in given)
-            value = (
-                rewriter.rewritten(rule.value, is_premise=True)
-                if reading.taken.get(Choice("moments")) == "yes"
-                else rule.value
-            )
-            yield StatedMoment(
-                VARIANCE if operator == COVARIANCE else operator,
-                subject,
-                condition,
-                value,
-                partial(reading.cite, rule.hypothesis),
-            )
-
-
-def _squared(node: Node) -> Node | None:
-    """The x of x^2 or x x^T."""
-    if node.kind == "sup" and node.args[1].text == "2":
-        return node.args[0]
-    if (
-        node.kind == "product"
-        and len(node.args) == 2
-        and node.args[1].kind == "transpose"
-        and node.args[1].args[0] == node.args[0]
-    ):
-        return node.args[0]
-    return None
 
 
 def _claims(ctx: Context, statement: Statement, left: Node, right: Node) -> list[Claim]:

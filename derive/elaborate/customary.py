@@ -39,6 +39,7 @@ _EQUATIONS = (
     ),
     *((rf"\hat{{{y}}}", rf"X \hat{{{w}}}") for w in _WEIGHTS for y in "yY"),
     *((rf"\hat{{{y}}}", f"H {y}") for y in "yY"),
+    *((r"\hat{\beta}", f"(X^T X)^{{-1}} X^T {y}") for y in "yY"),
     *((y, f"X {w} + {e}") for w in _WEIGHTS for y in "yY" for e in _ERRORS),
     *(
         (f"{e}{i}", rf"{y}{i} - \hat{{{y}}}{i}")

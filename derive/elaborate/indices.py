@@ -108,12 +108,21 @@ def pick(ctx: Context, index: Node, size: Size, whole: Node) -> Term:
         found = _free_index(ctx, index, needed=True)[0]
     if found is None:
         raise Clash(messages.COMPUTED_INDEX.format(shown(whole)), whole.span, stems_in(whole))
-    if ctx.sizes.unify(found.size, size):
-        return t.basis(found)
-    ours, theirs = ctx.sizes.resolve(found.size), ctx.sizes.resolve(size)
+    skipped = _skipped(index_value(ctx, index))
+    last = found.size.plus(skipped)
+    if ctx.sizes.unify(last, size):
+        return t.mul(t.select(skipped, found.size, last), t.basis(found)) if skipped != NONE else t.basis(found)
+    ours, theirs = ctx.sizes.resolve(last), ctx.sizes.resolve(size)
     if theirs.minus(ours).never_negative and not ours.is_open:
-        return t.mul(t.select(NONE, found.size, size), t.basis(found))
+        return t.mul(t.select(skipped, found.size, size), t.basis(found))
     raise Clash(messages.INDEX_RANGE.format(shown(whole), ours, theirs), whole.span, stems_in(whole))
+
+
+def _skipped(value: Term) -> Size:
+    """How many entries come before those of an index with this value. One that starts at 0 numbers them from 0."""
+    offset = value.args[-1] if value.op == "add" and value.args[0].op == "position" else value
+    skipped = offset.data if offset.op == "size" else fixed(int(offset.data)) if offset.op == "number" else NONE
+    return skipped if skipped.never_negative else NONE
 
 
 def entries(ctx: Context, array: Term, indices: Sequence[Node], node: Node) -> Term:

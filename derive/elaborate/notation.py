@@ -8,6 +8,7 @@ from derive import messages
 from derive.elaborate.dependence import with_hidden_parameters
 from derive.elaborate.divergences import with_probabilities
 from derive.elaborate.library import Library
+from derive.elaborate.pairings import with_pairs_tied
 from derive.elaborate.reading import Reading
 from derive.elaborate.shorthands import with_shorthands
 from derive.resolve import customs
@@ -92,13 +93,15 @@ def as_written(reading: Reading, left: Node, right: Node) -> list[Node]:
     if reading.scope.convention("summation convention"):
         sides = [_with_implied_sums(reading, side) for side in sides]
     sides = with_hidden_parameters(reading, sides)
-    sides = with_probabilities(reading, sides)
+    sides = with_probabilities(reading, with_pairs_tied(reading, sides))
     return sides if stems_in(*sides).isdisjoint(MOMENTS) else _with_sums(reading, sides)
 
 
 def _with_sums(reading: Reading, sides: list[Node]) -> list[Node]:
     parts = [part for side in sides for part in walk(side)]
-    binders = [part for part in parts if _density_in(part)]
+    labels = {label for part in parts if _is_expectation(part) and (label := _law_of(part))}
+    weights = {part: weight for part in parts if (weight := _density_in(part) or _labelled_weight(part, labels))}
+    binders = list(weights)
     if not binders or not any(map(is_moment, parts)) or not reading.opts("expectation as sum", "", 0.9):
         return sides
 
@@ -123,22 +126,24 @@ def _with_sums(reading: Reading, sides: list[Node]) -> list[Node]:
                 return variable
             return part if name_of(part) else None
 
-        return _as_sum(reading, node, rewrite(body, at_point), binder)
+        return _as_sum(reading, node, rewrite(body, at_point), binder, weights[binder])
 
     return [rewrite(side, summed) for side in sides]
 
 
-def _as_sum(reading: Reading, node: Node, body: Node, binder: Node) -> Node | None:
+def _as_sum(reading: Reading, node: Node, body: Node, binder: Node, weight: Node) -> Node | None:
     """The expectation of the body in the form of the binder, unless its label or its condition tells of another law."""
-    head, weight, variable = node.args[0], _density_in(binder), bound_variables(binder)[0]
-    assert weight is not None
+    head, variable = node.args[0], bound_variables(binder)[0]
     if arguments_of(node)[1] and not arguments_of(weight)[1] and weight.args[0].text in ("p", "P"):
         return None
     own = next((part for part in walk(head.args[1]) if is_call(part)), None) if head.kind == "sub" else None
+    law = _law_of(node)
+    if own is None and law and law.text != innermost(weight.args[0]).text and law.text in stems_in(node.args[1]):
+        own = call(law, variable)  # as in importance sampling, which divides by it
     names = {innermost(weight.args[0]).text, variable.text.upper(), *stems_in(variable)}
     if own is None and head.kind == "sub" and names.isdisjoint(stems_in(head.args[1])):
         return None
-    reading.assume(messages.IS_DENSITY.format(latex(weight)))
+    reading.assume(messages.IS_DENSITY.format(latex(own or weight)))
     value = operand(
         binder.with_args(*binder.args[:2], Node("product", (own or weight, operand(body))), *binder.args[3:])
     )
@@ -189,6 +194,22 @@ def _with_implied_sums(reading: Reading, side: Node) -> Node:
 
 def _is_expectation(node: Node) -> bool:
     return is_call(node) and innermost(node.args[0]).text == EXPECTATION
+
+
+def _law_of(expectation: Node) -> Node | None:
+    """The q of `E_q`, `E_{q(z)}` or `E_{z \\sim q}`, if it is a letter that names functions."""
+    head = expectation.args[0]
+    label = head.args[1] if head.kind == "sub" and len(head.args) == 2 else EMPTY
+    label = label.args[1] if label.kind == "relation" and label.text == r"\sim" else label
+    law = label.args[0] if is_call(label) else label
+    return law if law.text in customs.letters("probabilities") | {"g", "h"} else None
+
+
+def _labelled_weight(node: Node, laws: set[Node]) -> Node | None:
+    """One of the laws at the variable of an integral, wherever the integrand has it."""
+    variables = bound_variables(node) if node.kind == "integral" and laws else []
+    applied = (part for part in walk(node) if is_call(part) and part.args[0] in laws) if variables else ()
+    return next((part for part in applied if list(arguments_of(part)[0]) == variables), None)
 
 
 def _density_in(node: Node) -> Node | None:

@@ -34,6 +34,8 @@ def shaped(node: Node, *, e_is_function: bool = False) -> Node:
         return node.with_text(_SPELLINGS[node.text]) if node.text in _SPELLINGS else node
     if not node.args or node.text == CALL:
         return node
+    if series := _series(node):
+        return shaped(series, e_is_function=e_is_function)
     if average := _average(node):
         return shaped(average, e_is_function=e_is_function)
     if node.kind == "pinv" and (name := name_of(node.args[0])) and not name.is_capital:  # x^+ is the next x
@@ -47,6 +49,17 @@ def shaped(node: Node, *, e_is_function: bool = False) -> Node:
         return node.with_args(*args)
     factors = [part for arg in args for part in (arg.args if arg.kind == "product" and not arg.text else [arg])]
     return joined("product", _paired(factors, e_is_function))
+
+
+def _series(node: Node) -> Node | None:
+    """The limit of partial sums, as the series that it defines."""
+    if node.kind != "big" or node.text != r"\lim" or node.args[0].text != r"\to":
+        return None
+    (count, end), total = node.args[0].args, bare(node.args[2])
+    is_partial = total.kind == "big" and total.text == r"\sum" and total.args[1] == count and count.kind == "name"
+    if not is_partial or end.text != r"\infty" or count.text in stems_in(total.args[0], total.args[2]):
+        return None
+    return replace(total, args=(total.args[0], end, total.args[2]), span=node.span)
 
 
 def _average(node: Node) -> Node | None:

@@ -35,7 +35,10 @@ PAIRS = {
         r"\[m = 0.5 + 1.5 = 1 + 0.25\] \[+ 0.5 + 0.25 = 2\]",
         r"$$m = 0.5 + 1.5 = 1.25$$",
     ),
-    "arithmetic outside the dollars": (r"It is $s = 0.3 + 0.4 = 1.4$ / 2 in all.", r"It is $s = 0.3 + 0.4 = 0.9$ in all."),
+    "arithmetic outside the dollars": (
+        r"It is $s = 0.3 + 0.4 = 1.4$ / 2 in all.",
+        r"It is $s = 0.3 + 0.4 = 1.4$ in all.",
+    ),
     "an indicator of the support": (
         r"\[f = u e^{-u} (1 + u) = (u + u^2) e^{-u} I\{u > 0\}\]",
         r"\[f = u e^{-u} (1 + u) = (u - u^2) e^{-u}\]",
