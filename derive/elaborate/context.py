@@ -49,6 +49,7 @@ class Context:
     varying: tuple[str, ...] = ()  # the stems that the enclosing derivatives are by
     facts: dict[str, frozenset[Fact]] = field(default_factory=dict)
     roots: dict[str, Term] = field(default_factory=dict)  # by the name of the matrix
+    from_zero: dict[tuple[Term, int], bool] = field(default_factory=dict)  # how each axis of an array is numbered
     has_idle_derivative: bool = False  # something is differentiated by a variable that it does not show
     count: int = 0
 

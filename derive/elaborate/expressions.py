@@ -26,7 +26,7 @@ from derive.resolve.names import (
     name_of,
     without_fonts,
 )
-from derive.syntax.tree import Node, bare, is_zero, walk
+from derive.syntax.tree import MINUS_ONE, Node, bare, bracketed, is_zero, walk
 
 _MOST_DIGITS = 1000
 
@@ -174,12 +174,34 @@ def _positive_part(ctx: Context, term: Term, spelling: str) -> Term:
 def _transposed(ctx: Context, base: Node) -> Term:
     """`A^T_{ij}` is an entry of the transpose."""
     term = symbols.ones(ctx) if base.text == "1" else ctx.term(base)
-    is_entry = (
-        term.is_scalar and base.kind == "sub" and len(base.args) == 3 and all(map(is_index_letter, base.args[1:]))
-    )
-    if is_entry and ctx.reading.opts("entry", "of the transpose", 1.5, usually=(name_of(base) or Name("")).is_capital):
+    if not (term.is_scalar and _has_two_indices(base)):
+        return t.transpose(term)
+    is_capital = (name_of(base) or Name("")).is_capital
+    if _is_of_declared_array(ctx, base) or ctx.reading.opts("entry", "of the transpose", 1.5, usually=is_capital):
         return ctx.term(base.with_args(base.args[0], *base.args[:0:-1]))
-    return t.transpose(term)
+    return term
+
+
+def _has_two_indices(node: Node) -> bool:
+    return node.kind == "sub" and len(node.args) == 3 and all(map(is_index_letter, node.args[1:]))
+
+
+def _is_of_declared_array(ctx: Context, entry: Node) -> bool:
+    whole = name_of(entry.args[0])
+    return whole is not None and ctx.scope.is_declared(whole)
+
+
+def _entry_of_inverse(ctx: Context, node: Node) -> Term | None:
+    """`A^{-1}_{ij}` is an entry of the inverse. `A_{ij}^{-1}` may be that, a reciprocal, or the inverse of a block."""
+    base, exponent = node.args
+    if exponent != MINUS_ONE or not _has_two_indices(base) or not (name_of(base) or Name("")).is_capital:
+        return None
+    is_sure = exponent.span.start < base.args[1].span.start and _is_of_declared_array(ctx, base)
+    if not is_sure:
+        ctx.reading.leave_open(messages.UNCLEAR_SUPERSCRIPT.format(shown(node)))
+    if not (is_sure or ctx.reading.opts("entry", "of the inverse", 1)):
+        return None
+    return ctx.term(base.with_args(bracketed(node.with_args(base.args[0], exponent)), *base.args[1:]))
 
 
 def _factorial(term: Term) -> Term:
@@ -199,11 +221,21 @@ def _mean(ctx: Context, name: Name) -> Term | None:
         ]
         variables = bound_variables(binder) if binder.text == r"\sum" else []
         member = next((part for part in members if part.args[1] in variables), None)
-        if member is not None and len(variables) == 1 and ctx.reading.opts("mean", "", 1):
+        is_whole = len(variables) == 1 and (bool(name.indices) or not _leaves_some_out(binder))
+        if member is not None and is_whole and ctx.reading.opts("mean", "", 1):
             ctx.reading.assume(messages.IS_MEAN.format(name.text, stem))
             total = binders.over(ctx, binder, variables, partial(ctx.term, member))
             return t.divide(total, binders.over(ctx, binder, variables, lambda: t.UNIT))
     return None
+
+
+def _leaves_some_out(binder: Node) -> bool:
+    """As a sum from 2 does, or one over `i \\ne j`."""
+    limits = [part for part in walk(binder.args[0]) if part.kind == "relation"]
+    return any(
+        each.text == r"\ne" or (each.text == "=" and each.args[1].kind == "number" and each.args[1].text not in "01")
+        for each in limits
+    )
 
 
 def _class_size(ctx: Context, name: Name) -> Term | None:
@@ -229,6 +261,8 @@ def _raised(ctx: Context, node: Node) -> Term:
         and letter("e") not in ctx.bound
     ) and (not ctx.scope.is_declared(Name("e")) or exponent.kind not in ("number", "neg")):
         return t.apply("exp", ctx.term(exponent))
+    if (entry := _entry_of_inverse(ctx, node)) is not None:
+        return entry
     if base.kind == "norm" or (base.kind == "sub" and base.args[0].kind == "norm"):
         return t.power(ctx.term(base), ctx.scalar(exponent, messages.NOT_SCALAR))
     is_index = (

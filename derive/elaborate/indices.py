@@ -7,7 +7,7 @@ from derive.algebra import terms as t
 from derive.algebra.sizes import NONE, ONE, SCALAR, Size, fixed, named
 from derive.algebra.terms import Index, Term
 from derive.elaborate.context import Context, shown
-from derive.elaborate.reading import Clash
+from derive.elaborate.reading import Clash, Unreadable
 from derive.resolve.declarations import size_in
 from derive.resolve.hypotheses import Ranges
 from derive.resolve.names import (
@@ -120,9 +120,23 @@ def pick(ctx: Context, index: Node, size: Size, whole: Node) -> Term:
 
 def _skipped(value: Term) -> Size:
     """How many entries come before those of an index with this value. One that starts at 0 numbers them from 0."""
-    offset = value.args[-1] if value.op == "add" and value.args[0].op == "position" else value
-    skipped = offset.data if offset.op == "size" else fixed(int(offset.data)) if offset.op == "number" else NONE
-    return skipped if skipped.never_negative else NONE
+    return _offset(value) if _offset(value).never_negative else NONE
+
+
+def _offset(value: Term) -> Size:
+    if value.op != "add" or value.args[0].op != "position":
+        return NONE
+    offset = value.args[-1]
+    return offset.data if offset.op == "size" else fixed(int(offset.data)) if offset.op == "number" else NONE
+
+
+def _number_alike(ctx: Context, array: Term, indices: Sequence[Node], node: Node) -> None:
+    """Raises Unreadable if the entries of the array are numbered from 0 in one place and from 1 in another."""
+    for axis, index in enumerate(indices):
+        value = ctx.bound.get(without_fonts(index))
+        is_from_zero = value is not None and not _offset(value).never_negative
+        if (value or index.kind == "number") and ctx.from_zero.setdefault((array, axis), is_from_zero) != is_from_zero:
+            raise Unreadable(messages.COMPUTED_INDEX.format(shown(node)))
 
 
 def entries(ctx: Context, array: Term, indices: Sequence[Node], node: Node) -> Term:
@@ -133,5 +147,6 @@ def entries(ctx: Context, array: Term, indices: Sequence[Node], node: Node) -> T
         array = t.transpose(array)
     if array.is_scalar or len(indices) > (2 if array.is_matrix else 1):
         raise Clash(messages.TOO_MANY_INDICES.format(shown(node)), node.span, stems_in(node))
+    _number_alike(ctx, array, indices, node)
     row = t.mul(t.transpose(pick(ctx, indices[0], array.shape[0], node)), array)
     return t.mul(row, pick(ctx, indices[1], array.shape[1], node)) if len(indices) == 2 else t.transpose(row)

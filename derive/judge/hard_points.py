@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice, product
 
 from flint import arb, fmpq, fmpq_mat
@@ -12,7 +12,7 @@ from derive.algebra.terms import Term, subterms
 from derive.budget import EVALUATION_WORK, Budget, Exhausted
 from derive.judge import drawing, numbers
 from derive.judge.drawing import Drawer
-from derive.judge.numbers import Value
+from derive.judge.numbers import Undefined, Value
 from derive.judge.trials import Trial, Trials
 from derive.judge.values import Key, Point
 
@@ -21,7 +21,8 @@ _COPIED = 8  # of the latest values
 _SIMPLE_DENOMINATOR = 12
 _LARGE_SIZES = (12, 40)
 _DESCENTS = 3
-_THRESHOLDS = 4  # and as many entries are moved to each
+_THRESHOLDS = 4  # and as many entries, of as many trials, are moved to each
+_KINKED = ("abs", "sign", "relu", "is_zero", "is_positive")
 _MOST_MOVES = 150
 _LONGEST_STEP, _SHORTEST_STEP = fmpq(64), fmpq(1, 256)
 
@@ -106,17 +107,25 @@ def _cells(trials: Trials, point: Point) -> list[tuple[Key, int]]:
 
 
 def _at_thresholds(trials: Trials, agreed: Sequence[Trial]) -> Iterator[Trial | None]:
-    """A piece may begin at a written number far from every random draw, so entries are moved to and around it."""
-    if not trials.is_piecewise:
-        return
+    """A piece may begin far from every random draw, so entries are moved to and around the place where it does."""
     symbols = trials.claim.symbols()
-    written = {abs(term.data) for term in subterms(*trials.claim.terms) if term.op == "number"}
-    bounds = [fmpq(*each.as_integer_ratio()) for each in sorted(written, reverse=True)[:_THRESHOLDS] if each > 1]
-    cells = [(trial.point, *cell) for trial in agreed for cell in _cells(trials, trial.point)[:_THRESHOLDS]]
-    for (start, key, at), bound, sign, past in product(cells, bounds, (1, -1), (0, 1, -1)):
-        entry = numbers.entries(start.values[key])[at]
-        if type(entry) is fmpq:
-            yield _moved(trials, start, symbols[key[0]], key, at, sign * bound + fmpq(past, 2) - entry)
+    kinks = [term.args[0] for term in subterms(*trials.claim.terms) if term.op == "map" and term.data in _KINKED]
+    cells = [
+        (trial.point, *cell) for trial in agreed[:_THRESHOLDS] for cell in _cells(trials, trial.point)[:_THRESHOLDS]
+    ]
+    for (start, key, at), kink in product(cells, kinks[:_THRESHOLDS]):
+        move = partial(_moved, trials, start, symbols[key[0]], key, at)
+        further = move(fmpq(1)) if key[0] in kink.symbols else None
+        for change in _roots(kink, start, further.point) if further else ():
+            yield from (move(change + fmpq(past, 2)) for past in (0, 1, -1))
+
+
+def _roots(term: Term, start: Point, further: Point) -> list[fmpq]:
+    """How many times the move from one point to the other makes an entry of the term 0, if it is linear in that."""
+    with suppress(Undefined, KeyError):  # its index may not have been reached
+        pairs = zip(*(numbers.entries(point.value(term)) for point in (start, further)), strict=True)
+        return [old / (old - new) for old, new in pairs if type(old) is type(new) is fmpq and old != new][:1]
+    return []
 
 
 def _descents(trials: Trials, agreed: Sequence[Trial]) -> Iterator[Trial | None]:

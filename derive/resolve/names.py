@@ -51,7 +51,10 @@ class Name:
         """The same for all the members of a family, such as x_i, x_1 and x_{t-1}, but not for S_W and S_B."""
         if not self.indices:
             return self.stem
-        return self.spelt([latex(index) if is_label(index) else r"\cdot" for index in self.indices])
+        marks = (
+            latex(index) if is_label(index) else r"(\cdot)" if _is_rank(index) else r"\cdot" for index in self.indices
+        )
+        return self.spelt(list(marks))
 
     @cached_property
     def _hash(self) -> int:
@@ -74,7 +77,7 @@ class Name:
     def covers(self, other: "Name") -> bool:
         """Whether what is said of this name is said of the other: x_i covers x_j and x_1."""
         return (self.stem, self.form) == (other.stem, other.form) and all(
-            ours == theirs or (is_index_letter(ours) and not is_label(theirs))
+            ours == theirs or (is_index_letter(ours) and not (is_label(theirs) or _is_no_member(theirs)))
             for ours, theirs in zip(self.indices, other.indices, strict=True)
         )
 
@@ -91,6 +94,16 @@ def is_index_letter(node: Node) -> bool:
 def is_label(index: Node) -> bool:
     """Whether a subscript is a letter that is not customarily an index or a count."""
     return index.kind == "name" and not is_index_letter(index) and index.text not in ("N", "T", "K")
+
+
+def _is_rank(index: Node) -> bool:
+    """The order statistic X_{(1)} is no member of the sample."""
+    return index.kind == "group" and len(index.args) == 1 and not index.args[0].args
+
+
+def _is_no_member(index: Node) -> bool:
+    """Nor are x_{1:n} and x_{-i}, which are several."""
+    return _is_rank(index) or index.text == ":" or (index.kind == "neg" and index.args[0].kind == "name")
 
 
 @once_a_node

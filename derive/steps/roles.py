@@ -175,13 +175,10 @@ def _is_new(link: Link, node: Node) -> bool:
     return is_explicit or not (
         link.scope.has_seen(name)
         or link.scope.has_seen(Name(name.stem))
-        or name.stem
-        in stems_in(
-            link.statement.left if node is link.statement.right else link.statement.right,
-            *link.statement.neighbours[:0],
-        )
+        or name.stem in stems_in(link.statement.left if node is link.statement.right else link.statement.right)
         or name.text in customs.letters("counts")
         or name.stem.startswith(r"\bar")
+        or (node is link.statement.right and link.scope.is_parameter(name))
         or bool(node is link.statement.right and not link.place and link.scope.trait(name, "described"))
     )
 
