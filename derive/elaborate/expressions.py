@@ -19,6 +19,7 @@ from derive.resolve.names import (
     MOMENTS,
     Name,
     bound_variables,
+    has_two_indices,
     innermost,
     is_call,
     is_index_letter,
@@ -26,7 +27,7 @@ from derive.resolve.names import (
     name_of,
     without_fonts,
 )
-from derive.syntax.tree import MINUS_ONE, Node, bare, bracketed, is_zero, walk
+from derive.syntax.tree import Node, bare, is_zero, walk
 
 _MOST_DIGITS = 1000
 
@@ -174,34 +175,12 @@ def _positive_part(ctx: Context, term: Term, spelling: str) -> Term:
 def _transposed(ctx: Context, base: Node) -> Term:
     """`A^T_{ij}` is an entry of the transpose."""
     term = symbols.ones(ctx) if base.text == "1" else ctx.term(base)
-    if not (term.is_scalar and _has_two_indices(base)):
+    if not (term.is_scalar and has_two_indices(base)):
         return t.transpose(term)
-    is_capital = (name_of(base) or Name("")).is_capital
-    if _is_of_declared_array(ctx, base) or ctx.reading.opts("entry", "of the transpose", 1.5, usually=is_capital):
+    whole = name_of(base.args[0]) or Name("")
+    if ctx.scope.is_declared(whole) or ctx.reading.opts("entry", "of the transpose", 1.5, usually=whole.is_capital):
         return ctx.term(base.with_args(base.args[0], *base.args[:0:-1]))
     return term
-
-
-def _has_two_indices(node: Node) -> bool:
-    return node.kind == "sub" and len(node.args) == 3 and all(map(is_index_letter, node.args[1:]))
-
-
-def _is_of_declared_array(ctx: Context, entry: Node) -> bool:
-    whole = name_of(entry.args[0])
-    return whole is not None and ctx.scope.is_declared(whole)
-
-
-def _entry_of_inverse(ctx: Context, node: Node) -> Term | None:
-    """`A^{-1}_{ij}` is an entry of the inverse. `A_{ij}^{-1}` may be that, a reciprocal, or the inverse of a block."""
-    base, exponent = node.args
-    if exponent != MINUS_ONE or not _has_two_indices(base) or not (name_of(base) or Name("")).is_capital:
-        return None
-    is_sure = exponent.span.start < base.args[1].span.start and _is_of_declared_array(ctx, base)
-    if not is_sure:
-        ctx.reading.leave_open(messages.UNCLEAR_SUPERSCRIPT.format(shown(node)))
-    if not (is_sure or ctx.reading.opts("entry", "of the inverse", 1)):
-        return None
-    return ctx.term(base.with_args(bracketed(node.with_args(base.args[0], exponent)), *base.args[1:]))
 
 
 def _factorial(term: Term) -> Term:
@@ -261,8 +240,6 @@ def _raised(ctx: Context, node: Node) -> Term:
         and letter("e") not in ctx.bound
     ) and (not ctx.scope.is_declared(Name("e")) or exponent.kind not in ("number", "neg")):
         return t.apply("exp", ctx.term(exponent))
-    if (entry := _entry_of_inverse(ctx, node)) is not None:
-        return entry
     if base.kind == "norm" or (base.kind == "sub" and base.args[0].kind == "norm"):
         return t.power(ctx.term(base), ctx.scalar(exponent, messages.NOT_SCALAR))
     is_index = (

@@ -1,9 +1,10 @@
-"""Two notations that custom ties together, where a statement has both: a density and its areas, a map and its entries.
+"""Two notations that custom ties together, where a statement has both: a density and its areas, an array and its entries.
 
 Each rewrites the one as the other, if the reading takes that liberty. It may verify a step, and never accuses one.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from derive import messages
 from derive.elaborate.library import LIBERTY
@@ -11,6 +12,7 @@ from derive.elaborate.reading import Reading
 from derive.resolve.names import (
     bound_variables,
     call,
+    has_two_indices,
     innermost,
     is_call,
     is_index_letter,
@@ -21,7 +23,7 @@ from derive.resolve.names import (
 )
 from derive.resolve.shaping import with_innermost
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, ONE, ZERO, Node, bare, bracketed, once_a_node, rewrite, walk
+from derive.syntax.tree import EMPTY, MINUS_ONE, ONE, ZERO, Node, bare, bracketed, once_a_node, rewrite, walk
 
 _INFINITY = letter(r"\infty")
 _REACHED = {"<": r"\le", r"\le": r"\le", ">": r"\ge", r"\ge": r"\ge"}
@@ -29,7 +31,9 @@ _REACHED = {"<": r"\le", r"\le": r"\le", ">": r"\ge", r"\ge": r"\ge"}
 
 def with_pairs_tied(reading: Reading, sides: Sequence[Node]) -> list[Node]:
     heads = frozenset[Node]().union(*map(_heads, sides))
-    sides = list(sides)
+    sides = [
+        rewrite(side, partial(_as_entry_of_inverse, reading)) if _inverts_an_entry(side) else side for side in sides
+    ]
     if any(head.kind == "sub" and head.args[0] in heads for head in heads):
         sides = _offered(reading, "entries", sides, lambda node: _as_entry(node, heads))
     stems = {innermost(head).text for head in heads}
@@ -61,6 +65,28 @@ def _as_entry(node: Node, heads: frozenset[Node]) -> Node | None:
     if not is_member or without_fonts(head.args[0]) not in heads:
         return None
     return head.with_args(bracketed(node.with_args(head.args[0], node.args[1])), head.args[1])
+
+
+@once_a_node
+def _inverts_an_entry(side: Node) -> bool:
+    return any(map(_is_inverted_entry, walk(side)))
+
+
+def _is_inverted_entry(node: Node) -> bool:
+    return node.kind == "sup" and node.args[1] == MINUS_ONE and has_two_indices(node.args[0])
+
+
+def _as_entry_of_inverse(reading: Reading, node: Node) -> Node | None:
+    """`A^{-1}_{ij}` of a declared A is that. `A_{ij}^{-1}` may also be a reciprocal, or the inverse of a block."""
+    whole = name_of(node.args[0].args[0]) if _is_inverted_entry(node) else None
+    if whole is None or not whole.is_capital:
+        return None
+    entry, exponent = node.args
+    if not (exponent.span.start < entry.args[1].span.start and reading.scope.is_declared(whole)):
+        reading.leave_open(messages.UNCLEAR_SUPERSCRIPT.format(latex(node)))
+        if not reading.opts("entry", "of the inverse", 1):
+            return None
+    return entry.with_args(bracketed(node.with_args(entry.args[0], exponent)), *entry.args[1:])
 
 
 def _as_area(reading: Reading, node: Node) -> Node | None:

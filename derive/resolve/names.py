@@ -91,6 +91,11 @@ def is_index_letter(node: Node) -> bool:
     return node.kind == "name" and node.text in customs.letters("indices")
 
 
+def has_two_indices(node: Node) -> bool:
+    """As `A_{ij}` has."""
+    return node.kind == "sub" and len(node.args) == 3 and all(map(is_index_letter, node.args[1:]))
+
+
 def is_label(index: Node) -> bool:
     """Whether a subscript is a letter that is not customarily an index or a count."""
     return index.kind == "name" and not is_index_letter(index) and index.text not in ("N", "T", "K")

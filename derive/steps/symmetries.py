@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from derive.resolve import customs
-from derive.resolve.names import Name, is_call, is_moment, name_of, names_in, stems_in
+from derive.resolve.names import Name, has_two_indices, is_call, is_moment, name_of, names_in
 from derive.steps.repairs import Fix
 from derive.steps.search import Attempt, Search
 from derive.steps.sites import negated, scaled
@@ -77,13 +77,13 @@ def holds_if_symmetric(search: Search, failure: Attempt) -> bool:
     """Whether it holds once a family with two indices, such as the weights of a graph, is taken as symmetric."""
     statement = failure.statement
     parts = (part for side in (statement.left, statement.right) for part in walk(side))
-    stems = {part.args[0].text for part in parts if _has_two_indices(part)}
+    stems = {part.args[0].text for part in parts if has_two_indices(part)}
 
     def holds_for(stem: str) -> bool:
         def symmetric(part: Node) -> Node | None:
             if part.kind == "derivative":
                 return part.with_args(rewrite(part.args[0], symmetric), *part.args[1:])
-            if not _has_two_indices(part) or part.args[0].text != stem:
+            if not has_two_indices(part) or part.args[0].text != stem:
                 return None
             turned = part.with_args(part.args[0], *part.args[:0:-1])
             return bracketed(scaled(_HALF, Node("add", (part, turned))))
@@ -92,7 +92,3 @@ def holds_if_symmetric(search: Search, failure: Attempt) -> bool:
         return search.attempt(replace(statement, left=left, right=right), failure.reading.taken, screen_only=True).holds
 
     return any(map(holds_for, sorted(stems)))
-
-
-def _has_two_indices(node: Node) -> bool:
-    return node.kind == "sub" and len(node.args) == 3 and node.args[0].kind == "name" and len(stems_in(node)) == 3
