@@ -272,8 +272,14 @@ def _variables(
         if is_call(head)
         else set()
     )
-    said = {stem: ctx.scope.trait(Name(stem), "variable") for stem in by_stem}
-    named = named or {stem for stem, each in said.items() if each and ctx.scope.sentences_since(each) <= 1}
+    said = {
+        stem: ctx.scope.trait(Name(stem), "variable")
+        for stem in stems_in(statement.left, statement.right) | by_stem.keys()
+    }
+    stated = {stem for stem, each in said.items() if each and ctx.scope.sentences_since(each) <= 1}
+    if stated and not (named or stated & by_stem.keys()):
+        raise Unreadable(messages.NO_SHARED_VARIABLE)
+    named = named or stated & by_stem.keys()
     if len(named) > 1:
         ctx.reading.leave_open(messages.GUESSED_VARIABLE)  # it may be a conditional, in one of them alone
     if named:

@@ -1,28 +1,34 @@
 """Which of a statement's names are unknown functions of which others, as its derivatives show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain, product
 from typing import TYPE_CHECKING
 
 from derive import messages
 from derive.elaborate import dots
-from derive.elaborate.reading import Reading
+from derive.elaborate.reading import Choice, Reading
 from derive.elaborate.rules import is_recursive
 from derive.resolve import customs
 from derive.resolve.declarations import node_of
+from derive.resolve.hypotheses import DependsOn
 from derive.resolve.names import (
     MOMENTS,
     Name,
+    bound_variables,
     head_name,
     innermost,
     is_call,
     is_index_letter,
+    is_moment,
     letter,
     name_of,
     names_in,
     stems_in,
     substituted,
+    without_fonts,
 )
+from derive.resolve.shaping import shaped
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bare, bracketed, once_a_node, rewrite, walk
 
@@ -74,13 +80,11 @@ def dependence_in(rewriter: "Rewriter", sides: Sequence[Node]) -> dict[str, part
     edges: dict[str, dict[str, tuple[Name, Node]]] = {}
     carried = _differentiated(sides[0]) & _differentiated(sides[1])
     for part in (part for side in sides if has_derivative(side) for part in walk(side) if part.kind == "derivative"):
-        name = name_of(bare(part.args[0]))
-        for variable in part.args[1:] if name else ():
+        for name, variable in product(_dependent_names(rewriter, part), part.args[1:]):
             variable = bare(variable.args[0] if variable.kind == "transpose" else variable)
             by = name_of(variable) or next(names_in(variable), None)
             if (
-                name
-                and by
+                by
                 and by.stem != name.stem
                 and not _is_defined_by(rewriter, name, by.stem, with_recurrences=name.key not in carried)
                 and not _is_constant(rewriter, name)
@@ -128,6 +132,49 @@ def dependence_in(rewriter: "Rewriter", sides: Sequence[Node]) -> dict[str, part
     return found
 
 
+def _dependent_names(rewriter: "Rewriter", derivative: Node) -> list[Name]:
+    """The name that is differentiated; or, in a longer body, those that are said to depend on its variables."""
+    if name := name_of(bare(derivative.args[0])):
+        return [name]
+    scope, variables = rewriter.reading.scope, stems_in(*derivative.args[1:])
+    applied = {name_of(part.args[0]) for part in walk(derivative.args[0]) if is_call(part)}
+    members = (name for variable in derivative.args[1:] for name in names_in(variable) if name.indices)
+    has_sum = any(map(bound_variables, walk(derivative)))
+    means = set() if has_sum else {rf"\bar{{{name.stem}}}" for name in members}
+
+    def is_said_to_depend(name: Name) -> bool:
+        stated = (says.stems for says, each in scope.said(DependsOn, name.stem) if scope.is_near(each))
+        is_mean = name.stem in means and not (scope.trait(name, "fixed") or any(scope.definitions(name.stem)))
+        return is_mean or not variables.isdisjoint(chain(*stated))
+
+    return [name for name in names_in(derivative.args[0]) if name not in applied and is_said_to_depend(name)]
+
+
+def doubt_moving_laws(reading: Reading, sides: Sequence[Node]) -> None:
+    """A derivative may be taken inside an expectation only if the law does not move with its variable."""
+    moved = [list(_moving_laws(reading, side)) for side in sides if has_derivative(side)]
+    if not (len(moved) == len(sides) and all(moved)):
+        for law in chain(*moved):
+            reading.doubt(messages.IF_LAW_IS_FIXED.format(latex(law)))
+
+
+def _moving_laws(reading: Reading, side: Node) -> Iterator[Node]:
+    """Each variable of a derivative that a mean within it has in its label, or in the stated law of its subject."""
+    for part in (part for part in walk(side) if part.kind == "derivative"):
+        for mean in filter(is_moment, walk(part.args[0])):
+            laws = (says for name in names_in(mean.args[1]) for says, _ in reading.scope.laws(name.stem)[:1])
+            stated = [] if Choice("moments") in reading.taken else [each for says in laws for each in says.parameters]
+            label = [shaped(each) for each in mean.args[0].args[1:]]
+            written = {without_fonts(each) for node in (*label, *stated) for each in _free_parts(node)}
+            yield from (variable for variable in part.args[1:] if without_fonts(variable) in written)
+
+
+def _free_parts(node: Node) -> list[Node]:
+    """Its parts, but not the letter of one that has scripts: theta_old does not move with theta."""
+    is_scripted = node.kind in ("sub", "sample", "sup") and name_of(node) is not None
+    return [node, *(part for arg in node.args[is_scripted:] for part in _free_parts(arg))]
+
+
 def with_hidden_parameters(reading: Reading, sides: Sequence[Node]) -> list[Node]:
     """The sides with `p(x)` as `p_w(x)` throughout, where it is differentiated by a w that nothing there shows."""
     hidden: dict[Node, Node] = {}
@@ -168,4 +215,5 @@ def _is_defined_by(rewriter: "Rewriter", name: Name, stem: str, *, with_recurren
 def _is_constant(rewriter: "Rewriter", name: Name) -> bool:
     if rewriter.reading.scope.trait(name, "fixed"):
         return True
-    return name.stem in customs.letters("data") and rewriter.reading.opts("hold", name.key, 2.5)
+    is_said_to_move = next(rewriter.reading.scope.said(DependsOn, name.stem), None) is not None
+    return name.stem in customs.letters("data") and not is_said_to_move and rewriter.reading.opts("hold", name.key, 2.5)

@@ -3,14 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from functools import reduce
 
 from derive import messages
 from derive.elaborate.reading import Reading, Unreadable
 from derive.resolve import customs
+from derive.resolve.declarations import number_in
 from derive.resolve.names import Name, arguments_of, is_call, letter, name_of, names_in, operand
-from derive.syntax.printer import latex
 from derive.syntax.tree import EMPTY, Node, bare, bracketed, once_a_node, walk
 
 Expansion = dict[frozenset[Node], int]  # how often each intersection counts; the empty one is the sure event
@@ -158,13 +157,6 @@ def implied_orders(items: Sequence[Node]) -> Iterator[Node]:
         yield Node("relation", (part.args[0].args[0], part.args[1]), "<" if _rises(part) else ">")
 
 
-def number_in(node: Node) -> Fraction | None:
-    node = bare(node)
-    if node.kind == "neg":
-        return None if (size := number_in(node.args[0])) is None else -size
-    return Fraction(node.text) if node.kind == "number" and len(node.text) < _MOST_PARTS else None
-
-
 def _variables(node: Node) -> set[Name]:
     """The names that are random variables by the look of them."""
     return {name for name in names_in(node) if name.letter in ("U", "V", "W", "X", "Y", "Z")}
@@ -178,7 +170,15 @@ def subject_of(relation: Node) -> Name | None:
 
 def names_its_variables(name: Name, node: Node) -> bool:
     """Whether the subscript only says what the arguments are values of, as in `f_{X|Y}(x | y)`."""
-    labels = [latex(part) for index in name.indices for part in walk(index) if part.kind == "name"]
+    labels = [label for index in name.indices for label in _listed(index)]
     items = [name_of(item) for items in arguments_of(node) for item in items] if is_call(node) else []
-    written = [item.stem.upper() if item else "" for item in items]
-    return bool(labels) and labels == written
+    return 0 < len(labels) == len(items) and all(
+        label and item and label.stem == item.stem.upper() and label.indices in ((), item.indices)
+        for label, item in zip(labels, items, strict=True)
+    )
+
+
+def _listed(script: Node) -> list[Name | None]:
+    if script.kind in ("given", "list", "product", "group"):
+        return [name for arg in script.args for name in _listed(arg)]
+    return [name_of(script)]

@@ -235,6 +235,7 @@ def _raised(ctx: Context, node: Node) -> Term:
     name = name_of(base)
     if (
         base.text == "e"
+        and not (exponent.kind == "number" and ctx.scope.trait(Name("e"), "random"))
         and not base.font.startswith((r"\mathbf", r"\b"))
         and not (exponent.text == "2" and ctx.usage.is_linear)
         and letter("e") not in ctx.bound

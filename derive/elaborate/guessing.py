@@ -73,7 +73,8 @@ class Guesses(Letters):
         is_placed = self.is_plainly_array(name) or name.key in self._placed_as_vectors
         if self.shows_arrays and ((name.bold and not may_be_entry) or is_placed):
             return True
-        is_suspect = name.is_capital and (self.shows_arrays or not self.is_plainly_scalar)
+        is_among_arrays = self.shows_arrays or (self.is_linear and not self.only_leads(name))
+        is_suspect = name.is_capital and (is_among_arrays or not self.is_plainly_scalar)
         return is_suspect and not (is_forced and self.only_leads(name))
 
     def is_plainly_array(self, name: Name) -> bool:

@@ -10,14 +10,13 @@ from functools import partial
 
 from derive import messages
 from derive.elaborate import events
-from derive.elaborate.events import number_in
 from derive.elaborate.grammar import Grammar
 from derive.elaborate.reading import Reading
 from derive.elaborate.samples import conditional, is_density
 from derive.elaborate.supports import BY_LAW, convention, is_outside, over_supports, support_of
 from derive.resolve import customs
 from derive.resolve.customs import Distribution
-from derive.resolve.declarations import with_parameters
+from derive.resolve.declarations import number_in, with_parameters
 from derive.resolve.hypotheses import HasLaw, Hypothesis
 from derive.resolve.names import (
     Name,

@@ -83,7 +83,7 @@ def _may_move(variable: Name, name: Name) -> bool:
 def _worked_out(ctx: Context, value: Term, x: Term, target: Node) -> Term:
     if target.text == r"\infty":
         found = _limit(value, x)
-        ctx.reading.assume(messages.CONVERGES)
+        ctx.reading.assume(messages.LIMITS_EXIST)
         return found
     target = target.args[0] if target.kind == "pinv" else target  # from above
     if r"\infty" in stems_in(target) or x.data.name not in value.symbols:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from derive import messages
 from derive.elaborate.context import Context, shown
-from derive.elaborate.events import number_in
 from derive.elaborate.reading import Unreadable
 from derive.elaborate.samples import is_density
 from derive.elaborate.supports import misses_support
 from derive.resolve import customs
+from derive.resolve.declarations import number_in
 from derive.resolve.names import arguments_of, bound_variables, call, innermost, name_of, stems_in, without_fonts
 from derive.syntax.tree import EMPTY, ONE, ZERO, Node, bare, parts_of, walk
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from derive import messages
-from derive.elaborate.dependence import with_hidden_parameters
+from derive.elaborate.dependence import doubt_moving_laws, with_hidden_parameters
 from derive.elaborate.divergences import with_probabilities
 from derive.elaborate.library import Library
 from derive.elaborate.pairings import with_pairs_tied
@@ -32,6 +32,7 @@ from derive.resolve.names import (
     without_estimate,
 )
 from derive.resolve.sampling import squared
+from derive.resolve.shaping import shaped
 from derive.syntax.printer import latex
 from derive.syntax.tree import EMPTY, Node, bare, parts_of, rewrite, walk
 
@@ -94,7 +95,10 @@ def as_written(reading: Reading, left: Node, right: Node) -> list[Node]:
         sides = [_with_implied_sums(reading, side) for side in sides]
     sides = with_hidden_parameters(reading, sides)
     sides = with_probabilities(reading, with_pairs_tied(reading, sides))
-    return sides if stems_in(*sides).isdisjoint(MOMENTS) else _with_sums(reading, sides)
+    if not stems_in(*sides).isdisjoint(MOMENTS):
+        sides = _with_sums(reading, sides)
+        doubt_moving_laws(reading, sides)
+    return sides
 
 
 def _with_sums(reading: Reading, sides: list[Node]) -> list[Node]:
@@ -136,10 +140,10 @@ def _as_sum(reading: Reading, node: Node, body: Node, binder: Node, weight: Node
     head, variable = node.args[0], bound_variables(binder)[0]
     if arguments_of(node)[1] and not arguments_of(weight)[1] and weight.args[0].text in ("p", "P"):
         return None
-    own = next((part for part in walk(head.args[1]) if is_call(part)), None) if head.kind == "sub" else None
+    own = next((part for part in walk(shaped(head.args[1])) if is_call(part)), None) if head.kind == "sub" else None
     law = _law_of(node)
-    if own is None and law and law.text != innermost(weight.args[0]).text and law.text in stems_in(node.args[1]):
-        own = call(law, variable)  # as in importance sampling, which divides by it
+    if own is None and law and law.text.lower() != innermost(weight.args[0]).text.lower():
+        own = call(law, variable)
     names = {innermost(weight.args[0]).text, variable.text.upper(), *stems_in(variable)}
     if own is None and head.kind == "sub" and names.isdisjoint(stems_in(head.args[1])):
         return None
@@ -199,7 +203,7 @@ def _is_expectation(node: Node) -> bool:
 def _law_of(expectation: Node) -> Node | None:
     """The q of `E_q`, `E_{q(z)}` or `E_{z \\sim q}`, if it is a letter that names functions."""
     head = expectation.args[0]
-    label = head.args[1] if head.kind == "sub" and len(head.args) == 2 else EMPTY
+    label = shaped(head.args[1]) if head.kind == "sub" and len(head.args) == 2 else EMPTY
     label = label.args[1] if label.kind == "relation" and label.text == r"\sim" else label
     law = label.args[0] if is_call(label) else label
     return law if law.text in customs.letters("probabilities") | {"g", "h"} else None

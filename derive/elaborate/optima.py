@@ -67,8 +67,12 @@ def claims(ctx: Context, left: Node, sign: str, right: Node) -> list[Claim] | No
         return None
     if variable.data.name not in objective.symbols:  # every point would be an optimum
         raise Unreadable(messages.NO_VARIABLE)
-    if _constraints(first):
+    if _constraints(first) or variable.data.facts or next(ctx.scope.relations(variables[0].text), None):
         ctx.reading.leave_open(messages.MAY_BE_CONSTRAINED)
+        if stems_in(second):
+            ctx.reading.assume(messages.IS_FEASIBLE)
+        else:
+            ctx.reading.doubt(messages.IF_FEASIBLE)
     point = alike(ctx, [(variables[0], variable), (second, ctx.term(second))], messages.SIDES_DIFFER)[1]
     own = t.symbol(ctx.fresh_name(variable.data.name), variable.shape)
     slope = t.gradient(t.substituted(objective, {variable.data.name: own}), own, point)

@@ -1,4 +1,4 @@
-"""Two notations that custom ties together, where a statement has both: a density and its areas, an array and its entries.
+"""Two notations that custom ties together, such as a density and its areas, or an array and its entries.
 
 Each rewrites the one as the other, if the reading takes that liberty. It may verify a step, and never accuses one.
 """

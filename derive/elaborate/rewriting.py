@@ -12,6 +12,7 @@ from derive import messages
 from derive.elaborate import dots
 from derive.elaborate.customary import with_customs
 from derive.elaborate.dependence import array_of, dependence_in, has_derivative
+from derive.elaborate.domains import heed_bounds
 from derive.elaborate.equations import by_equation
 from derive.elaborate.increments import derivative, evaluated, pulled_back, renamed
 from derive.elaborate.inverses import has_inverse, inverted
@@ -64,6 +65,7 @@ class Rewriter:
         self.stated = {name.text for side in sides[:2] for name in names_in(side)}
         self.on_both_sides = {name.key for name in names_in(sides[0])} & {name.key for name in names_in(sides[1])}
         self.shows_arrays = library.grammar.is_linear or any(map(_shows_arrays, sides))
+        self.integrals = [part for part in _parts(sides[0]) | _parts(sides[1]) if part.kind == "integral"]
         self.dependence = dependence_in(self, sides)
 
     def rewritten(self, node: Node, *, is_premise: bool = False) -> Node:
@@ -230,6 +232,8 @@ class Rewriter:
                 is_latest = False
             if is_wanted and (value := self.unfolded(rule, binding, place)) is not node:
                 return value
+        if matches and (place.needed - customs.letters("indices")) & self.library.reach(matches[0][0]):
+            self.reading.assume(messages.HELD_FIXED.format(name.text))  # a recurrence is unrolled only so far
         return None
 
     def _is_wanted(self, rule: Rule, name: Name, place: Place, suffix: str = "") -> bool:
@@ -301,6 +305,9 @@ class Rewriter:
         moved = {key: value for key, value in binding.items() if key != without_fonts(value) and key in rule.parameters}
         inner = replace(place, active=(*place.active, rule))
         self.reading.cite(rule.hypothesis)
+        if rule.domain is not None:
+            arguments = {each: binding.get(without_fonts(each), each) for each in rule.parameters}
+            heed_bounds(self.reading, rule.domain, arguments, self.integrals, rule.pattern)
         value = rule.applied({key: each for key, each in binding.items() if key not in moved})
         if (
             value is not None and moved

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from derive.elaborate.domains import is_broken
 from derive.resolve import customs
 from derive.resolve.hypotheses import Hypothesis, Relation
 from derive.resolve.names import (
@@ -42,7 +43,16 @@ class Rule:
         return sum(arguments_of(self.pattern), ()) if is_call(self.pattern) else ()
 
     def match(self, node: Node) -> Binding | None:
-        return matched(self.pattern, node, self.variables)
+        binding = matched(self.pattern, node, self.variables)
+        return None if binding and any(is_broken(bound, binding) for bound in self.domain or ()) else binding
+
+    @property
+    def is_restricted(self) -> bool:
+        return isinstance(self.hypothesis.says, Relation) and self.hypothesis.says.restricted
+
+    @property
+    def domain(self) -> tuple[Relation, ...] | None:
+        return self.hypothesis.says.domain if isinstance(self.hypothesis.says, Relation) else None
 
     def applied(self, binding: Binding, value: Node | None = None) -> Node | None:
         """The value at these arguments. None if a parameter such as `\\sigma^2` cannot be replaced everywhere."""

@@ -9,6 +9,7 @@ from derive.elaborate import events
 from derive.elaborate.reading import Reading
 from derive.elaborate.rules import shifted
 from derive.resolve import customs
+from derive.resolve.declarations import number_in
 from derive.resolve.hypotheses import Hypothesis
 from derive.resolve.names import (
     Name,
@@ -53,7 +54,7 @@ def _place(index: Node) -> Place | None:
     first, *rest = parts_of("add", bare(index))
     if not rest:
         return (first, 0) if first.kind == "name" else (None, int(first.text)) if first.text.isdigit() else None
-    offset = events.number_in(rest[0])
+    offset = number_in(rest[0])
     is_shift = len(rest) == 1 and first.kind == "name" and offset is not None and offset.denominator == 1
     return (first, int(offset or 0)) if is_shift else None
 

@@ -181,11 +181,14 @@ class Stated:
         ]
 
     def _applies(self, stated: StatedMoment, leaf: Term) -> bool:
-        """A conditional moment holds without its condition too, if its value does not depend on that."""
+        """A conditional moment holds without its condition too, if it and the mean do not depend on that."""
         known = self.measure.known
         if stated.condition == known or (not stated.condition and self.ignores_condition(leaf)):
             return True
-        return not known and not any(name.text in stated.condition for name in names_in(stated.value))
+        if known or not _is_same_under_all(stated):
+            return False
+        means = (each for each in self.ctx.moments if each.operator == EXPECTATION and each.subject == stated.subject)
+        return stated.operator != VARIANCE or any(_is_same_under_all(each) for each in means)
 
     def _fitted(self, stated: StatedMoment, value: Term, shape: Shape) -> Term:
         if value.is_scalar and value.op != "zero" and stated.operator != EXPECTATION and shape != value.shape:
@@ -256,3 +259,9 @@ def _stands_for(stated: Name, name: Name, leaf: Term) -> bool:
     if leaf.args:
         return stated.key == name.key and len(indices) == len(leaf.args) and all(map(is_index_letter, indices))
     return stated.text == name.text
+
+
+def _is_same_under_all(stated: StatedMoment) -> bool:
+    """Whether it is given whole variables, and no event, and its value has none of them."""
+    is_of_event = any(sign in each for each in stated.condition for sign in ("=", "<", ">", r"\le", r"\ge"))
+    return not (is_of_event or any(name.text in stated.condition for name in names_in(stated.value)))

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from derive import messages
 from derive.elaborate import dots
-from derive.elaborate.events import number_in
-from derive.elaborate.reading import Choice, Reading
+from derive.elaborate.reading import Choice, Reading, Unreadable
 from derive.elaborate.samples import conditional
 from derive.resolve import customs
 from derive.resolve.customs import Distribution
-from derive.resolve.declarations import with_parameters
+from derive.resolve.declarations import number_in, with_parameters
 from derive.resolve.names import (
     arguments_of,
     bound_variables,
@@ -17,6 +17,7 @@ from derive.resolve.names import (
     stems_in,
     without_fonts,
 )
+from derive.syntax.printer import latex
 from derive.syntax.tree import EMPTY, ONE, Node, bare, bracketed, joined, rewrite, walk
 
 BY_LAW = Choice("density", "law")
@@ -70,6 +71,9 @@ def _over_support(reading: Reading, node: Node, binders: Sequence[Node]) -> Node
         limits = _limits(node, meant, found[1])
         if limits is None:
             return None
+        ends = zip(limits, support, strict=True)
+        if not distribution.discrete and any(ours != end and stems_in(ours) & stems_in(end) for ours, end in ends):
+            raise Unreadable(messages.UNKNOWN_RANGE.format(latex(factor)))  # it may lie on either side of that end
         others = list(factors)
         others.remove(factor)
         if limits == support and stems_in(variable).isdisjoint(stems_in(*others)):

@@ -39,7 +39,7 @@ def by_variant(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
     rules = rewriter.library.definitions(name.stem) if name else []
     if name is None or any(rule.match(node) is not None for rule in rules):
         return None
-    for rule in (rule for rule in rules[:_LATEST] if rule not in place.active):
+    for rule in (rule for rule in rules[:_LATEST] if rule not in place.active and not rule.is_restricted):
         found = _of_call(rewriter, rule, node, name) if is_call(node) else _of_name(rewriter, rule, name)
         if (variant := next(found, None)) and rewriter.reading.opts(LIBERTY, rule.label + "variant", 0.9):
             rewriter.reading.leave_open(messages.OTHER_ARGUMENTS.format(latex(rule.pattern)))

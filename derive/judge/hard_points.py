@@ -19,7 +19,8 @@ from derive.judge.values import Key, Point
 _DEGENERATE_POINTS = 40
 _COPIED = 8  # of the latest values
 _SIMPLE_DENOMINATOR = 12
-_LARGE_SIZES = (12, 40)
+_LARGE_SIZES = (12, 40, 200)
+_EXTREMES = drawing.Palette([1, 2, 10**60], 10**30)
 _DESCENTS = 3
 _THRESHOLDS = 4  # and as many entries, of as many trials, are moved to each
 _KINKED = ("abs", "sign", "relu", "is_zero", "is_positive")
@@ -30,16 +31,17 @@ _LONGEST_STEP, _SHORTEST_STEP = fmpq(64), fmpq(1, 256)
 class _Degenerate(Drawer):
     """Draws a zero, a constant, an identity or a copy of an earlier value, wherever the symbol's facts allow it."""
 
-    def __init__(self, trials: Trials, *, only_ones: bool = False) -> None:
+    def __init__(self, trials: Trials, *, plain: int | None = None) -> None:
+        """With `plain`, it always draws that one of `_plain_values`."""
         super().__init__(trials.random, trials.random.choice(drawing.BY_HAND), low_rank=trials.random.random() < 0.5)
-        self.only_ones = only_ones
+        self.plain = plain
         self.earlier: list[Value] = []
 
     def __call__(self, symbol: Term, rows: int, columns: int) -> Value:
         copies = [value for value in self.earlier[-_COPIED:] if numbers.dimensions(value) == (rows, columns)]
         plain = _plain_values(rows, columns)
-        value = plain[0] if self.only_ones else self.random.choice([*plain, *copies * 2])
-        if not (self.only_ones or self.random.random() < 0.7) or not drawing.meets(symbol.data.facts, value):
+        value = self.random.choice([*plain, *copies * 2]) if self.plain is None else plain[self.plain]
+        if (self.plain is None and self.random.random() >= 0.7) or not drawing.meets(symbol.data.facts, value):
             drawn = super().__call__(symbol, rows, columns)
             value = fmpq_mat([[drawn]]) if symbol.is_scalar else drawn
         self.earlier.append(value)
@@ -48,7 +50,7 @@ class _Degenerate(Drawer):
 
 @lru_cache(maxsize=64)
 def _plain_values(rows: int, columns: int) -> list[Value]:
-    """All ones first. They are shared, and must not be changed."""
+    """All ones first, and the identity last. They are shared, and must not be changed."""
     count = rows * columns
     ones = fmpq_mat(rows, columns, [1] * count)
     corners = [fmpq_mat(rows, columns, [int(at == place) for at in range(count)]) for place in {0, count - 1}]
@@ -65,6 +67,7 @@ def hard_counterexample(trials: Trials, agreed: Sequence[Trial]) -> Trial | None
         _degenerate_trials(trials),
         _descents(trials, agreed),
         _large_trials(trials),
+        _extreme_trials(trials),
         _at_thresholds(trials, agreed),
     ):
         trials.budget = Budget(EVALUATION_WORK // 3)
@@ -91,8 +94,15 @@ def _large_trials(trials: Trials) -> Iterator[Trial | None]:
     for size in _LARGE_SIZES if trials.is_inequality and trials.sizing.names and not trials.claim.premises else ():
         sizes = dict.fromkeys(trials.sizing.names, size) | trials.sizing.fixed
         if trials.sizing.fits(sizes):
-            yield trials.tried(Point(sizes, _Degenerate(trials, only_ones=True), trials.budget), ())
+            for plain in (0, -1):
+                yield trials.tried(Point(sizes, _Degenerate(trials, plain=plain), trials.budget), ())
             yield trials.at(sizes, drawing.GENERIC, ())
+
+
+def _extreme_trials(trials: Trials) -> Iterator[Trial | None]:
+    """Or only at values that are very small or very large."""
+    for sizes in islice(trials.sizing.smallest_first(), int(trials.is_inequality and not trials.claim.premises)):
+        yield from (trials.at(sizes, _EXTREMES, ()) for _ in range(_DESCENTS))
 
 
 def _cells(trials: Trials, point: Point) -> list[tuple[Key, int]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from itertools import product
 
 from derive.algebra.facts import Fact
@@ -102,6 +103,14 @@ def size_in(node: Node) -> Size | None:
     return result
 
 
+def number_in(node: Node) -> Fraction | None:
+    """The number that the node writes, with its sign."""
+    node = bare(node)
+    if node.kind == "neg":
+        return None if (size := number_in(node.args[0])) is None else -size
+    return Fraction(node.text) if node.kind == "number" and len(node.text) <= _MOST_DIGITS else None
+
+
 def shape_from(name: Name, sizes: Node) -> HasShape | None:
     """From `n` or `n \\times d`."""
     sizes = bare(sizes)
@@ -181,7 +190,12 @@ def declared_by(chain: Chain) -> list[Statement] | None:
         return list(_distributed(nodes[0], right, is_iid=sign != r"\sim"))
     if sign == r"\perp" and right.kind == "given":
         others, given = map(listed_names, right.args)
-        return [IndependentGiven(name, other, tuple(given)) for name in names for other in others if given]
+        return [
+            IndependentGiven(name, other, tuple(given))
+            for name in names
+            for other in others
+            if given and len(nodes) == 2
+        ]
     if sign == r"\perp":
         pairs = list(product(names, listed_names(right)))
         return [*map(Independent, pairs), *(orthogonal(*map(node_of, pair)) for pair in pairs)]
@@ -273,9 +287,11 @@ def _law(node: Node) -> tuple[str, tuple[Node, ...]]:
     *before, last = (node,) if is_call(node) else parts_of("product", node)
     if is_call(last):
         before.append(last.args[0])
-    elif last.kind == "group":
+    elif last.kind == "group" and last.text != r"\{":
         last = call(EMPTY, *last.args)
     else:
+        return "", ()
+    if last.args[1].text == r"\{":  # a set of values
         return "", ()
     name = name_of(before[0]) if len(before) == 1 else None
     word = re.sub(r"\\(?:text|mathrm)|[{} -]", "", "".join(map(latex, before)))

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from derive.algebra.facts import Fact
 from derive.resolve import declarations, lexicon
-from derive.resolve.hypotheses import HasFact, HasTrait, Relation, Statement
-from derive.resolve.names import Name, name_of
+from derive.resolve.hypotheses import DependsOn, HasFact, HasTrait, Relation, Statement
+from derive.resolve.names import Name, is_call, name_of, stems_in
 from derive.resolve.passages import Passage
 from derive.syntax.tree import Node, parts_of
 
@@ -15,6 +15,7 @@ _FACTORS: dict[str, tuple[tuple[Fact, ...], ...]] = {
     "qr": (("orthonormal columns",), ("upper triangular",)),
     "cholesky": (("invertible",), ("invertible",)),
 }
+_PATTERNS = {"svd": [0, 1, 2], "eigen": [0, 1, 0], "qr": [0, 1], "cholesky": [0, 0]}  # which factors are one matrix
 
 
 def _is_spectral(factors: Sequence[Name], words: str) -> bool:
@@ -29,6 +30,8 @@ def implied_facts(relation: Relation, passage: Passage, *, knows_svd: bool) -> I
     yield from declarations.as_facts(relation.left, relation.sign, relation.right)
     if (name := name_of(relation.left)) and (held := declarations.stacked(name, relation.right)):
         yield held
+    if name and is_call(relation.right) and name_of(relation.right.args[0]) == name:
+        yield DependsOn(name, stems_in(relation.right.args[1]))
     factors = _factors(relation.right)
     for topic in factorisations(relation.right, passage, knows_svd=knows_svd):
         for name, facts in zip(factors, _FACTORS[topic], strict=True):
@@ -46,8 +49,9 @@ def factorisations(product: Node, passage: Passage, *, knows_svd: bool) -> list[
     }
     return [
         topic
-        for topic, listed in _FACTORS.items()
-        if len(factors) == len(listed) and (usual.get(topic) or lexicon.mentions(words, topic))
+        for topic in _FACTORS
+        if [factors.index(name) for name in factors] == _PATTERNS[topic]
+        and (usual.get(topic) or lexicon.mentions(words, topic))
     ]
 
 

@@ -106,6 +106,14 @@ class Independent:
 
 
 @dataclass(frozen=True)
+class DependsOn:
+    """It is said to be a function of these, though not which."""
+
+    name: Name
+    stems: frozenset[str]
+
+
+@dataclass(frozen=True)
 class Ranges:
     """An index runs from 1 to a size."""
 
@@ -129,6 +137,7 @@ class Relation:
     right: Node
     role: Literal["definition", "condition", "claim"]
     restricted: bool = False  # it has a side condition on its indices, such as i != j
+    domain: tuple["Relation", ...] | None = None  # of a definition that holds only in part: the bounds that were read
     is_stationarity: bool = False  # it says that a derivative is zero, or follows from that
     is_identity: bool = False  # it holds by algebra alone, so using it adds nothing
     step: int | None = None  # the position of the step that it comes from
@@ -153,6 +162,7 @@ Statement = (
     | Holds
     | Independent
     | IndependentGiven
+    | DependsOn
     | Ranges
     | Convention
     | Relation

@@ -1,5 +1,6 @@
 """Takes the formulas of one sentence in turn: records what they state, and hands over those that may be steps."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ from derive.resolve.hypotheses import (
     Sized,
     Statement,
 )
-from derive.resolve.names import is_index_letter, names_in, size_of
+from derive.resolve.names import is_call, is_index_letter, name_of, names_in, size_of
 from derive.resolve.sentences import MARK, SETTING_CUES, Cue, Mention, Sentence
 from derive.resolve.shaping import shaped
 from derive.syntax.layout import Chain
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 _RESTRICTIONS = frozenset((*declarations.ORDERS, r"\ne", r"\succ", r"\succeq"))
 
-
+_SELECTS = re.compile(rf"§\d+[\s,]*{lexicon.words('topics', 'selective')}", re.IGNORECASE)
 _SIMPLE = 4  # nodes on one side of an inequality that only restricts a symbol
 
 
@@ -44,6 +45,7 @@ class Passage:
     sentence: str
     aside: bool = False
     restricted: bool = False  # a condition on its indices stands beside it
+    domain: tuple[Relation, ...] | None = None  # the bounds after it, if those or words confine it
     has_formula_beside: bool = False  # a condition or a reason, in the margin of one of its rows
     indices_differ: bool = False  # its sentence says of two indices only that they are not equal
     starts_run: bool = False  # an arrow follows it
@@ -61,6 +63,16 @@ class SizeRemark:
     shape: Shape
     span: Span
     formula: Span
+
+
+def _is_at_a_point(chain: Chain, cue: Cue, lead: str) -> bool:
+    """Whether it gives a function's value at one point, such as x_0 or a fixed point, and so defines no function."""
+    left = shaped(first) if (first := chain.members[0].node) else None
+    if left is None or not is_call(left) or len(left.args[1].args) != 1:
+        return False
+    point = name_of(left.args[1].args[0])
+    is_marked = point is not None and [index.text for index in point.indices] == ["0"] and cue in ("suppose", "case")
+    return is_marked or lexicon.mentions(lead, "point")
 
 
 class SentenceReader:
@@ -124,9 +136,10 @@ class SentenceReader:
                 self._open_case(other, trailing=True)
                 self._state(other)
             restricted = any(self._restricts_indices(other) for other in trailing)
+            bounds = [says for other in trailing for says in self.declared[other] or () if isinstance(says, Relation)]
             for other in reversed(trailing):
                 yield from self._handed_over(other, restricted=False)
-            yield from self._handed_over(at, restricted=restricted)
+            yield from self._handed_over(at, restricted=restricted, bounds=tuple(bounds))
             if any(self.cues[other] == "case" for other in trailing):
                 self.resolver.end_case()
 
@@ -185,7 +198,13 @@ class SentenceReader:
             says for member in mention.chain.members if member.node for says in declarations.sizes_below(member.node)
         ]
         stated = [*(self.declared[at] or below), *sampling.with_two_moments(mention.chain), *self.asserted[at]]
-        for says in sorted(stated, key=lambda says: not isinstance(says, HasShape | Holds)):
+        if any(member.sign.startswith(r"\sim") for member in mention.chain.members) and (
+            last := mention.chain.members[-1].node
+        ):
+            self.resolver.see([last])
+        for says in sorted(
+            sampling.as_qualified(stated, self.sentence), key=lambda says: not isinstance(says, HasShape | Holds)
+        ):
             if (
                 isinstance(says, Relation)
                 and mention.chain.members[-1].sign == r"\perp"
@@ -213,23 +232,25 @@ class SentenceReader:
         own, *following = self.sentence.mentions[at : at + 2]
         return any(each.aside and each.formula == own.formula and len(each.chain.members) > 1 for each in following)
 
-    def _handed_over(self, at: int, *, restricted: bool) -> Iterator[Passage]:
+    def _handed_over(self, at: int, *, restricted: bool, bounds: tuple[Relation, ...] = ()) -> Iterator[Passage]:
         if at not in self.steps:
             return
         sentence, mention = self.sentence, self.sentence.mentions[at]
         previous = max((step for step in self.steps if step < at), default=None)
         following = min((step for step in self.steps if step > at), default=None)
         lead = sentence.text[sentence.place(previous) if previous is not None else 0 : sentence.place(at)]
+        trail = sentence.text[sentence.place(at) : sentence.place(following) if following is not None else None]
         yield Passage(
             mention.chain,
             mention.display,
             mention.formula,
             self.cues[at],
             lead if previous is not None else self.earlier + "\n" + lead,
-            sentence.text[sentence.place(at) : sentence.place(following) if following is not None else None],
+            trail,
             sentence.text,
             mention.aside,
-            restricted,
+            restricted or _SELECTS.match(trail) is not None or _is_at_a_point(mention.chain, self.cues[at], lead),
+            bounds if bounds or lexicon.mentions(trail, "in part") else None,
             self._has_formula_beside(at),
             self._indices_differ,
             following is not None and bool(sentence.mentions[following].chain.arrow),

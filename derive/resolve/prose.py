@@ -17,6 +17,7 @@ from derive.algebra.sizes import ONE, Size
 from derive.resolve import lexicon, sampling, stance
 from derive.resolve.declarations import in_set, listed_names, moment, node_of, orthogonal, shape_from, size_in
 from derive.resolve.hypotheses import (
+    DependsOn,
     HasFact,
     HasRank,
     HasShape,
@@ -29,7 +30,18 @@ from derive.resolve.hypotheses import (
     Statement,
     Trait,
 )
-from derive.resolve.names import EXPECTATION, VARIANCE, Name, call, head_name, innermost, letter, name_of, operand
+from derive.resolve.names import (
+    EXPECTATION,
+    VARIANCE,
+    Name,
+    call,
+    head_name,
+    innermost,
+    letter,
+    name_of,
+    operand,
+    stems_in,
+)
 from derive.resolve.sentences import MARK, Sentence
 from derive.resolve.shaping import shaped
 from derive.syntax.tree import EMPTY, ZERO, Node, bare
@@ -97,6 +109,9 @@ _AS_FUNCTION = re.compile(rf"{_measure('function_of')}\s*$", re.IGNORECASE)
 _GOVERNED = re.compile(rf"{_grammar('preposition')}\s*(?:{_ARTICLE}\s*)?(?:[\w-]+\s+){{0,2}}$", re.IGNORECASE)
 _OWN_LINES = re.compile(
     rf"({_measure('rows')}|{_measure('columns')}) (?:of|de) *({_ITEM}) *{_COPULA}{_FILL}({_ITEM}|[\w ]+)", re.I
+)
+_ONE_LINE = re.compile(
+    rf"({_ITEM}) *{_COPULA}[^§,;]{{0,12}}(?:{_ITEM}[ -]*)?\w* *({_measure('line')}) (?:of|de) *({_ITEM})", re.I
 )
 
 
@@ -405,6 +420,8 @@ def _of_name(phrase: _Phrase, name: Name, place: int, count: int) -> Iterator[St
             yield orthogonal(node_of(name), value)
         elif entry == "independent_of" and other:
             yield Independent((name, other))
+        elif entry == "function_of":
+            yield DependsOn(name, stems_in(value))
         elif entry.startswith("as_"):
             yield from _holds(name, value, entry)
     yield from _ties(name, {entry: values[0] for entry, values in phrase.measures if values})
@@ -460,7 +477,12 @@ def _holds(name: Name, value: Node, entry: str) -> Iterator[Statement]:
 
 
 def _own_lines(sentence: Sentence, nodes: list[Node | None], placed: set[int]) -> Iterator[Assertion]:
-    """ "The rows of $X$ are $x_i^T$", and "the columns of $Q$ are orthonormal"."""
+    """ "The rows of $X$ are $x_i^T$", "$a_i$ is the i-th column of $A$", "the columns of $Q$ are orthonormal"."""
+    for found in _ONE_LINE.finditer(sentence.text):
+        member, whole = (nodes[int(found[group][1:])] for group in (1, 3))
+        if member and whole and (name := name_of(whole)) and not stance.is_denied(sentence.text[: found.end()]):
+            way = "as_rows" if found[2].lower() in ("row", "ligne") else "as_columns"
+            yield from (Assertion(says, int(found[3][1:])) for says in _holds(name, member, way))
     for found in _OWN_LINES.finditer(sentence.text):
         at = int(found[2][1:])
         subject = nodes[at]

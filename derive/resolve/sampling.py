@@ -1,13 +1,13 @@
 """What words and formulas say of random variables: their laws, their moments, and that they are independent."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 from derive.resolve import customs, lexicon, stance
 from derive.resolve.declarations import declared_by, moment, node_of
-from derive.resolve.hypotheses import HasTrait, Independent, Relation, Statement
+from derive.resolve.hypotheses import HasLaw, HasTrait, Independent, Relation, Statement
 from derive.resolve.names import (
     COVARIANCE,
     EXPECTATION,
@@ -81,12 +81,32 @@ def with_two_moments(chain: Chain) -> Iterator[Statement]:
     if not (first and last.node and len(chain.members) == 2 and last.sign.startswith(r"\sim") and name_of(first)):
         return
     *before, pair = parts_of("product", last.node)
-    word = "".join(part.text for part in before)
+    word = "".join(part.text or "?" for part in before)
     if pair.kind == "group" and pair.text == "(" and len(pair.args) == 2 and word.lower() in ("", "iid"):
         for operator, value in zip((EXPECTATION, VARIANCE), pair.args, strict=True):
             yield moment(operator, shaped(first), shaped(value))
         if word and (name := name_of(first)):
             yield from (HasTrait(name, "independent"), HasTrait(name, "identical"))
+
+
+def as_qualified(stated: Sequence[Statement], sentence: Sentence) -> Iterator[Statement]:
+    """Without what the sentence puts in doubt: a law that it modifies, an independence that it conditions."""
+    laws = [says for says in stated if isinstance(says, HasLaw)]
+    is_modified = bool(laws) and (
+        lexicon.mentions(sentence.text, "modified law")
+        or (
+            name_of(laws[0].parameters[-1]) is not None
+            and laws[0].parameters[1:] != ()
+            and lexicon.mentions(sentence.text, "no variance")
+        )
+    )
+    is_conditioned = _GIVEN.match(sentence.text) is not None
+    for says in stated:
+        if isinstance(says, HasLaw) and (is_modified or is_conditioned):
+            yield HasTrait(says.name, "described")
+        is_of_law = isinstance(says, HasLaw | Relation) or (isinstance(says, HasTrait) and says.trait == "gaussian")
+        if not ((is_modified and is_of_law) or (is_conditioned and isinstance(says, Independent))):
+            yield says
 
 
 def squared(node: Node) -> Node:
@@ -117,6 +137,7 @@ _POPULATION = [
         rf"{_words('topics', 'drawn from')}\s+{_NOUNS}\s*{_VALUES}",
     )
 ]
+_GIVEN = re.compile(rf"\s*{_words('topics', 'conditioning')}\s*§\d+\s*,", re.IGNORECASE)
 _HAS_NOUN = re.compile(_NOUN, re.IGNORECASE)
 
 

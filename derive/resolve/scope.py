@@ -13,6 +13,7 @@ from derive.algebra.facts import Fact
 from derive.resolve import customs
 from derive.resolve.hypotheses import (
     Convention,
+    DependsOn,
     HasFact,
     HasLaw,
     HasRank,
@@ -47,6 +48,7 @@ Says = TypeVar(
     Holds,
     Independent,
     IndependentGiven,
+    DependsOn,
     Ranges,
     Convention,
     Relation,

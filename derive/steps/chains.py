@@ -384,7 +384,9 @@ class Walker:
         if link.previous and finding.reason == messages.SET_TO_ZERO and chain.mistake is None:
             is_restated = any(roles.is_last_derivative(link, side) for side in (statement.left, statement.right))
             chain.mistake = _carried(link.previous) if is_restated else None
-        relation = partial(Relation, restricted=passage.restricted, step=at, mistake=chain.mistake)
+        relation = partial(
+            Relation, restricted=passage.restricted, domain=passage.domain, step=at, mistake=chain.mistake
+        )
         if finding.defines:
             left, right = (
                 (statement.right, statement.left) if finding.is_backwards else (statement.left, statement.right)

@@ -90,13 +90,18 @@ def _may_be_loose(link: Link, failure: Attempt, fix: Fix) -> bool:
         or (_may_be_two_as_one(fix) and not is_in_plain_words(link, failure))
         or (edit.scales_side and may_rescale)
         or (statement.sign == r"\propto" and (edit.scales_side or bool(failure.reading.gaps or reading.gaps)))
-        or (is_zero(statement.right) and not has_premises)
+        or ((is_zero(statement.right) or _cancels(statement.right)) and not has_premises)
         or (fix.attempt.is_all_zero and bool(reading.gaps) and not has_premises)  # a gap may have been taken for zero
         or any(map(_has_open_meaning, walk(statement.right)))
         or (bool(fix.attempt.relations) and codes_of([messages.NOT_RANDOM]) <= codes_of(reading.assumes))
         or _may_be_same_problem(fix)
         or _breaks_a_square(fix)
     )
+
+
+def _cancels(side: Node) -> bool:
+    """Whether it is written as a term less that very term, which is a way to say zero."""
+    return side.kind == "add" and side.args[1:] == (Node("neg", side.args[:1]),)
 
 
 def _may_be_symmetry(link: Link, search: Search, failure: Attempt, fix: Fix) -> bool:

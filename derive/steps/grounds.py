@@ -17,6 +17,7 @@ from derive.steps.links import Link
 from derive.steps.misshapen import is_misshapen
 from derive.steps.repairs import OF_SHAPES, Fix, repair
 from derive.steps.search import Attempt, Found, Search
+from derive.syntax.tree import walk
 
 _FAR_FETCHED = 2.9  # the cost from which a reading that fits the shapes no longer excuses a clash
 
@@ -116,7 +117,8 @@ def _speaks_for_itself(link: Link, failure: Attempt, fix: Fix | None) -> bool:
         return rounding.is_figure(link.statement.right) or bool(fix and fix.edit.firm)
     may_only_cancel = fix is not None and fix.edit.mistake == "inverse" and not fix.edit.firm
     is_equality = link.passage.display and link.statement.sign in EQUALS and not failure.clash
-    return is_equality and bool(link.place or not failure.relations) and not may_only_cancel
+    may_lack_a_value = fix is None and bool(failure.one_sided)
+    return is_equality and bool(link.place or not failure.relations) and not (may_only_cancel or may_lack_a_value)
 
 
 def _is_excused(link: Link, found: Found, failure: Attempt) -> bool:
@@ -174,7 +176,9 @@ def _led_to(failure: Attempt, fix: Fix) -> bool:
 def _has_gap(link: Link, failure: Attempt, fix: Fix | None) -> bool:
     """Whether something that was not modelled could make it true. A repair outside the probabilities rules them out."""
     gaps = set(failure.reading.gaps)
-    if fix and fix.edit.mistake not in ("index", "other") and not fix.edit.in_call:
+    has_values = any(part.text == "=" for part in walk(link.statement.left))  # P(X = k) may be 0, and so left out
+    vague = ("index", "other", "extra-term", "missing-term") if has_values else ("index", "other")
+    if fix and fix.edit.mistake not in vague and not fix.edit.in_call:
         gaps.discard(messages.PROBABILITIES_MAY_BE_TIED)
     if evidence.has_free_law(link, failure):
         gaps.discard(messages.UNKNOWN_MOMENTS)

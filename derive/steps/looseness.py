@@ -28,6 +28,7 @@ def may_mean_otherwise(link: Link, failure: Attempt) -> bool:
     statement, passage = link.statement, link.passage
     sides = (statement.left, statement.right)
     parts = [part for side in sides for part in walk(side)]
+    cited = [part for says, _ in failure.relations for part in walk(says.right)]
     return (
         statement.sign == r"\equiv"  # a congruence, or matrices that are row equivalent
         or lexicon.mentions(passage.lead + " " + passage.trail, "other arithmetic")
@@ -39,9 +40,12 @@ def may_mean_otherwise(link: Link, failure: Attempt) -> bool:
         or _may_be_in_degrees(parts)
         or _may_be_by_parts(parts)
         or _may_be_cross_product(parts)
+        or (any(part.kind == "inner" for part in parts) and _has_own_inner_product(link))
         or any(map(_has_imaginary_factor, parts))
         or (evidence.is_wordy(link) and (any(map(_omits_its_index, parts)) or _may_be_in_bits(parts)))
-        or any(_may_be_entrywise(part) or _may_be_operator(part, failure) for part in parts)
+        or any(_may_be_entrywise(part) or _may_be_operator(part, failure) for part in (*parts, *cited))
+        or any(map(_may_stop_at_a_dot, parts))
+        or _reuses_an_index(*sides)
         or (messages.IS_FROBENIUS in failure.reading.assumes and not evidence.is_understood(link))
     )
 
@@ -119,6 +123,11 @@ def _is_of_letters(node: Node) -> bool:
     return all(map(name_of, (term.args[0] if term.kind == "neg" else term for term in parts_of("add", bare(node)))))
 
 
+def _has_own_inner_product(link: Link) -> bool:
+    stated = (says for says, each in link.scope.relations() if each.origin == "stated" and says.left.kind == "inner")
+    return any(stems_in(says.left) <= stems_in(says.right) for says in stated)
+
+
 def _has_imaginary_factor(node: Node) -> bool:
     """Whether i multiplies an inner product, which is then conjugate in one of its arguments."""
     return node.kind == "product" and node.args[0].text == "i" and node.args[-1].kind == "inner"
@@ -148,14 +157,43 @@ def _may_be_identity(parts: Sequence[Node], failure: Attempt) -> bool:
 
 
 def _may_be_operator(node: Node, failure: Attempt) -> bool:
-    """Whether a letter that was read as a factor may act on what follows, as in `D(2x)` and `D f(x)`."""
+    """Whether a letter that was read as a factor may act on what follows, as in `D(2x)` and `\\Sigma_j x_j`."""
     if node.text == r"\partial" and node.kind == "name":
         return True
     operators = customs.letters("operators")
     if is_call(node):
         return _factor_before_bracket(node, failure) in operators
     pairs = pairwise(node.args if node.kind == "product" else ())
-    return any(first.text in ("D", r"\Delta") and is_call(second) for first, second in pairs)
+    return any(_may_act_on(first, second, failure) for first, second in pairs)
+
+
+def _may_act_on(first: Node, second: Node, failure: Attempt) -> bool:
+    if first.text in ("D", r"\Delta"):
+        return is_call(second)
+    name, guessed = name_of(first), failure.elaborated.guessed if failure.elaborated else {}
+    if name is None or not any(each.stem == name.stem and kind == "scalar" for each, kind in guessed.items()):
+        return False
+    return name.stem == r"\Gamma" or (name.stem in (r"\Sigma", r"\Pi") and bool(name.indices))
+
+
+def _may_stop_at_a_dot(node: Node) -> bool:
+    """As in `\\nabla (y - A x) \\cdot r`, where the derivative may be of the bracket alone, in either layout."""
+    body = node.args[0] if node.kind == "derivative" and node.text == r"\nabla" else node
+    return body is not node and body.text == r"\cdot" and body.args[0].kind == "group"
+
+
+def _reuses_an_index(left: Node, right: Node) -> bool:
+    """Whether a sum binds the very index that a derivative within it is by, and that the result leaves free."""
+    sums = (part for part in walk(left) if part.kind == "big" and part.text == r"\sum")
+    bound = {each for part in walk(right) for each in bound_variables(part)}
+    return any(
+        index in walk(variable) and index in walk(right) and index not in bound
+        for total in sums
+        for index in bound_variables(total)
+        for part in walk(total.args[2])
+        if part.kind == "derivative"
+        for variable in part.args[1:]
+    )
 
 
 def _may_be_one_function(link: Link, failure: Attempt) -> bool:

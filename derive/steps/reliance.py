@@ -67,10 +67,16 @@ def _may_have_lapsed(link: Link, says: Relation, hypothesis: Hypothesis, *, is_f
 
 
 def _applies_here(link: Link, failure: Attempt, says: Relation, hypothesis: Hypothesis) -> bool:
-    """Amid words that were not understood, only displayed working is sure to go on from the lines before it."""
+    """Amid words that were not understood, only displayed working is sure to go on from the lines before it.
+
+    It does so from those just before it, and from those that have verified another step.
+    """
     if not link.passage.display or _may_hold_fixed(link):
         return False
-    if link.place or (is_tried(link, says, hypothesis) and evidence.is_in_plain_words(link, failure)):
+    is_proven = is_tried(link, says, hypothesis) and bool(stems_in(says.right))
+    if link.place:
+        return is_proven or link.scope.sentences_since(hypothesis) <= 1
+    if is_tried(link, says, hypothesis) and evidence.is_in_plain_words(link, failure):
         return True
     is_at_hand = says.role == "definition" or not link.scope.sentences_since(hypothesis)
     return is_at_hand and hypothesis.is_sound and not evidence.is_wordy(link)

@@ -20,7 +20,7 @@ from derive.elaborate.reading import Choice, Choices, Clash, Reading, Unreadable
 from derive.judge.decide import Outcome, Proved, Refuted, Sampled, Undecided, decide
 from derive.message import codes_of
 from derive.resolve.hypotheses import Hypothesis, Relation
-from derive.resolve.names import MOMENTS, Name, names_in, size_of, without_fonts
+from derive.resolve.names import MOMENTS, Name, name_of, names_in, size_of, without_fonts
 from derive.resolve.scope import Scope
 from derive.steps.edits import doubled_terms
 from derive.syntax.tree import ZERO, Node, bare, is_zero, walk
@@ -232,6 +232,8 @@ class Search:
         is_guessed |= isinstance(outcome, Sampled)  # the trials may have missed where it is not zero
         if outcome.both_zero and (attempt.elaborated.has_idle_derivative or is_guessed) and not has_zero_side:
             return False
+        if outcome.both_zero and _differentiates_a_member(statement.left, self.elaborator.scope):
+            return False
         forgetful = self.elaborator.scope.forgetfully(True)
         may_wipe_out = any(
             says.role == "condition"
@@ -315,6 +317,14 @@ def with_premises(statement: Statement, premises: Sequence[Premises], taken: Cho
 
 def _without_equations(attempt: Attempt) -> Choices:
     return {choice: option for choice, option in attempt.reading.taken.items() if choice.topic not in _BY_EQUATIONS}
+
+
+def _differentiates_a_member(side: Node, scope: Scope) -> bool:
+    """As dh_3/dh_1 does, in a family that is defined. It is zero only because the recurrence was not followed."""
+    side = bare(side)
+    names = [name_of(bare(arg)) for arg in side.args] if side.kind == "derivative" else []
+    stems = {name.stem if name and name.indices else "" for name in names}
+    return len(stems) == 1 and next(scope.definitions(stems.pop()), None) is not None
 
 
 def _is_stranded(attempt: Attempt) -> bool:

@@ -202,7 +202,9 @@ class _Builder:
         inside = piece.lexemes[1:closer]
         is_wordy = any(map(is_words, texts)) or bool(_lone_word(inside))
         is_sum = not {"+", "-"}.isdisjoint(texts[2:closer]) and piece.column == self.pieces[at - 1].column + 1
-        is_note = is_wordy or has_link(inside) or (is_beside and piece.after == "&" and ends_row and not is_sum)
+        is_size = len(inside) == 3 and texts[2] == r"\times" and piece.lexemes[0].gap == 2
+        is_apart = is_size or (piece.after == "&" and not is_sum)
+        is_note = is_wordy or has_link(inside) or (is_beside and is_apart and ends_row)
         if closer < len(texts) - 1 or not is_note or (piece.starts_row and not is_wordy):
             return False
         if not self.is_aside and inside and inside[0].text not in LINKS:

@@ -12,6 +12,14 @@ PAIRS = {
     "one significant digit": (r"\[f = \exp(10) = 20,000\]", r"\[f = \exp(10) = 40,000\]"),
     "a rough whole number": (r"\[f = 10^{3/10} = 2\]", r"\[f = 10^{3/10} = 5\]"),
     "per cent with no sign": (r"\[p = 3/4 = 75\]", r"\[p = 3/4 = 0.57\]"),
+    "a sum written as a letter": (
+        r"Let $C = \Sigma_j y_j \log p_j^2$. \[\frac{\partial C}{\partial p_j} = \frac{2 y_j}{p_j^2}\]",
+        r"Let $C = a_j y_j \log p_j^2$. \[\frac{\partial C}{\partial p_j} = \frac{2 a_j y_j}{p_j^2}\]",
+    ),
+    "an index both bound and free": (
+        r"\[g = \sum_{k=1}^n \frac{\partial}{\partial x_k} b_k x_k = b_k\]",
+        r"\[g = \frac{\partial}{\partial x_k} \sum_{i=1}^n b_i x_i = 2 b_k\]",
+    ),
     "degrees": (r"\[h = 10 \sin(30) = 5\]", r"\[h = 10 \sin(\pi / 6) = 8\]"),
     "a congruence": (r"\[s = 7 + 8 \equiv 3\]", r"\[s = 7 + 8 = 3\]"),
     "a modulus in words": (r"\[s = 7 + 8 = 3\] modulo twelve.", r"\[s = 7 + 8 = 3\] in all."),
@@ -194,3 +202,24 @@ def test_a_slip_within_a_chain_is_caught_amid_words(verdicts, row):
 def test_a_failure_with_no_repair_is_believed_only_while_the_argument_is_followed(verdicts, before, verdict):
     text = before + r"Let $a, b \in \mathbb{R}$. Then $$s = (a + b)^2 = a^2 + 7 b^3 + 5$$"
     assert verdicts(text).split()[-1] == verdict
+
+
+def test_a_size_beside_a_value_is_no_factor_of_it(verdicts):
+    column = r"\begin{bmatrix} 1 \\ 2 \end{bmatrix}"
+    assert verdicts(rf"\[X = {column} \quad (2 \times 1)\] \[X^T X = 5\]") == "proved"
+
+
+@pytest.mark.parametrize(("between", "verdict"), [("", "wrong"), ("Take $p$. Take $q$. ", "unchecked")])
+def test_amid_words_an_equation_accuses_only_while_it_is_at_hand_or_has_served(verdicts, between, verdict):
+    text = WORDY + rf"Let $u = a x + b$. {between}\[s = u^2 - b^2 = a^2 x^2 - 2 a b x\]"
+    assert verdicts(text) == verdict
+
+
+def test_a_derivative_before_a_dot_may_be_of_the_bracket_alone(verdicts):
+    shapes = r"Let $A \in \mathbb{R}^{m \times n}$ and $x \in \mathbb{R}^n$. "
+    step = r"\[g = \nabla_x ((y - A x)^T (y - A x)) = 2 \nabla_x (y - A x) \cdot (y - A x)\]"
+    assert verdicts(shapes + WORDY + step) != "wrong"
+
+
+def test_a_term_less_itself_is_a_way_to_say_zero(verdicts):
+    assert verdicts(WORDY + r"\[w^T x = (-b) = (-b) - (-b) = 0\]").split()[1] == "unchecked"
