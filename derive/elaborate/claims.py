@@ -148,6 +148,7 @@ def _read(statement: Statement, reading: Reading, library: Library) -> Elaborate
         reading.cite(hypothesis)
     binders.place_counts(ctx)
     claims = _claims(ctx, statement, nodes[0], nodes[1])
+    _size_lone_identities(ctx)
     _name_the_size(ctx, claims)
     equations = [
         each
@@ -335,6 +336,19 @@ def _premise(ctx: Context, sign: str, left: Node, right: Node) -> list[Equation]
     if larger.op != "symbol" and smaller.op == "symbol":
         return [Equation(smaller, t.sub(larger, margin))]
     return [Equation(larger, t.add(smaller, margin))]
+
+
+def _size_lone_identities(ctx: Context) -> None:
+    """In `tr(I)`, nothing fixes the size of I. It may be any that the statement has."""
+    if not ctx.identities or all(
+        part.text not in (r"\tr", r"\det") and part.kind != "norm" for part in ctx.usage.parts
+    ):
+        return
+    sizes = [each for shape in ctx.shapes.values() for size in shape if (each := ctx.sizes.resolve(size)) != ONE]
+    options = {str(at): size for at, size in enumerate(dict.fromkeys(reversed(sizes)))}
+    for at, own in enumerate(ctx.identities):
+        if options and ctx.sizes.resolve(own).is_open and ctx.sizes.resolve(own) not in sizes:
+            ctx.sizes.unify(own, options[ctx.reading.choose("range", f"identity {at}", list(options), 0.5)])
 
 
 def _name_the_size(ctx: Context, claims: list[Claim]) -> None:

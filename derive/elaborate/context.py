@@ -52,6 +52,7 @@ class Context:
     from_zero: dict[tuple[Term, int], bool] = field(default_factory=dict)  # how each axis of an array is numbered
     has_idle_derivative: bool = False  # something is differentiated by a variable that it does not show
     count: int = 0
+    identities: list[Size] = field(default_factory=list)  # the sizes of those that are written without one
 
     def __post_init__(self) -> None:
         if REFIT in self.reading.taken and not self.reading.slip:  # a slip is not alleged on mended guesses
@@ -127,7 +128,10 @@ class Context:
         filled = [text for node, term in parts for text in (shown(node), self.shape_text(term))]
         stems = frozenset(name.stem for node, _ in parts for name in names_in(node))
         stems |= {part.text for node, _ in parts for part in walk(node) if part.kind == "unread"}
-        return Clash(message.format(*filled), parts[-1][0].span, stems, message)
+        first, last = parts[0][1], parts[-1][1]
+        is_as_long = self.sizes.resolve(first.shape[0]) == self.sizes.resolve(last.shape[0])
+        fits_as_row = first.is_column and not last.is_column and is_as_long
+        return Clash(message.format(*filled), parts[-1][0].span, stems, message, fits_as_row=fits_as_row)
 
     def scalar(self, node: Node, message: str) -> Term:
         term = self.term(node)

@@ -33,8 +33,11 @@ class Unreadable(Exception):
 class Clash(Exception):
     """Shapes do not fit. `stems` are the symbols whose shapes, if they were guessed, may be to blame."""
 
-    def __init__(self, message: str, span: Span, stems: frozenset[str], template: str = "") -> None:
+    def __init__(
+        self, message: str, span: Span, stems: frozenset[str], template: str = "", *, fits_as_row: bool = False
+    ) -> None:
         super().__init__(message)
+        self.fits_as_row = fits_as_row  # a vector stands before a matrix, as in `x W`
         self.has_scalar = r"$1 \times 1$" in message or template in (messages.NOT_SCALAR, messages.DIVIDES_BY_ARRAY)
         self.is_internal = template != messages.SIDES_DIFFER  # it lies within one side
         self.is_product = template in (messages.CANNOT_MULTIPLY, messages.NOT_SQUARE)

@@ -138,7 +138,10 @@ def _may_be_sized(ctx: Context, name: Name) -> bool:
 
 def _size_below(ctx: Context, name: Name) -> Size:
     size = size_in(name.indices[0]) if name.indices else None
-    return size if size and not ctx.reading.opts("size below", name.text, 2.5) else ctx.sizes.fresh()
+    if size and not ctx.reading.opts("size below", name.text, 2.5):
+        return size
+    ctx.identities.append(ctx.sizes.fresh())
+    return ctx.identities[-1]
 
 
 def _symbol(ctx: Context, name: Name, text: str, args: Sequence[Term], more_facts: Sequence[Name] = ()) -> Term:

@@ -44,17 +44,18 @@ _OF_NOTATION = (
     "liberty",
     "mixed number",
 )
+_BY_CUSTOM = codes_of([messages.BY_CUSTOM, messages.IS_SIZE])
 _FAR_REACHING = ("big", "integral", "derivative", "evaluated", "dots")
 _MOST_OBSCURE, RECENT = 4, 12  # sentences
 _MOST_UNCHECKED = 5  # steps
 
 
 def is_strained(attempt: Attempt) -> bool:
-    """Whether it supplies an equation by custom, or reads some notation in other than the likeliest way.
+    """Whether it supplies an equation or a size by custom, or reads some notation in other than the likeliest way.
 
     That may verify a step, but never accuse one.
     """
-    is_by_custom = codes_of([messages.BY_CUSTOM]) <= codes_of(attempt.reading.assumes)
+    is_by_custom = not _BY_CUSTOM.isdisjoint(codes_of(attempt.reading.assumes))
     return is_by_custom or any(choice.topic in _OF_NOTATION for choice in attempt.reading.taken)
 
 

@@ -16,7 +16,7 @@ from derive.steps.reliance import is_tried
 from derive.steps.repairs import Fix
 from derive.steps.search import Attempt, Search
 from derive.steps.symmetries import is_averaged_out
-from derive.syntax.tree import Node, bare, core, is_zero, walk
+from derive.syntax.tree import MINUS_ONE, Node, bare, core, is_zero, walk
 
 _LOOSE = codes_of(
     [messages.WITHIN_A_PART, messages.SQUARE_OF_VECTOR, messages.UNCLEAR_SUPERSCRIPT, messages.MAY_BE_DEVIATION]
@@ -96,6 +96,7 @@ def _may_be_loose(link: Link, failure: Attempt, fix: Fix) -> bool:
         or (bool(fix.attempt.relations) and codes_of([messages.NOT_RANDOM]) <= codes_of(reading.assumes))
         or _may_be_same_problem(fix)
         or _breaks_a_square(fix)
+        or (bool(failure.reading.gaps) and _hides_an_exponent(fix))
     )
 
 
@@ -132,6 +133,12 @@ def _breaks_a_square(fix: Fix) -> bool:
         for groups in brackets
         for group in groups
     )
+
+
+def _hides_an_exponent(fix: Fix) -> bool:
+    """Whether it turns a power of -1 into one of 1, which holds whatever was misread in the exponent."""
+    bases = (bare(part.args[0]) for part in walk(fix.of) if part.kind == "sup")
+    return fix.edit.mistake == "sign" and any(base == MINUS_ONE and fix.edit.at in walk(base) for base in bases)
 
 
 def _has_open_meaning(node: Node) -> bool:

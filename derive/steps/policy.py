@@ -162,8 +162,8 @@ def _ill_shaped(link: Link, search: Search, imposed: roles.Imposed) -> Finding |
     if found.holding or failure is None or not all(isinstance(each.outcome, Clash) for each in found.failures):
         return None
     assert isinstance(failure.outcome, Clash)
-    if not failure.outcome.is_product:
-        return None  # code would broadcast a sum
+    if not failure.outcome.is_product or failure.outcome.fits_as_row:
+        return None  # code would broadcast a sum, and take a vector for a row
     if link.passage.is_doubted or not evidence.is_in_plain_words(link, failure):
         return None
     return Finding("definition", "wrong", str(failure.outcome), failure, mistake="shape", defines=True)

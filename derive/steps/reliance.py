@@ -26,7 +26,9 @@ def may_mislead(link: Link, failure: Attempt, fix: Fix | None) -> bool:
     if any(_is_remote(link, *each) for each in written):
         return True
     if evidence.differentiates(link.statement.left, fix.attempt if fix else failure) and not _may_hold_fixed(link):
-        return False  # it names the function that it is about
+        # It names the function that it is about. What that is defined by may be held fixed, or misread.
+        untried = {each for says, each in cited if not is_tried(link, says, each)}
+        return len(untried) > 1 and evidence.is_wordy(link)
     if any(_may_have_lapsed(link, *each, is_firm=fix is not None and fix.edit.firm) for each in cited):
         return True
     is_sure = evidence.is_understood(link) or any(says.is_stationarity for says, _ in relations)

@@ -57,3 +57,18 @@ def test_a_stated_parameter_is_not_defined_afresh_by_a_result(judged):
 def test_a_named_factorisation_gives_its_factors_their_facts_though_the_matrix_is_known(judged):
     text = r"We have $z = X w$. Using the SVD, we can factor it: $$X = U D V^T$$ Then $$G = X^T X = V D^2 V^T$$"
     assert judged(text)[-1].verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("step", "verdict"),
+    [
+        (r"\operatorname{tr}(X^T X (X^T X)^{-1}) = \operatorname{tr}(I)", "proved"),
+        (r"\operatorname{tr}(I - X X^T) = \operatorname{tr}(I) - \operatorname{tr}(X X^T)", "proved"),
+        (r"\operatorname{tr}(I - X^T X) = \operatorname{tr}(I) - \operatorname{tr}(X X^T)", "proved"),
+        (r"\det(X^T X (X^T X)^{-1}) = \det(I)", "proved"),
+        (r"\operatorname{tr}(I - X X^T) = \operatorname{tr}(I) + \operatorname{tr}(X X^T)", "wrong"),
+        (r"\operatorname{tr}(X^T X (X^T X)^{-1}) = \operatorname{tr}(I_n)", "wrong"),
+    ],
+)
+def test_an_identity_that_stands_alone_has_a_size_of_the_statement(verdicts, step, verdict):
+    assert verdicts(rf"Let $X \in \mathbb{{R}}^{{n \times d}}$. Then \[t = {step}\]") == verdict

@@ -223,3 +223,21 @@ def test_a_derivative_before_a_dot_may_be_of_the_bracket_alone(verdicts):
 
 def test_a_term_less_itself_is_a_way_to_say_zero(verdicts):
     assert verdicts(WORDY + r"\[w^T x = (-b) = (-b) - (-b) = 0\]").split()[1] == "unchecked"
+
+
+@pytest.mark.parametrize(("product", "verdict"), [("x W", []), ("W x", ["wrong"])])
+def test_a_definition_may_take_a_vector_for_a_row(verdicts, product, verdict):
+    shapes = r"Let $x \in \mathbb{R}^2$ and $W \in \mathbb{R}^{2 \times 4}$."
+    assert verdicts(rf"{shapes} Let \[h = {product}\]").split() == verdict
+
+
+def test_a_size_that_was_guessed_accuses_nothing(verdicts):
+    assert (
+        verdicts(r"\[t = \operatorname{tr}(X^T X (X^T X)^{-1}) = \operatorname{tr}(I) = d + 1\]") == "proved unchecked"
+    )
+
+
+@pytest.mark.parametrize(("before", "verdict"), [("", "wrong"), (WORDY, "unchecked")])
+def test_amid_words_a_target_may_be_held_fixed_in_a_derivative(verdicts, before, verdict):
+    text = r"Let $y = 3 w$. Let $L = (a w - y)^2$. Then \[\frac{\partial L}{\partial w} = 4 (a - 3) (a w - y)\]"
+    assert verdicts(before + text) == verdict
