@@ -60,6 +60,8 @@ def _is_in_passing(link: Link, failure: Attempt) -> bool:
     """Amid words that were not understood, whether it stands in running text and is no calculation in decimals."""
     if link.passage.display or link.passage.chain.members[0].sign or evidence.is_understood(link):
         return False
+    if not (evidence.is_wordy(link) or failure.relations) and stems_in(link.statement.right):
+        return not evidence.is_declared(link, failure)  # a few unread words do not undo a declaration
     parts = [*walk(link.statement.left), *walk(link.statement.right)]
     has_parts_of_one = any(part.kind == "frac" or part.text == "/" or "." in part.text for part in parts)
     return not (has_parts_of_one and evidence.is_constant(failure))
