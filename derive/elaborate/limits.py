@@ -1,5 +1,6 @@
 """Limits: worked out at a point and for powers and exponentials at infinity, and otherwise carried by their algebra."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
@@ -9,18 +10,21 @@ from derive.algebra.calculus import along
 from derive.algebra.sizes import SCALAR
 from derive.algebra.terms import Term
 from derive.elaborate.context import Context
+from derive.elaborate.domains import is_broken
 from derive.elaborate.kernels import ZERO, NoForm, Piece, folded, pieces, value_of, zero_if_positive
 from derive.resolve import customs
+from derive.resolve.declarations import node_of
 from derive.resolve.names import (
     Name,
     bound_variables,
     is_moment,
     name_of,
+    names_in,
     stems_in,
     without_fonts,
 )
 from derive.syntax.printer import latex
-from derive.syntax.tree import Node, walk
+from derive.syntax.tree import Node, bare, walk
 
 _DISCONTINUOUS = ("sign", "is_zero", "is_positive")
 _ASYMPTOTES = {"erf": t.UNIT, "tanh": t.UNIT, "sigmoid": t.UNIT, "atan": t.mul(t.HALF, t.PI)}
@@ -32,6 +36,7 @@ _SPECIAL_VALUES: dict[tuple[str, object], int] = {
     ("log", 1): 0,
 }
 _MOST_DERIVATIVES = 3
+_HALF, _TWO = Node("number", text="0.5"), Node("number", text="2")
 
 
 def limit(ctx: Context, node: Node) -> Term | None:
@@ -56,7 +61,10 @@ def limit(ctx: Context, node: Node) -> Term | None:
     moving = {text for text in value.symbols if text in ctx.variables and _may_move(name, ctx.variables[text])}
     if way == "value" and not moving and lower.kind == "relation":
         with suppress(NoForm):
-            return _worked_out(ctx, value, point, target)
+            found = _worked_out(ctx, value, point, target)
+            for base in _unbounded_bases(ctx, body, name) if target.text == r"\infty" else ():
+                ctx.reading.doubt(messages.IF_POWERS_VANISH.format(latex(base)))
+            return found
     ctx.reading.assume(messages.LIMITS_EXIST)
     ctx.reading.leave_open(messages.IS_LIMIT)
 
@@ -66,6 +74,21 @@ def limit(ctx: Context, node: Node) -> Term | None:
         return Term("symbol", part.shape, part.args, part.data._replace(name=part.data.name + label))
 
     return t.rewritten(value, moved)
+
+
+def _unbounded_bases(ctx: Context, body: Node, variable: Name) -> Iterator[Node]:
+    """The letters under a growing exponent, unless the text bounds them in a way that lets their powers vanish."""
+    powers = (part.args for part in walk(body) if part.kind == "sup" and variable.stem in stems_in(*part.args[1:]))
+    for base, exponent, *_ in powers:
+        if variable.stem in stems_in(base):
+            continue
+        value = _TWO if bare(exponent).kind == "neg" else _HALF
+        for name in (name for name in names_in(base) if name.stem != "e"):
+            bounds = [says for says, _ in ctx.scope.relations(name.stem) if says.sign != "="]
+            sample = {without_fonts(node_of(name)): value}
+            is_bounded = bool(bounds) or "between 0 and 1" in ctx.scope.facts(name)
+            if not is_bounded or any(is_broken(bound, sample) for bound in bounds):
+                yield base
 
 
 def _is_nested(ctx: Context, node: Node) -> bool:

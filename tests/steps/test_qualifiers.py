@@ -86,6 +86,8 @@ FALSE = {
     "across a bound": (r"Let $f(x) = x$ for $x > 0$, and $0$ otherwise.", r"\int_{-1}^1 f(x) dx = 0"),
     "both signs": (r"Let $f(x) = x$ for $x > 0$, and $0$ otherwise.", "f(y) + f(-y) = y - y"),
     "a bound in words": (r"Let $f(x) = 2x$ on $[0,1]$ and zero elsewhere.", r"\int_0^2 f(x) dx = 4"),
+    "powers of any number": ("", r"\lim_{n \to \infty} a^n = 0"),
+    "powers that grow": ("Let $a > 1$.", r"\lim_{n \to \infty} \frac{a^n}{1 + a^n} = 0"),
     "a function in words": (r"Let $y$ be a function of $x$.", r"\frac{d}{dx} (x + y^2) = 1"),
     "a function of itself": (r"Let $y = y(x)$.", r"\frac{d}{dx} (x y) = y"),
     "a mean in words": (
@@ -118,6 +120,9 @@ def test_a_step_that_the_detail_makes_false_is_not_passed(judged, prose, step):
     [
         (r"Let $u_0 = 1$ and $u_k = 2k$ for $k \ge 1$.", "u_0 + u_1 = 3"),
         (r"Let $f(x) = x$ for $x > 0$, and $0$ otherwise.", "f(2) y = 2 y"),
+        ("Let $0 < a < 1$.", r"\lim_{n \to \infty} \frac{1 - a^n}{1 - a} = \frac{1}{1 - a}"),
+        ("Suppose $|a| < 1$.", r"\lim_{n \to \infty} a^n = 0"),
+        (r"Let $p \in (0, 1)$.", r"\lim_{n \to \infty} (1 - p)^n = 0"),
         (r"Let $f(x) = e^{-x}$ for $x > 0$, and $0$ otherwise.", r"\int_0^\infty x f(x) dx = 1"),
         (r"Let $e \mid X \sim N(0, \sigma^2)$.", r"E[e^2] + 1 = \sigma^2 + 1"),
         (r"Let $X \sim N(\mu, \sigma^2)$, where $\sigma$ is the standard deviation.", r"E[X^2] = \mu^2 + \sigma^2"),
