@@ -1,6 +1,6 @@
 """A definition that holds only in part, as in "f(x) = x for x > 0, and 0 otherwise"."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import inf
 from operator import ge, gt, le, lt, ne
@@ -26,10 +26,10 @@ def is_broken(bound: Relation, binding: Mapping[Node, Node], *, may_touch: bool 
 
 
 def heed_bounds(
-    reading: Reading, bounds: Iterable[Relation], arguments: Mapping[Node, Node], integrals: Iterable[Node], of: Node
+    reading: Reading, bounds: Sequence[Relation], arguments: Mapping[Node, Node], integrals: Sequence[Node], of: Node
 ) -> None:
     """Has the reading list what the function `of` takes for granted at these arguments, or doubt it if unlikely."""
-    bounds, unknown = list(bounds), messages.UNKNOWN_RANGE.format(latex(of))
+    unknown = messages.UNKNOWN_RANGE.format(latex(of))
     for parameter, argument in arguments.items():
         for integral in (each for each in integrals if stems_in(*each.args[3:]) & stems_in(argument)):
             reading.leave_open(unknown)

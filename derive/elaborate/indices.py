@@ -120,7 +120,8 @@ def pick(ctx: Context, index: Node, size: Size, whole: Node) -> Term:
 
 def _skipped(value: Term) -> Size:
     """How many entries come before those of an index with this value. One that starts at 0 numbers them from 0."""
-    return _offset(value) if _offset(value).never_negative else NONE
+    offset = _offset(value)
+    return offset if offset.never_negative else NONE
 
 
 def _offset(value: Term) -> Size:

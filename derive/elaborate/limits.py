@@ -24,7 +24,7 @@ from derive.resolve.names import (
     without_fonts,
 )
 from derive.syntax.printer import latex
-from derive.syntax.tree import Node, bare, walk
+from derive.syntax.tree import TWO, Node, bare, walk
 
 _DISCONTINUOUS = ("sign", "is_zero", "is_positive")
 _ASYMPTOTES = {"erf": t.UNIT, "tanh": t.UNIT, "sigmoid": t.UNIT, "atan": t.mul(t.HALF, t.PI)}
@@ -36,7 +36,7 @@ _SPECIAL_VALUES: dict[tuple[str, object], int] = {
     ("log", 1): 0,
 }
 _MOST_DERIVATIVES = 3
-_HALF, _TWO = Node("number", text="0.5"), Node("number", text="2")
+_HALF = Node("number", text="0.5")
 
 
 def limit(ctx: Context, node: Node) -> Term | None:
@@ -82,7 +82,7 @@ def _unbounded_bases(ctx: Context, body: Node, variable: Name) -> Iterator[Node]
     for base, exponent, *_ in powers:
         if variable.stem in stems_in(base):
             continue
-        value = _TWO if bare(exponent).kind == "neg" else _HALF
+        value = TWO if bare(exponent).kind == "neg" else _HALF
         for name in (name for name in names_in(base) if name.stem != "e"):
             bounds = [says for says, _ in ctx.scope.relations(name.stem) if says.sign != "="]
             sample = {without_fonts(node_of(name)): value}

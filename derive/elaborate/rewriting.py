@@ -65,7 +65,7 @@ class Rewriter:
         self.stated = {name.text for side in sides[:2] for name in names_in(side)}
         self.on_both_sides = {name.key for name in names_in(sides[0])} & {name.key for name in names_in(sides[1])}
         self.shows_arrays = library.grammar.is_linear or any(map(_shows_arrays, sides))
-        self.integrals = [part for part in _parts(sides[0]) | _parts(sides[1]) if part.kind == "integral"]
+        self._sides = sides[:2]
         self.dependence = dependence_in(self, sides)
 
     def rewritten(self, node: Node, *, is_premise: bool = False) -> Node:
@@ -307,7 +307,8 @@ class Rewriter:
         self.reading.cite(rule.hypothesis)
         if rule.domain is not None:
             arguments = {each: binding.get(without_fonts(each), each) for each in rule.parameters}
-            heed_bounds(self.reading, rule.domain, arguments, self.integrals, rule.pattern)
+            integrals = [part for side in self._sides for part in _parts(side) if part.kind == "integral"]
+            heed_bounds(self.reading, rule.domain, arguments, integrals, rule.pattern)
         value = rule.applied({key: each for key, each in binding.items() if key not in moved})
         if (
             value is not None and moved

@@ -101,7 +101,9 @@ def _large_trials(trials: Trials) -> Iterator[Trial | None]:
 
 def _extreme_trials(trials: Trials) -> Iterator[Trial | None]:
     """Or only at values that are very small or very large."""
-    for sizes in islice(trials.sizing.smallest_first(), int(trials.is_inequality and not trials.claim.premises)):
+    if not trials.is_inequality or trials.claim.premises:
+        return
+    for sizes in islice(trials.sizing.smallest_first(), 1):
         yield from (trials.at(sizes, _EXTREMES, ()) for _ in range(_DESCENTS))
 
 

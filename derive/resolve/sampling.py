@@ -25,9 +25,7 @@ from derive.resolve.scope import Scope
 from derive.resolve.sentences import MARK, Mention, Sentence
 from derive.resolve.shaping import shaped
 from derive.syntax.layout import Chain, Member
-from derive.syntax.tree import ZERO, Node, bare, is_zero, parts_of
-
-_TWO = Node("number", text="2")
+from derive.syntax.tree import TWO, ZERO, Node, bare, is_zero, parts_of
 
 
 class Vanishing(NamedTuple):
@@ -110,7 +108,7 @@ def as_qualified(stated: Sequence[Statement], sentence: Sentence) -> Iterator[St
 
 
 def squared(node: Node) -> Node:
-    return Node("sup", (operand(node), _TWO), span=node.span)
+    return Node("sup", (operand(node), TWO), span=node.span)
 
 
 _words = lexicon.words
@@ -146,7 +144,7 @@ def _parameter(mention: Mention) -> Node | None:
     node = mention.chain.members[0].node
     if node is None or mention.display or len(mention.chain.members) > 1:
         return None
-    name = name_of(node.args[0] if node.kind == "sup" and node.args[1] == _TWO else node)
+    name = name_of(node.args[0] if node.kind == "sup" and node.args[1] == TWO else node)
     return shaped(node) if name and name.stem == name.letter else None
 
 

@@ -180,8 +180,8 @@ def _may_act_on(first: Node, second: Node, failure: Attempt) -> bool:
 
 def _may_stop_at_a_dot(node: Node) -> bool:
     """As in `\\nabla (y - A x) \\cdot r`, where the derivative may be of the bracket alone, in either layout."""
-    body = node.args[0] if node.kind == "derivative" and node.text == r"\nabla" else node
-    return body is not node and body.text == r"\cdot" and body.args[0].kind == "group"
+    is_gradient = node.kind == "derivative" and node.text == r"\nabla"
+    return is_gradient and node.args[0].text == r"\cdot" and node.args[0].args[0].kind == "group"
 
 
 def _reuses_an_index(left: Node, right: Node) -> bool:

@@ -75,10 +75,10 @@ def _applies_here(link: Link, failure: Attempt, says: Relation, hypothesis: Hypo
     """
     if not link.passage.display or _may_hold_fixed(link):
         return False
-    is_proven = is_tried(link, says, hypothesis) and bool(stems_in(says.right))
+    has_served = is_tried(link, says, hypothesis)
     if link.place:
-        return is_proven or link.scope.sentences_since(hypothesis) <= 1
-    if is_tried(link, says, hypothesis) and evidence.is_in_plain_words(link, failure):
+        return (has_served and bool(stems_in(says.right))) or link.scope.sentences_since(hypothesis) <= 1
+    if has_served and evidence.is_in_plain_words(link, failure):
         return True
     is_at_hand = says.role == "definition" or not link.scope.sentences_since(hypothesis)
     return is_at_hand and hypothesis.is_sound and not evidence.is_wordy(link)

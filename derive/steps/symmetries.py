@@ -11,10 +11,9 @@ from derive.resolve.names import Name, has_two_indices, is_call, is_moment, name
 from derive.steps.repairs import Fix
 from derive.steps.search import Attempt, Search
 from derive.steps.sites import negated, scaled
-from derive.syntax.tree import ONE, Node, bracketed, rewrite, walk
+from derive.syntax.tree import ONE, TWO, Node, bracketed, rewrite, walk
 
-_TWO = Node("number", text="2")
-_HALF = Node("frac", (ONE, _TWO))
+_HALF = Node("frac", (ONE, TWO))
 _OPTIMA = (r"\min", r"\max", r"\inf", r"\sup")
 _MOST_LETTERS = 6
 
@@ -30,7 +29,7 @@ def is_absorbed(search: Search, failure: Attempt, fix: Fix) -> bool:
         for name in names_in(fix.of)
         if (name.stem in absorbing or name.stem.startswith(r"\mathrm")) and not next(scope.definitions(name.stem), None)
     ]
-    changes = [negated] if is_sign else [lambda part: scaled(_TWO, part), lambda part: scaled(_HALF, part)]
+    changes = [negated] if is_sign else [lambda part: scaled(TWO, part), lambda part: scaled(_HALF, part)]
     return any(_holds_with_one_changed(search, failure, fix, names, change) for change in changes)
 
 

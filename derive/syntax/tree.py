@@ -95,6 +95,7 @@ EMPTY = Node("empty")
 ZERO = Node("number", text="0")
 ONE = Node("number", text="1")
 MINUS_ONE = Node("neg", (ONE,))
+TWO = Node("number", text="2")
 POSTFIX = frozenset({"sub", "sample", "sup", "transpose", "prime", "pinv"})
 _KNOWING: deque[Node] = deque()
 _MOST_KNOWING = 20_000
