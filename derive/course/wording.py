@@ -5,8 +5,8 @@ from importlib.resources import files
 from typing import Any
 
 from derive.errors import InputError
+from derive.render.language import LANGUAGES
 
-LANGUAGES = ("en", "fr")
 Wording = dict[str, Any]
 
 

@@ -12,7 +12,8 @@ import numeric
 from derive.cli import main
 from derive.course import checks, slips, write_course
 from derive.course.build import build
-from derive.course.wording import LANGUAGES, text_of, wording_for
+from derive.course.wording import text_of, wording_for
+from derive.render.language import LANGUAGES
 from derive.render.outline import Note
 from derive.render.report import write_report
 

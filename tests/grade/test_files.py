@@ -85,6 +85,13 @@ def test_a_bad_exercise_is_refused(old, new, complaint):
         parse_exercise(FROZEN.replace(old, new))
 
 
+def test_a_false_goal_shows_its_matrices_as_derive_check_does():
+    given = r"given = 'Let $A, B \in \mathbb{R}^{n \times n}$.'"
+    goal = "[[goal]]\nkind = 'identity'\nshow = 'A B = B A'\npoints = 1"
+    with pytest.raises(InputError, match=r"A = \[-?\d, -?\d; -?\d, -?\d\]"):
+        parse_exercise(f"version = 1\ntitle = 'Order'\n{given}\n{goal}")
+
+
 def test_a_maximum_is_no_minimiser():
     concave = FROZEN.replace(r"\frac{1}{2} x^T A x - b^T x", r"b^T x - \frac{1}{2} x^T A x")
     with pytest.raises(InputError, match="not a minimum"):

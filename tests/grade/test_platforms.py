@@ -81,6 +81,14 @@ def test_canvas_feedback_opens_under_the_students_own_file_name(run):
     assert ran.stderr.count("Canvas cannot take back feedback") == 2
 
 
+def test_feedback_in_plain_text_is_wholly_in_its_language(run):
+    run({"in.zip": {"a_1_91_w.md": WRONG, "b_2_92_w.md": ""}}, "grade ols in.zip -o out --lang fr")
+    text = zipfile.ZipFile("out/feedback.zip").read("a_1_91_w.md").decode()
+    labels = [line.partition("\N{NO-BREAK SPACE}:")[0] for line in text.splitlines()[-4:]]
+    assert labels == ["avec", "membre de gauche", "membre de droite", "correction"]
+    assert table("out/marks.csv")[1]["comment"].endswith("le fichier est vide.")
+
+
 @pytest.mark.parametrize(
     "names",
     [

@@ -1,3 +1,4 @@
+import re
 import typing
 
 import pytest
@@ -25,6 +26,15 @@ def test_each_translation_takes_the_arguments_of_its_message():
     assert [
         code for code, english in TEMPLATES.items() if english.count("{}") != french.get(code, english).count("{}")
     ] == []
+
+
+@pytest.mark.parametrize("table", ["page", "plain", "tasks", "marking"])
+def test_both_catalogues_have_the_same_entries_with_the_same_slots(table):
+    english, french = (
+        {key: sorted(re.findall(r"\{\w*\}", text)) for key, text in catalogue(lang)[table].items()}
+        for lang in ("en", "fr")
+    )
+    assert english and french == english
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from derive.grade.exercise.posing import OPTIMISERS, Posing
 from derive.grade.exercise.problem import Problem, Target
 from derive.grade.tables import Table, versioned
 from derive.read.files import decode, load
+from derive.render import language
 from derive.results import Mistake
 from derive.steps import terms
 
@@ -27,24 +28,6 @@ _FORMULAS = {
     "compute": ("of", "answer"),
     "identity": ("show",),
     "quantities": ("write", "as"),
-}
-_TASKS = {
-    "en": {
-        "minimiser": "Derive the ${1}$ that minimises ${0}$.",
-        "gradient": "Derive the gradient of ${0}$ with respect to ${1}$.",
-        "maximiser": "Derive the ${1}$ that maximises ${0}$.",
-        "compute": "Compute ${0}$.",
-        "identity": "Show that ${0}$.",
-        "quantities": "Write ${0}$ as ${1}$, and give ${names}$.",
-    },
-    "fr": {
-        "minimiser": "Trouver, en le justifiant, le ${1}$ qui minimise ${0}$.",
-        "gradient": "Calculer le gradient de ${0}$ par rapport à ${1}$.",
-        "maximiser": "Trouver, en le justifiant, le ${1}$ qui maximise ${0}$.",
-        "compute": "Calculer ${0}$.",
-        "identity": "Montrer que ${0}$.",
-        "quantities": "Écrire ${0}$ sous la forme ${1}$, et donner ${names}$.",
-    },
 }
 
 
@@ -115,7 +98,10 @@ def parse_exercise(text: str) -> Exercise:
         ask = entry.text("ask", "")
         with _blaming(entry):
             target = posing.target(kind, formulas, answers, ask)
-        tasks = {lang: each[kind].format(*formulas, names=", ".join(answers)) for lang, each in _TASKS.items()}
+        tasks = {
+            lang: language.entry(lang, "tasks", kind).format(*formulas, names=", ".join(answers))
+            for lang in language.LANGUAGES
+        }
         goals.append(
             Goal(
                 dict.fromkeys(tasks, ask) if ask else tasks,

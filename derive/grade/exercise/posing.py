@@ -18,8 +18,9 @@ from derive.grade.formulas.work import names_in
 from derive.judge.decide import Proved, Refuted, Sampled, decide
 from derive.read import read_text
 from derive.read.document import Formula, Prose
+from derive.render.diagnostics import plain
 from derive.resolve.names import is_moment
-from derive.results import Counterexample, Grid
+from derive.results import Counterexample
 from derive.steps import analyse, terms
 from derive.steps.terms import NoTerm, Pair
 from derive.syntax.printer import latex
@@ -158,7 +159,7 @@ class Posing:
         least = Claim(t.substituted(objective, {variable.data.name: answer}), objective, "<=", bounds=self._bounds)
         if isinstance(outcome := decide(least.mapped(lambda term: t.substituted(term, definite)), quick=True), Refuted):
             wrong = "a minimum" if kind == "minimiser" else "a maximum"
-            raise _false(f"`answer` is a stationary point, but not {wrong}", terms.counterexample_of(outcome))
+            raise _false_goal(f"`answer` is a stationary point, but not {wrong}", terms.counterexample_of(outcome))
         self._answers[variable.data.name] = answer
         return Minimiser(objective, variable, answer)
 
@@ -169,7 +170,7 @@ class Posing:
             self._confirm(Claim(expression, answer), otherwise)
         elif isinstance(found := terms.tried(self._scope, *known), Counterexample):
             self._refuse_unknown_estimates(known)
-            raise _false(otherwise, found)
+            raise _false_goal(otherwise, found)
         else:
             self.is_confirmed = found is True
         self._written.append((answer, latex(right)))
@@ -243,19 +244,14 @@ class Posing:
             if isinstance(outcome := decide(each), Proved | Sampled):
                 return
         if isinstance(outcome, Refuted) and not any("#" in name for name in claim.symbols()):
-            raise _false(otherwise, terms.counterexample_of(outcome))
+            raise _false_goal(otherwise, terms.counterexample_of(outcome))
         self.is_confirmed = False
 
 
-def _false(why: str, example: Counterexample) -> InputError:
-    values = ", ".join(f"{name} = {_grid(value)}" for name, value in example.values.items())
-    sides = f"one side is {_grid(example.left)}, and the other {_grid(example.right)}"
-    return InputError(f"the goal is false: {why}; {f'at {values}, ' * bool(values)}{sides}")
-
-
-def _grid(grid: Grid) -> str:
-    rows = "; ".join(" ".join(row) for row in grid)
-    return rows if len(grid) == len(grid[0]) == 1 else f"[{rows}]"
+def _false_goal(why: str, example: Counterexample) -> InputError:
+    at = f"at {plain.assignments(example)}, " if example.values else ""
+    sides = f"one side is {plain.matrix(example.left)}, and the other {plain.matrix(example.right)}"
+    return InputError(f"the goal is false: {why}; {at}{sides}")
 
 
 def _has_moment(*nodes: Node) -> bool:

@@ -30,7 +30,7 @@ def choose_document(files: Files, lang: str) -> Choice:
     if not names:
         raise InputError(phrase("unsupported", lang, ", ".join(named) or "-"))
     if not any(contents[name].strip() for name in names):
-        raise InputError("the file is empty")
+        raise InputError(phrase("empty", lang))
     sources = [name for name in names if _suffix(name) != ".pdf"]
     copies = [name for name in names if name not in sources and _stem(name) in map(_stem, sources)]
     names = [name for name in names if name not in copies]

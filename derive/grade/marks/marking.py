@@ -15,7 +15,7 @@ from derive.read.document import Document
 from derive.read.transcript import Transcript
 from derive.render import html
 from derive.render.diagnostics import plain
-from derive.render.language import translated
+from derive.render.language import translated, words_for
 from derive.results import Step
 
 
@@ -49,5 +49,6 @@ def mark(exercise: Exercise, files: Files, lang: str, *, with_evidence: bool, is
 
 
 def _fault(step: Step, document: Document, lang: str) -> Fault:
-    advice = tuple(f"{label}: {text}" for label, text in plain.advice(step, document))
+    colon = words_for(lang).colon
+    advice = tuple(f"{label}{colon} {text}" for label, text in plain.advice(step, document, lang))
     return Fault(step.mistake or "other", translated(step.reason, lang), step.line, step.source, advice)

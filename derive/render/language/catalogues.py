@@ -23,13 +23,22 @@ def catalogue(lang: str) -> Mapping[str, Any]:
     return tomllib.loads((files(__package__) / f"{lang}.toml").read_text(encoding="utf-8"))
 
 
+def entry(lang: str, table: str, key: str) -> str:
+    """One template, with the spaces of French punctuation made unbreakable. Raises KeyError if there is none."""
+    return _unbreakable(catalogue(lang)[table][key])
+
+
 def translated(message: str, lang: str) -> str:
     """A message by its code, or the name of a fact or a rule by its text. What has no translation stays in English."""
     if not isinstance(message, Message):
-        return _entry(lang, "phrases", message) or message
-    template = _entry(lang, "messages", message.code) or message.template
+        return _translation(lang, "phrases", message) or message
+    template = _translation(lang, "messages", message.code) or message.template
     return filled(template, (translated(each, lang) for each in message.arguments)) if message.arguments else template
 
 
-def _entry(lang: str, table: str, key: str) -> str:
-    return _UNBREAKABLE.sub("\N{NO-BREAK SPACE}", catalogue(lang).get(table, {}).get(key, ""))
+def _translation(lang: str, table: str, key: str) -> str:
+    return _unbreakable(catalogue(lang).get(table, {}).get(key, ""))
+
+
+def _unbreakable(text: str) -> str:
+    return _UNBREAKABLE.sub("\N{NO-BREAK SPACE}", text)

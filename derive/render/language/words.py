@@ -1,13 +1,18 @@
 """The words that a report adds to a document: the `report` table of a catalogue, with a type for each entry."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
 from derive.render.language.catalogues import catalogue
-from derive.render.outline import Tone
 from derive.results import Mistake
+
+if TYPE_CHECKING:  # `derive check` needs these words, and should not pay for importing the tree of a report
+    from derive.render.outline import Tone
 
 SIGNS: Mapping[Tone, str] = MappingProxyType(
     {"proved": "✓", "tested": "≈", "given": "≔", "slip": "!", "wrong": "×", "unchecked": "?", "carried": "↳"}
