@@ -12,7 +12,7 @@ from derive.results import Counterexample, Result, Step
 
 if TYPE_CHECKING:
     from derive.code.comparison import CodeCheck
-    from derive.code.functions import Function
+    from derive.code.functions import FormulaFunction
 
 __all__ = ["Counterexample", "InputError", "Result", "Step", "check", "check_code", "check_file", "function"]
 
@@ -43,16 +43,16 @@ def check_file(path: str | PathLike[str], *, autodiff: bool = False) -> Result:
     return displayed(check_document(read_file(Path(path)), autodiff=autodiff))
 
 
-def function(formula: str, *, given: str = "") -> "Function":
+def function(formula: str, *, given: str = "") -> "FormulaFunction":
     r"""A LaTeX expression as a function of NumPy or JAX arrays, called by keyword: `\alpha` is `alpha`.
 
     `given` is prose that states shapes, facts and definitions. Derivatives are carried out. Raises InputError if the
     formula has no value that can be computed.
     """
     from derive.code.formulas import read_formula
-    from derive.code.functions import Function
+    from derive.code.functions import FormulaFunction
 
-    return Function(read_formula(formula, given))
+    return FormulaFunction(read_formula(formula, given))
 
 
 def check_code(formula: str, code: Callable[..., Any], *, given: str = "") -> "CodeCheck":

@@ -16,7 +16,7 @@ from derive.text import printable
 
 if TYPE_CHECKING:
     from derive.fit.dataset import Dataset, Selection
-    from derive.sheets.cells import Mark
+    from derive.sheets.cells import DecimalMark
 
 _PLOT_FORMATS = ("png", "svg", "pdf")
 
@@ -45,7 +45,7 @@ def command(
     holdout: float,
     seed: int,
     missing: float | None,
-    decimal: "Mark | None",
+    decimal: "DecimalMark | None",
     sheet: str | None,
     plot: Path | None,
     output_format: str,

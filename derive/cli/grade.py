@@ -82,10 +82,10 @@ def command(
         sys.exit(2)
     click.echo(formats.as_json(register) if output_format == "json" else formats.as_text(register))
     if output_format == "text":
-        _tell(register, output, "results.json" if gradescope else "class.html")
+        _print_notes(register, output, "results.json" if gradescope else "class.html")
 
 
-def _tell(register: "Register", output: Path | None, first_file: str) -> None:
+def _print_notes(register: "Register", output: Path | None, first_file: str) -> None:
     from derive.text import printable
 
     for note in register.notes[:_MOST_NOTES]:
@@ -101,7 +101,7 @@ def _mark_all(run: "Run", lang: str, seconds: int) -> list["Mark"]:
 
     from derive.grade.marks import marking
     from derive.grade.marks.mark import for_review
-    from derive.grade.words import phrase
+    from derive.grade.phrases import phrase
     from derive.progress import ProgressBar
     from derive.workers import CrashError, OverdueError, Workers, limit_memory, usable_cores
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from derive.code.explanations import explain
-from derive.code.formulas import Formula
+from derive.code.formulas import ComputableFormula
 from derive.code.samples import Sample, Sampler
 from derive.errors import InputError
 from derive.judge.arrays import Array
@@ -65,7 +65,7 @@ class _Run:
         return None if self.sample.is_close(self.actual, self.tolerance) else "differs from the formula"
 
 
-def compare(formula: Formula, code: Callable[..., Any]) -> CodeCheck:
+def compare(formula: ComputableFormula, code: Callable[..., Any]) -> CodeCheck:
     """Raises InputError if the code's parameters are not the formula's, or if too few inputs meet the hypotheses."""
     sampler = Sampler(formula)
     samples = sampler.generic(_TRIALS)
@@ -103,7 +103,7 @@ def _smallest(failed: _Run, sampler: Sampler, caller: "_Caller") -> _Run:
 class _Caller:
     """Calls the code by the names in its signature. One with a default that is no symbol is left to it."""
 
-    def __init__(self, code: Callable[..., Any], formula: Formula, sample: Sample) -> None:
+    def __init__(self, code: Callable[..., Any], formula: ComputableFormula, sample: Sample) -> None:
         try:
             parameters = inspect.signature(code).parameters.values()
         except (TypeError, ValueError):

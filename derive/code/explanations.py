@@ -8,8 +8,8 @@ from itertools import islice
 import numpy as np
 
 from derive.algebra.sizes import Size
-from derive.code.formulas import Formula, formula_of
-from derive.code.functions import Function, sizes_in
+from derive.code.formulas import ComputableFormula, formula_of
+from derive.code.functions import FormulaFunction, sizes_in
 from derive.code.samples import Sample, written
 from derive.errors import InputError
 from derive.judge.arrays import Array
@@ -33,7 +33,9 @@ class Explanation:
     sentence: str
 
 
-def explain(formula: Formula, results: Sequence[tuple[Sample, Array]], tolerance: float) -> Explanation | None:
+def explain(
+    formula: ComputableFormula, results: Sequence[tuple[Sample, Array]], tolerance: float
+) -> Explanation | None:
     """The first edit that gives every one of the results."""
     lent = _unnamed_sizes(formula)
     inputs = [
@@ -42,7 +44,7 @@ def explain(formula: Formula, results: Sequence[tuple[Sample, Array]], tolerance
     ]
     for node, sentence in _proposals(formula, [*written(sizes_in(formula.claim.left)), *lent]):
         with np.errstate(all="ignore"), suppress(InputError, TypeError, np.linalg.LinAlgError):  # it has no value
-            values = map(Function(formula_of(formula.scope, node)).at, inputs)
+            values = map(FormulaFunction(formula_of(formula.scope, node)).at, inputs)
             if all(
                 each.is_close(actual, tolerance, value) for (each, actual), value in zip(results, values, strict=True)
             ):
@@ -54,7 +56,7 @@ def explain(formula: Formula, results: Sequence[tuple[Sample, Array]], tolerance
     return None
 
 
-def _unnamed_sizes(formula: Formula) -> dict[str, tuple[str, int]]:
+def _unnamed_sizes(formula: ComputableFormula) -> dict[str, tuple[str, int]]:
     """A free letter for each size that has none, with a parameter and an axis that show it. Matrices come first."""
     places: dict[Size, tuple[str, int]] = {}
     for key, each in sorted(formula.parameters.items(), key=lambda item: -len(item[1].axes)):
@@ -65,7 +67,7 @@ def _unnamed_sizes(formula: Formula) -> dict[str, tuple[str, int]]:
     return dict(zip((letter for letter in "ndmp" if letter not in taken), places.values(), strict=False))
 
 
-def _proposals(formula: Formula, sizes: Sequence[str]) -> Iterator[tuple[Node, str]]:
+def _proposals(formula: ComputableFormula, sizes: Sequence[str]) -> Iterator[tuple[Node, str]]:
     for text in ("2", "1/2", *(form.replace("n", name) for name in sizes for form in _FACTORS)):
         above, _, below = (part.strip("()") for part in text.partition("/"))
         factor = _node(rf"\frac{{{above}}}{{{below}}}" if below else above)

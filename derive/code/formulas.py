@@ -32,7 +32,7 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Formula:
+class ComputableFormula:
     """The premises of `claim` are the relations that were given. `unfolded` is `node` with its definitions put in."""
 
     scope: terms.Scope
@@ -49,7 +49,7 @@ class Formula:
         return key.lower() if family and family.symbol.args and len(family.axes) > 1 else key
 
 
-def read_formula(latex: str, given: str) -> Formula:
+def read_formula(latex: str, given: str) -> ComputableFormula:
     """Of `J(w) = ...`, the last side is taken. Raises InputError if it has no value that can be computed."""
     if max(len(latex), len(given)) > _LONGEST_INPUT:
         raise InputError(f"the formula and what is given may each have {_LONGEST_INPUT} characters at most")
@@ -61,7 +61,7 @@ def read_formula(latex: str, given: str) -> Formula:
     return formula_of(scope, members[-1][1])
 
 
-def formula_of(scope: terms.Scope, node: Node) -> Formula:
+def formula_of(scope: terms.Scope, node: Node) -> ComputableFormula:
     """Raises InputError if the node has no value that can be computed."""
     try:
         claim, unfolded = terms.computable(scope, node)
@@ -79,7 +79,7 @@ def formula_of(scope: terms.Scope, node: Node) -> Formula:
             if is_needed and (known.symbol.data.name, known.axes) != (symbol.data.name, found.axes):
                 names = " and ".join(f"`{member_name(each.data.name, 'i')}`" for each in (known.symbol, symbol))
                 raise InputError(f"{names} would both be the argument `{found.name}`, in two shapes or meanings")
-    return Formula(scope, node, unfolded, claim, term, parameters)
+    return ComputableFormula(scope, node, unfolded, claim, term, parameters)
 
 
 def axes_of(term: Term) -> tuple[Size, ...]:

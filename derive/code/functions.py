@@ -11,17 +11,17 @@ import numpy as np
 from derive.algebra import terms as t
 from derive.algebra.sizes import Size
 from derive.algebra.terms import Term
-from derive.code.formulas import Formula, axes_of
+from derive.code.formulas import ComputableFormula, axes_of
 from derive.code.naming import key_of, python_name
 from derive.errors import InputError
 from derive.judge.arrays import Array, Arrays
 from derive.syntax.printer import latex
 
 
-class Function:
+class FormulaFunction:
     """Vectors go in and come out 1-D. The result is a JAX array if an argument is one."""
 
-    def __init__(self, formula: Formula) -> None:
+    def __init__(self, formula: ComputableFormula) -> None:
         self._formula = formula
         self._parameters = {key: each for key, each in formula.parameters.items() if each.is_needed}
         self._keys = {each.symbol.data.name: key for key, each in self._parameters.items()}

@@ -10,8 +10,8 @@ from flint import ctx
 
 from derive.algebra import terms as t
 from derive.budget import EVALUATION_WORK, Budget, Exhausted
-from derive.code.formulas import Formula, Parameter
-from derive.code.functions import Function
+from derive.code.formulas import ComputableFormula, Parameter
+from derive.code.functions import FormulaFunction
 from derive.code.naming import key_of, python_name
 from derive.judge import drawing, numbers
 from derive.judge.arrays import Array, rounded
@@ -50,9 +50,9 @@ class Sample:
 class Sampler:
     """The same formula always gets the same samples."""
 
-    def __init__(self, formula: Formula) -> None:
+    def __init__(self, formula: ComputableFormula) -> None:
         self._formula = formula
-        self._function = Function(formula)
+        self._function = FormulaFunction(formula)
         relations = tuple(each for each in formula.claim.premises if each.left != each.right)
         always = replace(formula.claim, left=t.UNIT, right=t.UNIT, premises=relations)
         whole = [term for term in (formula.term, *formula.claim.terms) if not term.indices]

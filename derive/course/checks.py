@@ -11,7 +11,7 @@ import numpy as np
 
 import numeric
 from derive.course import samples
-from derive.course.samples import Floats, Sample
+from derive.course.samples import Floats, LabelledData
 from derive.course.wording import Wording
 from derive.render.outline import Note
 from numeric import properties
@@ -70,7 +70,7 @@ def _autodiff(alpha: Any, X: Any, y: Any, lam: Any) -> _Autodiff:
     return _Autodiff(cost, gradient, hessian, minimum(y), jax.jacfwd(fitted)(y), jnp.corrcoef(y, fitted(y))[0, 1])
 
 
-def _by_jax(sample: Sample, alpha: Floats, lam: float = 0.0) -> _Autodiff:
+def _by_jax(sample: LabelledData, alpha: Floats, lam: float = 0.0) -> _Autodiff:
     with jax.enable_x64(True):
         return _Autodiff(*map(np.asarray, _autodiff(alpha, sample.X, sample.y, lam)))
 

@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 import numeric
 from derive.course import samples
-from derive.course.samples import Sample
+from derive.course.samples import LabelledData
 from derive.course.wording import Wording
 from derive.render.outline import Figure
 
@@ -49,7 +49,7 @@ def _residuals(canvas: Canvas, labels: Labels) -> None:
 
 def _projection(canvas: Canvas, labels: Labels) -> None:
     """Three examples and one feature, seen from a little above the plane of the two columns."""
-    sample = Sample(np.array([[-1.0], [0.6], [1.9]]), np.array([1.7, 0.3, 2.8]))
+    sample = LabelledData(np.array([[-1.0], [0.6], [1.9]]), np.array([1.7, 0.3, 2.8]))
     fitted = numeric.hat_matrix(sample.X) @ sample.y
     spanning = np.column_stack([sample.design[:, ::-1], sample.y])
     frame = np.linalg.qr(spanning)[0]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import numeric
-from derive.course.samples import Sample
+from derive.course.samples import LabelledData
 from derive.course.wording import Wording
 from derive.render.outline import Note
 
@@ -22,8 +22,8 @@ def _latex(value: Any) -> str:
     return str(exact) if exact.denominator == 1 else rf"\frac{{{exact.numerator}}}{{{exact.denominator}}}"
 
 
-def _sample(features: list[float], targets: list[float]) -> Sample:
-    return Sample(np.array(features, dtype=float)[:, None], np.array(targets, dtype=float))
+def _sample(features: list[float], targets: list[float]) -> LabelledData:
+    return LabelledData(np.array(features, dtype=float)[:, None], np.array(targets, dtype=float))
 
 
 def _size() -> Trial:

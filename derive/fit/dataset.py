@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from derive.errors import InputError
 from derive.fit.header import Header
 from derive.fit.table import Columns, read_table
-from derive.sheets.cells import MISSING_WORDS, Cell, Mark, folded, is_number, spelled
+from derive.sheets.cells import MISSING_WORDS, Cell, DecimalMark, folded, is_number, spelled
 from derive.text import counted, first_few, shown
 
 Floats = NDArray[np.float64]
@@ -21,7 +21,7 @@ class Selection:
     target: str
     features: Sequence[str] = ()  # none: every other column of numbers
     classify: bool = False
-    decimal: Mark | None = None
+    decimal: DecimalMark | None = None
     missing: float | None = None  # a number that stands for a missing value
 
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 
 from derive.errors import InputError
-from derive.sheets.cells import Cell, Mark, evident_mark, folded, is_ambiguous, spelled
-from derive.sheets.grids import Row
+from derive.sheets.cells import Cell, DecimalMark, evident_mark, folded, is_ambiguous, spelled
+from derive.sheets.grids import NumberedRow
 from derive.text import shown
 
 _HUNDREDS = re.compile(r"[+-]?\d{3}")
 
 
-def decimal_mark(rows: list[Row], chosen: Sequence[int], separator: str | None) -> Mark | None:
+def decimal_mark(rows: list[NumberedRow], chosen: Sequence[int], separator: str | None) -> DecimalMark | None:
     """The chosen columns decide, or else the others. Where nothing does, raises InputError on a cell like 1.200."""
     mark = evident_mark(cells[index] for _, cells in rows for index in chosen)
     mark = mark or evident_mark(cell for _, cells in rows for cell in cells)

@@ -10,7 +10,7 @@ from itertools import islice, zip_longest
 from derive.errors import InputError
 from derive.sheets import limits
 from derive.sheets.cells import Cell, folded, is_blank, is_number, spelled
-from derive.sheets.grids import Grid, Row
+from derive.sheets.grids import Grid, NumberedRow
 from derive.text import first_few, shown
 
 _ROWS_SEARCHED = 100 * limits.HEADER_ROWS  # with the empty ones
@@ -69,7 +69,7 @@ def find_header(sheets: Iterable[Sequence[Grid]], target: str) -> Header:
 
 
 def _candidates(grid: Grid) -> list[Header]:
-    head: list[Row] = []
+    head: list[NumberedRow] = []
     with suppress(InputError):  # a wrong separator may leave a quote open; a true fault shows again with the data
         filled = (row for row in islice(grid.rows(), _ROWS_SEARCHED) if not all(map(is_blank, row[1])))
         for line, cells in islice(filled, limits.HEADER_ROWS):

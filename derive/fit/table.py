@@ -13,8 +13,8 @@ from derive.fit.decimal_mark import decimal_mark
 from derive.fit.header import Header
 from derive.fit.summaries import closing_statistics, summary_labels, summary_rows
 from derive.sheets import limits
-from derive.sheets.cells import MISSING_WORDS, Cell, Mark, Numbers, folded, is_blank, is_number, spelled
-from derive.sheets.grids import Row
+from derive.sheets.cells import MISSING_WORDS, Cell, DecimalMark, Numbers, folded, is_blank, is_number, spelled
+from derive.sheets.grids import NumberedRow
 
 _CHUNK_CELLS = 20_000
 
@@ -31,7 +31,7 @@ class Columns:
 
 
 def read_table(
-    header: Header, chosen: list[int], mark: Mark | None, keep_labels: bool, progress: Callable[[int], None]
+    header: Header, chosen: list[int], mark: DecimalMark | None, keep_labels: bool, progress: Callable[[int], None]
 ) -> Columns:
     """`progress` is told each line reached."""
     _check_size(header)
@@ -65,7 +65,7 @@ class _Body:
         self._summary_labels: dict[int, str] = {}
         self._texts: list[tuple[int, int, str]] = []  # row, chosen column and cell, for each that may be the first
 
-    def add(self, chunk: list[Row], numbers: Numbers) -> None:
+    def add(self, chunk: list[NumberedRow], numbers: Numbers) -> None:
         columns = list(zip(*(cells for _, cells in chunk), strict=True))
         block = np.array([numbers.read_column(columns[index]) for index in self._chosen])
         is_data, remarks = _data_rows(chunk, block)
@@ -125,7 +125,7 @@ def _plain_values(header: Header, numbers: Numbers) -> NDArray[np.float64] | Non
     return rows.T if rows.shape[1] == len(header.names) and not np.isinf(rows).any() else None
 
 
-def _chunks(header: Header) -> Iterator[list[Row]]:
+def _chunks(header: Header) -> Iterator[list[NumberedRow]]:
     """Rows as wide as the header."""
     width = len(header.names)
     below = dropwhile(lambda row: row[0] <= header.line, header.grid.rows())
@@ -134,7 +134,7 @@ def _chunks(header: Header) -> Iterator[list[Row]]:
         yield chunk
 
 
-def _fit_to_width(row: Row, width: int) -> Row:
+def _fit_to_width(row: NumberedRow, width: int) -> NumberedRow:
     line, cells = row
     if not all(map(is_blank, cells[width:])):
         raise InputError(
@@ -144,7 +144,7 @@ def _fit_to_width(row: Row, width: int) -> Row:
     return line, [*cells[:width], *[""] * (width - len(cells))]
 
 
-def _data_rows(chunk: list[Row], block: NDArray[np.float64]) -> tuple[NDArray[np.bool_], list[int]]:
+def _data_rows(chunk: list[NumberedRow], block: NDArray[np.float64]) -> tuple[NDArray[np.bool_], list[int]]:
     """Which rows are data or summaries, and the lines of the others that are not empty."""
     is_data = np.asarray(np.isfinite(block).any(axis=0))
     remarks = []

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from derive.grade.phrases import phrase
 from derive.grade.scoring.assessment import Assessment
-from derive.grade.words import phrase
 from derive.read.document import Document, Formula, Span
 from derive.read.transcript import Transcript
 from derive.render.language import words_for

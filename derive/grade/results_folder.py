@@ -11,7 +11,7 @@ from derive.grade.marks.record import Record
 from derive.grade.marks.register import Register, register_of
 from derive.grade.output import folder as files
 from derive.grade.output import returns, sheets
-from derive.grade.words import phrase
+from derive.grade.phrases import phrase
 from derive.read.files import decode, load
 
 

@@ -17,8 +17,8 @@ from derive.grade.marks.record import ExerciseSummary, Marked, Record, new_slug
 from derive.grade.marks.register import Register
 from derive.grade.output import folder as files
 from derive.grade.output import formats
+from derive.grade.phrases import phrase
 from derive.grade.results_folder import publish, results_of
-from derive.grade.words import phrase
 from derive.read.files import load
 
 

@@ -85,14 +85,14 @@ class Boundary:
 Block = Prose | Heading | Formula | Directive | Boundary
 
 
-class Words(NamedTuple):
+class TextRun(NamedTuple):
     """A scrap of text, with the author's own quotes and spaces. Two newlines end a paragraph."""
 
     text: str
     span: Span
 
 
-class Mark(NamedTuple):
+class Markup(NamedTuple):
     """A command, the edge of an environment, or a group. `meaning` is what an author's macro expands to."""
 
     name: str
@@ -101,7 +101,7 @@ class Mark(NamedTuple):
     meaning: str | None = None
 
 
-Flowing = Words | Mark | Formula | Directive | Heading
+Flowing = TextRun | Markup | Formula | Directive | Heading
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from derive.read import commands, units
 from derive.read.blocks import PARAGRAPH
-from derive.read.document import Directive, Document, Flowing, Formula, Heading, Mark, Span, Words
+from derive.read.document import Directive, Document, Flowing, Formula, Heading, Markup, Span, TextRun
 from derive.read.flow import GROUP, SIGNATURES
 
 MAX_DEPTH = 30  # what lies deeper is kept, without its markup
@@ -65,7 +65,7 @@ class Element:
         return (*self.own, *(item for each in self.arguments for item in each.content), *(self.body or ()))
 
 
-Item = Words | Formula | Directive | Heading | Element
+Item = TextRun | Formula | Directive | Heading | Element
 
 
 def elements(document: Document) -> tuple[Item, ...]:
@@ -82,7 +82,7 @@ def walk(items: Sequence[Item]) -> Iterator[Item]:
 
 def _nest(flow: Sequence[Flowing], document: Document, depth: int) -> tuple[Item, ...]:
     if depth > MAX_DEPTH:
-        return tuple(item for item in flow if not isinstance(item, Mark))
+        return tuple(item for item in flow if not isinstance(item, Markup))
     bodies: list[list[Item]] = [[]]
     opened: list[Element] = []
 
@@ -116,7 +116,7 @@ def _commands(flow: Sequence[Flowing], document: Document, depth: int, opened: S
     unread = list(reversed(flow))
     while unread:
         mark = unread.pop()
-        if not isinstance(mark, Mark):
+        if not isinstance(mark, Markup):
             yield mark
             continue
         shares: list[list[Flowing]] = [[] for _ in range(len(mark.arguments) + 1)]
@@ -135,9 +135,9 @@ def _commands(flow: Sequence[Flowing], document: Document, depth: int, opened: S
 def _cut(item: Flowing, offset: int) -> tuple[Flowing, ...]:
     """Square brackets mean nothing to the scanners, so a scrap of text may run into an argument, or out of it."""
     start, end = item.span
-    if not isinstance(item, Words) or end <= offset or len(item.text) != end - start:
+    if not isinstance(item, TextRun) or end <= offset or len(item.text) != end - start:
         return (item,)
-    return Words(item.text[: offset - start], Span(start, offset)), Words(
+    return TextRun(item.text[: offset - start], Span(start, offset)), TextRun(
         item.text[offset - start :], Span(offset, end)
     )
 
@@ -164,7 +164,7 @@ def _unfold_macro(call: Element) -> Element:
     content = (*_text(before, call.span), *argument.content, *_text(after, call.span))
     if any(units.kind_named(name) for name in re.findall(r"\\(\w++) \{$", before)):  # as `\exercise{Title}` is
         title = Element(r"\textbf", call.span, (Argument("", content),))
-        content = (Words(PARAGRAPH, call.span), title, Words(PARAGRAPH, call.span))
+        content = (TextRun(PARAGRAPH, call.span), title, TextRun(PARAGRAPH, call.span))
     if len(aliases) > 1 and aliases[0][1] == "begin":
         return replace(call, arguments=(), own=(Element(aliases[0][0].replace(" ", ""), call.span, body=content),))
     return replace(call, arguments=(), own=content)
@@ -192,11 +192,11 @@ def _text(latex: str, span: Span) -> tuple[Item, ...]:
     for found in _COUNTER.finditer(latex):
         name, *arguments = found[0].replace("}", "").replace(" ", "").split("{")
         items += [
-            Words(_words(latex[position : found.start()]), span),
+            TextRun(_words(latex[position : found.start()]), span),
             Element(name, span, tuple(map(Argument, arguments))),
         ]
         position = found.end()
-    items.append(Words(_words(latex[position:]), span))
+    items.append(TextRun(_words(latex[position:]), span))
     wrapper = _PIECE.match(latex)
     return (
         (Element(wrapper[1], span, (Argument("", tuple(items)),)),)

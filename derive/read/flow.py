@@ -1,6 +1,6 @@
 """What the scanners meet, in order and with its markup. The checker reads the blocks; a report is made from this.
 
-`\\emph{a $b$}` flows as a `Mark` with one argument, then `Words` and a `Formula` that lie within that argument.
+`\\emph{a $b$}` flows as `Markup` with one argument, then a `TextRun` and a `Formula` that lie within that argument.
 `derive.read.elements` nests them.
 """
 

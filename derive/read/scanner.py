@@ -10,7 +10,7 @@ from derive.read import bare, commands, flow, preamble, units
 from derive.read.blocks import PARAGRAPH, Blocks
 from derive.read.definitions import DEFINERS, theorem_key
 from derive.read.delimiters import OPENER, Ending, closer_of, find_ending, is_display, split_at_formulas
-from derive.read.document import Boundary, Directive, Formula, Heading, Mark, Prose, Token, UnitKind, Words
+from derive.read.document import Boundary, Directive, Formula, Heading, Markup, Prose, TextRun, Token, UnitKind
 from derive.read.macros import Macros
 from derive.read.pending import MacroError
 from derive.read.source import Source
@@ -63,7 +63,7 @@ class SourceScanner(ABC):
         """Add to the prose. A report has `shown` in its place, if that is given."""
         span = self.source.span(start, end)
         self.blocks.write(text, span)
-        self.flow.append(Words(text if shown is None else shown, span))
+        self.flow.append(TextRun(text if shown is None else shown, span))
         return end
 
     def add(self, block: Formula | Heading | Directive) -> None:
@@ -72,7 +72,7 @@ class SourceScanner(ABC):
 
     def mark(self, name: str, start: int, end: int, *arguments: tuple[int, int]) -> int:
         spans = tuple(self.source.span(*argument) for argument in arguments)
-        self.flow.append(Mark(name, self.source.span(start, end), spans))
+        self.flow.append(Markup(name, self.source.span(start, end), spans))
         return end
 
     def mark_group(self, start: int) -> None:
@@ -235,7 +235,7 @@ class SourceScanner(ABC):
             [(name_start, name_end)], end = self.source.arguments(end, "g")
             name += "{" + self.text[name_start : min(name_end, name_start + 60)].strip() + "}"
         last = self.flow[-1] if len(self.flow) == first + 1 else None
-        if isinstance(last, Formula | Mark) and last.span == self.source.span(start, after):
+        if isinstance(last, Formula | Markup) and last.span == self.source.span(start, after):
             return after  # it opened a formula
         signature, meaning = self._signature(name)
         if signature is None and (name in DEFINERS or name in preamble.LOADERS or name == r"\iffalse"):
@@ -245,7 +245,7 @@ class SourceScanner(ABC):
             if kind.isupper() and argument[0] < argument[1] < after and not self.in_aside:
                 self._read_for_show(*argument, since=first)
         spans = tuple(self.source.span(*each) for each in ranges)
-        self.flow.insert(first, Mark(name, self.source.span(start, max(end, after)), spans, meaning))
+        self.flow.insert(first, Markup(name, self.source.span(start, max(end, after)), spans, meaning))
         return after
 
     def _signature(self, name: str) -> tuple[str | None, str | None]:

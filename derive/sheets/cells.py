@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Cell = str | float  # only workbooks hold floats
-Mark = Literal["point", "comma"]
+DecimalMark = Literal["point", "comma"]
 
 MISSING = math.nan
 TEXT = math.inf  # no fit can use infinity, so it is free to stand for what is not a number
@@ -68,16 +68,16 @@ def is_ambiguous(cell: Cell) -> bool:
     return len(_marks_that_read(cell)) == 2 and Numbers("point").read(cell) != Numbers("comma").read(cell)
 
 
-def evident_mark(cells: Iterable[Cell]) -> Mark | None:
+def evident_mark(cells: Iterable[Cell]) -> DecimalMark | None:
     """The decimal mark of most cells that only one mark can read."""
     marked = {cell for cell in cells if isinstance(cell, str) and ("," in cell or "." in cell)}
     votes = Counter(marks[0] for marks in map(_marks_that_read, marked) if len(marks) == 1)
     return None if not votes else "comma" if votes["comma"] > votes["point"] else "point"
 
 
-def _marks_that_read(cell: Cell) -> list[Mark]:
+def _marks_that_read(cell: Cell) -> list[DecimalMark]:
     text = folded(cell)
-    marks: tuple[Mark, ...] = ("point", "comma")
+    marks: tuple[DecimalMark, ...] = ("point", "comma")
     return [mark for mark in marks if _PATTERNS[mark].fullmatch(text)]
 
 
@@ -85,7 +85,7 @@ def _marks_that_read(cell: Cell) -> list[Mark]:
 class Numbers:
     """Reads numbers with one decimal mark. With none known, it takes the point and refuses thousands commas."""
 
-    mark: Mark | None
+    mark: DecimalMark | None
 
     def read(self, cell: Cell) -> float:
         """The value, `MISSING` or `TEXT`."""

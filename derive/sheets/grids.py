@@ -19,7 +19,7 @@ from derive.sheets import limits
 from derive.sheets.cells import Cell, folded
 from derive.text import first_few, shown
 
-Row = tuple[int, Sequence[Cell]]  # with the number of its line, from 1
+NumberedRow = tuple[int, Sequence[Cell]]  # with the number of its line, from 1
 
 _SEPARATORS = ",;\t|"
 _ZIP = b"PK\x03\x04"
@@ -29,7 +29,7 @@ _DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 
 @dataclass(frozen=True)
 class Grid:
-    rows: Callable[[], Iterator[Row]]
+    rows: Callable[[], Iterator[NumberedRow]]
     height: int
     separator: str | None = None
     sheet: str | None = None
@@ -57,12 +57,12 @@ def _text_grids(data: bytes) -> list[Grid]:
     return [Grid(partial(_text_rows, utf8, separator), height, separator, utf8=utf8) for separator in _SEPARATORS]
 
 
-def _text_rows(utf8: bytes, separator: str) -> Iterator[Row]:
+def _text_rows(utf8: bytes, separator: str) -> Iterator[NumberedRow]:
     lines = io.TextIOWrapper(io.BytesIO(utf8), encoding="utf-8", newline="")
     # The added line comes back as an empty row, unless an open quote has swallowed it with the rest of the file.
     reader = csv.reader(chain(lines, ["\n"]), delimiter=separator, skipinitialspace=True)
     line = 1
-    row: Row = (line, [])
+    row: NumberedRow = (line, [])
     try:
         for cells in reader:
             row = line, cells
@@ -109,6 +109,6 @@ def _column_number(letters: bytes) -> int:
     return int(sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters))))
 
 
-def _sheet_rows(sheet: CalamineSheet) -> Iterator[Row]:
+def _sheet_rows(sheet: CalamineSheet) -> Iterator[NumberedRow]:
     for line, values in enumerate(sheet.iter_rows(), start=1):
         yield line, [value if isinstance(value, float) else str(value) for value in values]

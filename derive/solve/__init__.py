@@ -1,6 +1,6 @@
 """From an objective to its gradient and closed form.
 
-`problem` reads it, `plan` drafts the lines, and `verify` keeps those that the checker upholds.
+`problem` reads it, `plan` drafts the lines, and `verify` keeps those that the checker verifies.
 """
 
 from collections.abc import Sequence

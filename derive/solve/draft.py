@@ -37,7 +37,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Function:
+class NamedFunction:
     """The objective, or a function that stands in for it: its logarithm, a Lagrangian, what is left of it."""
 
     name: str
@@ -74,8 +74,8 @@ class Draft:
     _reserved: set[str] = field(default_factory=set)
 
     @property
-    def objective(self) -> Function:
-        return Function(self.problem.name, self.problem.variables, self.problem.objective)
+    def objective(self) -> NamedFunction:
+        return NamedFunction(self.problem.name, self.problem.variables, self.problem.objective)
 
     @property
     def taken(self) -> frozenset[str]:
@@ -116,7 +116,7 @@ class Draft:
         self.named[symbol.data.name] = symbol, value
         return symbol
 
-    def check(self, rule: str, function: Function, variable: Term, slope: Term, at: Values) -> None:
+    def check(self, rule: str, function: NamedFunction, variable: Term, slope: Term, at: Values) -> None:
         """Adds the line which shows that `slope`, the derivative by the variable, is zero at a point."""
         value = t.substituted(slope, {each.data.name: point for each, point in at.items()})
         self.add("check", rule, self.latex(value) if self.checks_by_value else function.slope(variable, at), "0")

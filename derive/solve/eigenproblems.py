@@ -6,7 +6,7 @@ from derive.algebra.terms import Term
 from derive.judge.proof.readback import are_equal
 from derive.solve import curvature, gradients, quadratic
 from derive.solve.definiteness import justify_inverse
-from derive.solve.draft import Draft, Function
+from derive.solve.draft import Draft, NamedFunction
 from derive.solve.monomials import Monomial, factored, multiplied_out, total
 
 
@@ -49,7 +49,7 @@ def _extremes(is_definite: bool) -> str:
     return " So the maximum is at the largest eigenvalue, and the minimum at the smallest." * is_definite
 
 
-def under_a_constraint(draft: Draft, lagrangian: Function) -> bool:
+def under_a_constraint(draft: Draft, lagrangian: NamedFunction) -> bool:
     """For one variable, and one constraint that fixes a quadratic form in it."""
     problem = draft.problem
     if len(lagrangian.variables) != 2 or len(problem.constraints) != 1:

@@ -11,7 +11,7 @@ from derive.algebra.terms import Term
 from derive.solve import centring, gradients, optimum, quadratic, scalars
 from derive.solve.curvature import Sign
 from derive.solve.definiteness import inverted, justify_inverse
-from derive.solve.draft import Draft, Function
+from derive.solve.draft import Draft, NamedFunction
 from derive.solve.isolation import Root, isolate
 from derive.solve.monomials import summands
 from derive.solve.naming import with_distinct_indices
@@ -22,7 +22,7 @@ class _Stage:
     """One unknown, with the function that it was solved in, and the estimates of those solved before it."""
 
     unknown: Term
-    function: Function
+    function: NamedFunction
     equation: Term
     root: Root
     at: dict[Term, Term]
@@ -33,7 +33,7 @@ def _put(term: Term, values: dict[Term, Term]) -> Term:
     return t.substituted(term, {unknown.data.name: value for unknown, value in values.items()})
 
 
-def solve_in_turn(draft: Draft, function: Function, equations: dict[Term, Term]) -> bool:
+def solve_in_turn(draft: Draft, function: NamedFunction, equations: dict[Term, Term]) -> bool:
     """`equations` has the gradient of the function by each of its variables. False if one is left unsolved."""
     whole, originals = function, dict(equations)
     estimates = {unknown: draft.estimate(unknown) for unknown in equations}
@@ -78,7 +78,9 @@ def solve_in_turn(draft: Draft, function: Function, equations: dict[Term, Term])
     return True
 
 
-def _next_stage(draft: Draft, function: Function, equations: dict[Term, Term], at: dict[Term, Term]) -> _Stage | None:
+def _next_stage(
+    draft: Draft, function: NamedFunction, equations: dict[Term, Term], at: dict[Term, Term]
+) -> _Stage | None:
     """First an unknown that needs no other; then a linear one, a number before an array, and the shortest solution."""
     options = []
     for unknown, equation in equations.items():
@@ -159,14 +161,14 @@ def _with_value(draft: Draft, stage: _Stage, equations: dict[Term, Term]) -> dic
     return {other: scalars.tidied(_put(each, {stage.unknown: stage.root.value})) for other, each in equations.items()}
 
 
-def _profile(draft: Draft, stage: _Stage, equations: dict[Term, Term]) -> tuple[Function, dict[Term, Term]]:
+def _profile(draft: Draft, stage: _Stage, equations: dict[Term, Term]) -> tuple[NamedFunction, dict[Term, Term]]:
     """The function of the other unknowns that is left at the best value of this one, and its gradients."""
     name = stage.unknown.data.name
     best = _best(draft, stage, f"Solve for ${name}$ first, with the rest held still")
     value = centring.regrouped(
         draft, _put(stage.function.value, {**stage.at, stage.unknown: stage.root.value}), list(equations)
     )
-    rest = Function(draft.fresh(*"FGQP"), tuple(equations), value)
+    rest = NamedFunction(draft.fresh(*"FGQP"), tuple(equations), value)
     draft.add(
         "definition",
         f"What is left of the objective at the best ${name}$ is",
@@ -187,7 +189,7 @@ def _slope(value: Term, unknown: Term) -> Term:
     return linear.term if linear else gradients.gradient(value, unknown, scalars.simplified)
 
 
-def _check(draft: Draft, function: Function, slopes: dict[Term, Term], at: dict[Term, Term]) -> None:
+def _check(draft: Draft, function: NamedFunction, slopes: dict[Term, Term], at: dict[Term, Term]) -> None:
     for unknown in draft.problem.variables:
         draft.check(
             f"At that point, the derivative by ${unknown.data.name}$ is", function, unknown, slopes[unknown], at

@@ -12,7 +12,7 @@ from derive.judge.proof.readback import are_equal
 from derive.solve import components, eigenproblems, gradients, newton, rewrites, scalars
 from derive.solve.context import SIGMOID
 from derive.solve.definiteness import assume_positive
-from derive.solve.draft import Draft, Function
+from derive.solve.draft import Draft, NamedFunction
 from derive.solve.elimination import solve_in_turn
 from derive.solve.monomials import factored, multiplied_out, shortest, summands, total
 from derive.solve.naming import listed, space
@@ -41,7 +41,7 @@ def derive(draft: Draft, *, by_components: bool, solves: bool) -> None:
         draft.conclusion = "No closed form was found. The gradient holds away from the kinks, where it does not exist."
 
 
-def _prepared(draft: Draft) -> Function:
+def _prepared(draft: Draft) -> NamedFunction:
     """The objective in the form that is easiest to differentiate, or else its logarithm."""
     function, moving = draft.objective, draft.problem.moving
     value = rewrites.with_logs_split(function.value, moving)
@@ -78,7 +78,7 @@ def _assume_domain(draft: Draft, objective: Term) -> None:
 
 
 def _differentiate(
-    draft: Draft, function: Function, variable: Term, probabilities: Probabilities, by_components: bool
+    draft: Draft, function: NamedFunction, variable: Term, probabilities: Probabilities, by_components: bool
 ) -> Term:
     """Adds the gradient by one variable, and returns it in the symbols of the problem."""
     short, left = gradients.gradient(function.value, variable, probabilities.tidy), function.slope(variable)
@@ -107,7 +107,7 @@ def _differentiate(
 
 def stationary_point(
     draft: Draft,
-    function: Function,
+    function: NamedFunction,
     slopes: dict[Term, Term],
     *,
     solves: bool,
@@ -148,7 +148,7 @@ def _enough_samples(draft: Draft) -> list[tuple[Size, Size]]:
     return [(others.pop(), sizes.total(lengths))] if len(others) == 1 and len(lengths) > 1 else []
 
 
-def _several_roots(draft: Draft, function: Function, variable: Term, slope: Term) -> bool:
+def _several_roots(draft: Draft, function: NamedFunction, variable: Term, slope: Term) -> bool:
     """Adds each of the stationary points, if a scalar has more than one."""
     found = scalars.roots(slope, variable, is_positive=False) if variable.is_scalar else None
     if found is None or len(found) < 2 or variable in draft.positive or variable.data.facts:
@@ -163,7 +163,9 @@ def _several_roots(draft: Draft, function: Function, variable: Term, slope: Term
     return True
 
 
-def _lagrangian(draft: Draft, function: Function, slopes: dict[Term, Term]) -> tuple[Function, dict[Term, Term]]:
+def _lagrangian(
+    draft: Draft, function: NamedFunction, slopes: dict[Term, Term]
+) -> tuple[NamedFunction, dict[Term, Term]]:
     """The Lagrangian, and its gradient by each variable and, but for the sign, by each multiplier."""
     moving = frozenset(each.data.name for each in function.variables if not each.is_scalar)
     multipliers: dict[Term, Term] = {}
@@ -175,7 +177,7 @@ def _lagrangian(draft: Draft, function: Function, slopes: dict[Term, Term]) -> t
         draft.notation += [f"Assume that ${name}$ is symmetric."] * is_symmetric
         multipliers[t.symbol(name, gap.shape, closure(["symmetric"] * is_symmetric))] = gap
     prices = t.add(*(t.neg(t.inner(multiplier, gap)) for multiplier, gap in multipliers.items()))
-    lagrangian = Function(
+    lagrangian = NamedFunction(
         draft.fresh(r"\mathcal{L}", "L"), (*function.variables, *multipliers), t.add(function.value, prices)
     )
     draft.add(

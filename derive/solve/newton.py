@@ -8,12 +8,12 @@ from derive.algebra.terms import Term
 from derive.judge.proof.readback import are_equal
 from derive.solve import optimum, scalars
 from derive.solve.definiteness import assumed_sign
-from derive.solve.draft import Draft, Function
+from derive.solve.draft import Draft, NamedFunction
 from derive.solve.monomials import flipped, is_diag, summands, total
 from derive.solve.probabilities import Probabilities
 
 
-def iterate(draft: Draft, function: Function, variable: Term, slope: Term, probabilities: Probabilities) -> None:
+def iterate(draft: Draft, function: NamedFunction, variable: Term, slope: Term, probabilities: Probabilities) -> None:
     """Adds what it can of the three. `slope` is the gradient, in the symbols of the problem."""
     matrix = optimum.second_derivative(slope, variable)
     if matrix is None:

@@ -9,7 +9,7 @@ from derive.algebra.terms import Term
 from derive.solve import curvature, gradients, quadratic
 from derive.solve.curvature import Sign
 from derive.solve.definiteness import assume_positive, assumed_sign, has_poles
-from derive.solve.draft import Draft, Function, Values
+from derive.solve.draft import Draft, NamedFunction, Values
 from derive.solve.monomials import collected, summands, total
 from derive.solve.naming import space
 from derive.solve.quadratic import Linear
@@ -17,7 +17,7 @@ from derive.solve.quadratic import Linear
 WORDS = {1: ("minimum", "positive", "negative", "convex"), -1: ("maximum", "negative", "positive", "concave")}
 
 
-def of_a_quadratic(draft: Draft, function: Function, gradient: Linear, at: Values | None = None) -> Sign | None:
+def of_a_quadratic(draft: Draft, function: NamedFunction, gradient: Linear, at: Values | None = None) -> Sign | None:
     """Adds the lines on the second derivative, and any sign that must be assumed for it to have one."""
     variable, at = gradient.variable, at or {}
     value = t.substituted(function.value, {each.data.name: point for each, point in at.items()})
@@ -62,7 +62,7 @@ def second_derivative(slope: Term, variable: Term) -> Term | None:
     return matrix and total(scalars.grouped(summands(matrix), matrix.shape), matrix.shape)
 
 
-def everywhere(draft: Draft, function: Function, variable: Term, slope: Term, at: Values) -> Sign | None:
+def everywhere(draft: Draft, function: NamedFunction, variable: Term, slope: Term, at: Values) -> Sign | None:
     """Adds the Hessian of a function that is not quadratic, if it has one sign everywhere."""
     matrix = second_derivative(slope, variable)
     sign = assumed_sign(draft, matrix, function.variables) if matrix else None
@@ -72,7 +72,7 @@ def everywhere(draft: Draft, function: Function, variable: Term, slope: Term, at
     return sign
 
 
-def at_the_root(draft: Draft, function: Function, variable: Term, slope: Term, at: Values) -> Sign | None:
+def at_the_root(draft: Draft, function: NamedFunction, variable: Term, slope: Term, at: Values) -> Sign | None:
     """Adds the second derivative by a scalar at its solution, if it has a sign there. `at` holds that solution."""
     from derive.solve import scalars
 
@@ -90,7 +90,7 @@ def at_the_root(draft: Draft, function: Function, variable: Term, slope: Term, a
     return sign
 
 
-def of_a_covariance(draft: Draft, function: Function, variable: Term, scale: Term, at: Values) -> Sign | None:
+def of_a_covariance(draft: Draft, function: NamedFunction, variable: Term, scale: Term, at: Values) -> Sign | None:
     """Adds the curvature at a solution U, from which a move V changes the gradient by `scale` U^{-1} V U^{-1}."""
     direction = t.symbol(draft.fresh(*"VUZ"), variable.shape, closure(["symmetric"]))
     step = t.symbol(draft.fresh(*"tsh"), t.UNIT.shape)

@@ -18,7 +18,7 @@ _HIGHEST_POWER = 12
 _FUNCTIONS = {"exp": sympy.exp, "log": sympy.log}
 
 
-class NoTerm(Exception):
+class UntranslatableError(Exception):
     """SymPy has answered with something that no term stands for."""
 
 
@@ -109,7 +109,7 @@ class Formulas:
             return t.apply("exp", self._term(value.args[0] if value.args else sympy.S.One))
         if found := next((atom for atom, symbol in self.atoms.items() if symbol == value), None):
             return found
-        raise NoTerm
+        raise UntranslatableError
 
     def forms(self, value: Any) -> list[Term]:
         """Factored, where that is quick, and as it stands."""
@@ -119,7 +119,7 @@ class Formulas:
 
 def _root(entries: Term, degree: int) -> Term:
     if degree != 2:
-        raise NoTerm
+        raise UntranslatableError
     return t.apply("sqrt", entries)
 
 
@@ -154,7 +154,7 @@ def simplified(term: Term) -> Term:
     formulas = Formulas(term.shape)
     try:
         return shortest(*formulas.forms(formulas.formula(term)), term)
-    except NoTerm:
+    except UntranslatableError:
         return term
 
 
@@ -223,7 +223,7 @@ def roots(equation: Term, unknown: Term, *, is_positive: bool) -> list[Term] | N
             if above.is_polynomial(z):
                 found = _zeros(sympy.factor(above), z, is_positive if inner is z else outer is not sympy.exp)
                 return found and [shortest(*formulas.forms(outer(each))) for each in found]
-    except (NoTerm, sympy.PolynomialError):
+    except (UntranslatableError, sympy.PolynomialError):
         return None
     return None
 
@@ -272,7 +272,7 @@ def where_zero(value: Term, equation: Term, unknown: Term) -> Term | None:
         linear = [(each, above.diff(each)) for each in data if above.has(each) and not above.diff(each).has(each)]
         forms = [formulas.forms(formula.xreplace({each: -above.subs(each, 0) / slope}))[0] for each, slope in linear]
         return min(forms, key=lambda form: len(form.symbols), default=None)
-    except NoTerm:
+    except UntranslatableError:
         return None
 
 

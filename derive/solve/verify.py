@@ -1,4 +1,4 @@
-"""Puts a draft before the checker. A line that it does not uphold is never shown."""
+"""Puts a draft before the checker. A line that it does not verify is never shown."""
 
 from dataclasses import replace
 from typing import get_args
@@ -20,7 +20,7 @@ Verified = tuple[Draft, Result, dict[Line, Step]]
 
 
 def verified(problem: Problem, *, by_components: bool) -> Verified:
-    """The fullest draft that the checker upholds, the check of its document, and the step of each line."""
+    """The fullest draft that the checker verifies, the check of its document, and the step of each line."""
     tried: list[list[Line]] = []
     failure = ""
     for ambition in _AMBITIONS:
@@ -34,7 +34,7 @@ def verified(problem: Problem, *, by_components: bool) -> Verified:
     raise InputError(failure)
 
 
-def _stands(line: Line, step: Step | None) -> bool:
+def _is_accepted(line: Line, step: Step | None) -> bool:
     allowed = ("proved", "tested", *(["given"] * (line.purpose in _TAKEN or line.sign == ":=")))
     return step is not None and step.verdict in allowed and step.follows is None
 
@@ -45,7 +45,7 @@ def _checked(draft: Draft) -> Verified | str:
         text, places = page.markdown(draft)
         result = check_document(read_text(text, path="derivation.md"))
         by_place = {step.line: step for step in result.steps}
-        failed = [(line, by_place.get(at)) for at, line in places.items() if not _stands(line, by_place.get(at))]
+        failed = [(line, by_place.get(at)) for at, line in places.items() if not _is_accepted(line, by_place.get(at))]
         if not failed:
             stray = next((step for step in result.steps if step.verdict in ("wrong", "unchecked")), None)
             return (

@@ -6,10 +6,10 @@ from derive.algebra import terms as t
 from derive.algebra.claims import Claim, Equation
 from derive.algebra.facts import GENERIC, Fact, closure
 from derive.algebra.terms import Term
-from derive.grade.checking.roles import Roles, is_own
+from derive.grade.checking.symbol_roles import Roles, is_own
 from derive.grade.formulas.arrays import as_arrays, stem
-from derive.grade.formulas.forms import free_symbols
-from derive.grade.formulas.work import Member, Work
+from derive.grade.formulas.comparisons import free_symbols
+from derive.grade.formulas.members import Work, WorkMember
 
 _TRIANGULAR = closure(["upper triangular", "lower triangular", "positive determinant"]) | GENERIC
 _ROOT = closure(["positive definite"]) | _TRIANGULAR
@@ -26,7 +26,7 @@ _ALWAYS_EXIST: tuple[tuple[Fact, tuple[frozenset[Fact], ...]], ...] = (
 )
 
 
-def _substitutions(work: Work, roles: Roles) -> Iterator[tuple[Member, Term, Member]]:
+def _substitutions(work: Work, roles: Roles) -> Iterator[tuple[WorkMember, Term, WorkMember]]:
     """Each equation that puts something else for a given symbol: its last member, the symbol, and the other side."""
     for link in work.links:
         assert link.before and link.step
@@ -44,7 +44,7 @@ def learn_factorisations(work: Work, roles: Roles) -> set[int]:
     """Returns the steps that put a special case for a given symbol, as `W = diag(w)` does."""
     special = set()
     for link, role, other in list(_substitutions(work, roles)):
-        value = Member(other.node, "", work.scope, other.start).term  # by the end, the factors have all their facts
+        value = WorkMember(other.node, "", work.scope, other.start).term  # by the end, the factors have all their facts
         if value is not None and _is_general(role, value, roles):
             roles.factorise(role, value)
         elif link.index is not None:
@@ -65,7 +65,7 @@ def _is_general(role: Term, value: Term, roles: Roles) -> bool:
     )
 
 
-def assuming(work: Work, roles: Roles, special: set[int], solutions: Sequence[dict[str, Term]]) -> set[int]:
+def steps_assuming_more(work: Work, roles: Roles, special: set[int], solutions: Sequence[dict[str, Term]]) -> set[int]:
     """`solutions` give the variables their optimal values, at which a condition on them must hold."""
     found = set()
     for link in work.links:
@@ -101,7 +101,7 @@ def _needs_more(claim: Claim, roles: Roles, solutions: Sequence[dict[str, Term]]
 
     def is_enough(terms: Sequence[Term]) -> bool:
         premises = [Equation(*pair) for pair in zip(terms[2::2], terms[3::2], strict=True)]
-        fair = tuple(premise for premise in premises if _is_fair(t.sub(*premise), roles, solutions))
+        fair = tuple(premise for premise in premises if _restricts_nothing(t.sub(*premise), roles, solutions))
         if len(fair) == len(premises) and not has_more_facts:
             return True
         return roles.holds(Claim(terms[0], terms[1], premises=fair, unknowns=roles.problem.variables))
@@ -109,6 +109,6 @@ def _needs_more(claim: Claim, roles: Roles, solutions: Sequence[dict[str, Term]]
     return not any(map(is_enough, readings))
 
 
-def _is_fair(difference: Term, roles: Roles, solutions: Sequence[dict[str, Term]]) -> bool:
+def _restricts_nothing(difference: Term, roles: Roles, solutions: Sequence[dict[str, Term]]) -> bool:
     """A condition on the student's own symbols restricts nothing that is given."""
     return is_own(difference) or any(roles.is_zero(t.substituted(difference, values)) for values in solutions or [{}])

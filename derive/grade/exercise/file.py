@@ -11,8 +11,8 @@ from typing import get_args
 
 from derive.errors import InputError
 from derive.grade.exercise.posing import OPTIMISERS, Posing
-from derive.grade.exercise.problem import Problem, Target
-from derive.grade.tables import Table, versioned
+from derive.grade.exercise.problem import PosedProblem, Target
+from derive.grade.toml_tables import TomlTable, versioned
 from derive.read.files import decode, load
 from derive.render import language
 from derive.results import Mistake
@@ -56,7 +56,7 @@ class Exercise:
     given: str
     goals: tuple[Goal, ...]
     rubric: Rubric
-    problem: Problem = field(repr=False)
+    problem: PosedProblem = field(repr=False)
     digest: str  # of the file, to record which rubric gave a mark
 
     @property
@@ -85,18 +85,18 @@ def parse_exercise(text: str) -> Exercise:
     posing = Posing(given)
     everything = [formula for _, formulas, _ in written for formula in formulas]
     for entry, (_, formulas, _) in zip(entries, written, strict=True):
-        with _blaming(entry):
+        with _naming_in_errors(entry):
             for formula in formulas:
                 terms.parsed(formula)
     for entry, (kind, formulas, _) in zip(entries, written, strict=True):
         if kind in OPTIMISERS:
-            with _blaming(entry):
+            with _naming_in_errors(entry):
                 posing.note_optimum(formulas[1], formulas[2], everything)
     goals = []
     for entry, (kind, formulas, answers) in zip(entries, written, strict=True):
         points = entry.number("points")
         ask = entry.text("ask", "")
-        with _blaming(entry):
+        with _naming_in_errors(entry):
             target = posing.target(kind, formulas, answers, ask)
         tasks = {
             lang: language.entry(lang, "tasks", kind).format(*formulas, names=", ".join(answers))
@@ -118,14 +118,14 @@ def parse_exercise(text: str) -> Exercise:
 
 
 @contextmanager
-def _blaming(goal: Table) -> Iterator[None]:
+def _naming_in_errors(goal: TomlTable) -> Iterator[None]:
     try:
         yield
     except InputError as error:
         raise goal.complaint(str(error)) from None
 
 
-def _formulas(goal: Table) -> tuple[str, list[str], dict[str, str]]:
+def _formulas(goal: TomlTable) -> tuple[str, list[str], dict[str, str]]:
     kind = goal.text("kind").lower().replace("imizer", "imiser")
     if kind not in _FORMULAS:
         raise goal.complaint(f"`kind` must be one of {', '.join(_FORMULAS)}")
@@ -143,7 +143,7 @@ def _one_line(formula: str) -> str:
     return " ".join(formula.strip("$").split())
 
 
-def _rubric(table: Table) -> Rubric:
+def _rubric(table: TomlTable) -> Rubric:
     table.allow(("answer-only", "partial", "mistake", "cost"))
     costs, usual = table.table("cost"), Rubric()
     costs.allow(get_args(Mistake))

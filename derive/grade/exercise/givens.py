@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from derive.algebra.facts import SQUARE
 from derive.algebra.sizes import ONE, Size, named
+from derive.grade.formulas.members import WorkMember
 from derive.grade.formulas.notation import Notation
 from derive.grade.formulas.sizes import size_values
-from derive.grade.formulas.work import Member
 from derive.read import read_text
 from derive.read.document import Formula, Prose, Span, Token
 from derive.steps.terms import Declaration
@@ -23,7 +23,7 @@ _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S")
 
 
 @dataclass(frozen=True)
-class Sentence:
+class GivenSentence:
     blocks: tuple[Prose | Formula, ...]
     names: frozenset[str]
     defines: frozenset[str]
@@ -40,7 +40,7 @@ class Dialect:
 
 @dataclass(frozen=True)
 class Givens:
-    sentences: tuple[Sentence, ...]
+    sentences: tuple[GivenSentence, ...]
     declarations: Mapping[str, Declaration]
     subjects: frozenset[str]  # the symbols of which something is stated
     sizes: frozenset[str]
@@ -58,7 +58,7 @@ def read_givens(text: str) -> Givens:
         own = Notation(blocks)
         texts = {token.text for block in blocks if isinstance(block, Formula) for token in block.tokens}
         bounds_sizes = bool(texts & _ORDERS and texts & whole.sizes) and own.names <= whole.sizes
-        sentences.append(Sentence(blocks, own.names, frozenset(own.definitions), bounds_sizes))
+        sentences.append(GivenSentence(blocks, own.names, frozenset(own.definitions), bounds_sizes))
     return Givens(tuple(sentences), whole.declarations, frozenset([*whole.declarations, *whole.facts]), whole.sizes)
 
 
@@ -83,7 +83,7 @@ def may_differ(givens: Givens, notation: Notation) -> bool:
     return notation.has_sums or bool(givens.subjects - notation.names or _reused(givens, notation, {}))
 
 
-def restated(givens: Givens, notation: Notation) -> dict[str, Member]:
+def restated(givens: Givens, notation: Notation) -> dict[str, WorkMember]:
     """The student's own definitions of names that the exercise defines."""
     return {name: value for name, value in notation.definitions.items() if name in givens.defined}
 

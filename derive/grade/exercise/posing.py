@@ -11,10 +11,10 @@ from derive.algebra.sizes import Size, Unifier, named
 from derive.algebra.terms import Term
 from derive.errors import InputError
 from derive.grade.exercise.givens import read_givens
-from derive.grade.exercise.problem import Gradient, Identity, Minimiser, Problem, Quantities, Target, Value
+from derive.grade.exercise.problem import Gradient, Identity, Minimiser, PosedProblem, Quantities, Target, Value
 from derive.grade.formulas.arrays import as_arrays, is_stacked, stem
-from derive.grade.formulas.forms import free_symbols, slope
-from derive.grade.formulas.work import names_in
+from derive.grade.formulas.comparisons import free_symbols, slope
+from derive.grade.formulas.members import names_in
 from derive.judge.decide import Proved, Refuted, Sampled, decide
 from derive.read import read_text
 from derive.read.document import Formula, Prose
@@ -102,10 +102,10 @@ class Posing:
         sides = terms.definition_of(self._scope, head.stem) if head else None
         return " = ".join(map(latex, sides)) if sides else formula
 
-    def problem(self) -> Problem:
+    def problem(self) -> PosedProblem:
         conditions = tuple(t.sub(*self._read(*pair)) for pair in (*self._stated, *self._models.values()))
         answers = {min(names_in(name)): self._read(value, value)[0] for name, value in self._estimates.items()}
-        return Problem(
+        return PosedProblem(
             self._givens,
             self._symbols,
             frozenset(self._variables),

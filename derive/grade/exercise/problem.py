@@ -63,7 +63,7 @@ Target = Minimiser | Gradient | Identity | Quantities | Value
 
 
 @dataclass(frozen=True)
-class Problem:
+class PosedProblem:
     givens: Givens
     symbols: Mapping[str, Term]
     variables: frozenset[str]  # the symbols that a goal differentiates by

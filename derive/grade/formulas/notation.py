@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from derive.grade.formulas.work import EQUALS, Member, linked, names_in
+from derive.grade.formulas.members import EQUALS, WorkMember, linked, names_in
 from derive.read.document import Block
 from derive.steps import terms
 from derive.syntax.tree import walk
@@ -20,7 +20,7 @@ class Notation:
         self.has_sums = bool(sums)
         sides = (side for each in self.declarations.values() for side in (each.rows, each.columns) if side)
         self.sizes = names_in(*(each.args[1] for each in sums)).union(*(side.names for side in sides))
-        self.definitions: dict[str, Member] = {}  # the first value that each name is given
+        self.definitions: dict[str, WorkMember] = {}  # the first value that each name is given
         for member in self.members:
             if (name := _defined_by(member)) is not None:
                 self.definitions.setdefault(name, member)
@@ -33,7 +33,7 @@ class Notation:
         )
 
 
-def _defined_by(value: Member) -> str | None:
+def _defined_by(value: WorkMember) -> str | None:
     left = value.before
     if left is None or left.node is None or left.before or left.sign or value.node is None or value.sign not in EQUALS:
         return None

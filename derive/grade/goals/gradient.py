@@ -6,8 +6,8 @@ from math import inf
 from derive.algebra import terms as t
 from derive.algebra.terms import Term
 from derive.grade.exercise.problem import Gradient
-from derive.grade.formulas.forms import length, skeleton, slope
-from derive.grade.formulas.work import Member
+from derive.grade.formulas.comparisons import length, skeleton, slope
+from derive.grade.formulas.members import WorkMember
 from derive.grade.goals.progress import Progress, Stage, Survey, false_ending, first
 
 
@@ -46,17 +46,17 @@ def progress(goal: Gradient, survey: Survey) -> Progress:
     return Progress(stage, end, used, answering, confirmed, rival, refuted, is_tied=is_tied, idle=_idle(survey, used))
 
 
-def _idle(survey: Survey, used: Sequence[Member]) -> tuple[Member, ...]:
+def _idle(survey: Survey, used: Sequence[WorkMember]) -> tuple[WorkMember, ...]:
     """Derivatives that were looked at, and found to be no step towards this one."""
     return tuple(link for link in survey.work.links if link.head.has_derivative and link not in used)
 
 
-def _is_enough(goal: Gradient, survey: Survey, used: Sequence[Member], lemmas: Sequence[Member]) -> bool:
+def _is_enough(goal: Gradient, survey: Survey, used: Sequence[WorkMember], lemmas: Sequence[WorkMember]) -> bool:
     """One general fact, such as the sigmoid's derivative, leaves the whole of the chain rule to the reader."""
     return len(used) > 1 or any(each not in lemmas or _has_every_symbol(goal, survey, each) for each in used)
 
 
-def _is_lemma(goal: Gradient, chain: list[Member]) -> bool:
+def _is_lemma(goal: Gradient, chain: list[WorkMember]) -> bool:
     """The derivative of a part, or of the negative of the whole; but not a Hessian, nor a part that is no obstacle."""
     end = chain[-1]
     is_judged = end.step is not None and end.step.verdict not in ("given", "unchecked")
@@ -65,18 +65,18 @@ def _is_lemma(goal: Gradient, chain: list[Member]) -> bool:
     return is_judged and not is_hessian and not is_idle and any(each.has_derivative for each in chain)
 
 
-def _rewrites_objective(goal: Gradient, survey: Survey, member: Member) -> bool:
+def _rewrites_objective(goal: Gradient, survey: Survey, member: WorkMember) -> bool:
     sides = member.equation() if member.step and member.step.verdict in ("proved", "tested") else None
     return sides is not None and skeleton(sides[0]) != skeleton(sides[1]) and survey.passes(member.term, goal.objective)
 
 
-def _asks_for_gradient(goal: Gradient, survey: Survey, member: Member) -> bool:
+def _asks_for_gradient(goal: Gradient, survey: Survey, member: WorkMember) -> bool:
     if not member.is_derivative:
         return False
     return member.term is None or survey.passes(member.term, slope(goal.objective, goal.variable))
 
 
-def _shows_working(goal: Gradient, member: Member, is_answer: bool) -> bool:
+def _shows_working(goal: Gradient, member: WorkMember, is_answer: bool) -> bool:
     """The chain rule half applied, or terms that have yet to cancel. The answer in another layout is no working."""
     if member.term is None or member.is_zero:
         return False
@@ -85,7 +85,7 @@ def _shows_working(goal: Gradient, member: Member, is_answer: bool) -> bool:
     return is_answer and length(member.term) > length(goal.answer)
 
 
-def _has_every_symbol(goal: Gradient, survey: Survey, member: Member) -> bool:
+def _has_every_symbol(goal: Gradient, survey: Survey, member: WorkMember) -> bool:
     """As the derivative of one example's loss has."""
     head = survey.chain_of(member)[0].term
     return head is not None and len(head.symbols) >= len(goal.objective.symbols)
@@ -95,7 +95,7 @@ def _has_function(term: Term | None) -> bool:
     return term is not None and any(part.op in ("map", "det") for part in t.subterms(term))
 
 
-def _rival(goal: Gradient, survey: Survey) -> Member | None:
+def _rival(goal: Gradient, survey: Survey) -> WorkMember | None:
     scalars = [each for each in survey.written_out() if each.term and each.term.is_scalar and not each.term.indices]
     sums = [each for each in scalars if each.term and any(part.op == "sum" for part in t.subterms(each.term))]
     return None if any(survey.passes(each.term, goal.objective) for each in sums) else first(sums)

@@ -12,8 +12,8 @@ from derive.algebra import terms as t
 from derive.algebra.claims import Claim, Equation
 from derive.algebra.terms import Term
 from derive.grade.exercise.problem import Identity
-from derive.grade.formulas.forms import formal, holds, skeleton
-from derive.grade.formulas.work import EQUALS, Member
+from derive.grade.formulas.comparisons import formal, holds, skeleton
+from derive.grade.formulas.members import EQUALS, WorkMember
 from derive.grade.goals.progress import Progress, Survey
 
 _MOST_LEMMAS = 8
@@ -59,9 +59,9 @@ class _Search:
         return found
 
     @cached_property
-    def chains(self) -> list[list[Member]]:
+    def chains(self) -> list[list[WorkMember]]:
         """A chain that starts as the one before it started or ended goes on with it."""
-        joined: list[list[Member]] = []
+        joined: list[list[WorkMember]] = []
         for chain in self.survey.work.chains:
             if len(chain) > 1 and all(member.sign in EQUALS for member in chain[1:]):
                 ends = (joined[-1][0].node, joined[-1][-1].node) if joined and not chain[0].is_zero else ()
@@ -71,7 +71,7 @@ class _Search:
                     joined.append(list(chain))
         return joined
 
-    def _is_defined_name(self, member: Member) -> bool:
+    def _is_defined_name(self, member: WorkMember) -> bool:
         return member.name in self.named and member.node is not None and member.node.kind == "name"
 
     def progress(self) -> Progress:
@@ -79,7 +79,7 @@ class _Search:
         for stage in ("reached", "thin"):
             if best := next((each for each in found if each.stage == stage), None):
                 return best
-        if not found and (used := self._stronger()):
+        if not found and (used := self._stronger_result()):
             return Progress("reached", used[-1], used)
         attempts = [chain for chain in self.chains if self._is_attempt(chain)]
         if wrong := next((chain for chain in attempts if any(map(self.survey.is_mistaken, chain))), None):
@@ -89,7 +89,7 @@ class _Search:
         begun = next((chain for chain in attempts if all(map(self.survey.is_sound, chain))), None)
         return Progress("begun", used=tuple(begun)) if begun else Progress("missed")
 
-    def _stretches(self, chain: list[Member]) -> Iterator[list[Member]]:
+    def _stretches(self, chain: list[WorkMember]) -> Iterator[list[WorkMember]]:
         """The longest part of the chain whose ends say what the goal says."""
         read = [(at, term) for at, member in enumerate(chain) if (term := self.survey.reading(member)) is not None]
         pairs = [(a, b) for a, b in combinations(read, 2) if a is read[0] or b is read[-1]]
@@ -127,11 +127,11 @@ class _Search:
             _formally_equal(*self.roles.factored([each, self.gap])) for each in whole
         )
 
-    def _is_attempt(self, chain: list[Member]) -> bool:
+    def _is_attempt(self, chain: list[WorkMember]) -> bool:
         head = self.survey.reading(chain[0])
         return head is not None and skeleton(head) == skeleton(self.roles.factored([self.sides[0], head])[0])
 
-    def _progress_of(self, stretch: list[Member]) -> Progress:
+    def _progress_of(self, stretch: list[WorkMember]) -> Progress:
         end, used = stretch[-1], tuple(stretch)
         if not all(map(self.survey.is_sound, stretch[1:])):
             return Progress("missed")
@@ -142,14 +142,14 @@ class _Search:
             return Progress("reached", end, (*(member for lemma in lemmas for member in lemma), *used))
         is_leap = any(map(self._is_nameless, stretch[1:-1])) and bool(self.goal.definitions)
         facts = (each for each in self._earlier(stretch[0]) if is_leap and all(map(self._is_nameless, each)))
-        if fact := next(filter(self._bridges, facts), None):
+        if fact := next(filter(self._makes_goal_trivial, facts), None):
             return Progress("reached", end, (*fact, *used))
-        return Progress("thin" if is_leap or any(map(self._bridges, lemmas)) else "asserted", end, used)
+        return Progress("thin" if is_leap or any(map(self._makes_goal_trivial, lemmas)) else "asserted", end, used)
 
-    def _is_nameless(self, member: Member) -> bool:
+    def _is_nameless(self, member: WorkMember) -> bool:
         return member.names.isdisjoint(self.named) and not member.is_zero
 
-    def _bridges(self, chain: list[Member]) -> bool:
+    def _makes_goal_trivial(self, chain: list[WorkMember]) -> bool:
         """Whether the goal is mere rearranging, given what this chain shows."""
         first, last = self.survey.reading(chain[0]), self.survey.reading(chain[-1])
         if first is None or last is None or first.shape != last.shape:
@@ -158,7 +158,7 @@ class _Search:
         inverses = frozenset(name for name in fact[0].symbols if name not in self.roles.problem.symbols)
         return holds(Claim(left, right, "=", (Equation(*fact),), inverses))
 
-    def _is_worked(self, chain: Sequence[Member]) -> bool:
+    def _is_worked(self, chain: Sequence[WorkMember]) -> bool:
         """Some member writes out a definition, and is more than the bare definition."""
         terms = [self.survey.reading(member) for member in chain]
         if not self.goal.definitions:
@@ -176,7 +176,7 @@ class _Search:
             for member, term in zip(chain, terms, strict=True)
         )
 
-    def _folded(self, member: Member) -> Term | None:
+    def _folded(self, member: WorkMember) -> Term | None:
         """With the defined names as the goal's own symbols."""
         term = member.folded(frozenset(self.named))
         return term and self.roles.with_names(term, self._stand_ins)
@@ -185,26 +185,26 @@ class _Search:
     def _stand_ins(self) -> dict[str, Term]:
         return {own: t.symbol(name, self.goal.definitions[name].shape) for own, name in self.named.items()}
 
-    def _is_opened(self, member: Member) -> bool:
+    def _is_opened(self, member: WorkMember) -> bool:
         term = self._folded(member)
         if term is None:
             return False
         has_piece = any(part.op in ("inverse", "pinv") or skeleton(part) in self.pieces for part in t.subterms(term))
         return has_piece or not term.symbols <= self.roles.problem.symbols.keys() | self.goal.definitions.keys()
 
-    def _earlier(self, before: Member | None) -> list[list[Member]]:
+    def _earlier(self, before: WorkMember | None) -> list[list[WorkMember]]:
         """The chains whose every step was verified."""
 
-        def is_verified(link: Member) -> bool:
+        def is_verified(link: WorkMember) -> bool:
             return self.survey.is_sound(link) and link.step is not None and link.step.verdict in ("proved", "tested")
 
         earlier = (chain for chain in self.chains if before is None or chain[-1].start < before.start)
         return [chain for chain in earlier if all(map(is_verified, chain[1:]))][-_MOST_LEMMAS:]
 
-    def lemmas(self, before: Member | None) -> list[list[Member]]:
+    def lemmas(self, before: WorkMember | None) -> list[list[WorkMember]]:
         return [chain for chain in self._earlier(before) if self._is_worked(chain)]
 
-    def _stronger(self) -> tuple[Member, ...]:
+    def _stronger_result(self) -> tuple[WorkMember, ...]:
         """A chain that alone implies the goal, as X^T H = X^T does for every y, with what it rests on."""
         for chain in (chain for chain in self._earlier(None) if self._follows([chain])):
             if self._is_worked(chain):
@@ -213,7 +213,7 @@ class _Search:
                 return (*(member for lemma in lemmas for member in lemma), *chain)
         return ()
 
-    def _ends(self, chain: list[Member]) -> Equation | None:
+    def _ends(self, chain: list[WorkMember]) -> Equation | None:
         """What a chain says of the defined names, left unopened."""
         first, last = self._folded(chain[0]), self._folded(chain[-1])
         if first is None or last is None or self._is_opened(chain[0]) or self._is_opened(chain[-1]):
@@ -221,7 +221,7 @@ class _Search:
         last = t.zero(first.shape) if last.op == "zero" else last
         return Equation(first, last) if first.shape == last.shape else None
 
-    def _follows(self, lemmas: Sequence[list[Member]], claimed: Equation | None = None) -> bool:
+    def _follows(self, lemmas: Sequence[list[WorkMember]], claimed: Equation | None = None) -> bool:
         """Whether the goal, or another equation, follows from the ends of these chains."""
         left, right = claimed or (self.goal.left, self.goal.right)
         premises = tuple(filter(None, map(self._ends, lemmas)))

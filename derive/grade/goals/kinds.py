@@ -5,7 +5,7 @@ from functools import partial
 from typing import assert_never
 
 from derive.algebra.terms import Term
-from derive.grade.checking.roles import Roles
+from derive.grade.checking.symbol_roles import Roles
 from derive.grade.exercise.problem import Gradient, Identity, Minimiser, Quantities, Target, Value
 from derive.grade.goals import gradient, identity, minimiser, quantities, value
 from derive.grade.goals.progress import Progress, Survey

@@ -9,11 +9,11 @@ from derive.algebra import terms as t
 from derive.algebra.calculus import without_derivatives
 from derive.algebra.claims import Claim
 from derive.algebra.terms import Term
-from derive.grade.checking.roles import Roles, is_own
-from derive.grade.checking.second_look import supposes
+from derive.grade.checking.rejudging import supposes
+from derive.grade.checking.symbol_roles import Roles, is_own
 from derive.grade.exercise.problem import Minimiser, Quantities, Target
-from derive.grade.formulas.forms import slope, summands
-from derive.grade.formulas.work import Member, is_optimiser
+from derive.grade.formulas.comparisons import slope, summands
+from derive.grade.formulas.members import WorkMember, is_optimiser
 from derive.grade.goals.progress import Progress, Survey, false_ending, first
 from derive.steps import terms
 
@@ -70,25 +70,25 @@ class _Search:
         solving = tuple(link for link in self.work.links if self._is_unknown(link.head))
         unchecked = (link for link in self.work.links if link.step and link.step.verdict == "unchecked")
         confirmed = tuple(link for link in unchecked if self._is_stationarity(link) or self._restates(link))
-        found = self._argued() or self._carried(solving) or self._unfinished()
+        found = self._with_argument() or self._carried(solving) or self._unfinished()
         isolating = (link for link in self.work.links if link.name or (link.before and link.before.name))
         return replace(found, answering=(*solving, *isolating), confirmed=confirmed)
 
-    def _names_unknown(self, head: Member) -> bool:
+    def _names_unknown(self, head: WorkMember) -> bool:
         is_optimum = head.node is not None and is_optimiser(head.node)
         return is_optimum or (head.name is not None and self.roles.role_of(head.name) == self.goal.variable)
 
-    def _solving(self) -> list[Member]:
+    def _solving(self) -> list[WorkMember]:
         return [link for link in self.work.links if self._names_unknown(link.head)]
 
-    def _by_earlier_part(self) -> tuple[Member, ...]:
+    def _by_earlier_part(self) -> tuple[WorkMember, ...]:
         """The square was completed for an earlier goal."""
         squares = (
             found for target, found in self.earlier if isinstance(target, Quantities) and self._is_square(target.form)
         )
         return tuple(found.end for found in squares if found.end and found.stage in ("reached", "asserted"))[:1]
 
-    def _argued(self) -> Progress | None:
+    def _with_argument(self) -> Progress | None:
         if not self.answers or self._is_misstated():
             return None
         for route in (self._by_gradient, self._by_squares, self._by_earlier_part, self._by_substitution):
@@ -107,7 +107,7 @@ class _Search:
         is_stated = any(self._names_unknown(each.head) for each in self.answers)
         return not is_stated and bool(self._solving()) and bool(self._false_value(self._solving()[-1]))
 
-    def _carried(self, solving: tuple[Member, ...]) -> Progress | None:
+    def _carried(self, solving: tuple[WorkMember, ...]) -> Progress | None:
         if refuted := self._false_answer():
             is_worked = bool(self.gradients or self.conditions or self._by_squares())
             is_worked = is_worked or any(found.stage == "carried" for _, found in self.earlier)
@@ -122,13 +122,13 @@ class _Search:
         return Progress("carried", end) if any(map(self._is_working, chains)) else None
 
     @cached_property
-    def rival(self) -> Member | None:
+    def rival(self) -> WorkMember | None:
         defined = (each for each in self.written if each.step and each.step.role == "definition")
         scalars = (each for each in defined if each.term and each.term.is_scalar and not each.term.indices)
         whole = (each for each in scalars if each.term and len(each.term.symbols) > 2)
         return None if self.objectives or self.gradients or not self.survey.is_one_goal else first(whole)
 
-    def _is_working(self, chain: list[Member]) -> bool:
+    def _is_working(self, chain: list[WorkMember]) -> bool:
         is_solving = chain[1].step is not None and chain[1].step.role == "consequence"
         return (
             is_solving
@@ -143,7 +143,7 @@ class _Search:
         begun = self.gradients or self.conditions or rewritten
         return Progress("begun", used=tuple(begun)) if begun else Progress("missed", rival=self.rival)
 
-    def _idle(self) -> tuple[Member, ...]:
+    def _idle(self) -> tuple[WorkMember, ...]:
         """The objective multiplied out, the answer in other forms, and what is got from the answer but for the cost."""
         stated = self.answers[0].start
         return tuple(
@@ -154,7 +154,7 @@ class _Search:
             or (link.start > stated and not (link.term and link.term.is_scalar))
         )
 
-    def _false_answer(self) -> dict[Member, tuple[Term, Term]]:
+    def _false_answer(self) -> dict[WorkMember, tuple[Term, Term]]:
         """A last line that offers a minimiser, where the checker saw a definition or perhaps a condition."""
         offered = (
             self.written if self.survey.is_one_goal else [each for each in self._solving() if each in self.written]
@@ -163,7 +163,7 @@ class _Search:
             return self._false_value(self._solving()[-1]) if self._is_misstated() else {}
         return self._false_value(offered[-1]) if offered else {}
 
-    def _false_value(self, last: Member) -> dict[Member, tuple[Term, Term]]:
+    def _false_value(self, last: WorkMember) -> dict[WorkMember, tuple[Term, Term]]:
         if not (last.step and last.passage and (head := self.survey.chain_of(last)[0]).name):
             return {}
         is_named = self._is_unknown(head) or terms.speaks_of(last.passage.lead, "optimum")
@@ -181,7 +181,7 @@ class _Search:
         )
         return {} if is_no_value else {last: (term, self.goal.answer)}
 
-    def _is_unknown(self, member: Member) -> bool:
+    def _is_unknown(self, member: WorkMember) -> bool:
         if member.node and is_optimiser(member.node):
             return member.node.text.startswith(r"\arg")
         if member.name is None:
@@ -189,7 +189,7 @@ class _Search:
         is_solved_for = member.step is not None and member.step.role == "consequence"
         return is_solved_for or member.name in self.guesses or self.roles.role_of(member.name) == self.goal.variable
 
-    def _term(self, member: Member) -> Term | None:
+    def _term(self, member: WorkMember) -> Term | None:
         """In the unknown, even where that has been defined as the answer."""
         is_defined = any(map(member.is_defined, self.guesses))
         return member.folded(self.guesses) if is_defined else member.term
@@ -198,14 +198,14 @@ class _Search:
         return self.survey.passes(term, self.goal.variable, lambda shaped: is_slope(self.goal, self.roles, shaped))
 
     @cached_property
-    def gradients(self) -> list[Member]:
+    def gradients(self) -> list[WorkMember]:
         """The gradient written out, in a chain that says that it is one."""
         chains = [chain for chain in self.work.chains if self._is_about_gradient(chain)]
         members = (member for chain in chains for member in chain if member in self.sound)
         return [member for member in members if self._is_gradient(self._term(member))]
 
     @cached_property
-    def objectives(self) -> list[Member]:
+    def objectives(self) -> list[WorkMember]:
         return [
             member
             for member in self.sound
@@ -213,7 +213,7 @@ class _Search:
         ]
 
     @cached_property
-    def conditions(self) -> list[Member]:
+    def conditions(self) -> list[WorkMember]:
         """Equations such as the normal equations, unless they were got from the answer."""
         links = (
             link
@@ -228,7 +228,7 @@ class _Search:
         """Not every equation that the minimiser solves comes from the objective."""
         return self._is_gradient(difference) or self.roles.has_factors(difference)
 
-    def _is_stationarity(self, link: Member) -> bool:
+    def _is_stationarity(self, link: WorkMember) -> bool:
         """An equation that holds at the minimiser, but not everywhere."""
         sides = link.equation()
         name = self.goal.variable.data.name
@@ -242,18 +242,18 @@ class _Search:
 
         return sides is not None and self.survey.passes(t.sub(*sides), self.goal.variable, test)
 
-    def _restates(self, link: Member) -> bool:
+    def _restates(self, link: WorkMember) -> bool:
         """The objective, its gradient or the answer, after a name that the student never defined."""
         is_named = link.before is not None and link.before.before is None and link.before.term is None
         return link in self.answers or (is_named and (link in self.gradients or link in self.objectives))
 
-    def _rests_on_answer(self, link: Member) -> bool:
+    def _rests_on_answer(self, link: WorkMember) -> bool:
         stating = {member.index for member in self.answers}
         return not stating.isdisjoint(self.work.relied_on([link]) - {link.index}) or (
             self.answers[:1] != [] and self.answers[0].start < link.start and not self.gradients
         )
 
-    def _by_gradient(self) -> tuple[Member, ...]:
+    def _by_gradient(self) -> tuple[WorkMember, ...]:
         """The gradient; then the answer, or the equation that it solves, or a check that it makes the gradient zero."""
         if not self.gradients:
             return ()
@@ -264,27 +264,27 @@ class _Search:
         closing = first(link for link in later if self._is_stationarity(link) or self._checks_answer(link))
         return (gradient, closing) if closing else ()
 
-    def _checks_answer(self, link: Member) -> bool:
+    def _checks_answer(self, link: WorkMember) -> bool:
         is_verified = link.step is not None and link.step.verdict in ("proved", "tested")
         return link.is_zero and is_verified and self._is_about_gradient(self.survey.chain_of(link))
 
-    def _is_about_gradient(self, chain: list[Member]) -> bool:
+    def _is_about_gradient(self, chain: list[WorkMember]) -> bool:
         if any(each.is_derivative for each in chain):
             return True
         is_defined = chain[0].step is not None and chain[0].step.role == "definition"
         return is_defined and self._is_argued(chain[0])
 
-    def _is_argued(self, member: Member) -> bool:
+    def _is_argued(self, member: WorkMember) -> bool:
         """Whether the words that lead to it speak of derivatives, or of orthogonality."""
         lead = self.work.result.document.text[max(member.start - _LEAD_IN, 0) : member.start]
         return any(
             _NAMES_THE_METHOD.search(each) and not _DISCLAIMS.search(each) for each in re.split(r"[.!?]\s", lead)
         )
 
-    def _by_squares(self) -> tuple[Member, ...]:
+    def _by_squares(self) -> tuple[WorkMember, ...]:
         return tuple(member for member in self.sound if any(map(self._is_square, self._about_answer(member))))[:1]
 
-    def _about_answer(self, member: Member) -> Iterator[Term]:
+    def _about_answer(self, member: WorkMember) -> Iterator[Term]:
         """A symbol like the unknown may be the unknown, the minimiser, or the step from one to the other."""
         goal = self.goal
         if member.term is not None and member.term.is_scalar and not member.term.indices:
@@ -299,7 +299,7 @@ class _Search:
         is_flat = all(self.roles.is_zero(_at_answer(self.goal, part)) for part in varying)
         return is_flat and is_objective(self.goal, self.roles, t.add(*varying))
 
-    def _by_substitution(self) -> tuple[Member, ...]:
+    def _by_substitution(self) -> tuple[WorkMember, ...]:
         """The objective rewritten in new symbols, as a problem whose known solution the answer then quotes."""
         for answer in self.answers:
             new = {name for name in answer.names if answer.is_defined(name)} - self.guesses

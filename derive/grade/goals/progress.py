@@ -7,9 +7,9 @@ from typing import Literal
 
 from derive.algebra import terms as t
 from derive.algebra.terms import Term
-from derive.grade.checking.roles import Roles, is_own
-from derive.grade.formulas.forms import shaped_like
-from derive.grade.formulas.work import Member, Work
+from derive.grade.checking.symbol_roles import Roles, is_own
+from derive.grade.formulas.comparisons import shaped_like
+from derive.grade.formulas.members import Work, WorkMember
 
 Stage = Literal[
     "reached",
@@ -28,22 +28,22 @@ _OFFERS_THE_RESULT = re.compile(r"\b(?:answer|result|réponse|résultat)\b", re.
 @dataclass(frozen=True)
 class Progress:
     stage: Stage
-    end: Member | None = None  # where the goal, or what was taken for it, is stated
-    used: tuple[Member, ...] = ()  # the working that it rests on
-    answering: tuple[Member, ...] = ()  # a repair of these would give the answer away
-    confirmed: tuple[Member, ...] = ()  # links that are true of the problem, whatever the checker could tell
-    rival: Member | None = None  # an objective that the student put in place of the one that was set
-    refuted: Mapping[Member, tuple[Term, Term]] = field(default_factory=dict)  # false "definitions", and the truth
+    end: WorkMember | None = None  # where the goal, or what was taken for it, is stated
+    used: tuple[WorkMember, ...] = ()  # the working that it rests on
+    answering: tuple[WorkMember, ...] = ()  # a repair of these would give the answer away
+    confirmed: tuple[WorkMember, ...] = ()  # links that are true of the problem, whatever the checker could tell
+    rival: WorkMember | None = None  # an objective that the student put in place of the one that was set
+    refuted: Mapping[WorkMember, tuple[Term, Term]] = field(default_factory=dict)  # false "definitions", and the truth
     is_tied: bool = True  # the result is said to be the quantity that was asked for, and does not merely equal it
-    idle: tuple[Member, ...] = ()  # links that were recognised, and are no argument for the result
-    stated: tuple[Member, ...] = ()  # the other members that state a part of the result
+    idle: tuple[WorkMember, ...] = ()  # links that were recognised, and are no argument for the result
+    stated: tuple[WorkMember, ...] = ()  # the other members that state a part of the result
 
     @property
-    def results(self) -> tuple[Member, ...]:
+    def results(self) -> tuple[WorkMember, ...]:
         return (*self.stated, *([self.end] if self.end else ()))
 
     @property
-    def members(self) -> tuple[Member, ...]:
+    def members(self) -> tuple[WorkMember, ...]:
         return (*self.used, *self.results)
 
 
@@ -53,13 +53,13 @@ class Survey:
     roles: Roles
     assuming: frozenset[int]  # the steps that need more than is given
     is_one_goal: bool
-    _readings: dict[Member, Term | None] = field(default_factory=dict)
+    _readings: dict[WorkMember, Term | None] = field(default_factory=dict)
 
-    def is_sound(self, member: Member) -> bool:
+    def is_sound(self, member: WorkMember) -> bool:
         step = member.step
         return step is None or not (step.verdict == "wrong" or step.follows or member.index in self.assuming)
 
-    def is_mistaken(self, member: Member) -> bool:
+    def is_mistaken(self, member: WorkMember) -> bool:
         return member.step is not None and (member.step.verdict == "wrong" or member.step.follows is not None)
 
     def passes(self, term: Term | None, model: Term, test: Callable[[Term], bool] | None = None) -> bool:
@@ -76,7 +76,7 @@ class Survey:
         )
         return bool(could_fit) and self.roles.fits(term, passing)
 
-    def written_out(self) -> list[Member]:
+    def written_out(self) -> list[WorkMember]:
         """The members that give a value, where others only name it or ask for its derivative."""
         members = self.work.members
         return [
@@ -85,18 +85,18 @@ class Survey:
             if not each.is_label and each.term and not t.has_derivative(each.term) and not each.is_zero
         ]
 
-    def reading(self, member: Member) -> Term | None:
+    def reading(self, member: WorkMember) -> Term | None:
         """In the exercise's symbols, as far as the roles are settled."""
         if member not in self._readings:
             terms = self.roles.plainly([member.term]) if member.term is not None else None
             self._readings[member] = terms[0] if terms else None
         return self._readings[member]
 
-    def chain_of(self, member: Member) -> list[Member]:
+    def chain_of(self, member: WorkMember) -> list[WorkMember]:
         return next(chain for chain in self.work.chains if member in chain)
 
 
-def false_ending(survey: Survey, answer: Term, end: Member | None) -> dict[Member, tuple[Term, Term]]:
+def false_ending(survey: Survey, answer: Term, end: WorkMember | None) -> dict[WorkMember, tuple[Term, Term]]:
     """A last line after the `end`, which gives "the answer" a new name and another value."""
     last = survey.work.members[-1]
     if not (
@@ -110,5 +110,5 @@ def false_ending(survey: Survey, answer: Term, end: Member | None) -> dict[Membe
     return {last: (term, answer)} if term is not None and is_false else {}
 
 
-def first(members: Iterable[Member]) -> Member | None:
+def first(members: Iterable[WorkMember]) -> WorkMember | None:
     return next(iter(members), None)

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from derive.algebra.calculus import degree
 from derive.algebra.terms import Term
-from derive.grade.checking.second_look import supposes
+from derive.grade.checking.rejudging import supposes
 from derive.grade.exercise.problem import Quantities
-from derive.grade.formulas.forms import shaped_like, slope
-from derive.grade.formulas.work import EQUALS, Member
+from derive.grade.formulas.comparisons import shaped_like, slope
+from derive.grade.formulas.members import EQUALS, WorkMember
 from derive.grade.goals.progress import Progress, Stage, Survey, first
 from derive.syntax.tree import bare, parts_of
 
@@ -48,7 +48,7 @@ def progress(goal: Quantities, survey: Survey) -> Progress:
     return Progress(stage, end, tuple(used), answering, confirmed, refuted=refuted, idle=idle, stated=stated)
 
 
-def _value_of(name: str, value: Term, survey: Survey, named: list[Member]) -> Member | None:
+def _value_of(name: str, value: Term, survey: Survey, named: list[WorkMember]) -> WorkMember | None:
     """The last member that gives the quantity its right value, under the name that was set if possible."""
     latest = sorted(named, key=lambda member: (member.head.name != name, -member.start))
     return first(
@@ -58,16 +58,16 @@ def _value_of(name: str, value: Term, survey: Survey, named: list[Member]) -> Me
     )
 
 
-def _is_density(head: Member) -> bool:
+def _is_density(head: WorkMember) -> bool:
     return head.is_label and head.has_conditional
 
 
-def _is_opaque(member: Member) -> bool:
+def _is_opaque(member: WorkMember) -> bool:
     """Probabilities or names that the student has not defined, in letters that the givens do not use."""
     return member.has_conditional or member.term is None or (member.is_label and member.before is None)
 
 
-def _is_unsimplified(goal: Quantities, survey: Survey, member: Member) -> bool:
+def _is_unsimplified(goal: Quantities, survey: Survey, member: WorkMember) -> bool:
     """It is written with a higher power of the variable than the form has."""
     if member.has_conditional and not member.has("transpose", "prime") and r"\mathcal{N}" not in member.names:
         return False
@@ -75,7 +75,7 @@ def _is_unsimplified(goal: Quantities, survey: Survey, member: Member) -> bool:
     return term is not None and degree(term, goal.variables) > degree(goal.form, goal.variables)
 
 
-def _has_slope(goal: Quantities, survey: Survey, members: list[Member]) -> bool:
+def _has_slope(goal: Quantities, survey: Survey, members: list[WorkMember]) -> bool:
     """Whether the expression is reached but for a term that does not depend on the variable."""
     variables = [survey.roles.problem.symbols[name] for name in sorted(goal.variables)]
 
@@ -85,7 +85,7 @@ def _has_slope(goal: Quantities, survey: Survey, members: list[Member]) -> bool:
     return any(survey.passes(each.term, goal.expression, test) for each in members if not each.has_conditional)
 
 
-def _is_the_form(goal: Quantities, survey: Survey, member: Member) -> bool:
+def _is_the_form(goal: Quantities, survey: Survey, member: WorkMember) -> bool:
     """As `u^T x + c`: the variables, and one new name for each quantity."""
     roles = {name: survey.roles.role_of(name) for name in member.names}
     variables = {name for name, role in roles.items() if role and role.symbols <= goal.variables}
@@ -95,8 +95,8 @@ def _is_the_form(goal: Quantities, survey: Survey, member: Member) -> bool:
 
 
 def _false_values(
-    goal: Quantities, survey: Survey, named: list[Member], forms: list[Member]
-) -> Iterator[tuple[Member, tuple[Term, Term]]]:
+    goal: Quantities, survey: Survey, named: list[WorkMember], forms: list[WorkMember]
+) -> Iterator[tuple[WorkMember, tuple[Term, Term]]]:
     """The last value that each quantity is given, if it is not the answer."""
     names = set(goal.answers).union(*(form.names for form in forms if survey.is_one_goal))
     claimed = (member for member in named if not supposes(survey.work, survey.roles, member))

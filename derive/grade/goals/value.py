@@ -5,11 +5,11 @@ from collections.abc import Hashable
 from derive.algebra import terms as t
 from derive.algebra.claims import Claim
 from derive.algebra.terms import Term
-from derive.grade.checking.second_look import supposes
+from derive.grade.checking.rejudging import supposes
 from derive.grade.exercise.problem import Value
 from derive.grade.formulas.arrays import stem
-from derive.grade.formulas.forms import formal, holds, shaped_like, skeleton
-from derive.grade.formulas.work import EQUALS, Member, names_in
+from derive.grade.formulas.comparisons import formal, holds, shaped_like, skeleton
+from derive.grade.formulas.members import EQUALS, WorkMember, names_in
 from derive.grade.goals.progress import Progress, Survey, first
 from derive.resolve.names import is_moment
 from derive.steps import terms
@@ -48,7 +48,7 @@ def progress(goal: Value, survey: Survey) -> Progress:
     return Progress("begun" if begun else "missed", used=begun, answering=answering)
 
 
-def _false_value(goal: Value, survey: Survey, chains: list[list[Member]]) -> dict[Member, tuple[Term, Term]]:
+def _false_value(goal: Value, survey: Survey, chains: list[list[WorkMember]]) -> dict[WorkMember, tuple[Term, Term]]:
     """The one unchecked link of a chain that ends in another value than the answer."""
     for chain in chains[-1:]:
         unchecked = [link for link in chain[1:] if link.step and link.step.verdict == "unchecked"]
@@ -75,7 +75,7 @@ def _is_like(node: Node, model: Node) -> bool:
     return _outline(node) == _outline(model) and len(walk(node)) <= _SLACK * len(walk(model)) + 2
 
 
-def _asks(goal: Value, survey: Survey, member: Member) -> bool:
+def _asks(goal: Value, survey: Survey, member: WorkMember) -> bool:
     """Whether the member is the quantity, as yet not worked out."""
     term = member.term
     if member.node is None or term is None:
@@ -94,7 +94,7 @@ def _asks(goal: Value, survey: Survey, member: Member) -> bool:
     return any(survey.roles.equal(each, goal.expression) for each in survey.roles.at_estimates(term))
 
 
-def _is_worked_out(goal: Value, member: Member) -> bool:
+def _is_worked_out(goal: Value, member: WorkMember) -> bool:
     if member.node is None or member.sign not in ("", *EQUALS):
         return False
     if goal.has_moments_left:
@@ -103,7 +103,7 @@ def _is_worked_out(goal: Value, member: Member) -> bool:
     return not is_open and member.names.isdisjoint(goal.named)
 
 
-def _is_answer(goal: Value, survey: Survey, member: Member) -> bool:
+def _is_answer(goal: Value, survey: Survey, member: WorkMember) -> bool:
     if not _is_worked_out(goal, member):
         return False
     if goal.has_moments_left:  # a verified chain has shown that it has the right value

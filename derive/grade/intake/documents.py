@@ -7,20 +7,20 @@ from tempfile import TemporaryDirectory
 from derive.errors import InputError
 from derive.grade.intake import limits
 from derive.grade.intake.submissions import DOCUMENTS, Files
-from derive.grade.words import phrase
+from derive.grade.phrases import phrase
 from derive.read import read_bytes, read_file
 from derive.read.document import Document, Formula
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenDocument:
     document: Document
     data: bytes  # of its file
     copies: tuple[str, ...]  # the PDFs that have the document's name
     unread: tuple[str, ...]  # the other files that may hold work
 
 
-def choose_document(files: Files, lang: str) -> Choice:
+def choose_document(files: Files, lang: str) -> ChosenDocument:
     """Raises InputError if there is no document, if there are several, or if it is past a limit."""
     named = {"/".join(name): data for name, data in files.items()}
     contents = {name: data for name, data in named.items() if data is not None}
@@ -44,7 +44,7 @@ def choose_document(files: Files, lang: str) -> Choice:
     used = {document.path, *(part.path for part in document.parts), *copies, *notes}
     used |= {each.path for each in documents if each.text == document.text}
     unread = [name for name in named if name not in used and (named[name] is None or _suffix(name) in DOCUMENTS)]
-    return Choice(document, contents.get(document.path, b""), tuple(copies), tuple(unread))
+    return ChosenDocument(document, contents.get(document.path, b""), tuple(copies), tuple(unread))
 
 
 def _suffix(name: str) -> str:

@@ -18,7 +18,7 @@ _UNBOUNDED = (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)  # Python inflates these with
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedFile:
     parts: tuple[str, ...]  # its path, with nothing in it that leads upwards
     shown: str
     open: Callable[[], IO[bytes]] = field(repr=False)
@@ -60,7 +60,7 @@ def _is_clutter(name: str) -> bool:
     return name.startswith((".", "~$")) or name in _CLUTTER
 
 
-def in_zip(file: Path | IO[bytes], most: int = limits.FILES) -> list[Entry]:
+def in_zip(file: Path | IO[bytes], most: int = limits.FILES) -> list[ListedFile]:
     try:
         archive = zipfile.ZipFile(file)
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
@@ -74,7 +74,7 @@ def in_zip(file: Path | IO[bytes], most: int = limits.FILES) -> list[Entry]:
             opener: Callable[[], IO[bytes]] = partial(archive.open, info)
             if info.compress_type in _UNBOUNDED:
                 opener = partial(_refuse, f"{parts[-1]} is compressed by a method that is not read")
-            entries.append(Entry(parts, "/".join(parts), opener, info.filename.endswith(("/", "\\"))))
+            entries.append(ListedFile(parts, "/".join(parts), opener, info.filename.endswith(("/", "\\"))))
     return entries
 
 
@@ -87,11 +87,11 @@ def _name(info: zipfile.ZipInfo) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def in_folder(folder: Path, skipping: Path | None) -> list[Entry]:
+def in_folder(folder: Path, skipping: Path | None) -> list[ListedFile]:
     entries = []
     for path, is_folder in _walk(folder, skipping and skipping.resolve()):
         parts = tuple(unicodedata.normalize("NFC", part) for part in path.relative_to(folder).parts)
-        entries.append(Entry(parts, str(path), partial(_open_plain, path), is_folder))
+        entries.append(ListedFile(parts, str(path), partial(_open_plain, path), is_folder))
         if len(entries) > limits.FILES:
             raise InputError(f"the folder holds more than the limit of {limits.FILES:,} files")
     return entries

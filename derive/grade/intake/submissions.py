@@ -13,7 +13,7 @@ from unicodedata import normalize
 
 from derive.errors import InputError
 from derive.grade.intake import limits
-from derive.grade.intake.entries import Entry, in_folder, in_zip
+from derive.grade.intake.entries import ListedFile, in_folder, in_zip
 from derive.grade.intake.platforms import Sender, canvas_senders, moodle_sender
 from derive.read import SUFFIXES
 
@@ -31,7 +31,7 @@ Files = dict[tuple[str, ...], bytes | None]  # None for a file of a kind that is
 @dataclass
 class Submission:
     sender: Sender
-    entries: list[Entry] = field(default_factory=list)  # with their paths within the submission
+    entries: list[ListedFile] = field(default_factory=list)  # with their paths within the submission
 
     @property
     def id(self) -> str:
@@ -65,7 +65,7 @@ class Submission:
                 files[entry.parts] = None
         return files
 
-    def originals(self) -> Iterator[tuple[Entry, bytes]]:
+    def originals(self) -> Iterator[tuple[ListedFile, bytes]]:
         """The files as they were handed in, apart from those that cannot be read or are past the limits."""
         room = limits.COPIED_BYTES
         for entry in self.entries[: limits.SUBMISSION_FILES]:
@@ -119,7 +119,7 @@ def collect(
     return found
 
 
-def _entries(source: Path, output: Path | None) -> list[Entry]:
+def _entries(source: Path, output: Path | None) -> list[ListedFile]:
     if source.is_dir():
         return in_folder(source, output)
     if not source.is_file():
@@ -132,17 +132,17 @@ def _entries(source: Path, output: Path | None) -> list[Entry]:
     return entries
 
 
-def _whole(file: Path) -> Entry:
-    return Entry((normalize("NFC", file.name),), str(file), lambda: file.open("rb"))
+def _whole(file: Path) -> ListedFile:
+    return ListedFile((normalize("NFC", file.name),), str(file), lambda: file.open("rb"))
 
 
-def _is_wrapped(entries: Sequence[Entry]) -> bool:
+def _is_wrapped(entries: Sequence[ListedFile]) -> bool:
     """As when a folder of submissions was zipped whole."""
     tops = {entry.parts[0] for entry in entries}
     return len(tops) == 1 and all(len(entry.parts) > 1 for entry in entries) and not moodle_sender(min(tops))
 
 
-def _in_own_folder(source: Path, entries: list[Entry], known: Collection[str]) -> list[Entry]:
+def _in_own_folder(source: Path, entries: list[ListedFile], known: Collection[str]) -> list[ListedFile]:
     """The entries as they would be within the class's folder, if `source` is one student's folder, file or zip."""
     path = source.resolve()
     if path.is_file() and (path.name in known or moodle_sender(path.name)):
@@ -153,12 +153,12 @@ def _in_own_folder(source: Path, entries: list[Entry], known: Collection[str]) -
     return entries
 
 
-def _as_one(source: Path, entries: list[Entry]) -> Intake:
+def _as_one(source: Path, entries: list[ListedFile]) -> Intake:
     files = [entry for entry in entries if not entry.is_folder]
     return Intake([Submission(Sender("", source.name, source.name, ""), files)] if files else [], [])
 
 
-def _by_student(entries: Sequence[Entry], roster: Mapping[str, str]) -> Intake:
+def _by_student(entries: Sequence[ListedFile], roster: Mapping[str, str]) -> Intake:
     files = sorted((entry for entry in entries if not entry.is_folder), key=lambda entry: _in_order(entry.shown))
     senders = _senders(files, roster)
     tops = {entry.parts[0] for entry in files}
@@ -176,7 +176,7 @@ def _by_student(entries: Sequence[Entry], roster: Mapping[str, str]) -> Intake:
     return Intake(list(found.values()), ignored)
 
 
-def _senders(files: Sequence[Entry], roster: Mapping[str, str]) -> dict[str, Sender]:
+def _senders(files: Sequence[ListedFile], roster: Mapping[str, str]) -> dict[str, Sender]:
     """The sender of each file or folder at the top, unless it is a file that cannot be work."""
     moodle = {entry.parts[0]: sender for entry in files if (sender := moodle_sender(entry.parts[0]))}
     names_by_id = Counter(key for key, _ in {(sender.id, sender.name) for sender in moodle.values()})
@@ -194,11 +194,11 @@ def _senders(files: Sequence[Entry], roster: Mapping[str, str]) -> dict[str, Sen
     return senders
 
 
-def _may_be_work(entry: Entry) -> bool:
+def _may_be_work(entry: ListedFile) -> bool:
     return not entry.parts[-1].lower().endswith(_NOT_WORK)
 
 
-def _likeliest_first(entry: Entry) -> tuple[bool, bool, bool, int]:
+def _likeliest_first(entry: ListedFile) -> tuple[bool, bool, bool, int]:
     return entry.suffix not in SUFFIXES, entry.suffix not in DOCUMENTS, not _may_be_work(entry), len(entry.parts)
 
 

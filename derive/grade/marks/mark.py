@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from derive.grade.phrases import phrase
 from derive.grade.scoring.assessment import GoalMark, Outcome
-from derive.grade.words import phrase
 
 
 @dataclass(frozen=True)

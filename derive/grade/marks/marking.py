@@ -6,11 +6,11 @@ from pathlib import PurePosixPath
 from derive.grade.exercise.file import Exercise
 from derive.grade.intake.documents import choose_document
 from derive.grade.intake.submissions import Files
-from derive.grade.marks.evidence import breakdown, findings
+from derive.grade.marks.breakdown import breakdown, findings
 from derive.grade.marks.mark import Fault, Mark
 from derive.grade.misreading import allowing_for_misreading
+from derive.grade.phrases import phrase
 from derive.grade.scoring.assessment import check_work
-from derive.grade.words import phrase
 from derive.read.document import Document
 from derive.read.transcript import Transcript
 from derive.render import html

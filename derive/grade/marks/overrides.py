@@ -10,7 +10,7 @@ import tomlkit
 
 from derive.errors import InputError
 from derive.grade.scoring.assessment import Outcome
-from derive.grade.tables import Table, versioned
+from derive.grade.toml_tables import TomlTable, versioned
 from derive.read.files import decode, load
 
 VERSION = 1
@@ -91,7 +91,7 @@ def _with_backslashes(comment: str) -> str:
     )
 
 
-def _outcome(entry: Table) -> Outcome | None:
+def _outcome(entry: TomlTable) -> Outcome | None:
     written = entry.text("outcome", "").lower()
     choices: list[Outcome] = [each for each in get_args(Outcome) if each != "review"]
     if written and written not in choices:

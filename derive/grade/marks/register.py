@@ -11,13 +11,13 @@ from derive.grade.intake.worksheet import Worksheet
 from derive.grade.marks.mark import Mark
 from derive.grade.marks.overrides import Override
 from derive.grade.marks.record import ExerciseSummary, Marked, Record, new_slug
+from derive.grade.phrases import phrase
 from derive.grade.scoring.assessment import Outcome
-from derive.grade.words import phrase
 from derive.text import unmarked
 
 
 @dataclass(frozen=True)
-class Row:
+class RegisterRow:
     sender: Sender
     path: str  # empty for work handed in on paper
     page: str  # the name of its feedback page
@@ -40,7 +40,7 @@ class Row:
 class Register:
     exercise: ExerciseSummary
     lang: str
-    rows: tuple[Row, ...]
+    rows: tuple[RegisterRow, ...]
     notes: tuple[str, ...] = ()  # what the teacher should know about the run
 
     @property
@@ -63,21 +63,25 @@ def register_of(record: Record, overrides: Mapping[str, Override], sheet: Worksh
     ids, slugs = {row.sender.id for row in rows}, {each.slug.lower() for each in record.marked}
     for key in (key for key in overrides if key not in ids):
         sender = Sender("", key, listed.get(key) or key, "")
-        rows.append(Row(sender, "", new_slug(sender, slugs) + ".html", Mark("review", None, ()), "review", None))
+        rows.append(
+            RegisterRow(sender, "", new_slug(sender, slugs) + ".html", Mark("review", None, ()), "review", None)
+        )
         notes += [phrase("on paper", lang, key)] * (key not in listed)
     rows = [_overridden(row, overrides[row.sender.id], record) if row.sender.id in overrides else row for row in rows]
     return Register(record.exercise, lang, tuple(rows), tuple(notes))
 
 
-def _row(marked: Marked, record: Record) -> Row:
+def _row(marked: Marked, record: Record) -> RegisterRow:
     mark = marked.mark
     if marked.exercise != record.exercise.digest:
         mark = replace(mark, goals=()).sent_to_review(phrase("outdated", record.lang), record.lang)
     page = marked.slug + ".html"
-    return Row(marked.sender, marked.path, page, mark, mark.outcome, mark.score, None, marked.handed_in, marked.files)
+    return RegisterRow(
+        marked.sender, marked.path, page, mark, mark.outcome, mark.score, None, marked.handed_in, marked.files
+    )
 
 
-def _notes_on_files(rows: Sequence[Row], lang: str) -> Iterator[str]:
+def _notes_on_files(rows: Sequence[RegisterRow], lang: str) -> Iterator[str]:
     for row in rows:
         if row.sender.id == row.mark.document:  # within one student's folder, a copy is no guess
             yield from (phrase("copy", lang, name, row.mark.document) for name in row.mark.copies)
@@ -85,7 +89,7 @@ def _notes_on_files(rows: Sequence[Row], lang: str) -> Iterator[str]:
             yield phrase("not read", lang, row.sender.name, ", ".join(row.mark.unread))
 
 
-def _overridden(row: Row, override: Override, record: Record) -> Row:
+def _overridden(row: RegisterRow, override: Override, record: Record) -> RegisterRow:
     """Lowering the mark of correct work, as for lateness, leaves it correct."""
     if row.mark.work and not row.mark.work.startswith(override.work):
         mark = row.mark.sent_to_review(phrase("stale override", record.lang), record.lang)

@@ -9,11 +9,11 @@ from statistics import mean, median
 from typing import get_args
 from urllib.parse import quote
 
-from derive.grade.marks.evidence import TONES
-from derive.grade.marks.register import Register, Row
+from derive.grade.marks.breakdown import TONES
+from derive.grade.marks.register import Register, RegisterRow
 from derive.grade.output.feedback import CSS, file_links, footer, outcome_badge, plain
+from derive.grade.phrases import number, phrase
 from derive.grade.scoring.assessment import Outcome
-from derive.grade.words import number, phrase
 from derive.render import html
 from derive.render.language import words_for
 
@@ -57,7 +57,7 @@ def class_page(register: Register, *, with_forms: bool = False) -> str:
     )
 
 
-def _link(row: Row) -> str:
+def _link(row: RegisterRow) -> str:
     return f'<a href="feedback/{quote(row.page)}">{plain(row.sender.name)}</a>'
 
 
@@ -77,7 +77,7 @@ def _overview(register: Register) -> str:
     return f'<section class="overview {tone}">{body}</section>'
 
 
-def _queued(register: Register, row: Row, with_forms: bool) -> str:
+def _queued(register: Register, row: RegisterRow, with_forms: bool) -> str:
     lang = register.lang
     parts = " · ".join(f"{phrase('part', lang, at)}, {points}" for at, points in enumerate(_points(row, lang), 1))
     earned = f"<p class=place>{phrase('so far', lang)} {parts}</p>" if parts else ""
@@ -89,7 +89,7 @@ def _queued(register: Register, row: Row, with_forms: bool) -> str:
     )
 
 
-def _points(row: Row, lang: str) -> list[str]:
+def _points(row: RegisterRow, lang: str) -> list[str]:
     """What each goal has earned, out of its points."""
     return [
         f"{'?' if goal.earned is None else number(goal.earned, lang)}/{number(goal.points, lang)}"
@@ -97,14 +97,14 @@ def _points(row: Row, lang: str) -> list[str]:
     ]
 
 
-def _entry(row: Row) -> str:
+def _entry(row: RegisterRow) -> str:
     """The comment is in TOML's triple single quotes, which keep backslashes and apostrophes as they are."""
     work = f"work = '{row.mark.work}'\n" if row.mark.work else ""
     entry = f"[[override]]\nid = {json.dumps(row.sender.id, ensure_ascii=False)}\n{work}score = \ncomment = '''\n'''"
     return f"<pre><code>{escape(entry, quote=False)}</code></pre>"
 
 
-def _form(register: Register, row: Row | None) -> str:
+def _form(register: Register, row: RegisterRow | None) -> str:
     """Without a row, the form also asks whose mark it is."""
     lang, most = register.lang, number(register.exercise.max_score)
     who = f"<label>{phrase('id', lang)}<input name=id required></label>"
@@ -127,12 +127,12 @@ def _folded(summary: str, content: str) -> str:
     return f"<details><summary>{summary}</summary>{content}</details>"
 
 
-def _grouped(pairs: Iterable[tuple[str, Row]]) -> list[tuple[str, list[Row]]]:
+def _grouped(pairs: Iterable[tuple[str, RegisterRow]]) -> list[tuple[str, list[RegisterRow]]]:
     """The students under each heading, each once, and the commonest heading first.
 
     Headings that differ only in spelling are one, which is shown as it was first met.
     """
-    groups: dict[str, dict[str, Row]] = defaultdict(dict)
+    groups: dict[str, dict[str, RegisterRow]] = defaultdict(dict)
     headings: dict[str, str] = {}
     for heading, row in pairs:
         groups[headings.setdefault(_respelled(heading), heading)][row.page] = row
@@ -145,7 +145,7 @@ def _respelled(text: str) -> str:
     return text
 
 
-def _names(rows: Sequence[Row], lang: str) -> str:
+def _names(rows: Sequence[RegisterRow], lang: str) -> str:
     first, rest = (", ".join(map(_link, each)) for each in (rows[:_FIRST_NAMES], rows[_FIRST_NAMES:]))
     more = _folded(phrase("more", lang, len(rows) - _FIRST_NAMES), rest) if rest else ""
     return f"<span class=place>{len(rows)}</span> {first}{more}"

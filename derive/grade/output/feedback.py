@@ -3,9 +3,9 @@
 from html import escape
 from urllib.parse import quote
 
-from derive.grade.marks.evidence import TONES
-from derive.grade.marks.register import Register, Row
-from derive.grade.words import number, phrase
+from derive.grade.marks.breakdown import TONES
+from derive.grade.marks.register import Register, RegisterRow
+from derive.grade.phrases import number, phrase
 from derive.render import html
 from derive.render.language import words_for
 from derive.text import printable, unmarked
@@ -37,20 +37,20 @@ def plain(text: str) -> str:
     return escape(printable(text))
 
 
-def outcome_badge(row: Row, lang: str) -> str:
+def outcome_badge(row: RegisterRow, lang: str) -> str:
     """The teacher's own mark says nothing of the outcome, unless they chose one."""
     if row.override and not row.override.outcome:
         return html.badge("given", phrase("by hand", lang))
     return html.badge(TONES[row.outcome], phrase(row.outcome, lang))
 
 
-def file_links(row: Row, start: str = "") -> str:
+def file_links(row: RegisterRow, start: str = "") -> str:
     """Links to the copies of the student's own files. `start` leads from the page to the results' folder."""
     links = (f'<a href="{start}{quote(copy)}">{plain(name)}</a>' for name, copy in row.files.items())
     return ", ".join(links) or plain(row.path)
 
 
-def page(register: Register, row: Row) -> str:
+def page(register: Register, row: RegisterRow) -> str:
     exercise, lang, mark = register.exercise, register.lang, row.mark
     tone = "given" if row.override else TONES[row.outcome]
     work = f"<h2>{phrase('the work', lang)}</h2>{mark.typeset}" if mark.typeset else ""
@@ -70,7 +70,7 @@ def page(register: Register, row: Row) -> str:
     return html.page(f"{exercise.title}: {printable(row.sender.name)}", body, lang=lang, extra_css=CSS)
 
 
-def text_lines(register: Register, row: Row) -> list[str]:
+def text_lines(register: Register, row: RegisterRow) -> list[str]:
     """The feedback as plain text, for where a page cannot be sent."""
     lang, words = register.lang, words_for(register.lang)
     lines = [register.exercise.title, row.sender.name, _score(register, row), ""]
@@ -84,7 +84,7 @@ def text_lines(register: Register, row: Row) -> list[str]:
     return [printable(line) for each in lines for line in each.split("\n")]
 
 
-def _score(register: Register, row: Row) -> str:
+def _score(register: Register, row: RegisterRow) -> str:
     lang = register.lang
     return "" if row.score is None else f"{number(row.score, lang)} / {number(register.exercise.max_score, lang)}"
 

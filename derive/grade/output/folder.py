@@ -11,7 +11,7 @@ from derive.errors import InputError
 from derive.files import check_writable, write_together
 from derive.grade.intake.submissions import DOCUMENTS
 from derive.grade.marks.record import Record, parse_record, safe_name
-from derive.grade.marks.register import Register, Row
+from derive.grade.marks.register import Register, RegisterRow
 from derive.grade.output import feedback, formats, returns
 from derive.grade.output.class_page import class_page
 from derive.grade.output.sheets import marks_csv
@@ -119,7 +119,7 @@ def save(
     return list(kept)
 
 
-def _feedback(register: Register) -> Iterator[tuple[str, list[Row], Content]]:
+def _feedback(register: Register) -> Iterator[tuple[str, list[RegisterRow], Content]]:
     """The name of each page and archive, the rows that it shows, and what makes it."""
     for row in register.rows:
         yield f"feedback/{row.page}", [row], partial(feedback.page, register, row)

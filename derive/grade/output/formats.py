@@ -4,8 +4,8 @@ import json
 from typing import get_args
 
 from derive.grade.marks.register import Register
+from derive.grade.phrases import number, phrase
 from derive.grade.scoring.assessment import Outcome
-from derive.grade.words import number, phrase
 from derive.text import printable, unmarked
 
 _WIDEST_NAME = 50

@@ -13,16 +13,16 @@ from html import escape
 from pathlib import PurePosixPath
 
 from derive.grade.intake.submissions import DOCUMENTS
-from derive.grade.marks.register import Register, Row
+from derive.grade.marks.register import Register, RegisterRow
 from derive.grade.output import feedback
-from derive.grade.words import phrase
+from derive.grade.phrases import phrase
 
 _ZIP_ROWS = 250  # an archive of this many pages is about 45 MB, which a course platform will take
 _PDF_COLUMNS, _PDF_LINES = 90, 56
 _OOXML = "http://schemas.openxmlformats.org"
 
 
-def batches(register: Register) -> dict[str, list[Row]]:
+def batches(register: Register) -> dict[str, list[RegisterRow]]:
     """The rows of each archive, by its name. Work in review keeps a place, so settling it changes one archive."""
     rows = [row for row in register.rows if row.sender.platform and _can_return(row)]
     found = {}
@@ -37,20 +37,20 @@ def notes(register: Register) -> list[str]:
     return [phrase("not returned", register.lang, row.sender.name, row.page) for row in left_out]
 
 
-def _suffix(row: Row) -> str:
+def _suffix(row: RegisterRow) -> str:
     return PurePosixPath(row.sender.file).suffix.lower()
 
 
-def _can_return(row: Row) -> bool:
+def _can_return(row: RegisterRow) -> bool:
     is_writable = _suffix(row) in DOCUMENTS or _suffix(row) in (".html", ".zip")
     return row.sender.platform == "moodle" or (is_writable and not row.sender.is_typed)
 
 
-def archive(register: Register, rows: Sequence[Row]) -> bytes:
+def archive(register: Register, rows: Sequence[RegisterRow]) -> bytes:
     return _zipped(dict(_returned(register, row) for row in rows))
 
 
-def _returned(register: Register, row: Row) -> tuple[str, str | bytes]:
+def _returned(register: Register, row: RegisterRow) -> tuple[str, str | bytes]:
     """The name under which the platform looks for this student's feedback, and its content."""
     sender = row.sender
     if sender.platform == "moodle":

@@ -8,7 +8,7 @@ from html import escape
 
 from derive.grade.intake.worksheet import BOM, Worksheet, number_in
 from derive.grade.marks.register import Register
-from derive.grade.words import number, phrase
+from derive.grade.phrases import number, phrase
 from derive.text import printable
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")

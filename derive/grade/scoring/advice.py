@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from derive.algebra.calculus import without_derivatives
 from derive.algebra.printing import term_latex
-from derive.grade.checking.roles import Roles
+from derive.grade.checking.symbol_roles import Roles
 from derive.grade.formulas.arrays import is_stacked
-from derive.grade.formulas.forms import shaped_like
-from derive.grade.formulas.work import Member, is_inverse
-from derive.grade.words import phrase
+from derive.grade.formulas.comparisons import shaped_like
+from derive.grade.formulas.members import WorkMember, is_inverse
+from derive.grade.phrases import phrase
 from derive.judge.proof.readback import expanded
 from derive.results import Mistake, Repair, Step
 from derive.steps import terms
@@ -17,7 +17,7 @@ from derive.syntax.tree import Node, bare, parts_of, walk
 _LONGEST_LINE = 160  # characters
 
 
-def advised(step: Step, link: Member, roles: Roles, lang: str, *, reveal: bool) -> Step:
+def with_hint(step: Step, link: WorkMember, roles: Roles, lang: str, *, reveal: bool) -> Step:
     """A wrong step with a hint. With `reveal`, it has the right line where no small repair was found."""
     if classic := _classic_error(link):
         step = replace(step, hint=phrase(classic[0], lang), mistake=step.mistake if step.repair else classic[1])
@@ -26,7 +26,7 @@ def advised(step: Step, link: Member, roles: Roles, lang: str, *, reveal: bool) 
     return step if step.hint or step.repair else replace(step, hint=phrase("redo", lang))
 
 
-def _classic_error(link: Member) -> tuple[str, Mistake] | None:
+def _classic_error(link: WorkMember) -> tuple[str, Mistake] | None:
     """The key of its phrase, and its kind."""
     if link.node is None:
         return None
@@ -51,7 +51,7 @@ def _classic_error(link: Member) -> tuple[str, Mistake] | None:
     return None
 
 
-def _is_matrix(link: Member, node: Node, *, is_oblong: bool = False) -> bool:
+def _is_matrix(link: WorkMember, node: Node, *, is_oblong: bool = False) -> bool:
     try:
         (term,) = terms.terms_of(link.scope, [node])
     except terms.NoTerm:
@@ -60,7 +60,7 @@ def _is_matrix(link: Member, node: Node, *, is_oblong: bool = False) -> bool:
     return term.is_matrix and is_stated and not (is_oblong and term.shape[0] == term.shape[1])
 
 
-def _right_line(link: Member, roles: Roles) -> str | None:
+def _right_line(link: WorkMember, roles: Roles) -> str | None:
     """The teacher's answer, if that is what the line should be; or else the line before it, multiplied out."""
     problem, head = roles.problem, link.head
     before = link.before.term if link.before else None

@@ -6,11 +6,11 @@ from dataclasses import replace
 from derive import messages
 from derive.algebra.claims import Claim
 from derive.algebra.terms import Term
-from derive.grade.checking.second_look import carry_on
-from derive.grade.formulas.work import Member
+from derive.grade.checking.rejudging import mark_followers
+from derive.grade.formulas.members import WorkMember
 from derive.grade.goals.progress import Progress, Survey
-from derive.grade.scoring.advice import advised
-from derive.grade.words import phrase
+from derive.grade.phrases import phrase
+from derive.grade.scoring.advice import with_hint
 from derive.results import Repair, Result, Step
 from derive.steps import terms
 
@@ -29,21 +29,21 @@ def refute(survey: Survey, progress: Sequence[Progress], lang: str) -> bool:
             work.set_step(
                 member, replace(step, follows=earlier) if earlier else _refuted(step, member, sides, survey, lang)
             )
-            is_carried |= survey.is_mistaken(member) and carry_on(work, survey.roles, member)
+            is_carried |= survey.is_mistaken(member) and mark_followers(work, survey.roles, member)
     return is_carried
 
 
-def explained(survey: Survey, lang: str, *, reveal: bool) -> Result:
+def with_advice(survey: Survey, lang: str, *, reveal: bool) -> Result:
     """The verdicts as the student is to read them, with advice on each wrong step."""
     result = survey.work.result
     steps = [_without_line_zero(step, lang) for step in result.steps]
     for link in survey.work.links:
         if link.index is not None and steps[link.index].verdict == "wrong":
-            steps[link.index] = advised(steps[link.index], link, survey.roles, lang, reveal=reveal)
+            steps[link.index] = with_hint(steps[link.index], link, survey.roles, lang, reveal=reveal)
     return replace(result, steps=tuple(steps))
 
 
-def _refuted(step: Step, member: Member, sides: tuple[Term, Term], survey: Survey, lang: str) -> Step:
+def _refuted(step: Step, member: WorkMember, sides: tuple[Term, Term], survey: Survey, lang: str) -> Step:
     written, true = survey.roles.factored(sides)
     counterexample = survey.roles.counterexample(Claim(true, written))
     if counterexample is None or member.node is None:
@@ -83,7 +83,7 @@ def _without_line_zero(step: Step, lang: str) -> Step:
     )
 
 
-def withheld(result: Result, progress: Sequence[Progress], lang: str) -> Result:
+def without_answers(result: Result, progress: Sequence[Progress], lang: str) -> Result:
     """Without the repairs that would hand over an answer, nor the reasons that spell those out."""
     answering = {member.index for found in progress for member in (*found.answering, *found.refuted)}
     steps = (

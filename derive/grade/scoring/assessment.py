@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from derive.grade.checking.second_look import is_in_a_case
+from derive.grade.checking.rejudging import is_in_a_case
 from derive.grade.exercise.file import Exercise, Rubric
-from derive.grade.formulas.work import EQUALS, Member
+from derive.grade.formulas.members import EQUALS, WorkMember
 from derive.grade.goals.kinds import progress_towards
 from derive.grade.goals.progress import Progress, Survey
+from derive.grade.phrases import phrase
 from derive.grade.scoring import amendments
-from derive.grade.scoring.credit import weighed
+from derive.grade.scoring.credit import review_stages
 from derive.grade.scoring.parts import Parts
-from derive.grade.scoring.reading import Reading
-from derive.grade.words import phrase
+from derive.grade.scoring.work_checker import WorkChecker
 from derive.read.document import Document, Prose
 from derive.render.language import words_for
 from derive.results import Result, Step
@@ -59,17 +59,17 @@ def check_work(
 
     Without `reveal`, a repair that would give the answer away is withheld.
     """
-    reading = Reading(exercise, document)
+    checker = WorkChecker(exercise, document)
     unread = [*unread, *(found[0] for found in _PICTURE.finditer(document.text))]
 
     def assessed(survey: Survey) -> Assessment:
         return _Marking(exercise, survey, lang, unread, reveal=reveal).assessment()
 
-    survey = reading.survey(restating=False)
-    is_restating = reading.poses_another_problem(survey)
-    first = assessed(reading.survey(restating=True) if is_restating else survey)
-    if first.outcome != "correct" and reading.has_suppositions:
-        unaided = assessed(reading.survey(restating=is_restating, supposing=False))
+    survey = checker.survey(restating=False)
+    is_restating = checker.poses_another_problem(survey)
+    first = assessed(checker.survey(restating=True) if is_restating else survey)
+    if first.outcome != "correct" and checker.has_suppositions:
+        unaided = assessed(checker.survey(restating=is_restating, supposing=False))
         return unaided if unaided.outcome == "correct" or _fully_earned(unaided) > _fully_earned(first) else first
     return first
 
@@ -87,8 +87,8 @@ class _Marking:
             again = progress_towards(targets, survey)
             found = [old if old.refuted else new for old, new in zip(found, again, strict=True)]
         self.parts = Parts(survey.work, tasks, found)
-        self.progress = weighed(targets, found, survey, self.parts)
-        self.result = amendments.explained(survey, lang, reveal=reveal)
+        self.progress = review_stages(targets, found, survey, self.parts)
+        self.result = amendments.with_advice(survey, lang, reveal=reveal)
         self.reveal = reveal
         self.links = {link.index: link for link in survey.work.links}
         self.wrong = [at for at, step in enumerate(self.result.steps) if step.verdict == "wrong"]
@@ -105,7 +105,7 @@ class _Marking:
             *(f"{goal.task} {goal.remark}" for goal in goals if goal.earned is not None or len(goals) > 1),
             *doubts,
         )
-        result = self.result if self.reveal else amendments.withheld(self.result, self.progress, lang)
+        result = self.result if self.reveal else amendments.without_answers(self.result, self.progress, lang)
         return Assessment(
             result,
             outcome,
@@ -128,7 +128,7 @@ class _Marking:
         """Each wrong step is paid for once, out of what its own part has earned."""
         deductions = []
         for at in self.wrong:
-            part = self.parts.charged_to(self.links[at]) if at in self.links else 0
+            part = self.parts.paying_part(self.links[at]) if at in self.links else 0
             cost, earned = self._cost(self.result.steps[at]), goals[part].earned
             if earned is not None:
                 cost = min(cost, earned)
@@ -215,9 +215,9 @@ class _Marking:
         )
 
     def _has_wrong_step(self, part: int) -> bool:
-        return any(self.parts.charged_to(self.links[at]) == part for at in self.wrong if at in self.links)
+        return any(self.parts.paying_part(self.links[at]) == part for at in self.wrong if at in self.links)
 
-    def _is_aside(self, link: Member) -> bool:
+    def _is_aside(self, link: WorkMember) -> bool:
         """An inequality, or an equation about other things than the problem's."""
         if link.node is None:
             return False

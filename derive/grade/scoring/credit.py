@@ -14,8 +14,8 @@ from dataclasses import replace
 from derive.algebra.calculus import NOT_POLYNOMIAL, degree
 from derive.grade.exercise.problem import Gradient, Identity, Minimiser, Quantities, Target, Value
 from derive.grade.formulas.arrays import stem
-from derive.grade.formulas.forms import skeleton
-from derive.grade.formulas.work import EQUALS, Member
+from derive.grade.formulas.comparisons import skeleton
+from derive.grade.formulas.members import EQUALS, WorkMember
 from derive.grade.goals.progress import Progress, Stage, Survey
 from derive.grade.scoring.parts import Parts
 
@@ -24,7 +24,9 @@ _NAMES_A_RULE = re.compile(
 )
 
 
-def weighed(targets: Sequence[Target], progress: Sequence[Progress], survey: Survey, parts: Parts) -> list[Progress]:
+def review_stages(
+    targets: Sequence[Target], progress: Sequence[Progress], survey: Survey, parts: Parts
+) -> list[Progress]:
     evidence = _Evidence(targets, progress, survey, parts)
     for at, found in enumerate(progress):
         stage = evidence.stage(at)
@@ -40,7 +42,7 @@ class _Evidence:
         self.results = {member.head for found in progress for member in found.results}
         self.has_working = any(self._is_working(link) for link in self.links)
 
-    def own(self, at: int) -> list[Member]:
+    def own(self, at: int) -> list[WorkMember]:
         return [link for link in self.links if at in self.parts.of(link)]
 
     def stage(self, at: int) -> Stage:
@@ -52,21 +54,21 @@ class _Evidence:
         if found.stage == "reached" and not own and len(self.targets) > 1:
             return "unrecognised"  # it follows from what stands under another label, but was not answered
         if found.stage == "carried" and not own:  # what looked like its result is another part's
-            return self._unfinished(at, Progress("missed"), own)
+            return self._stage_without_result(at, Progress("missed"), own)
         if found.stage == "carried":
-            return "carried" if self._has_merit(at, own) else "missed"
+            return "carried" if self._deserves_follow_through(at, own) else "missed"
         if found.stage == "asserted" or (found.stage == "thin" and len(self.targets) > 1):
-            return self._supported(at, found, own)
+            return self._stage_of_bare_result(at, found, own)
         if found.stage in ("begun", "missed"):
-            return self._unfinished(at, found, own)
+            return self._stage_without_result(at, found, own)
         return found.stage
 
-    def _restates(self, link: Member) -> bool:
+    def _restates(self, link: WorkMember) -> bool:
         """It copies out a definition."""
         sides = link.equation() if link.before is link.head and link.head.is_label else None
         return sides is not None and skeleton(sides[0]) == skeleton(sides[1]) and _is_verified(link)
 
-    def _is_working(self, link: Member) -> bool:
+    def _is_working(self, link: WorkMember) -> bool:
         """More than the bare statement of a result."""
         is_bare = (
             link.head in self.results
@@ -79,7 +81,7 @@ class _Evidence:
         passage = found.end.head.passage if found.end else None
         return passage is not None and bool(_NAMES_A_RULE.search(passage.lead.rpartition("\n")[2]))
 
-    def _has_merit(self, at: int, own: Sequence[Member]) -> bool:
+    def _deserves_follow_through(self, at: int, own: Sequence[WorkMember]) -> bool:
         """Something in the part is verified, or its first mistake is a slip from which the work goes on."""
         steps = [link.step for link in own if link.step]
         if any(map(_is_verified, own)):
@@ -91,7 +93,7 @@ class _Evidence:
         goes_on = goes_on or sum(not link.is_zero for link in own) > 1
         return wrong.repair is not None and wrong.mistake not in (None, "other", "shape") and goes_on
 
-    def _supported(self, at: int, found: Progress, own: Sequence[Member]) -> Stage:
+    def _stage_of_bare_result(self, at: int, found: Progress, own: Sequence[WorkMember]) -> Stage:
         """A result that its own chain does not lead to."""
         target, end = self.targets[at], found.end
         assert end is not None
@@ -128,7 +130,7 @@ class _Evidence:
             return "thin"
         return "unrecognised" if any(link not in found.idle for link in working if link in own) else found.stage
 
-    def _may_lead(self, target: Target, leading: Sequence[Member]) -> bool:
+    def _may_lead(self, target: Target, leading: Sequence[WorkMember]) -> bool:
         """Whether that work is about what the goal is about. The other kinds of goal know their own routes."""
         if isinstance(target, Quantities):
             return not target.has_cancelling_terms and any(
@@ -168,7 +170,7 @@ class _Evidence:
             return is_prepared and (target.expression.has_derivative or self._names_a_rule(found))
         return isinstance(target, Minimiser) and is_prepared and self._names_a_rule(found)
 
-    def _unfinished(self, at: int, found: Progress, own: Sequence[Member]) -> Stage:
+    def _stage_without_result(self, at: int, found: Progress, own: Sequence[WorkMember]) -> Stage:
         """The result was not found. It is surely absent only if the whole part was read in the exercise's symbols."""
         roles = self.survey.roles
         if any(link.step and link.step.verdict == "wrong" for link in own):
@@ -178,19 +180,19 @@ class _Evidence:
             return "carried" if ends_in_it else "unrecognised"
         is_attempted = any(link in found.members and self.parts.is_labelled_as(link, at) for link in own)
         if len(self.targets) > 1 and not is_attempted and all(self.parts.using(link) - {at} for link in own):
-            return "unrecognised" if self._has_other_matter(at) else "missed"  # the rest is for other parts
+            return "unrecognised" if self._may_have_unread_work(at) else "missed"  # the rest is for other parts
         strays = [link for link in own if not self.parts.using(link) and link.sign in EQUALS]
         if found.stage == "begun":
             is_read = all(link.term is not None and roles.knows(link.term) for link in strays)
             is_told_by_value = len(self.targets) == 1 and not isinstance(self.targets[at], Value | Identity)
             return "begun" if is_read and is_told_by_value else "unrecognised"
-        return "unrecognised" if strays or self._has_other_matter(at) else "missed"
+        return "unrecognised" if strays or self._may_have_unread_work(at) else "missed"
 
-    def _has_other_matter(self, at: int) -> bool:
+    def _may_have_unread_work(self, at: int) -> bool:
         """An argument in words, or a formula that stands alone under the part's label."""
         alone = (chain[0] for chain in self.survey.work.chains if len(chain) == 1)
         return self.parts.has_words(at) or any(self.parts.is_labelled_as(each, at) for each in alone)
 
 
-def _is_verified(link: Member) -> bool:
+def _is_verified(link: WorkMember) -> bool:
     return link.step is not None and link.step.verdict in ("proved", "tested", "slip")

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from derive.grade.formulas.work import Member, Work
+from derive.grade.formulas.members import Work, WorkMember
 from derive.grade.goals.progress import Progress
 from derive.read.document import Boundary, Document, Prose
 
@@ -43,11 +43,11 @@ class Parts:
             )
             self._heads[at] |= {link.head for link in work.links if link.index in needed} - taken
 
-    def using(self, member: Member) -> set[int]:
+    def using(self, member: WorkMember) -> set[int]:
         """The goals whose result or recognised working is in the member's chain."""
         return {at for at, heads in enumerate(self._heads) if member.head in heads}
 
-    def of(self, member: Member) -> set[int]:
+    def of(self, member: WorkMember) -> set[int]:
         """The goals that it may be work for. Notation before the first label is for none."""
         return (
             (self._labelled_at(member.start) if self._labels else set()) or self.using(member) or self.at(member.start)
@@ -77,11 +77,11 @@ class Parts:
         least = _WORDS_UNDER_A_LABEL if self._labels else _WORDS_ELSEWHERE
         return not any(map(_GIVES_UP.search, own)) and any(len(sentence.split()) >= least for sentence in own)
 
-    def is_labelled_as(self, member: Member, goal: int) -> bool:
+    def is_labelled_as(self, member: WorkMember, goal: int) -> bool:
         """Whether the student has put it under that goal's label, and no other's."""
         return self._labelled_at(member.start) == {goal}
 
-    def charged_to(self, member: Member) -> int:
+    def paying_part(self, member: WorkMember) -> int:
         """The one goal in which a mistake on this line is paid for."""
         following = [goal for end, goal in self._ends if end >= member.start]
         among = self.of(member) or {*following[:1]} or {0}

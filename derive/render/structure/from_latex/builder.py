@@ -6,7 +6,7 @@ from dataclasses import replace
 from textwrap import dedent
 
 from derive.read.commands import STATEMENT_LEVEL
-from derive.read.document import Directive, Formula, Heading, UnitKind, Words
+from derive.read.document import Directive, Formula, Heading, TextRun, UnitKind
 from derive.read.elements import Element, Item
 from derive.read.flow import GROUP, HIDDEN, SIGNATURES
 from derive.render import outline as o
@@ -43,7 +43,7 @@ class Builder:
                 styles.add(known.SWITCHES[item.name])
             elif isinstance(item, Element) and item.name in known.PLAIN_SWITCHES:
                 styles.clear()
-            elif isinstance(item, Words) and follows_command and (length := _LENGTH.match(item.text)):
+            elif isinstance(item, TextRun) and follows_command and (length := _LENGTH.match(item.text)):
                 item = item._replace(text=item.text[length.end() :])  # as in `\vskip 1em`
             built += styled(self._item(item), *styles) if styles else self._item(item)
             follows_command = isinstance(item, Element) and not item.arguments and item.name[1:].isalpha()
@@ -51,9 +51,9 @@ class Builder:
 
     def _item(self, item: Item) -> Iterator[Piece]:
         match item:
-            case Words("\n\n"):
+            case TextRun("\n\n"):
                 yield None
-            case Words(text, span):
+            case TextRun(text, span):
                 yield o.Text(text.replace("---", "—").replace("--", "–").replace("`", "‘"))
                 yield from self._setting.steps.in_prose(span)
             case Formula():

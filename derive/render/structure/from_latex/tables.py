@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import zip_longest
 
-from derive.read.document import Words
+from derive.read.document import TextRun
 from derive.read.elements import Element, Item
 from derive.render import outline as o
 from derive.render.structure.from_latex.vocabulary import ROW_ENDS, RULES
@@ -61,7 +61,7 @@ def _rows(body: Sequence[Item]) -> list[list[list[Item]]]:
             skipped -= 1
         elif isinstance(item, Element) and item.name in ROW_ENDS:
             rows.append([[]])
-        elif isinstance(item, Words):
+        elif isinstance(item, TextRun):
             first, *others = item.text.split("&")
             rows[-1][-1].append(item._replace(text=first))
             rows[-1] += ([item._replace(text=text)] for text in others)
@@ -69,5 +69,5 @@ def _rows(body: Sequence[Item]) -> list[list[list[Item]]]:
             rows[-1][-1].append(item)
             # In `\cmidrule(lr){2-3}`, the round brackets and the group are its arguments.
             is_rule = isinstance(item, Element) and item.name in RULES
-            skipped = 2 * bool(is_rule and isinstance(following, Words) and _TRIMMED_RULE.fullmatch(following.text))
+            skipped = 2 * bool(is_rule and isinstance(following, TextRun) and _TRIMMED_RULE.fullmatch(following.text))
     return rows

@@ -8,9 +8,9 @@ from derive.algebra import terms as t
 from derive.algebra.claims import Claim, Equation
 from derive.algebra.sizes import ONE, Size, named
 from derive.algebra.terms import Term
-from derive.grade.exercise.problem import Problem
+from derive.grade.exercise.problem import PosedProblem
 from derive.grade.formulas.arrays import is_stacked, letter, stem
-from derive.grade.formulas.forms import free_symbols, holds
+from derive.grade.formulas.comparisons import free_symbols, holds
 from derive.grade.formulas.sizes import size_values, with_values
 from derive.judge.decide import Refuted, decide
 from derive.results import Counterexample
@@ -24,7 +24,7 @@ Cast = Mapping[str, Term]
 
 
 class Roles:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: PosedProblem) -> None:
         self.problem = problem
         self.known: dict[str, Term] = {}  # a student's name: the given symbol or its transpose, or a factor
         self.sizes: list[tuple[Size, Size]] = []  # a given size, and the student's for it

@@ -12,10 +12,10 @@ from derive.algebra import terms as t
 from derive.algebra.claims import Claim
 from derive.algebra.facts import GENERIC
 from derive.algebra.terms import Term
-from derive.grade.checking.roles import Roles, is_own
+from derive.grade.checking.symbol_roles import Roles, is_own
 from derive.grade.formulas.arrays import stem
-from derive.grade.formulas.forms import shaped_like, slope
-from derive.grade.formulas.work import EQUALS, Member, Work, names_in
+from derive.grade.formulas.comparisons import shaped_like, slope
+from derive.grade.formulas.members import EQUALS, Work, WorkMember, names_in
 from derive.results import Role, Step, Verdict
 from derive.steps import terms
 from derive.syntax.tree import Node, parts_of, walk
@@ -23,38 +23,38 @@ from derive.syntax.tree import Node, parts_of, walk
 _NOT_CLAIMED = ("suppose", "case", "goal")  # cues
 
 
-def settle(work: Work, roles: Roles, *, has_parts: bool) -> None:
+def rejudge_steps(work: Work, roles: Roles, *, has_parts: bool) -> None:
     """Changes the verdicts in `work`, in reading order."""
-    look = _Look(work, roles, has_parts=has_parts)
+    rejudger = _Rejudger(work, roles, has_parts=has_parts)
     for link in sorted(work.links, key=lambda link: link.start):
-        if link.step and (step := look.settled(link, link.step)) is not link.step:
+        if link.step and (step := rejudger.rejudge(link, link.step)) is not link.step:
             work.set_step(link, step)
 
 
-def carry_on(work: Work, roles: Roles, source: Member) -> bool:
+def mark_followers(work: Work, roles: Roles, source: WorkMember) -> bool:
     """Marks the verified steps that build on a link which has since been found mistaken. Returns whether any do."""
-    look = _Look(work, roles, has_parts=True)
-    look.spoilt.append(source)
+    rejudger = _Rejudger(work, roles, has_parts=True)
+    rejudger.mistaken.append(source)
     for link in sorted(work.links, key=lambda link: link.start):
         step = link.step
         is_open = step and link.start > source.start and step.verdict in ("proved", "tested") and step.follows is None
-        if step and is_open and (line := look.inherited(link, step)):
+        if step and is_open and (line := rejudger.inherited(link, step)):
             work.set_step(link, _carrying(step, line))
-            look.spoilt.append(link)
-    return len(look.spoilt) > 1
+            rejudger.mistaken.append(link)
+    return len(rejudger.mistaken) > 1
 
 
-class _Look:
+class _Rejudger:
     def __init__(self, work: Work, roles: Roles, *, has_parts: bool) -> None:
         self.has_parts = has_parts
         self.work, self.roles, self.problem = work, roles, roles.problem
         self.cleared: set[int] = set()  # the lines of the steps that were wrongly accused
         self.has_factorised = False
-        self.spoilt: list[Member] = []  # the links that are wrong, or carry a mistake
+        self.mistaken: list[WorkMember] = []  # the links that are wrong, or carry a mistake
 
-    def settled(self, link: Member, step: Step) -> Step:
+    def rejudge(self, link: WorkMember, step: Step) -> Step:
         if step.follows in self.cleared and not any(
-            each.step and each.step.line == step.follows for each in self.spoilt
+            each.step and each.step.line == step.follows for each in self.mistaken
         ):
             step = replace(step, follows=None, reason=messages.PROVED)
         if (
@@ -64,14 +64,14 @@ class _Look:
             and link.before
             and link.before.node
         ):
-            step = self._rejudged(link, step)
+            step = self._rejudge_failure(link, step)
         elif step.verdict in ("proved", "tested") and (name := self._taken_as_fixed(link, step)):
-            step = _cleared(step, "unchecked", messages.MAY_BE_TIED.format(name))
+            step = _with_verdict(step, "unchecked", messages.MAY_BE_TIED.format(name))
         elif step.verdict == "given" and link.head.is_derivative and not link.is_zero and self._is_true(link):
-            step = _cleared(step, "tested", messages.FOLLOWS_FROM.format(0), role="link")
+            step = _with_verdict(step, "tested", messages.FOLLOWS_FROM.format(0), role="link")
         elif step.verdict == "given" and self._states_a_moment(link):
             is_true = self._is_true(link) or self._follows_from_answers(link)
-            step = _cleared(
+            step = _with_verdict(
                 step,
                 "tested" if is_true else "unchecked",
                 messages.FOLLOWS_FROM.format(0) if is_true else messages.NOT_AN_IDENTITY,
@@ -79,11 +79,11 @@ class _Look:
             )
         if step.verdict in ("proved", "tested") and step.follows is None and (line := self.inherited(link, step)):
             step = _carrying(step, line)
-        if step.verdict == "wrong" or step.follows is not None or (link.is_zero and link.before in self.spoilt):
-            self.spoilt.append(link)
+        if step.verdict == "wrong" or step.follows is not None or (link.is_zero and link.before in self.mistaken):
+            self.mistaken.append(link)
         return step
 
-    def _taken_as_fixed(self, link: Member, step: Step) -> str | None:
+    def _taken_as_fixed(self, link: WorkMember, step: Step) -> str | None:
         """A random datum, if the step holds only because it was read as a constant, of which every variance is 0."""
         names = (min(names_in(node)) for node in self.problem.models)
         name = next((each for each in names if messages.NOT_RANDOM.format(each) in step.assumes), None)
@@ -93,7 +93,7 @@ class _Look:
         left, right = (terms.substituted(side, self.problem.models) for side in sides)
         return None if terms.tried(link.scope, left, right, most=8) is True else name
 
-    def _states_a_moment(self, link: Member) -> bool:
+    def _states_a_moment(self, link: WorkMember) -> bool:
         """The exercise gives all the moments that may be assumed, so any other is a claim."""
         cue = link.head.passage.cue if link.head.passage else ""
         is_readable = link.node is not None and link.before is not None and link.before.node is not None
@@ -105,38 +105,38 @@ class _Look:
             and cue not in (*_NOT_CLAIMED, "define")
         )
 
-    def inherited(self, link: Member, step: Step) -> int | None:
+    def inherited(self, link: WorkMember, step: Step) -> int | None:
         """The line of a mistake in a step that this one continues or uses. A true equation carries none."""
-        used = [each for each in self.spoilt if each.index in step.rests_on]
+        used = [each for each in self.mistaken if each.index in step.rests_on]
         names = link.names | (link.before.names if link.before else frozenset())
         is_built_on = link.before in used or any(each.head.name in names for each in used)
         return _origin(used[-1]) if used and (is_built_on or not self._is_true(link)) else None
 
-    def _rejudged(self, link: Member, step: Step) -> Step:
+    def _rejudge_failure(self, link: WorkMember, step: Step) -> Step:
         if self._names_something(link, step):
             self.cleared.add(step.line)
-            return _cleared(step, "given", messages.DEFINES.format(link.head.name), role="definition")
+            return _with_verdict(step, "given", messages.DEFINES.format(link.head.name), role="definition")
         if self._factorises(link):
             self.has_factorised = True
-            return _cleared(step, "given", messages.SUPPOSED, role="definition")
+            return _with_verdict(step, "given", messages.SUPPOSED, role="definition")
         # A jump from a wrong line back to a true one is a second mistake, unless it may be a later part's fresh start.
-        hides_a_mistake = bool(self.spoilt) and step.verdict == "wrong" and not self.has_parts
+        hides_a_mistake = bool(self.mistaken) and step.verdict == "wrong" and not self.has_parts
         if self._is_true(link) or (not hides_a_mistake and self._is_true_at_solution(link)):
             self.cleared.add(step.line)
-            return _cleared(step, "tested", messages.FOLLOWS_FROM.format(0))
+            return _with_verdict(step, "tested", messages.FOLLOWS_FROM.format(0))
         if source := next(self._carried_from(link), None):
-            return _carrying(_cleared(step, "tested", ""), _origin(source))
-        if self.spoilt and step.verdict == "wrong" and self._may_carry(link):
-            return _cleared(
+            return _carrying(_with_verdict(step, "tested", ""), _origin(source))
+        if self.mistaken and step.verdict == "wrong" and self._may_carry(link):
+            return _with_verdict(
                 step, "unchecked", messages.MAY_BE_TIED.format(min(link.names - self.roles.known.keys(), default=""))
             )
         if step.verdict == "wrong" and step.counterexample is None and self._is_redeclared(link):
-            return _cleared(step, "unchecked", messages.GUESSED_SHAPES.format(step.reason))
-        if step.verdict == "unchecked" and not self.spoilt and self._is_claimed(link):
-            return self._accused(link, step)
+            return _with_verdict(step, "unchecked", messages.GUESSED_SHAPES.format(step.reason))
+        if step.verdict == "unchecked" and not self.mistaken and self._is_claimed(link):
+            return self._try_to_refute(link, step)
         return step
 
-    def _names_something(self, link: Member, step: Step) -> bool:
+    def _names_something(self, link: WorkMember, step: Step) -> bool:
         """As `\\hat y = X w` or "the gradient is `g = ...`" does: the name is new, and none of the exercise's."""
         head = link.head
         if link.before is not head or head.name is None or head.is_defined(head.name) or head.has("transpose", "prime"):
@@ -151,15 +151,15 @@ class _Look:
             and head.name not in link.names
         )
 
-    def _sides(self, link: Member) -> Iterator[list[Term]]:
+    def _sides(self, link: WorkMember) -> Iterator[list[Term]]:
         """In each way that the stacked families can be cast."""
         sides = link.equation()
         return self.roles.plain_readings(sides) if sides else iter(())
 
-    def _is_true(self, link: Member) -> bool:
+    def _is_true(self, link: WorkMember) -> bool:
         return any(self.roles.equal(left, right) for left, right in self._sides(link))
 
-    def _is_true_at_solution(self, link: Member) -> bool:
+    def _is_true_at_solution(self, link: WorkMember) -> bool:
         """Once the unknowns, and the quantities that were asked for, have their right values."""
         if _is_worked_out(link) and not link.is_zero:
             return self._is_true_of_estimates(link)
@@ -171,7 +171,7 @@ class _Look:
             or self._is_true_of_estimates(link)
         )
 
-    def _is_true_of_estimates(self, link: Member) -> bool:
+    def _is_true_of_estimates(self, link: WorkMember) -> bool:
         """A later part may use `x^*` as the optimum, though the part that asks for it was left out."""
         assert link.before and link.before.node and link.node
         by_stem = {stem(min(names_in(name))): value for name, value in self.problem.estimates.items()}
@@ -185,17 +185,17 @@ class _Look:
         left, right = (terms.substituted(node, values) for node in nodes)
         return terms.tried(link.scope, left, right, most=4) is True
 
-    def _follows_from_answers(self, link: Member) -> bool:
+    def _follows_from_answers(self, link: WorkMember) -> bool:
         """By the checker's own search, which knows the rules of expectation and the student's factorisations."""
         return self.roles.letters().keys() <= self.problem.variables and self._holds_with(link, self.problem.estimates)
 
-    def _holds_with(self, link: Member, values: Mapping[Node, Node]) -> bool:
+    def _holds_with(self, link: WorkMember, values: Mapping[Node, Node]) -> bool:
         assert link.before and link.before.node and link.node
         left, right = (terms.substituted(node, values) for node in (link.before.node, link.node))
         is_new = link.before.has_moment or (left != link.before.node and self.has_factorised)
         return is_new and terms.tried(link.scope, left, right, most=8) is True
 
-    def _factorises(self, link: Member) -> bool:
+    def _factorises(self, link: WorkMember) -> bool:
         """`X^T X = V D V^T` in new letters: every symmetric matrix has such factors."""
         whole = self.roles.plain(link.head.term) if link.before is link.head and not link.head.name else None
         factors = [terms.symbol_in(each) for each in parts_of("product", link.node)] if link.node else []
@@ -205,9 +205,9 @@ class _Look:
         is_new = link.names.isdisjoint(self.problem.symbols) and all(map(link.names.isdisjoint, earlier))
         return is_new and not is_own(whole) and self.roles.equal(whole, t.transpose(whole))
 
-    def _carried_from(self, link: Member) -> Iterator[Member]:
-        """The spoilt links from which this one follows."""
-        for source in reversed(self.spoilt):
+    def _carried_from(self, link: WorkMember) -> Iterator[WorkMember]:
+        """The mistaken links from which this one follows."""
+        for source in reversed(self.mistaken):
             name = source.head.node
             if name and name in self.problem.estimates and source.node and link.before and link.before.has_moment:
                 yield from [source] * self._holds_with(link, {name: source.node})
@@ -288,20 +288,20 @@ class _Look:
 
         return t.rewritten(term, change)
 
-    def _is_redeclared(self, link: Member) -> bool:
+    def _is_redeclared(self, link: WorkMember) -> bool:
         """Whether a given symbol has been read as another kind of value, which may be a misreading of prose."""
         given = self.problem.givens.declarations
         names = link.names | (link.before.names if link.before else frozenset())
         declared = ((terms.symbol_name(name), each) for name, each in terms.declarations_of(link.scope).items())
         return any(name in names and name in given and given[name].kind != each.kind for name, each in declared)
 
-    def _may_carry(self, link: Member) -> bool:
+    def _may_carry(self, link: WorkMember) -> bool:
         """It gives a value again to something that was got wrong, in symbols that cannot be traced to the exercise."""
         term = self.roles.plain(link.term)
-        is_again = any(each.head.is_derivative for each in self.spoilt) and link.head.is_derivative
+        is_again = any(each.head.is_derivative for each in self.mistaken) and link.head.is_derivative
         return link.before is link.head and is_again and term is not None and is_own(term)
 
-    def _is_claimed(self, link: Member) -> bool:
+    def _is_claimed(self, link: WorkMember) -> bool:
         """Whether it is offered as true of the exercise as set."""
         passage = link.passage
         if passage is None or passage.aside or link.head.passage is None or link.head.passage.cue in _NOT_CLAIMED:
@@ -316,11 +316,11 @@ class _Look:
             return False
         return not (link.is_zero and link.head.has_derivative) and not supposes(self.work, self.roles, link)
 
-    def _accused(self, link: Member, step: Step) -> Step:
+    def _try_to_refute(self, link: WorkMember, step: Step) -> Step:
         assert link.before and link.before.node and link.node
         sides, reason = link.equation(), messages.CHANGES_VALUE
         if sides is None:
-            return self._ill_shaped(link, step)
+            return self._try_shape_clash(link, step)
         is_differential = "d" in link.names | link.before.names  # or the size d, as a factor
         cast = self.roles.plainly(sides) if self.roles.knows(*sides) and not is_differential else None
         if cast is None or self.roles.has_factors(t.sub(*sides)):
@@ -342,7 +342,7 @@ class _Look:
         step = replace(step, verdict="wrong", reason=reason, hint=None, counterexample=counterexample, repair=None)
         return replace(step, reason=found.reason, mistake=found.mistake, repair=found.repair) if found else step
 
-    def _ill_shaped(self, link: Member, step: Step) -> Step:
+    def _try_shape_clash(self, link: WorkMember, step: Step) -> Step:
         """Shapes that clash, where every symbol has one that was stated."""
         assert link.before and link.before.node and link.node
         clash = terms.stated_clash(link.scope, link.before.node, link.node)
@@ -353,7 +353,7 @@ class _Look:
         return replace(step, mistake=found.mistake, repair=found.repair) if found else step
 
 
-def supposes(work: Work, roles: Roles, link: Member) -> bool:
+def supposes(work: Work, roles: Roles, link: WorkMember) -> bool:
     """Whether the student has by then assumed something of the given symbols. Another formula may be right under it."""
     facts = ((roles.role_of(terms.symbol_name(name)), each) for name, each in terms.facts_of(link.scope).items())
     if any(role and role.op == "symbol" and each - GENERIC - role.data.facts for role, each in facts):
@@ -361,13 +361,13 @@ def supposes(work: Work, roles: Roles, link: Member) -> bool:
     return any(each.start < link.start for each in _suppositions(work, roles))
 
 
-def is_in_a_case(work: Work, roles: Roles, link: Member) -> bool:
+def is_in_a_case(work: Work, roles: Roles, link: WorkMember) -> bool:
     """Whether its own sentence supposes something, as "for lambda = 0, we get ..." does."""
     sentences = (each.passage.sentence for each in _suppositions(work, roles) if each.passage)
     return link.passage is not None and any(sentence is link.passage.sentence for sentence in sentences)
 
 
-def _suppositions(work: Work, roles: Roles) -> Iterator[Member]:
+def _suppositions(work: Work, roles: Roles) -> Iterator[WorkMember]:
     for link in (each for each in work.links if each.step and each.step.verdict == "given"):
         role = roles.role_of(link.head.name) if link.head.name else None
         if role is not None:
@@ -376,7 +376,7 @@ def _suppositions(work: Work, roles: Roles) -> Iterator[Member]:
             yield from [link] * (link.head.has_probability or roles.knows(*(link.equation() or ())))
 
 
-def _is_worked_out(link: Member) -> bool:
+def _is_worked_out(link: WorkMember) -> bool:
     """Whether its chain gives the value of a function or a derivative, or began as an identity: it holds everywhere."""
     head, member = link.head, link.before
     while member and not member.is_zero:
@@ -395,8 +395,8 @@ def _is_worked_out(link: Member) -> bool:
     )
 
 
-def _origin(link: Member) -> int:
-    """The line of the mistake that a spoilt link has or carries. Setting a spoilt line to zero carries its mistake."""
+def _origin(link: WorkMember) -> int:
+    """The line of the mistake that a mistaken link has or carries. Setting a mistaken line to zero carries its mistake."""
     assert link.step
     if link.step.verdict != "wrong" and link.step.follows is None and link.before:
         return _origin(link.before)
@@ -407,7 +407,7 @@ def _carrying(step: Step, line: int) -> Step:
     return replace(step, follows=line, reason=messages.CARRIES.format(line))
 
 
-def _cleared(step: Step, verdict: Verdict, reason: str, role: Role | None = None) -> Step:
+def _with_verdict(step: Step, verdict: Verdict, reason: str, role: Role | None = None) -> Step:
     return replace(
         step,
         verdict=verdict,

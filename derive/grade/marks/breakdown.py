@@ -4,8 +4,8 @@ from base64 import b64encode
 from html import escape
 
 from derive.grade.misreading import place_of, suspicion, unverified
+from derive.grade.phrases import number, phrase
 from derive.grade.scoring.assessment import Assessment
-from derive.grade.words import number, phrase
 from derive.read.transcript import Transcript
 from derive.render import html
 from derive.render.language import translated, words_for

@@ -18,7 +18,7 @@ EQUALS = ("=", ":=", "=:", "=!", r"\equiv")
 
 
 @dataclass(eq=False)
-class Member:
+class WorkMember:
     """One expression that the student wrote."""
 
     node: Node | None
@@ -26,11 +26,11 @@ class Member:
     scope: Scope
     start: int
     passage: Passage | None = None
-    before: "Member | None" = None
-    after: "Member | None" = None
+    before: "WorkMember | None" = None
+    after: "WorkMember | None" = None
     index: int | None = None  # of the step that it ends; for the head of a chain, of the step that it starts
     step: Step | None = None
-    continues: "Member | None" = None  # the end of the chain before, if this head is a copy of it
+    continues: "WorkMember | None" = None  # the end of the chain before, if this head is a copy of it
     kept: frozenset[str] = frozenset()  # the exercise's own symbols, which no definition of the student's replaces
     _equations: dict[frozenset[str], tuple[Term, Term] | None] = field(default_factory=dict)
 
@@ -45,7 +45,7 @@ class Member:
         return terms.symbol_name(name) if name else None
 
     @property
-    def head(self) -> "Member":
+    def head(self) -> "WorkMember":
         member = self
         while member.before:
             member = member.before
@@ -111,7 +111,7 @@ class Member:
             self._equations[names] = self._read(self.before, names)
         return self._equations[names]
 
-    def _read(self, left: "Member", names: frozenset[str]) -> tuple[Term, Term] | None:
+    def _read(self, left: "WorkMember", names: frozenset[str]) -> tuple[Term, Term] | None:
         if left.node is None or self.node is None:
             return None
         names = names | self.kept | {name for name in self.names | left.names if terms.is_optimum(self.scope, name)}
@@ -168,31 +168,31 @@ def _expression(node: Node) -> Node:
 class Work:
     result: Result  # without the steps of the givens
     scope: Scope  # at the end
-    chains: list[list[Member]] = field(default_factory=list)
+    chains: list[list[WorkMember]] = field(default_factory=list)
 
     @cached_property
-    def members(self) -> list[Member]:
+    def members(self) -> list[WorkMember]:
         return [member for chain in self.chains for member in chain]
 
     @property
-    def links(self) -> Iterator[Member]:
+    def links(self) -> Iterator[WorkMember]:
         """The members that end a step."""
         return (member for member in self.members if member.before and member.step)
 
     @cached_property
-    def equations(self) -> list[list[Member]]:
+    def equations(self) -> list[list[WorkMember]]:
         """The chains, each as far as it has nothing but equals signs."""
         runs = ([chain[0], *takewhile(lambda member: member.sign in EQUALS, chain[1:])] for chain in self.chains)
         return [run for run in runs if len(run) > 1]
 
-    def relied_on(self, members: Iterable[Member]) -> set[int]:
+    def relied_on(self, members: Iterable[WorkMember]) -> set[int]:
         """The steps that these members end, and all that those rest on."""
         pending = list({member.index for member in members if member.index is not None})
         for at in pending:
             pending.extend(set(self.result.steps[at].rests_on) - set(pending))
         return set(pending)
 
-    def set_step(self, link: Member, step: Step) -> None:
+    def set_step(self, link: WorkMember, step: Step) -> None:
         steps = list(self.result.steps)
         for member in (link, link.head):
             if member.index is not None and member.index == link.index:
@@ -219,7 +219,7 @@ def checked(document: Document, blocks: tuple[Block, ...], kept: frozenset[str])
     later = sorted((chain[0] for chain in chains), key=lambda member: member.start)
     for node in (node for node in terms.lone_expressions(blocks) if node.span.start >= 0 and not terms.head_of(node)):
         scope = next((each.scope for each in later if each.start > node.span.start), analysis.scope)
-        chains.append([Member(node, "", scope, node.span.start)])
+        chains.append([WorkMember(node, "", scope, node.span.start)])
     _share_where_clauses([member for chain in chains for member in chain])
     for member in (member for chain in chains for member in chain):
         member.kept = kept
@@ -230,7 +230,7 @@ def checked(document: Document, blocks: tuple[Block, ...], kept: frozenset[str])
     return Work(Result(document, steps, analysis.result.symbols), analysis.scope, chains)
 
 
-def _share_where_clauses(members: Sequence[Member]) -> None:
+def _share_where_clauses(members: Sequence[WorkMember]) -> None:
     """In "where w = ... and b = ...", each value may use the other names, in whichever order they were defined."""
     values = [
         (each, each.passage.sentence)
@@ -242,11 +242,11 @@ def _share_where_clauses(members: Sequence[Member]) -> None:
         value.scope = max(scopes, key=lambda scope: scope.time)
 
 
-def linked(expressions: Iterable[Expression]) -> list[Member]:
-    chain: list[Member] = []
+def linked(expressions: Iterable[Expression]) -> list[WorkMember]:
+    chain: list[WorkMember] = []
     for each in expressions:
         chain.append(
-            Member(each.node, each.sign, each.scope, each.span.start, each.passage, chain[-1] if chain else None)
+            WorkMember(each.node, each.sign, each.scope, each.span.start, each.passage, chain[-1] if chain else None)
         )
         if len(chain) > 1:
             chain[-2].after = chain[-1]
@@ -262,10 +262,10 @@ def _without_givens(step: Step, position: dict[int, int]) -> Step:
     )
 
 
-def _braces(chain: Sequence[Member]) -> Iterator[list[Member]]:
+def _braces(chain: Sequence[WorkMember]) -> Iterator[list[WorkMember]]:
     """What a brace labels with a symbol is stated as well as if it stood alone."""
     for member in {id(each.passage): each for each in chain}.values():
         for name, body in terms.braces_in(member.passage) if member.passage else ():
             if terms.symbol_in(name):
-                label = Member(name, "", member.scope, body.span.start)
-                yield [label, Member(body, ":=", member.scope, body.span.start, before=label)]
+                label = WorkMember(name, "", member.scope, body.span.start)
+                yield [label, WorkMember(body, ":=", member.scope, body.span.start, before=label)]

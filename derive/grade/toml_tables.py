@@ -12,7 +12,7 @@ from derive.errors import InputError
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]|\t(?:op|imes|heta|au|ilde|ext|frac)")
 
 
-class Table:
+class TomlTable:
     """`where` starts each complaint, as in "goal 2: "."""
 
     def __init__(self, entries: object, where: str = "") -> None:
@@ -54,19 +54,19 @@ class Table:
             raise self.complaint(f"`{key}` must be a number from 0 to {min(most, 1e6):,.10g}")
         return float(value)
 
-    def table(self, key: str) -> "Table":
-        return Table(self.entries.get(key, {}), f"{self.where}{key}: ")
+    def table(self, key: str) -> "TomlTable":
+        return TomlTable(self.entries.get(key, {}), f"{self.where}{key}: ")
 
-    def tables(self, key: str) -> list["Table"]:
+    def tables(self, key: str) -> list["TomlTable"]:
         found = self.entries.get(key, [])
         if not isinstance(found, list):
             raise self.complaint(f"write `[[{key}]]`, with two brackets, above each {key}")
-        return [Table(entries, f"{key} {number}: ") for number, entries in enumerate(found, 1)]
+        return [TomlTable(entries, f"{key} {number}: ") for number, entries in enumerate(found, 1)]
 
 
-def versioned(text: str, newest: int) -> Table:
+def versioned(text: str, newest: int) -> TomlTable:
     try:
-        table = Table(tomllib.loads(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")))
+        table = TomlTable(tomllib.loads(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         advice = "; put LaTeX in 'single quotes'" if "'\\'" in str(error) or "hex" in str(error) else ""
         raise InputError(f"this is not valid TOML: {error}{advice}") from None

@@ -3,27 +3,29 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from derive.grade.checking import second_look
-from derive.grade.checking.assumptions import assuming, learn_factorisations
-from derive.grade.checking.roles import Roles
+from derive.grade.checking import rejudging
+from derive.grade.checking.assumptions import learn_factorisations, steps_assuming_more
+from derive.grade.checking.symbol_roles import Roles
 from derive.grade.exercise import givens
 from derive.grade.exercise.file import Exercise
 from derive.grade.exercise.givens import Dialect
 from derive.grade.exercise.problem import Minimiser
 from derive.grade.formulas.arrays import stem
+from derive.grade.formulas.members import WorkMember, checked
 from derive.grade.formulas.notation import Notation
-from derive.grade.formulas.work import Member, checked
 from derive.grade.goals.kinds import starts
 from derive.grade.goals.progress import Survey
 from derive.read.document import Block, Boundary, Directive, Document, Formula, Heading, Prose, Token
 from derive.syntax.tree import walk
 
 
-class Reading:
+class WorkChecker:
     def __init__(self, exercise: Exercise, document: Document) -> None:
         self._exercise, self._given = exercise, exercise.problem.givens
         # A student's `derive:` comments are invisible on paper, so they must neither hide a step nor excuse one.
-        visible = tuple(map(_unbroken, (block for block in document.blocks if not isinstance(block, Directive))))
+        visible = tuple(
+            map(_without_section_break, (block for block in document.blocks if not isinstance(block, Directive)))
+        )
         self._written, self._document = document, replace(document, blocks=visible)
         self._notation = Notation(visible)
         problem = exercise.problem
@@ -71,29 +73,33 @@ class Reading:
         kept = frozenset(letters.get(name, name) for name in self._exercise.problem.symbols)
         kept |= {name for name in self._given.sizes if not self._notation.introduces(name)}
         work = checked(
-            self._written, (*prelude, *(_imposing(block, self._suppositions) for block in read.blocks)), kept
+            self._written,
+            (*prelude, *(_with_definition_signs(block, self._suppositions) for block in read.blocks)),
+            kept,
         )
         roles = _roles(self._exercise, work.members)
         special = learn_factorisations(work, roles)
-        second_look.settle(work, roles, has_parts=len(self._exercise.goals) > 1)
+        rejudging.rejudge_steps(work, roles, has_parts=len(self._exercise.goals) > 1)
         targets = (goal.target for goal in self._exercise.goals)
         solutions = [{each.variable.data.name: each.answer} for each in targets if isinstance(each, Minimiser)]
-        return Survey(work, roles, frozenset(assuming(work, roles, special, solutions)), len(self._exercise.goals) == 1)
+        return Survey(
+            work, roles, frozenset(steps_assuming_more(work, roles, special, solutions)), len(self._exercise.goals) == 1
+        )
 
 
-def _unbroken(block: Block) -> Block:
+def _without_section_break(block: Block) -> Block:
     """A heading ends no hypothesis here, since later parts build on the givens and on earlier parts."""
     return Prose(".\n\n", block.span) if isinstance(block, Heading | Boundary) else block
 
 
-def _is_model(value: Member, given: Collection[str]) -> bool:
+def _is_model(value: WorkMember, given: Collection[str]) -> bool:
     """`y = X a + e` is true of every y for some e, so it says nothing of y."""
     node = value.node
     terms = node.args if node and node.kind == "add" else ()
     return any(term.kind == "name" and term.text not in given and term.text != "I" for term in terms)
 
 
-def _without(document: Document, values: Sequence[Member]) -> Document:
+def _without(document: Document, values: Sequence[WorkMember]) -> Document:
     """Without the formulas that are nothing but one of these equations."""
 
     def is_passed_over(block: Block) -> bool:
@@ -114,7 +120,7 @@ def _without_mentions(document: Document, names: Collection[str]) -> Document:
     return replace(document, blocks=tuple(blocks))
 
 
-def _imposing(block: Block, values: Sequence[Member]) -> Block:
+def _with_definition_signs(block: Block, values: Sequence[WorkMember]) -> Block:
     """With `:=` before each of these values, since `X = QR` is the student's to say, and no claim."""
     if not isinstance(block, Formula):
         return block
@@ -126,13 +132,13 @@ def _imposing(block: Block, values: Sequence[Member]) -> Block:
     return replace(block, tokens=tuple(tokens))
 
 
-def _looks_derived(value: Member) -> bool:
+def _looks_derived(value: WorkMember) -> bool:
     """Nobody poses a problem with its brackets multiplied out, so such a J is a claim about the one that was set."""
     node = value.node
     return node is not None and any(part.kind == "add" and len(part.args) > 2 for part in walk(node))
 
 
-def _roles(exercise: Exercise, members: Sequence[Member]) -> Roles:
+def _roles(exercise: Exercise, members: Sequence[WorkMember]) -> Roles:
     """The roles are those under which some member is what the exercise starts from."""
     roles = Roles(exercise.problem)
     for test in (test for goal in exercise.goals for test in starts(goal.target, roles)):
