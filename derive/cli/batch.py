@@ -78,7 +78,7 @@ class Job:
         if name == STDIN:
             return read_bytes(sys.stdin.buffer.read(limits.FILE_BYTES + 1), STDIN_NAME)
         if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-            raise InputError("this folder holds no Markdown, LaTeX or notebook file")
+            raise InputError("this folder holds no Markdown, LaTeX, notebook or Word file")
         return read_file(Path(name), root=self.root)
 
 
@@ -149,7 +149,7 @@ def _sources(document: Document) -> str:
 
 
 def _may_include(name: str) -> bool:
-    """A glance, which spares most files being read twice."""
+    """Whether the file has anything like an include. This quick test spares most files being read twice."""
     with suppress(InputError):
         is_text = Path(name).suffix.lower() in SUFFIXES and os.path.isfile(name)  # noqa: PTH113 (as above)
         return is_text and bool(_INCLUDE_HINT.search(load(Path(name))))

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
+from derive.cli.console import escape_unencodable_output, fail
 from derive.errors import InputError
 from derive.files import check_writable, write_atomically
 from derive.progress import ProgressBar
-from derive.text import printable
 
 if TYPE_CHECKING:
     from derive.fit.dataset import Dataset, Selection
@@ -70,11 +70,9 @@ def command(
 
             write_atomically(plot, draw(data, result, plot.suffix[1:].lower()))
     except InputError as error:
-        click.echo(f"error: {printable(str(error))}", err=True)
-        sys.exit(2)
-    text = (output.as_json if output_format == "json" else output.as_text)(data, result)
-    encoding = sys.stdout.encoding or "utf-8"
-    click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
+        fail(error)
+    escape_unencodable_output()
+    click.echo((output.as_json if output_format == "json" else output.as_text)(data, result))
 
 
 def _check_options(target: str, holdout: float, lda_with_ridge: bool) -> None:

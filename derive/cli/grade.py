@@ -1,13 +1,12 @@
 """`derive grade`: mark a folder or a zip of submissions against an exercise."""
 
-import io
-import sys
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from derive.cli.console import escape_unencodable_output, fail
 from derive.errors import InputError
 
 if TYPE_CHECKING:
@@ -61,10 +60,8 @@ def command(
     """
     from derive.grade.output import formats
     from derive.grade.run import Options, Run
-    from derive.text import printable
 
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a student's name must not be fatal on a narrow encoding
-        sys.stdout.reconfigure(errors="backslashreplace")
+    escape_unencodable_output()
     try:
         options = Options(
             folder=output,
@@ -78,8 +75,7 @@ def command(
         run = Run(exercise, submissions, options)
         register = run.finish(_mark_all(run, lang, timeout))
     except InputError as error:
-        click.echo(f"error: {printable(str(error))}", err=True)
-        sys.exit(2)
+        fail(error)
     click.echo(formats.as_json(register) if output_format == "json" else formats.as_text(register))
     if output_format == "text":
         _print_notes(register, output, "results.json" if gradescope else "class.html")

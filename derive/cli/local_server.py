@@ -10,6 +10,8 @@ import click
 from flask import Flask
 from werkzeug.serving import make_server
 
+from derive.cli.console import fail
+
 HOST = "127.0.0.1"
 
 
@@ -19,8 +21,7 @@ def listen(port: int) -> socket.socket:
         return socket.create_server((HOST, port))
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else str(error)
-        click.echo(f"error: cannot listen on port {port} ({cause}): choose another with --port", err=True)
-        raise SystemExit(2) from error
+        fail(f"cannot listen on port {port} ({cause}): choose another with --port")
 
 
 def serve(app: Flask, listener: socket.socket, doing: str, launch: bool | None, path: str = "/") -> None:

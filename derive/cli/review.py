@@ -1,11 +1,11 @@
 """`derive review`: settle the review queue, or change any mark."""
 
 import secrets
-import sys
 from pathlib import Path
 
 import click
 
+from derive.cli.console import fail
 from derive.errors import InputError
 
 
@@ -34,8 +34,7 @@ def command(
     try:
         register = results.register() if student is None else results.settle(student, score, comment)
     except InputError as error:
-        click.echo(f"error: {printable(str(error))}", err=True)
-        sys.exit(2)
+        fail(error)
     if student is not None:
         for note in (note for note in register.notes if student in note):
             click.echo(f"note: {printable(note)}", err=True)

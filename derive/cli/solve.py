@@ -1,12 +1,11 @@
 """`derive solve`: from an objective to its gradient and closed form."""
 
-import io
-import sys
 from itertools import pairwise
 from pathlib import Path
 
 import click
 
+from derive.cli.console import escape_unencodable_output, fail
 from derive.errors import InputError
 from derive.optional import WITHOUT_JAX, has_jax
 
@@ -67,11 +66,9 @@ def command(
             write_report(derivation.result, output)
             click.echo(f"wrote {printable(str(output))}", err=True)
     except InputError as error:
-        click.echo(f"error: {printable(unmarked(str(error), '`'))}", err=True)
-        sys.exit(2)
+        fail(unmarked(str(error), "`"))
     if not quick and not has_jax():
         click.echo(f"note: {WITHOUT_JAX}", err=True)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    escape_unencodable_output()
     write = as_json if output_format == "json" else as_text
     click.echo(derivation.markdown if output_format == "markdown" else write(derivation), nl=False)

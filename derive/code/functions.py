@@ -19,7 +19,7 @@ from derive.syntax.printer import latex
 
 
 class FormulaFunction:
-    """Vectors go in and come out 1-D. The result is a JAX array if an argument is one."""
+    """What `derive.function` returns. Vectors go in and come out 1-D. The result is a JAX array if an argument is."""
 
     def __init__(self, formula: ComputableFormula) -> None:
         self._formula = formula

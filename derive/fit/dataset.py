@@ -47,6 +47,7 @@ class Dataset:
 
 
 def load_dataset(header: Header, selection: Selection, progress: Callable[[int], None]) -> Dataset:
+    """The complete rows of the chosen columns. Raises InputError, naming the cell or column that cannot be used."""
     chosen = _chosen_columns(header, selection)
     table = read_table(header, chosen, selection.decimal, selection.classify, progress)
     if not table.values.size:
@@ -103,7 +104,7 @@ def _unusable_columns(table: Columns, names: list[str]) -> dict[int, str]:
 
 
 def _is_text(table: Columns, column: int) -> bool:
-    """A column of numbers under the other decimal mark is not text: it must be refused, never dropped."""
+    """Whether the column is mostly text. Numbers under the other decimal mark are not: they must be refused."""
     values = table.values[column]
     return bool(np.isinf(values).sum() > np.isfinite(values).sum()) and not is_number(table.first_text[column][1])
 

@@ -42,6 +42,7 @@ class Evaluation:
 
 
 def evaluate(data: Dataset, method: Method, fraction: float, seed: int) -> Evaluation:
+    """Fits on every row, and scores a second fit on a held-out `fraction`. Raises InputError if the fit fails."""
     is_held_out = _split(data, fraction, seed)
     X, y = data.X[~is_held_out], data.y[~is_held_out]
     try:
@@ -61,7 +62,7 @@ def evaluate(data: Dataset, method: Method, fraction: float, seed: int) -> Evalu
 
 
 def _split(data: Dataset, fraction: float, seed: int) -> NDArray[np.bool_]:
-    """Each class gives up the same share of its rows, and always keeps enough to train on."""
+    """Which rows are held out. Each class gives up the same share, and always keeps enough to train on."""
     order = np.random.default_rng(seed).permutation(len(data.y))
     groups = [order[data.y[order] == sign] for sign in (-1, 1)] if data.classes else [order]
     is_held_out = np.zeros(len(order), dtype=np.bool_)

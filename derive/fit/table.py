@@ -33,7 +33,7 @@ class Columns:
 def read_table(
     header: Header, chosen: list[int], mark: DecimalMark | None, keep_labels: bool, progress: Callable[[int], None]
 ) -> Columns:
-    """`progress` is told each line reached."""
+    """The `chosen` columns below the header. `mark` is found from the cells if None; `progress` is told each line."""
     _check_size(header)
     chunks = _chunks(header)
     head = next(chunks, [])
@@ -111,7 +111,7 @@ def _check_size(header: Header) -> None:
 
 
 def _plain_values(header: Header, numbers: Numbers) -> NDArray[np.float64] | None:
-    """A text of nothing but plain numbers needs no judgement, and NumPy reads it three times as fast."""
+    """The columns of a text of nothing but plain numbers, which NumPy reads three times as fast; otherwise None."""
     utf8, separator = header.grid.utf8, header.grid.separator
     if separator is None or (separator == "," and numbers.mark == "comma"):
         return None

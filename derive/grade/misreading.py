@@ -41,6 +41,7 @@ def allowing_for_misreading(found: Assessment, document: Document, lang: str = "
 
 
 def unverified(found: Assessment) -> list[Step]:
+    """The steps that are wrong, slips or unchecked."""
     return [step for step in found.result.steps if step.verdict in ("wrong", "slip", "unchecked")]
 
 

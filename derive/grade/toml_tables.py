@@ -8,12 +8,13 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from derive.errors import InputError
+from derive.read.files import with_plain_line_ends
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]|\t(?:op|imes|heta|au|ilde|ext|frac)")
 
 
 class TomlTable:
-    """`where` starts each complaint, as in "goal 2: "."""
+    """A table whose entries are read by type. A bad one raises InputError, which starts with `where`: "goal 2: "."""
 
     def __init__(self, entries: object, where: str = "") -> None:
         if not isinstance(entries, dict):
@@ -25,6 +26,7 @@ class TomlTable:
         return InputError(self.where + message)
 
     def allow(self, keys: Collection[str]) -> None:
+        """Raises InputError if the table has any other key."""
         for key in self.entries:
             if key not in keys:
                 close = difflib.get_close_matches(key.lower(), keys, 1)
@@ -65,8 +67,9 @@ class TomlTable:
 
 
 def versioned(text: str, newest: int) -> TomlTable:
+    """The top table of a file. Raises InputError unless it is TOML with a `version` from 1 to `newest`."""
     try:
-        table = TomlTable(tomllib.loads(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")))
+        table = TomlTable(tomllib.loads(with_plain_line_ends(text)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         advice = "; put LaTeX in 'single quotes'" if "'\\'" in str(error) or "hex" in str(error) else ""
         raise InputError(f"this is not valid TOML: {error}{advice}") from None

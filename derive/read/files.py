@@ -42,10 +42,12 @@ def companion_text(path: Path) -> str:
 
 
 def with_plain_line_ends(text: str) -> str:
+    """The text without a byte order mark, and with a newline for every kind of line end."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def decode(data: bytes) -> str:
+    """The text of a file in UTF-8, UTF-16 or Windows-1252. Raises InputError if it is binary, or too large."""
     return data.decode(encoding_of(data), errors="replace")
 
 

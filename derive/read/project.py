@@ -71,7 +71,7 @@ class Project:
                         folders.append(entry.path)
 
     def _may_open(self, file: Path) -> bool:
-        """Hidden files and folders, such as `.env` and `.git`, hold secrets and never notes."""
+        """Whether the file is within the root and not hidden. Hidden ones, such as `.env`, may hold secrets."""
         if not file.is_relative_to(self.root):
             return False
         own_way = os.path.commonpath([file, self.document]) if self.document.is_relative_to(self.root) else self.root

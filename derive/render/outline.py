@@ -213,7 +213,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Table:
-    """There is at least one row, and the rows may differ in length."""
+    """A table of the author's. There is at least one row, and the rows may differ in length."""
 
     rows: tuple[tuple[Cell, ...], ...]
     has_header: bool = True

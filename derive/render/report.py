@@ -15,7 +15,7 @@ FORMATS = ("html", "md", "tex", "pdf")
 
 
 def format_of(output: Path) -> str:
-    """Raises `InputError` unless a report can be saved at `output`."""
+    """The format that the name asks for. Raises `InputError` unless a report can be saved at `output`."""
     extension = output.suffix.lower().removeprefix(".")
     if extension not in FORMATS:
         raise InputError(f"cannot tell the format of {output}: end its name with .html, .md, .tex or .pdf")

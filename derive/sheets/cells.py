@@ -53,7 +53,7 @@ def is_blank(cell: Cell) -> bool:
 
 
 def is_number(cell: Cell) -> bool:
-    """Under either decimal mark."""
+    """Whether the cell is a number under either decimal mark."""
     return bool(_marks_that_read(cell))
 
 

@@ -93,7 +93,7 @@ def _workbook_grids(data: bytes, wanted: str | None) -> Iterator[Grid]:
 
 
 def _check_unpacked_size(data: bytes) -> None:
-    """A sheet is loaded as a full rectangle, so one stray cell in a far corner could exhaust the memory."""
+    """Raises InputError past a limit. A sheet is loaded whole, so one cell in a far corner could exhaust memory."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(part.file_size for part in archive.infolist()) > limits.UNPACKED_BYTES:
             raise InputError(f"the workbook unpacks to over the limit of {limits.UNPACKED_BYTES // 10**6} MB")

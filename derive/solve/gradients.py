@@ -44,7 +44,7 @@ def _shares(objective: Term, variable: Term, tidy: Tidy) -> list[Monomial]:
 
 
 def gradient(objective: Term, variable: Term, tidy: Tidy = lambda term: term) -> Term:
-    """`tidy` is applied to the derivative by each inner expression, before the chain goes on."""
+    """The gradient of a scalar. `tidy` is applied to the derivative by each inner expression, as the chain goes."""
     return total(collected(_shares(objective, variable, tidy), variable.shape), variable.shape)
 
 

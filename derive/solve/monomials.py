@@ -147,6 +147,7 @@ def is_symmetric(matrix: Term) -> bool:
 
 
 def flipped(chain: Chain) -> Chain:
+    """The chain of the transposed product."""
     return tuple(letter if is_symmetric(letter) else t.transpose(letter) for letter in reversed(chain))
 
 

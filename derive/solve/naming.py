@@ -18,12 +18,14 @@ _BELOW, _ABOVE = f"_{{{MEMBER}}}", f"^{{({MEMBER})}}"
 
 
 def unused(wishes: Iterable[str], taken: frozenset[str]) -> str:
+    """The first of `wishes` that is not taken, or else the first with a number below it."""
     first, *others = wishes
     candidates = (first, *others, *(f"{first}_{{{number}}}" for number in range(len(taken) + 1)))
     return next(name for name in candidates if name not in taken)
 
 
 def listed(clauses: Sequence[str]) -> str:
+    """The clauses as in "a, b and c"."""
     return " and ".join(filter(None, (", ".join(clauses[:-1]), *clauses[-1:])))
 
 
@@ -100,11 +102,13 @@ def with_distinct_indices(term: Term, taken: frozenset[str], outer: frozenset[st
 
 
 def space(rows: Size, columns: Size = ONE) -> str:
+    """The LaTeX of the set of real arrays of this shape."""
     size = str(rows) if columns == ONE else shape_latex((rows, columns))
     return r"\mathbb{R}" + ("" if size == "1" else f"^{size}" if len(size) == 1 else f"^{{{size}}}")
 
 
 def membership(symbol: Term, objective: Term) -> str:
+    """The formula, between dollars, that declares the symbol's shape."""
     if not is_family(symbol):
         return rf"${term_latex(symbol)} \in {space(*symbol.shape)}$"
     rows, count = symbol.shape if symbol.is_matrix else symbol.shape[::-1]
@@ -113,6 +117,7 @@ def membership(symbol: Term, objective: Term) -> str:
 
 
 def described(symbol: Term) -> list[str]:
+    """A clause for each of the symbol's strongest facts, as in "$A$ is symmetric"."""
     name = member_name(symbol.data.name, "i")
     is_of_entries = not (symbol.is_scalar or is_family(symbol))
     clauses = []
@@ -124,7 +129,7 @@ def described(symbol: Term) -> list[str]:
 
 
 def stacks(roots: Sequence[Term], known: Mapping[str, tuple[str, bool]], taken: frozenset[str]) -> dict[str, Term]:
-    """A family of vectors is held as columns, and custom stacks it as the rows of a capital letter."""
+    """The array that stands for each family. One of vectors is held as columns, and stacked as rows by custom."""
     found: dict[str, Term] = {}
     for family in filter(is_family, symbols(*roots)):
         text = split_family(family.data.name)[0]

@@ -15,6 +15,7 @@ Ambition = Literal["deduce", "check", "substitute", "gradient"]
 
 
 def draft_of(problem: Problem, ambition: Ambition, *, by_components: bool) -> Draft:
+    """The lines of a derivation, none of them verified yet. `ambition` says how a solution is to be shown."""
     variable, *others = problem.variables
     free = t.symbol(variable.data.name, variable.shape)  # a symmetric W may still move in any direction
     freed = {free.data.name: free}

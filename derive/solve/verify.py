@@ -40,7 +40,7 @@ def _is_accepted(line: Line, step: Step | None) -> bool:
 
 
 def _checked(draft: Draft) -> Verified | str:
-    """Lines that nothing rests on are dropped if they fail. If another does, the reason comes back."""
+    """The draft without any failing lines that nothing rests on; or the reason, if another line fails."""
     while True:
         text, places = page.markdown(draft)
         result = check_document(read_text(text, path="derivation.md"))

@@ -1,21 +1,16 @@
 """A built-in exercise as a student sees it: its statement, and how far the work gets."""
 
 from collections.abc import Iterator, Mapping
-from types import MappingProxyType
 
 from derive.errors import InputError
 from derive.grade import Assessment, Exercise, builtin_exercises, check_work
+from derive.grade.marks.breakdown import TONES
 from derive.read import read_text
 from derive.read.document import Document
 from derive.render.evidence import Outcome
-from derive.render.outline import Tone
 from derive.render.structure import Assignment
 from derive.results import Result
 from derive.web.texts import page_words, translated_exercises
-
-_TONES: Mapping[str, Tone] = MappingProxyType(
-    {"correct": "proved", "mistake": "wrong", "incomplete": "slip", "answer-only": "slip", "review": "unchecked"}
-)
 
 
 def titles(lang: str) -> list[dict[str, str]]:
@@ -29,11 +24,9 @@ def attempt(name: str, document: Document, lang: str) -> tuple[Result, Assignmen
     exercise = builtin_exercises()[name]
     assessment = check_work(exercise, document, lang=lang)
     title, given = _wording(name, exercise, lang)
-    tasks = [goal.tasks[lang] for goal in exercise.goals]
-    listed = [f"{number}. {task}" for number, task in enumerate(tasks, 1)] if len(tasks) > 1 else tasks
-    statement = read_text("\n".join([given, "", *listed]), syntax="markdown")
+    statement = read_text(f"{given}\n\n{exercise.task_list(lang)}", syntax="markdown")
     words = page_words(lang)
-    outcome = Outcome(_TONES[assessment.outcome], words[assessment.outcome], tuple(_remarks(assessment, words)))
+    outcome = Outcome(TONES[assessment.outcome], words[assessment.outcome], tuple(_remarks(assessment, words)))
     return assessment.result, Assignment(title, statement, outcome)
 
 

@@ -1,4 +1,4 @@
-"""Keeps the page calm while a formula is being typed: closes it for the preview, and holds back its verdicts."""
+"""Closes a formula that is being typed so that it can be previewed, and holds back its verdicts."""
 
 import re
 from collections.abc import Iterable

@@ -41,7 +41,10 @@ def _substitutions(work: Work, roles: Roles) -> Iterator[tuple[WorkMember, Term,
 
 
 def learn_factorisations(work: Work, roles: Roles) -> set[int]:
-    """Returns the steps that put a special case for a given symbol, as `W = diag(w)` does."""
+    """Adds to `roles` each factorisation of a given matrix that always exists, such as QR.
+
+    Returns the positions of the steps that put a special case for a given symbol instead, as `W = diag(w)` does.
+    """
     special = set()
     for link, role, other in list(_substitutions(work, roles)):
         value = WorkMember(other.node, "", work.scope, other.start).term  # by the end, the factors have all their facts
@@ -66,7 +69,11 @@ def _is_general(role: Term, value: Term, roles: Roles) -> bool:
 
 
 def steps_assuming_more(work: Work, roles: Roles, special: set[int], solutions: Sequence[dict[str, Term]]) -> set[int]:
-    """`solutions` give the variables their optimal values, at which a condition on them must hold."""
+    """The positions of the verified steps that need more than the exercise gives.
+
+    `special` is what `learn_factorisations` returned. `solutions` give the variables their optimal values, at which a
+    condition on them must hold.
+    """
     found = set()
     for link in work.links:
         step = link.step
@@ -110,5 +117,5 @@ def _needs_more(claim: Claim, roles: Roles, solutions: Sequence[dict[str, Term]]
 
 
 def _restricts_nothing(difference: Term, roles: Roles, solutions: Sequence[dict[str, Term]]) -> bool:
-    """A condition on the student's own symbols restricts nothing that is given."""
+    """Whether `difference = 0` is a condition on the student's own symbols, or one that holds at a solution."""
     return is_own(difference) or any(roles.is_zero(t.substituted(difference, values)) for values in solutions or [{}])

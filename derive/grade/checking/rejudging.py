@@ -24,7 +24,7 @@ _NOT_CLAIMED = ("suppose", "case", "goal")  # cues
 
 
 def rejudge_steps(work: Work, roles: Roles, *, has_parts: bool) -> None:
-    """Changes the verdicts in `work`, in reading order."""
+    """Changes the verdicts in `work`, in reading order. `has_parts` says that the exercise has several goals."""
     rejudger = _Rejudger(work, roles, has_parts=has_parts)
     for link in sorted(work.links, key=lambda link: link.start):
         if link.step and (step := rejudger.rejudge(link, link.step)) is not link.step:
@@ -94,7 +94,7 @@ class _Rejudger:
         return None if terms.tried(link.scope, left, right, most=8) is True else name
 
     def _states_a_moment(self, link: WorkMember) -> bool:
-        """The exercise gives all the moments that may be assumed, so any other is a claim."""
+        """Whether the link claims a moment's value. The exercise gives all the moments that may be assumed."""
         cue = link.head.passage.cue if link.head.passage else ""
         is_readable = link.node is not None and link.before is not None and link.before.node is not None
         return (
@@ -137,7 +137,7 @@ class _Rejudger:
         return step
 
     def _names_something(self, link: WorkMember, step: Step) -> bool:
-        """As `\\hat y = X w` or "the gradient is `g = ...`" does: the name is new, and none of the exercise's."""
+        r"""Whether the link defines a new name that is none of the exercise's, as `\hat y = X w` does."""
         head = link.head
         if link.before is not head or head.name is None or head.is_defined(head.name) or head.has("transpose", "prime"):
             return False
@@ -152,7 +152,7 @@ class _Rejudger:
         )
 
     def _sides(self, link: WorkMember) -> Iterator[list[Term]]:
-        """In each way that the stacked families can be cast."""
+        """The link's sides in the exercise's symbols, in each way that the stacked families can be cast."""
         sides = link.equation()
         return self.roles.plain_readings(sides) if sides else iter(())
 
@@ -160,7 +160,7 @@ class _Rejudger:
         return any(self.roles.equal(left, right) for left, right in self._sides(link))
 
     def _is_true_at_solution(self, link: WorkMember) -> bool:
-        """Once the unknowns, and the quantities that were asked for, have their right values."""
+        """Whether the link holds once the unknowns, and the quantities asked for, have their right values."""
         if _is_worked_out(link) and not link.is_zero:
             return self._is_true_of_estimates(link)
         if not self.problem.answers:
@@ -172,7 +172,7 @@ class _Rejudger:
         )
 
     def _is_true_of_estimates(self, link: WorkMember) -> bool:
-        """A later part may use `x^*` as the optimum, though the part that asks for it was left out."""
+        """Whether the link holds with a name such as `x^*` as the optimum, even if that part was left out."""
         assert link.before and link.before.node and link.node
         by_stem = {stem(min(names_in(name))): value for name, value in self.problem.estimates.items()}
         nodes = (link.before.node, link.node)
@@ -186,7 +186,7 @@ class _Rejudger:
         return terms.tried(link.scope, left, right, most=4) is True
 
     def _follows_from_answers(self, link: WorkMember) -> bool:
-        """By the checker's own search, which knows the rules of expectation and the student's factorisations."""
+        """Whether the checker's own search, which knows the rules of expectation, verifies it from the answers."""
         return self.roles.letters().keys() <= self.problem.variables and self._holds_with(link, self.problem.estimates)
 
     def _holds_with(self, link: WorkMember, values: Mapping[Node, Node]) -> bool:
@@ -196,7 +196,7 @@ class _Rejudger:
         return is_new and terms.tried(link.scope, left, right, most=8) is True
 
     def _factorises(self, link: WorkMember) -> bool:
-        """`X^T X = V D V^T` in new letters: every symmetric matrix has such factors."""
+        """Whether the link factorises a symmetric matrix in new letters, as `X^T X = V D V^T` does."""
         whole = self.roles.plain(link.head.term) if link.before is link.head and not link.head.name else None
         factors = [terms.symbol_in(each) for each in parts_of("product", link.node)] if link.node else []
         if whole is None or not whole.is_matrix or len(factors) != 3 or not all(factors) or factors[0] != factors[2]:
@@ -221,19 +221,8 @@ class _Rejudger:
     def _follows(self, left: Term, right: Term, true: Term, false: Term) -> bool:
         """Whether `left = right` holds once `false` is taken for `true`, or is set to zero."""
         for variable in (self.problem.symbols[name] for name in sorted(self.problem.variables)):
-            wrong_slope = (
-                shaped_like(false, variable)
-                if true.has_derivative
-                else slope(false, variable)
-                if false.is_scalar and not false.indices
-                else None
-            )
-            true_slope = (
-                shaped_like(true, variable)
-                if true.has_derivative
-                else slope(true, variable)
-                if true.is_scalar and not true.indices
-                else None
+            wrong_slope, true_slope = (
+                _as_slope(each, variable, is_slope=true.has_derivative) for each in (false, true)
             )
             if wrong_slope is None or true_slope is None:
                 continue
@@ -296,7 +285,7 @@ class _Rejudger:
         return any(name in names and name in given and given[name].kind != each.kind for name, each in declared)
 
     def _may_carry(self, link: WorkMember) -> bool:
-        """It gives a value again to something that was got wrong, in symbols that cannot be traced to the exercise."""
+        """Whether it restates a derivative that was got wrong, in symbols that cannot be traced to the exercise."""
         term = self.roles.plain(link.term)
         is_again = any(each.head.is_derivative for each in self.mistaken) and link.head.is_derivative
         return link.before is link.head and is_again and term is not None and is_own(term)
@@ -317,6 +306,7 @@ class _Rejudger:
         return not (link.is_zero and link.head.has_derivative) and not supposes(self.work, self.roles, link)
 
     def _try_to_refute(self, link: WorkMember, step: Step) -> Step:
+        """The step as `wrong` if values that meet what is given refute it, and otherwise as it is."""
         assert link.before and link.before.node and link.node
         sides, reason = link.equation(), messages.CHANGES_VALUE
         if sides is None:
@@ -343,7 +333,7 @@ class _Rejudger:
         return replace(step, reason=found.reason, mistake=found.mistake, repair=found.repair) if found else step
 
     def _try_shape_clash(self, link: WorkMember, step: Step) -> Step:
-        """Shapes that clash, where every symbol has one that was stated."""
+        """The step as `wrong` if shapes that were all stated clash in it, and otherwise as it is."""
         assert link.before and link.before.node and link.node
         clash = terms.stated_clash(link.scope, link.before.node, link.node)
         if clash is None:
@@ -385,7 +375,7 @@ def _is_worked_out(link: WorkMember) -> bool:
         return False
     if head.continues is not None:
         return _is_worked_out(head.continues)
-    opening = head.step.claim if head.step and head.step.verdict in ("proved", "tested") else None
+    opening = head.step.claim if head.step and head.is_verified else None
     is_identity = opening is not None and not opening.premises and not head.name
     return (
         is_identity
@@ -395,8 +385,15 @@ def _is_worked_out(link: WorkMember) -> bool:
     )
 
 
+def _as_slope(term: Term, variable: Term, *, is_slope: bool) -> Term | None:
+    """The term in the variable's shape if it `is_slope` already, and otherwise its gradient. None if it has neither."""
+    if is_slope:
+        return shaped_like(term, variable)
+    return slope(term, variable) if term.is_scalar and not term.indices else None
+
+
 def _origin(link: WorkMember) -> int:
-    """The line of the mistake that a mistaken link has or carries. Setting a mistaken line to zero carries its mistake."""
+    """The line of the mistake that a link has or carries. Setting a mistaken line to zero carries its mistake."""
     assert link.step
     if link.step.verdict != "wrong" and link.step.follows is None and link.before:
         return _origin(link.before)

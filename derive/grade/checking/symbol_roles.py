@@ -24,6 +24,8 @@ Cast = Mapping[str, Term]
 
 
 class Roles:
+    """The role of each of a student's symbols: the given symbol that it stands for. `learn` adds to them."""
+
     def __init__(self, problem: PosedProblem) -> None:
         self.problem = problem
         self.known: dict[str, Term] = {}  # a student's name: the given symbol or its transpose, or a factor
@@ -53,7 +55,7 @@ class Roles:
         return term
 
     def with_names(self, term: Term, names: Cast) -> Term | None:
-        """Like `plainly`, with further roles for the while."""
+        """The term in the exercise's symbols, with `names` as further roles for this call alone."""
         settled, self.known = self.known, {**self.known, **names}
         try:
             return next(iter(self.plainly([term]) or ()), None)
@@ -71,7 +73,7 @@ class Roles:
         return term is not None and any(test(reading) for (reading,), _ in self.readings([term]))
 
     def learn(self, term: Term | None, test: Callable[[Term], bool]) -> bool:
-        """Like `fits`, but every symbol needs a role, and keeps it."""
+        """Whether some role for every symbol makes the term pass the test. If so, those roles are kept."""
         symbols = free_symbols(term) if term is not None else {}
         for (reading,), cast in self.readings([term]) if term is not None else ():
             if not is_own(reading) and test(reading):
@@ -103,7 +105,7 @@ class Roles:
                 yield _recast(terms, cast, sizes), cast
 
     def _with_counts(self, terms: Sequence[Term]) -> Sequence[Term]:
-        """A line with no sum has nothing to show that its n is the number of examples."""
+        """The terms, with a scalar such as n read as the size of that name. A line with no sum does not show that."""
         sizes = {name: named(name) for name in self.problem.givens.sizes}
         sizes |= {str(theirs): ours for ours, theirs in self.sizes}
         counts = {
@@ -114,7 +116,10 @@ class Roles:
         return [t.substituted(term, counts) for term in terms] if counts else terms
 
     def plainly(self, terms: Sequence[Term]) -> list[Term] | None:
-        """With the roles that are settled or spelt out. Any other symbol stays the student's own."""
+        """The terms in the exercise's symbols, by the roles that are settled or spelt out; None if shapes forbid it.
+
+        Any other symbol stays the student's own.
+        """
         return next(self.plain_readings(terms), None)
 
     def plain_readings(self, terms: Sequence[Term]) -> Iterator[list[Term]]:
@@ -182,7 +187,7 @@ class Roles:
         return replace(found, values={name.replace(r"\cdot", "i"): value for name, value in found.values.items()})
 
     def role_of(self, name: str) -> Term | None:
-        """A given symbol keeps its own name, unless another has taken its role."""
+        """What a student's name stands for, or None. A given symbol keeps its name, unless another has its role."""
         if role := self.known.get(name):
             return role
         if is_stacked(name) and (whole := self.known.get(letter(name))) and not whole.is_matrix:
@@ -266,7 +271,7 @@ def is_own(term: Term) -> bool:
 
 
 def _is_same_array(name: str, given: str, symbol: Term) -> bool:
-    """y holds the y_i, and X the x_i."""
+    """Whether one name is the array of the other's members, as y holds the y_i, and X the x_i."""
     if not (is_stacked(name) or is_stacked(given)):
         return False
     ours, theirs = stem(letter(name)), letter(given)

@@ -43,6 +43,8 @@ class Rubric:
 
 @dataclass(frozen=True)
 class Goal:
+    """One part of an exercise: what students are asked, its points, and what reaches it."""
+
     tasks: Mapping[str, str]  # by language; they never hold the answer
     points: float
     target: Target = field(repr=False)
@@ -52,6 +54,8 @@ class Goal:
 
 @dataclass(frozen=True)
 class Exercise:
+    """An exercise file whose goals have been checked. `given` is Markdown, which students see."""
+
     title: str
     given: str
     goals: tuple[Goal, ...]
@@ -65,14 +69,17 @@ class Exercise:
 
     @property
     def statement(self) -> str:
-        """The problem as a student is to see it, in Markdown."""
-        tasks = [goal.tasks["en"] for goal in self.goals]
-        listed = [f"{number}. {task}" for number, task in enumerate(tasks, 1)]
-        return self.given + "\n\n" + "\n".join(listed if len(tasks) > 1 else tasks) + "\n"
+        """The problem as a student is to see it, in English Markdown."""
+        return f"{self.given}\n\n{self.task_list('en')}\n"
+
+    def task_list(self, lang: str) -> str:
+        """The tasks in Markdown, one a line. They are numbered if there are several."""
+        tasks = [goal.tasks[lang] for goal in self.goals]
+        return "\n".join(f"{number}. {task}" for number, task in enumerate(tasks, 1)) if len(tasks) > 1 else tasks[0]
 
 
 def parse_exercise(text: str) -> Exercise:
-    """Raises InputError if the file is malformed, or a goal is false."""
+    """The exercise in a file's text. Raises InputError if the file is malformed, or a goal is false."""
     if len(text) > LARGEST_FILE:
         raise InputError(f"the file is over the limit of {LARGEST_FILE:,} characters")
     table = versioned(text, VERSION)

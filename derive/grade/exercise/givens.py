@@ -40,6 +40,8 @@ class Dialect:
 
 @dataclass(frozen=True)
 class Givens:
+    """An exercise's `given`, by sentence, so that those which clash with a student's notation can be left out."""
+
     sentences: tuple[GivenSentence, ...]
     declarations: Mapping[str, Declaration]
     subjects: frozenset[str]  # the symbols of which something is stated
@@ -91,9 +93,10 @@ def restated(givens: Givens, notation: Notation) -> dict[str, WorkMember]:
 def prelude(
     givens: Givens, notation: Notation, dialect: Dialect, restating: Collection[str], *, squaring: bool
 ) -> list[Prose | Formula]:
-    """`restating` has the given names that the student defines for themselves.
+    """The givens in the student's letters and sizes, as blocks to put before their work.
 
-    With `squaring`, a matrix that the student calls square or invertible is so from the start.
+    `restating` has the given names that the student defines for themselves. With `squaring`, a matrix that the student
+    calls square or invertible is so from the start.
     """
     letters = dialect.letters
     pairs = [pair for ours, theirs in _declared(givens, notation, letters).values() for pair in _sizes(ours, theirs)]
@@ -118,7 +121,7 @@ def prelude(
 
 
 def _counts(givens: Givens, notation: Notation, pairs: list[tuple[Size, Size]]) -> list[tuple[Size, Size]]:
-    """With nothing else to go by, a sum up to N is over the n examples."""
+    """Pairs of a given size and the student's. With nothing else to go by, a sum up to N is over the n examples."""
     placed = {name for _, size in pairs for name in size.names} | givens.sizes
     ours = (name for name in _COUNTS if name in givens.sizes - notation.sizes)
     theirs = (name for name in _COUNTS if name in notation.sizes - placed)
@@ -154,7 +157,7 @@ def squared(givens: Givens, notation: Notation, letters: Mapping[str, str]) -> d
 
 
 def _is_flipped(ours: Declaration, theirs: Declaration) -> bool:
-    """Examples in columns, where the exercise has them in rows."""
+    """Whether the student has the examples in columns, where the exercise has them in rows."""
     rows, columns = (str(size).lower() for size in (theirs.rows, theirs.columns))
     return ours.kind == theirs.kind == "matrix" and columns == str(ours.rows).lower() != rows
 

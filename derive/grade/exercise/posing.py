@@ -188,7 +188,7 @@ class Posing:
         return Identity(one, other, {name: self._read(sides[1], sides[1])[0] for name, sides in values.items()})
 
     def _refuse_unknown_estimates(self, nodes: Sequence[Node]) -> None:
-        """A counterexample proves nothing while an estimate in it is arbitrary."""
+        """Raises InputError if an estimate has no value, since a counterexample then proves nothing."""
         for name in sorted(names_in(*nodes)):
             if stem(name) != name and not self._is_defined(name):
                 raise InputError(f"`{name}` has no value: define it in `given`, or ask for it in a `minimiser` goal")
@@ -230,7 +230,7 @@ class Posing:
         return found
 
     def _sized(self, found: list[Term]) -> list[Term]:
-        """A sum with no limits is over as many examples as the other sums are, or else over n."""
+        """The terms, with each sum that has no limits over as many examples as the other sums are, or else over n."""
         sizes = Unifier()
         for name, symbol in free_symbols(*found).items():
             if is_stacked(name) and sizes.resolve(symbol.shape[0]).is_open:

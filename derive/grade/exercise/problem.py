@@ -64,6 +64,8 @@ Target = Minimiser | Gradient | Identity | Quantities | Value
 
 @dataclass(frozen=True)
 class PosedProblem:
+    """What all the goals of an exercise share: its symbols, what is given of them, and the answers."""
+
     givens: Givens
     symbols: Mapping[str, Term]
     variables: frozenset[str]  # the symbols that a goal differentiates by

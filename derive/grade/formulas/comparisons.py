@@ -13,11 +13,12 @@ from derive.judge.decide import Proved, Sampled, decide
 
 @lru_cache(maxsize=2048)  # the same few comparisons come up in most submissions
 def holds(claim: Claim) -> bool:
+    """Whether the judge proves the claim, or finds it true in every trial."""
     return _is_well_formed(claim) and isinstance(decide(claim), Proved | Sampled)
 
 
 def _is_well_formed(claim: Claim) -> bool:
-    """Terms that were read from different lines may have given one name two shapes."""
+    """Whether the sides have one shape, and so has each name. Terms from different lines may disagree on that."""
     shapes = {(part.data.name, part.shape) for part in t.subterms(*claim.terms) if part.op == "symbol"}
     free = frozenset().union(*(term.symbols for term in claim.terms))
     return claim.left.shape == claim.right.shape and sum(name in free for name, _ in shapes) == len(free)
@@ -29,6 +30,7 @@ def free_symbols(*terms: Term) -> dict[str, Term]:
 
 
 def slope(scalar: Term, variable: Term) -> Term:
+    """The gradient of `scalar` by the symbol `variable`, at that symbol. It is not worked out."""
     name = variable.data.name
     bound = t.symbol(f"{name}{BOUND}goal", variable.shape)
     return t.gradient(t.substituted(scalar, {name: bound}), bound, variable)

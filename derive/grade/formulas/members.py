@@ -52,6 +52,11 @@ class WorkMember:
         return member
 
     @property
+    def is_verified(self) -> bool:
+        """Whether its step is proved or tested. It may still carry an earlier mistake."""
+        return self.step is not None and self.step.verdict in ("proved", "tested")
+
+    @property
     def has_moment(self) -> bool:
         return self.node is not None and any(map(terms.is_moment, walk(self.node)))
 
@@ -65,7 +70,7 @@ class WorkMember:
 
     @property
     def is_label(self) -> bool:
-        """A symbol, or a function at its argument: it names a value without writing it out."""
+        """Whether it is a symbol, or a function at its argument: it names a value without writing it out."""
         return bool(self.node and terms.head_of(self.node))
 
     @property
@@ -77,7 +82,7 @@ class WorkMember:
 
     @cached_property
     def has_conditional(self) -> bool:
-        """It names a density or a posterior, which is then not written out."""
+        """Whether it names a density or a posterior, which is then not written out."""
         return self.has("given") and self.has_probability
 
     @property
@@ -133,7 +138,7 @@ class WorkMember:
 
 
 def _has_unknown_function(*sides: Term) -> bool:
-    """As the derivative of a cost that was never defined has."""
+    """Whether a side takes the gradient of a function that was never defined."""
     derivatives = (part for side in sides if side.has_derivative for part in t.subterms(side) if part.op == "gradient")
     return any(
         each.op == "symbol" and each.args and not each.indices
@@ -166,6 +171,8 @@ def _expression(node: Node) -> Node:
 
 @dataclass
 class Work:
+    """A checked submission. `set_step` changes a verdict, in both `result` and `chains`."""
+
     result: Result  # without the steps of the givens
     scope: Scope  # at the end
     chains: list[list[WorkMember]] = field(default_factory=list)
@@ -201,7 +208,10 @@ class Work:
 
 
 def checked(document: Document, blocks: tuple[Block, ...], kept: frozenset[str]) -> Work:
-    """The checker reads `blocks`, and the result is shown against the document as it was written."""
+    """The work in `blocks`, which are the givens and then the document's own, with its places in `document`.
+
+    `kept` has the exercise's symbols, which no definition of the student's replaces.
+    """
     analysis = analyse(replace(document, blocks=blocks))
     own = [at for at, step in enumerate(analysis.result.steps) if step.span.start >= 0]
     position = {old: new for new, old in enumerate(own)}
@@ -263,7 +273,7 @@ def _without_givens(step: Step, position: dict[int, int]) -> Step:
 
 
 def _braces(chain: Sequence[WorkMember]) -> Iterator[list[WorkMember]]:
-    """What a brace labels with a symbol is stated as well as if it stood alone."""
+    """A chain `name := body` for each brace that labels a part of the chain with a symbol."""
     for member in {id(each.passage): each for each in chain}.values():
         for name, body in terms.braces_in(member.passage) if member.passage else ():
             if terms.symbol_in(name):

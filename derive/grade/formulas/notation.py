@@ -9,6 +9,8 @@ from derive.syntax.tree import walk
 
 
 class Notation:
+    """The names, declarations, facts, sizes and definitions in some blocks."""
+
     def __init__(self, blocks: Sequence[Block]) -> None:
         chains, self.scope = terms.outline(blocks)
         self.members = [member for chain in chains for member in linked(chain)]

@@ -52,7 +52,7 @@ def _idle(survey: Survey, used: Sequence[WorkMember]) -> tuple[WorkMember, ...]:
 
 
 def _is_enough(goal: Gradient, survey: Survey, used: Sequence[WorkMember], lemmas: Sequence[WorkMember]) -> bool:
-    """One general fact, such as the sigmoid's derivative, leaves the whole of the chain rule to the reader."""
+    """Whether the working is more than one general fact, such as the sigmoid's derivative."""
     return len(used) > 1 or any(each not in lemmas or _has_every_symbol(goal, survey, each) for each in used)
 
 
@@ -66,7 +66,7 @@ def _is_lemma(goal: Gradient, chain: list[WorkMember]) -> bool:
 
 
 def _rewrites_objective(goal: Gradient, survey: Survey, member: WorkMember) -> bool:
-    sides = member.equation() if member.step and member.step.verdict in ("proved", "tested") else None
+    sides = member.equation() if member.is_verified else None
     return sides is not None and skeleton(sides[0]) != skeleton(sides[1]) and survey.passes(member.term, goal.objective)
 
 
@@ -77,7 +77,7 @@ def _asks_for_gradient(goal: Gradient, survey: Survey, member: WorkMember) -> bo
 
 
 def _shows_working(goal: Gradient, member: WorkMember, is_answer: bool) -> bool:
-    """The chain rule half applied, or terms that have yet to cancel. The answer in another layout is no working."""
+    """Whether the member has the chain rule half applied, or is the answer with terms that have yet to cancel."""
     if member.term is None or member.is_zero:
         return False
     if t.has_derivative(member.term):
@@ -86,7 +86,7 @@ def _shows_working(goal: Gradient, member: WorkMember, is_answer: bool) -> bool:
 
 
 def _has_every_symbol(goal: Gradient, survey: Survey, member: WorkMember) -> bool:
-    """As the derivative of one example's loss has."""
+    """Whether its chain starts with as many symbols as the objective has, as that of one example's loss does."""
     head = survey.chain_of(member)[0].term
     return head is not None and len(head.symbols) >= len(goal.objective.symbols)
 
@@ -96,6 +96,7 @@ def _has_function(term: Term | None) -> bool:
 
 
 def _rival(goal: Gradient, survey: Survey) -> WorkMember | None:
+    """The sum that the student took for the objective, if none of their sums is the one that was set."""
     scalars = [each for each in survey.written_out() if each.term and each.term.is_scalar and not each.term.indices]
     sums = [each for each in scalars if each.term and any(part.op == "sum" for part in t.subterms(each.term))]
     return None if any(survey.passes(each.term, goal.objective) for each in sums) else first(sums)

@@ -20,6 +20,7 @@ _MOST_LEMMAS = 8
 
 
 def is_left(goal: Identity, term: Term) -> bool:
+    """Whether mere rearranging turns the term, or its transpose, into the goal's left side."""
     left = t.substituted(goal.left, goal.definitions)
     return any(_formally_equal(each, left) for each in (term, t.transpose(term)) if each.shape == left.shape)
 
@@ -60,7 +61,7 @@ class _Search:
 
     @cached_property
     def chains(self) -> list[list[WorkMember]]:
-        """A chain that starts as the one before it started or ended goes on with it."""
+        """The chains of equalities. One that starts as the one before it started or ended is joined to that one."""
         joined: list[list[WorkMember]] = []
         for chain in self.survey.work.chains:
             if len(chain) > 1 and all(member.sign in EQUALS for member in chain[1:]):
@@ -159,7 +160,7 @@ class _Search:
         return holds(Claim(left, right, "=", (Equation(*fact),), inverses))
 
     def _is_worked(self, chain: Sequence[WorkMember]) -> bool:
-        """Some member writes out a definition, and is more than the bare definition."""
+        """Whether some member writes out a definition, and is more than the bare definition."""
         terms = [self.survey.reading(member) for member in chain]
         if not self.goal.definitions:
             return len({skeleton(term) for term in terms if term is not None}) > 2
@@ -196,7 +197,7 @@ class _Search:
         """The chains whose every step was verified."""
 
         def is_verified(link: WorkMember) -> bool:
-            return self.survey.is_sound(link) and link.step is not None and link.step.verdict in ("proved", "tested")
+            return self.survey.is_sound(link) and link.is_verified
 
         earlier = (chain for chain in self.chains if before is None or chain[-1].start < before.start)
         return [chain for chain in earlier if all(map(is_verified, chain[1:]))][-_MOST_LEMMAS:]

@@ -32,7 +32,7 @@ def starts(target: Target, roles: Roles) -> list[Callable[[Term], bool]]:
 
 
 def progress_towards(targets: Sequence[Target], survey: Survey) -> list[Progress]:
-    """Each goal may build on those before it."""
+    """The progress towards each target, in order. A later one may build on those before it."""
     found: list[Progress] = []
     for target in targets:
         found.append(_progress(target, survey, list(zip(targets, found, strict=False))))

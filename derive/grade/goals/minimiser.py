@@ -25,13 +25,14 @@ _LEAD_IN = 600  # characters
 
 
 def is_objective(goal: Minimiser, roles: Roles, term: Term) -> bool:
-    """A multiple of the objective, with or without a constant, has the same minimiser."""
+    """Whether the term is a multiple of the objective, up to a constant, and so has the same minimiser."""
     if not term.is_scalar or term.indices or goal.variable.data.name not in term.symbols:
         return False
     return is_slope(goal, roles, slope(term, goal.variable))
 
 
 def is_slope(goal: Minimiser, roles: Roles, term: Term) -> bool:
+    """Whether the term is a multiple of the objective's gradient. For a scalar, whether it is 0 at the answer."""
     if (
         term.shape != goal.variable.shape
         or term.indices
@@ -49,6 +50,7 @@ def _at_answer(goal: Minimiser, term: Term) -> Term:
 
 
 def progress(goal: Minimiser, survey: Survey, earlier: Sequence[tuple[Target, Progress]]) -> Progress:
+    """`earlier` has the goals before this one, with their progress: a square completed for one of them counts."""
     return _Search(goal, survey, earlier).progress()
 
 
@@ -82,7 +84,7 @@ class _Search:
         return [link for link in self.work.links if self._names_unknown(link.head)]
 
     def _by_earlier_part(self) -> tuple[WorkMember, ...]:
-        """The square was completed for an earlier goal."""
+        """The member that completes the square for an earlier goal, if one does."""
         squares = (
             found for target, found in self.earlier if isinstance(target, Quantities) and self._is_square(target.form)
         )
@@ -103,7 +105,7 @@ class _Search:
         return None
 
     def _is_misstated(self) -> bool:
-        """The right value was written under another name, and the unknown itself is only ever given a false one."""
+        """Whether the right value stands only under another name, while the unknown is given a false one."""
         is_stated = any(self._names_unknown(each.head) for each in self.answers)
         return not is_stated and bool(self._solving()) and bool(self._false_value(self._solving()[-1]))
 
@@ -190,7 +192,7 @@ class _Search:
         return is_solved_for or member.name in self.guesses or self.roles.role_of(member.name) == self.goal.variable
 
     def _term(self, member: WorkMember) -> Term | None:
-        """In the unknown, even where that has been defined as the answer."""
+        """The member's term in the unknown, even where the unknown has been defined as the answer."""
         is_defined = any(map(member.is_defined, self.guesses))
         return member.folded(self.guesses) if is_defined else member.term
 
@@ -225,11 +227,11 @@ class _Search:
         return [link for link in stationary if (sides := link.equation()) and self._is_first_order(t.sub(*sides))]
 
     def _is_first_order(self, difference: Term) -> bool:
-        """Not every equation that the minimiser solves comes from the objective."""
+        """Whether `difference = 0` comes from the objective, as not every equation that the minimiser solves does."""
         return self._is_gradient(difference) or self.roles.has_factors(difference)
 
     def _is_stationarity(self, link: WorkMember) -> bool:
-        """An equation that holds at the minimiser, but not everywhere."""
+        """Whether the link is an equation that holds at the minimiser, but not everywhere."""
         sides = link.equation()
         name = self.goal.variable.data.name
 
@@ -265,8 +267,7 @@ class _Search:
         return (gradient, closing) if closing else ()
 
     def _checks_answer(self, link: WorkMember) -> bool:
-        is_verified = link.step is not None and link.step.verdict in ("proved", "tested")
-        return link.is_zero and is_verified and self._is_about_gradient(self.survey.chain_of(link))
+        return link.is_zero and link.is_verified and self._is_about_gradient(self.survey.chain_of(link))
 
     def _is_about_gradient(self, chain: list[WorkMember]) -> bool:
         if any(each.is_derivative for each in chain):
@@ -285,7 +286,7 @@ class _Search:
         return tuple(member for member in self.sound if any(map(self._is_square, self._about_answer(member))))[:1]
 
     def _about_answer(self, member: WorkMember) -> Iterator[Term]:
-        """A symbol like the unknown may be the unknown, the minimiser, or the step from one to the other."""
+        """A scalar member's terms, with a symbol like the unknown read as it, the minimiser, or their difference."""
         goal = self.goal
         if member.term is not None and member.term.is_scalar and not member.term.indices:
             points = (goal.variable, goal.answer, t.sub(goal.variable, goal.answer))

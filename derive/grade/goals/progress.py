@@ -27,6 +27,8 @@ _OFFERS_THE_RESULT = re.compile(r"\b(?:answer|result|réponse|résultat)\b", re.
 
 @dataclass(frozen=True)
 class Progress:
+    """How far the work gets towards one goal, and the members that show it."""
+
     stage: Stage
     end: WorkMember | None = None  # where the goal, or what was taken for it, is stated
     used: tuple[WorkMember, ...] = ()  # the working that it rests on
@@ -49,6 +51,8 @@ class Progress:
 
 @dataclass(frozen=True)
 class Survey:
+    """A checked submission, with the given symbol that each of the student's stands for. Goals are sought in it."""
+
     work: Work
     roles: Roles
     assuming: frozenset[int]  # the steps that need more than is given
@@ -56,10 +60,12 @@ class Survey:
     _readings: dict[WorkMember, Term | None] = field(default_factory=dict)
 
     def is_sound(self, member: WorkMember) -> bool:
+        """Whether its step, if it has one, is not wrong, carries no mistake, and assumes only what is given."""
         step = member.step
         return step is None or not (step.verdict == "wrong" or step.follows or member.index in self.assuming)
 
     def is_mistaken(self, member: WorkMember) -> bool:
+        """Whether its step is wrong, or carries an earlier mistake."""
         return member.step is not None and (member.step.verdict == "wrong" or member.step.follows is not None)
 
     def passes(self, term: Term | None, model: Term, test: Callable[[Term], bool] | None = None) -> bool:
@@ -86,7 +92,7 @@ class Survey:
         ]
 
     def reading(self, member: WorkMember) -> Term | None:
-        """In the exercise's symbols, as far as the roles are settled."""
+        """The member's term in the exercise's symbols, as far as the roles are settled. None if it has no term."""
         if member not in self._readings:
             terms = self.roles.plainly([member.term]) if member.term is not None else None
             self._readings[member] = terms[0] if terms else None
@@ -97,7 +103,7 @@ class Survey:
 
 
 def false_ending(survey: Survey, answer: Term, end: WorkMember | None) -> dict[WorkMember, tuple[Term, Term]]:
-    """A last line after the `end`, which gives "the answer" a new name and another value."""
+    """The last line, with its value and the true one, if it follows `end` and offers another value as the answer."""
     last = survey.work.members[-1]
     if not (
         survey.is_one_goal and end and last.start > end.start and last.head.name and last.head.passage and last.step

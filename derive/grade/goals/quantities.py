@@ -68,7 +68,7 @@ def _is_opaque(member: WorkMember) -> bool:
 
 
 def _is_unsimplified(goal: Quantities, survey: Survey, member: WorkMember) -> bool:
-    """It is written with a higher power of the variable than the form has."""
+    """Whether the member is written with a higher power of the variable than the form has."""
     if member.has_conditional and not member.has("transpose", "prime") and r"\mathcal{N}" not in member.names:
         return False
     term = survey.reading(member)
@@ -86,7 +86,7 @@ def _has_slope(goal: Quantities, survey: Survey, members: list[WorkMember]) -> b
 
 
 def _is_the_form(goal: Quantities, survey: Survey, member: WorkMember) -> bool:
-    """As `u^T x + c`: the variables, and one new name for each quantity."""
+    """Whether the member is like `u^T x + c`: the variables, and one new name for each quantity."""
     roles = {name: survey.roles.role_of(name) for name in member.names}
     variables = {name for name, role in roles.items() if role and role.symbols <= goal.variables}
     new = {name for name, role in roles.items() if role is None}

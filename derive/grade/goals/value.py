@@ -66,7 +66,7 @@ def _false_value(goal: Value, survey: Survey, chains: list[list[WorkMember]]) ->
 
 
 def _outline(node: Node) -> Hashable:
-    """Its names and moments. Every way of writing one quantity has the same."""
+    """The node's names and moments, which are the same for every way of writing one quantity."""
     moments = sorted(terms.moment_of(part) for part in walk(node) if is_moment(part))
     return frozenset(map(stem, names_in(*terms.without_operators(node)))), tuple(moments)
 
@@ -120,7 +120,7 @@ def _is_answer(goal: Value, survey: Survey, member: WorkMember) -> bool:
 
 
 def _is_simplified(goal: Value, term: Term | None) -> bool:
-    """Where only algebra lies between the quantity and the answer, putting in the definitions is not yet the answer."""
+    """Whether the term, which equals the answer, is more than the quantity with its definitions put in."""
     term = term and shaped_like(term, goal.answer)
     if term is None:
         return False

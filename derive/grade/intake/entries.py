@@ -19,6 +19,8 @@ _UNBOUNDED = (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)  # Python inflates these with
 
 @dataclass(frozen=True)
 class ListedFile:
+    """A file or a folder, on disk or in a zip, that has not been read yet. `shown` is its name in messages."""
+
     parts: tuple[str, ...]  # its path, with nothing in it that leads upwards
     shown: str
     open: Callable[[], IO[bytes]] = field(repr=False)
@@ -33,6 +35,7 @@ class ListedFile:
         return PurePosixPath(self.parts[-1]).suffix.lower()
 
     def read(self, most: int) -> bytes:
+        """The content. Raises InputError if it cannot be read, or has more than `most` bytes."""
         try:
             with self.open() as file:
                 data = file.read(most + 1)
@@ -61,6 +64,7 @@ def _is_clutter(name: str) -> bool:
 
 
 def in_zip(file: Path | IO[bytes], most: int = limits.FILES) -> list[ListedFile]:
+    """The files and folders of a zip. Raises InputError if it is damaged, or has more than `most` of them."""
     try:
         archive = zipfile.ZipFile(file)
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
@@ -79,7 +83,7 @@ def in_zip(file: Path | IO[bytes], most: int = limits.FILES) -> list[ListedFile]
 
 
 def _name(info: zipfile.ZipInfo) -> str:
-    """Many tools write UTF-8 names without saying so."""
+    """The member's name, read as UTF-8 if it can be: many tools write that without saying so."""
     try:
         name = info.filename if info.flag_bits & 0x800 else info.filename.encode("cp437").decode()
     except UnicodeError:
@@ -88,6 +92,7 @@ def _name(info: zipfile.ZipInfo) -> str:
 
 
 def in_folder(folder: Path, skipping: Path | None) -> list[ListedFile]:
+    """All within `folder`, but for hidden files and the folder `skipping`. Raises InputError past the limit."""
     entries = []
     for path, is_folder in _walk(folder, skipping and skipping.resolve()):
         parts = tuple(unicodedata.normalize("NFC", part) for part in path.relative_to(folder).parts)

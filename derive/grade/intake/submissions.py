@@ -42,7 +42,10 @@ class Submission:
         return min(self.entries, key=_likeliest_first).shown
 
     def files(self) -> Files:
-        """Raises InputError. A zip that the student handed in is opened, but not one within that."""
+        """The content of each file that may be work. Raises InputError if one cannot be read, or past a limit.
+
+        A zip that the student handed in is opened, but not one within that.
+        """
         entries = []
         for entry in self.entries:
             if entry.suffix == ".zip":
@@ -137,7 +140,7 @@ def _whole(file: Path) -> ListedFile:
 
 
 def _is_wrapped(entries: Sequence[ListedFile]) -> bool:
-    """As when a folder of submissions was zipped whole."""
+    """Whether all lie in one folder that is no student's, as when a folder of submissions was zipped whole."""
     tops = {entry.parts[0] for entry in entries}
     return len(tops) == 1 and all(len(entry.parts) > 1 for entry in entries) and not moodle_sender(min(tops))
 
@@ -203,5 +206,5 @@ def _likeliest_first(entry: ListedFile) -> tuple[bool, bool, bool, int]:
 
 
 def _in_order(name: str) -> list[tuple[int, str]]:
-    """So that 2 comes before 10."""
+    """A sort key under which 2 comes before 10."""
     return [(len(part) if part.isdigit() else 0, part) for part in re.split(r"(\d+)", name)]

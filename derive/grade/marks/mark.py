@@ -8,6 +8,8 @@ from derive.grade.scoring.assessment import GoalMark, Outcome
 
 @dataclass(frozen=True)
 class Fault:
+    """A wrong step that costs points, in the language of the feedback."""
+
     kind: str
     reason: str
     line: int
@@ -17,6 +19,8 @@ class Fault:
 
 @dataclass(frozen=True)
 class Mark:
+    """The automatic mark of one submission. `score` is None while it is in review, and `doubts` then say why."""
+
     outcome: Outcome
     score: float | None
     summary: tuple[str, ...]
@@ -39,4 +43,5 @@ class Mark:
 
 
 def for_review(reason: str, lang: str) -> Mark:
+    """The mark of a submission that could not be marked at all."""
     return Mark("review", None, ()).sent_to_review(reason, lang)

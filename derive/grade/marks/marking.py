@@ -20,9 +20,9 @@ from derive.results import Step
 
 
 def mark(exercise: Exercise, files: Files, lang: str, *, with_evidence: bool, is_guessed: bool = False) -> Mark:
-    """Raises InputError if there is no one document to mark.
+    """The mark of the one document among `files`. Raises InputError if there is none, or there are several.
 
-    With `is_guessed`, the files may not all be one student's, so any that the document does not use is a doubt.
+    With `is_guessed`, the files may not all be one student's, so any that the document does not use sends it to review.
     """
     choice = choose_document(files, lang)
     document = choice.document

@@ -11,7 +11,7 @@ import tomlkit
 from derive.errors import InputError
 from derive.grade.scoring.assessment import Outcome
 from derive.grade.toml_tables import TomlTable, versioned
-from derive.read.files import decode, load
+from derive.read.files import decode, load, with_plain_line_ends
 
 VERSION = 1
 _HELP = """
@@ -68,7 +68,7 @@ def parse_overrides(text: str, max_score: float, title: str) -> dict[str, Overri
 
 def with_override(text: str, key: str, override: Override | None) -> str:
     """The text of a valid file, with the entry for `key` set, or removed if `override` is None. Its remarks stay."""
-    document: Any = tomlkit.parse(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    document: Any = tomlkit.parse(with_plain_line_ends(text))
     entries = document.setdefault("override", tomlkit.aot())
     for at in reversed([at for at, entry in enumerate(entries) if _key(entry["id"]) == key]):
         del entries[at]

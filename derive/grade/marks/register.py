@@ -18,6 +18,8 @@ from derive.text import unmarked
 
 @dataclass(frozen=True)
 class RegisterRow:
+    """One student's line. `mark` is the automatic one; `outcome` and `score` are after any override."""
+
     sender: Sender
     path: str  # empty for work handed in on paper
     page: str  # the name of its feedback page
@@ -90,7 +92,10 @@ def _notes_on_files(rows: Sequence[RegisterRow], lang: str) -> Iterator[str]:
 
 
 def _overridden(row: RegisterRow, override: Override, record: Record) -> RegisterRow:
-    """Lowering the mark of correct work, as for lateness, leaves it correct."""
+    """The row with the teacher's mark, or sent to review if the work has changed since that was set.
+
+    Lowering the mark of correct work, as for lateness, leaves it correct.
+    """
     if row.mark.work and not row.mark.work.startswith(override.work):
         mark = row.mark.sent_to_review(phrase("stale override", record.lang), record.lang)
         return replace(row, mark=mark, outcome="review", score=None)

@@ -38,7 +38,7 @@ def plain(text: str) -> str:
 
 
 def outcome_badge(row: RegisterRow, lang: str) -> str:
-    """The teacher's own mark says nothing of the outcome, unless they chose one."""
+    """The outcome as HTML, or "marked by hand" for an override that names none."""
     if row.override and not row.override.outcome:
         return html.badge("given", phrase("by hand", lang))
     return html.badge(TONES[row.outcome], phrase(row.outcome, lang))

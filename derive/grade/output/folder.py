@@ -27,7 +27,7 @@ Content = Callable[[], str | bytes]
 
 
 class _OnDemand(Mapping[Path, str | bytes]):
-    """Each page embeds a font, so a class's worth is too much to hold at once."""
+    """Makes each file's content when it is asked for. Each page embeds a font, so a class's worth is too much."""
 
     def __init__(self, folder: Path, contents: Mapping[str, Content]) -> None:
         self._contents = {folder / name: content for name, content in contents.items()}

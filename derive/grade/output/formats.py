@@ -57,7 +57,7 @@ def as_json(register: Register) -> str:
 
 
 def for_gradescope(register: Register) -> str:
-    """Students see this before the deadline, so it holds no repair.
+    """The `results.json` of the first row. Students see it before the deadline, so it holds no repair.
 
     Gradescope rejects results with neither `score` nor scored `tests`, so work for review gets one test, of 0 out of 0.
     """

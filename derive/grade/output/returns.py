@@ -33,6 +33,7 @@ def batches(register: Register) -> dict[str, list[RegisterRow]]:
 
 
 def notes(register: Register) -> list[str]:
+    """A note for each marked student whose feedback Canvas cannot take back."""
     left_out = (row for row in register.rows if row.sender.platform and row.score is not None and not _can_return(row))
     return [phrase("not returned", register.lang, row.sender.name, row.page) for row in left_out]
 

@@ -16,7 +16,7 @@ _HARMLESS = re.compile(r"-?[\d.,]*|[+-]+")  # Moodle writes a dash for no date, 
 
 
 def csv_text(rows: Iterable[Sequence[str]], separator: str = ",") -> str:
-    """A row is quoted if a spreadsheet that expects another separator could split one of its cells."""
+    """The rows as CSV. A row is quoted if a spreadsheet that expects another separator could split a cell of it."""
     text = io.StringIO()
     for row in rows:
         cells = [_inert(cell) for cell in row]

@@ -16,7 +16,7 @@ from derive.steps import terms
 
 
 def refute(survey: Survey, progress: Sequence[Progress], lang: str) -> bool:
-    """A "definition" that gives a quantity a false value is wrong, unless it may carry an earlier mistake.
+    """Marks as wrong each "definition" that gives a quantity a false value, unless it may carry an earlier mistake.
 
     Returns whether later steps were found to carry such a value.
     """

@@ -43,6 +43,8 @@ class Deduction:
 
 @dataclass(frozen=True)
 class Assessment:
+    """The marking of one document. `score` is None if the outcome is "review"."""
+
     result: Result
     outcome: Outcome
     score: float | None

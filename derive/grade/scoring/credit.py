@@ -1,4 +1,4 @@
-"""Both credit and its refusal need evidence. What lacks either is left to a person.
+"""Reviews the stage of each goal. Where there is evidence neither for credit nor against it, a person must decide.
 
 | Stage that a goal's own logic found | Becomes                                                              |
 |-------------------------------------|----------------------------------------------------------------------|
@@ -27,6 +27,7 @@ _NAMES_A_RULE = re.compile(
 def review_stages(
     targets: Sequence[Target], progress: Sequence[Progress], survey: Survey, parts: Parts
 ) -> list[Progress]:
+    """`progress`, with each stage changed as the table above says, in the light of the whole submission."""
     evidence = _Evidence(targets, progress, survey, parts)
     for at, found in enumerate(progress):
         stage = evidence.stage(at)
@@ -64,12 +65,12 @@ class _Evidence:
         return found.stage
 
     def _restates(self, link: WorkMember) -> bool:
-        """It copies out a definition."""
+        """Whether the link only copies out a definition."""
         sides = link.equation() if link.before is link.head and link.head.is_label else None
-        return sides is not None and skeleton(sides[0]) == skeleton(sides[1]) and _is_verified(link)
+        return sides is not None and skeleton(sides[0]) == skeleton(sides[1]) and _is_verified_or_slip(link)
 
     def _is_working(self, link: WorkMember) -> bool:
-        """More than the bare statement of a result."""
+        """Whether the link is more than the bare statement of a result."""
         is_bare = (
             link.head in self.results
             and link.before is link.head
@@ -82,9 +83,9 @@ class _Evidence:
         return passage is not None and bool(_NAMES_A_RULE.search(passage.lead.rpartition("\n")[2]))
 
     def _deserves_follow_through(self, at: int, own: Sequence[WorkMember]) -> bool:
-        """Something in the part is verified, or its first mistake is a slip from which the work goes on."""
+        """Whether the part has a verified step, or its first mistake is a small one from which the work goes on."""
         steps = [link.step for link in own if link.step]
-        if any(map(_is_verified, own)):
+        if any(map(_is_verified_or_slip, own)):
             return True
         wrong = next((step for step in steps if step.verdict == "wrong"), None)
         if wrong is None:  # it only states what an earlier part's mistake led to
@@ -94,7 +95,7 @@ class _Evidence:
         return wrong.repair is not None and wrong.mistake not in (None, "other", "shape") and goes_on
 
     def _stage_of_bare_result(self, at: int, found: Progress, own: Sequence[WorkMember]) -> Stage:
-        """A result that its own chain does not lead to."""
+        """The stage of a result that its own chain does not lead to, by the work that stands near it."""
         target, end = self.targets[at], found.end
         assert end is not None
         used = end.step.rests_on if end.step else ()
@@ -106,7 +107,7 @@ class _Evidence:
         working = [
             link
             for link in near
-            if _is_verified(link)
+            if _is_verified_or_slip(link)
             and (
                 link.head not in results
                 or (is_expanded and not link.head.name)
@@ -171,10 +172,10 @@ class _Evidence:
         return isinstance(target, Minimiser) and is_prepared and self._names_a_rule(found)
 
     def _stage_without_result(self, at: int, found: Progress, own: Sequence[WorkMember]) -> Stage:
-        """The result was not found. It is surely absent only if the whole part was read in the exercise's symbols."""
+        """The stage of a part whose result was not found. It is surely absent only if the whole part was read."""
         roles = self.survey.roles
         if any(link.step and link.step.verdict == "wrong" for link in own):
-            if len(self.targets) == 1 or not any(map(_is_verified, own)):
+            if len(self.targets) == 1 or not any(map(_is_verified_or_slip, own)):
                 return found.stage
             ends_in_it = self.survey.is_mistaken(own[-1]) and self.parts.is_labelled_as(own[-1], at)
             return "carried" if ends_in_it else "unrecognised"
@@ -189,10 +190,10 @@ class _Evidence:
         return "unrecognised" if strays or self._may_have_unread_work(at) else "missed"
 
     def _may_have_unread_work(self, at: int) -> bool:
-        """An argument in words, or a formula that stands alone under the part's label."""
+        """Whether the part has an argument in words, or a formula that stands alone under its label."""
         alone = (chain[0] for chain in self.survey.work.chains if len(chain) == 1)
         return self.parts.has_words(at) or any(self.parts.is_labelled_as(each, at) for each in alone)
 
 
-def _is_verified(link: WorkMember) -> bool:
+def _is_verified_or_slip(link: WorkMember) -> bool:
     return link.step is not None and link.step.verdict in ("proved", "tested", "slip")

@@ -30,6 +30,8 @@ _LONGEST_LEAD = 200  # characters of a line in which a label is looked for
 
 
 class Parts:
+    """Which goals, by position, each line of a submission is work for."""
+
     def __init__(self, work: Work, tasks: Sequence[str], progress: Sequence[Progress]) -> None:
         self._count = len(tasks)
         self._prose = [block for block in work.result.document.blocks if isinstance(block, Prose)]

@@ -20,6 +20,8 @@ from derive.syntax.tree import walk
 
 
 class WorkChecker:
+    """Checks one submission. Each `survey` does so afresh, under one view of what the student defines or supposes."""
+
     def __init__(self, exercise: Exercise, document: Document) -> None:
         self._exercise, self._given = exercise, exercise.problem.givens
         # A student's `derive:` comments are invisible on paper, so they must neither hide a step nor excuse one.
@@ -60,9 +62,10 @@ class WorkChecker:
         return any(link.step and link.step.verdict not in ("proved", "tested", "given") for link in links)
 
     def survey(self, *, restating: bool, supposing: bool = True) -> Survey:
-        """With `restating`, the student's own `J = ...` stands. Without, it is a claim about the J that was set.
+        """The checked work, with the roles of its symbols and the steps that assume more than is given.
 
-        Without `supposing`, `W = diag(w)` or "X is square" is passed over, to see whether the work needs them.
+        With `restating`, the student's own `J = ...` stands. Without, it is a claim about the J that was set. Without
+        `supposing`, `W = diag(w)` or "X is square" is passed over, to see whether the work needs them.
         """
         prelude = givens.prelude(
             self._given, self._notation, self._dialect, self.restated if restating else (), squaring=supposing
@@ -88,12 +91,12 @@ class WorkChecker:
 
 
 def _without_section_break(block: Block) -> Block:
-    """A heading ends no hypothesis here, since later parts build on the givens and on earlier parts."""
+    """A heading or a boundary as the end of a paragraph, so that later parts keep the hypotheses of earlier ones."""
     return Prose(".\n\n", block.span) if isinstance(block, Heading | Boundary) else block
 
 
 def _is_model(value: WorkMember, given: Collection[str]) -> bool:
-    """`y = X a + e` is true of every y for some e, so it says nothing of y."""
+    """Whether the value has a new term added, as in `y = X a + e`. That is true of every y for some e."""
     node = value.node
     terms = node.args if node and node.kind == "add" else ()
     return any(term.kind == "name" and term.text not in given and term.text != "I" for term in terms)
@@ -133,13 +136,13 @@ def _with_definition_signs(block: Block, values: Sequence[WorkMember]) -> Block:
 
 
 def _looks_derived(value: WorkMember) -> bool:
-    """Nobody poses a problem with its brackets multiplied out, so such a J is a claim about the one that was set."""
+    """Whether the value has its brackets multiplied out. Such a J is a claim about the one that was set."""
     node = value.node
     return node is not None and any(part.kind == "add" and len(part.args) > 2 for part in walk(node))
 
 
 def _roles(exercise: Exercise, members: Sequence[WorkMember]) -> Roles:
-    """The roles are those under which some member is what the exercise starts from."""
+    """The roles under which some member is what the exercise starts from."""
     roles = Roles(exercise.problem)
     for test in (test for goal in exercise.goals for test in starts(goal.target, roles)):
         if exercise.problem.symbols.keys() <= {name for role in roles.known.values() for name in role.symbols}:

@@ -97,7 +97,7 @@ def _terms(terms: Iterable[o.Segment], *, large: bool) -> str:
 
 
 class BodyWriter:
-    """Afterwards, `titles` holds the id of every heading written."""
+    """Writes nodes as HTML. Afterwards, `titles` holds the id of every heading written."""
 
     def __init__(self, result: Result, words: ReportWords, prefix: str = "", locate: Locate | None = None) -> None:
         self._result, self._words, self._prefix, self._locate = result, words, prefix, locate

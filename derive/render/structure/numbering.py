@@ -33,7 +33,7 @@ def anchor(label: str) -> o.Anchor:
 
 
 class Numbering:
-    """As in LaTeX, a reference to a later label needs a second pass, which is given the `targets` of the first."""
+    """Counters and labels for one pass. A reference to a later label needs a second, given the first's `targets`."""
 
     def __init__(self, equation_name: str, targets: Mapping[str, Target]) -> None:
         self._equation_name = equation_name

@@ -28,7 +28,7 @@ _POINTS_A_PIXEL = 0.75
 
 
 class Pictures:
-    """`used` holds every image that was given out."""
+    """Finds and decodes the pictures of one document. `used` holds every image that was given out."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
