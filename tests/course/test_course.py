@@ -29,7 +29,7 @@ def saved(course, path):
     return path
 
 
-def assert_all_proved(result):
+def assert_all_verified(result):
     assert result.counts["proved"] >= 40
     assert [step.source for step in result.steps if step.verdict not in ("proved", "tested", "given")] == []
     assert result.counts["tested"] <= 3
@@ -40,7 +40,7 @@ def test_the_saved_course_checks_again(lang, tmp_path):
     outcome = CliRunner().invoke(main, ["report", "-o", str(tmp_path / "course.md"), "--lang", lang])
     assert outcome.exit_code == 0
     assert "[4/4]" in outcome.stderr
-    assert_all_proved(derive.check_file(tmp_path / "course.md"))
+    assert_all_verified(derive.check_file(tmp_path / "course.md"))
     assert len(list(tmp_path.glob("*.svg"))) == 5
 
 
@@ -56,6 +56,7 @@ def test_jax_confirms_every_derivative(course):
 
 def test_sympy_reproduces_every_step(course):
     judged = [step for step in course[0].steps if step.verdict != "given"]
+    assert len(judged) >= 40
     assert all(any(check.system == "SymPy" and check.agrees for check in step.cross_checks) for step in judged)
 
 

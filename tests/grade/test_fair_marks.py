@@ -159,7 +159,8 @@ def test_a_miscopied_objective_is_shown_as_it_was_set():
 
 
 def test_a_computed_answer_is_hidden():
-    assert r"A + \rho I$" not in parse_exercise(PROXIMAL.replace("ask = '(a)", "# '(a)")).goals[0].tasks["en"]
+    task = parse_exercise(PROXIMAL.replace("ask = '(a)", "# '(a)")).goals[0].tasks["en"]
+    assert task.startswith("Compute $") and r"A + \rho I$" not in task
 
 
 def test_a_false_moment_is_refused_with_a_counterexample():

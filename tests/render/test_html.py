@@ -123,7 +123,7 @@ def test_jupyter_gets_styles_that_stay_inside_the_result():
 @pytest.mark.parametrize("syntax", ["markdown", "latex"])
 def test_an_authors_html_stays_text(template, syntax):
     page = Elements(html.render(derive.check(template.format(ATTACK), path=ATTACK, syntax=syntax)))
-    assert not page.tags & {"script", "img"}
+    assert "h1" in page.tags and not page.tags & {"script", "img"}
     assert not [name for name, _ in page.attributes if name.startswith("on")]
 
 

@@ -76,7 +76,7 @@ def test_evidence_follows_its_formula():
 def test_an_authors_html_stays_text(text, syntax):
     report, _ = markdown.render(derive.check(text, path="<img src=x>", syntax=syntax))
     shown = re.sub(r"<!--.*?--!?>", "", MarkdownIt("commonmark").render(report), flags=re.DOTALL)
-    assert not re.search("<(script|img)", shown)
+    assert "&lt;img" in shown and not re.search("<(script|img)", shown)
 
 
 def test_commands_that_a_viewer_would_act_on_are_disarmed():

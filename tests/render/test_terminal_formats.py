@@ -117,7 +117,7 @@ def test_control_characters_are_never_echoed(unsafe):
         github.render_error(unsafe, unsafe),
         json_format.render(result),
     ):
-        assert unsafe not in output
+        assert unsafe not in output and ("\N{REPLACEMENT CHARACTER}" in output or f"\\u{ord(unsafe):04x}" in output)
 
 
 def test_json():

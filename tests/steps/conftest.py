@@ -2,6 +2,7 @@ import pytest
 
 import derive
 from derive import messages
+from derive.read.document import Formula
 
 
 class Reraise:
@@ -26,3 +27,16 @@ def judged():
 def verdicts(judged):
     """Their verdicts, as one string."""
     return lambda text: " ".join(step.verdict for step in judged(text))
+
+
+@pytest.fixture
+def assert_not_accused():
+    """Fails if a step is wrong, and also if the last formula made no step, as when nothing was read."""
+
+    def check(text):
+        result = derive.check(text)
+        last = [block.span for block in result.document.blocks if isinstance(block, Formula)][-1]
+        assert any(last.start <= step.span.start < last.end for step in result.steps)
+        assert [step.source for step in result.steps if step.verdict == "wrong"] == []
+
+    return check

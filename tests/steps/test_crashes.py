@@ -12,7 +12,8 @@ FOUND = [
 
 @pytest.mark.parametrize("text", FOUND)
 def test_nonsense_is_wrong_or_unchecked(verdicts, text):
-    assert set(verdicts(text).split()) <= {"wrong", "unchecked"}
+    found = set(verdicts(text).split())
+    assert found and found <= {"wrong", "unchecked"}
 
 
 @pytest.mark.parametrize(

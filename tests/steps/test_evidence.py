@@ -112,8 +112,12 @@ def test_a_transposed_sign_of_expectation_transposes_the_mean(verdicts):
     assert verdicts(text) == "proved"
 
 
+def test_bounds_in_the_cells_of_a_table_make_no_step():
+    table = r"$\geq 1.28$ & $90.0\%$ \\ $\geq 1.64$ & $95.0\%$ \\"
+    assert [step.verdict for step in derive.check(table + "\n\nThen $1 + 1 = 2$.").steps] == ["proved"]
+
+
 NOT_ACCUSED = {
-    "bounds in the cells of a table": r"$\geq 1.28$ & $90.0\%$ \\ $\geq 1.64$ & $95.0\%$ \\",
     "two functions on offer": r"\[f(x) = \|x\|^2 \quad \text{ or } \quad f(x) = \|x\|_1\]",
     "the unit and the zero of a field": r"\[g(1) = 1_K = 0_K\]",
     "primes that mark new values": r"\[a' = \sum_d w'_d x_d + b' = \sum_d (w_d + x_d) x_d + (b + 1)\]",
@@ -121,8 +125,8 @@ NOT_ACCUSED = {
 
 
 @pytest.mark.parametrize("text", NOT_ACCUSED.values(), ids=NOT_ACCUSED)
-def test_a_step_that_may_be_true_is_not_accused(verdicts, text):
-    assert "wrong" not in verdicts(text)
+def test_a_step_that_may_be_true_is_not_accused(assert_not_accused, text):
+    assert_not_accused(text)
 
 
 WORDS = "We turn to a quite different matter, which the reader may find of some interest. " * 3
@@ -139,8 +143,8 @@ MAY_HAVE_LAPSED = {
 
 
 @pytest.mark.parametrize("text", MAY_HAVE_LAPSED.values(), ids=MAY_HAVE_LAPSED)
-def test_loose_notation_and_old_values_accuse_nobody(verdicts, text):
-    assert "wrong" not in verdicts(text)
+def test_loose_notation_and_old_values_accuse_nobody(assert_not_accused, text):
+    assert_not_accused(text)
 
 
 def test_a_product_ends_before_a_sum_over_its_own_index(verdicts):
@@ -183,8 +187,8 @@ def test_a_whole_percentage_may_be_rounded(verdicts, figure, verdict):
     ],
     ids=["integration by parts", "a limit that was defined"],
 )
-def test_symbols_that_are_tied_are_not_drawn_apart(verdicts, text):
-    assert "wrong" not in verdicts(text)
+def test_symbols_that_are_tied_are_not_drawn_apart(assert_not_accused, text):
+    assert_not_accused(text)
 
 
 def test_amid_unread_words_an_equation_accuses_a_first_link_only_if_every_step_was_followed(verdicts):

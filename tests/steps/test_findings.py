@@ -54,7 +54,7 @@ def test_counterexample_meets_the_assumptions(judged):
 
 
 def test_letters_that_may_be_numbers_are_not_accused(verdicts):
-    assert "wrong" not in verdicts("$$AB = BA$$")
+    assert verdicts("$$AB = BA$$") == "unchecked"
 
 
 @pytest.mark.parametrize("claim", ["X w + w = w + X w", "X X w = X (X w)", "X^T X = X X^T", "y^T X w = X w"])

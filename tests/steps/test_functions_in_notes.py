@@ -131,4 +131,4 @@ def test_definition_overrides_custom() -> None:
     ids=["a point is no definition", "a third group", "a density with fewer conditions"],
 )
 def test_equation_is_not_stretched(before: str, left: str, right: str) -> None:
-    assert last_step(before, left, right).verdict not in ("proved", "tested")
+    assert last_step(before, left, right).verdict in ("wrong", "unchecked")

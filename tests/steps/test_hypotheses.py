@@ -91,5 +91,5 @@ def test_the_value_of_an_example_does_not_reach_a_later_line_in_symbols():
     text = "Let $\\Sigma = I$.\n\n" + "Here is $x$ again. " * 5 + "\n\n"
     assert (
         last(text + "$$(x - m)^T \\Sigma^{-1} (x - m) = x^T \\Sigma^{-1} x - 2 x^T \\Sigma^{-1} m + m^T m$$").verdict
-        not in HOLDS
+        == "unchecked"
     )

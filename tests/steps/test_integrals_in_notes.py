@@ -3,6 +3,7 @@
 import pytest
 
 VERIFIED = ("proved", "tested")
+NOT_PASSED = ("wrong", "unchecked")
 POSITIVE = r"Let $a > 0$ and $b > 0$. "
 MATRIX = r"Let $A \in \mathbb{R}^{n \times n}$ be positive definite and let $x, v \in \mathbb{R}^n$. "
 
@@ -133,7 +134,7 @@ STEPS = [
 @pytest.mark.parametrize(("setting", "claim", "true", "false"), STEPS, ids=[step[1] for step in STEPS])
 def test_step_is_verified_and_its_near_miss_is_not(verdicts, setting, claim, true, false):
     assert verdicts(f"{setting}$${claim} {true}$$") in VERIFIED
-    assert verdicts(f"{setting}$${claim} {false}$$") not in VERIFIED
+    assert verdicts(f"{setting}$${claim} {false}$$") in NOT_PASSED
 
 
 @pytest.mark.parametrize(
@@ -156,4 +157,4 @@ def test_step_is_verified_and_its_near_miss_is_not(verdicts, setting, claim, tru
     ],
 )
 def test_formula_is_not_used_beyond_its_domain(verdicts, claim):
-    assert verdicts(f"$${claim}$$") not in VERIFIED
+    assert verdicts(f"$${claim}$$") in NOT_PASSED

@@ -178,9 +178,12 @@ SILENT_CHANGES = {
 
 
 @pytest.mark.parametrize(("row", "change"), SILENT_CHANGES.values(), ids=SILENT_CHANGES)
-def test_a_change_that_authors_make_in_silence_is_not_accused_but_its_like_is(verdicts, row, change):
+def test_a_change_that_authors_make_in_silence_is_not_accused_but_its_like_is(
+    assert_not_accused, verdicts, row, change
+):
     text = WORDY + rf"\begin{{align*}} Q &= {row} \end{{align*}}"
-    assert "wrong" not in verdicts(text).split() and verdicts(text)
+    assert_not_accused(text)
+    assert verdicts(text)
     assert verdicts(text.replace(*change)).split()[-1] == "wrong"
 
 
@@ -263,7 +266,7 @@ def test_amid_words_only_a_sign_is_blamed_beside_an_unknown_function(verdicts, r
 def test_a_derivative_before_a_dot_may_be_of_the_bracket_alone(verdicts):
     shapes = r"Let $A \in \mathbb{R}^{m \times n}$ and $x \in \mathbb{R}^n$. "
     step = r"\[g = \nabla_x ((y - A x)^T (y - A x)) = 2 \nabla_x (y - A x) \cdot (y - A x)\]"
-    assert verdicts(shapes + WORDY + step) != "wrong"
+    assert verdicts(shapes + WORDY + step) in ("unchecked", "proved", "tested")
 
 
 @pytest.mark.parametrize(("product", "verdict"), [("x W", []), ("W x", ["wrong"])])

@@ -4,6 +4,8 @@ import pytest
 
 import derive
 
+VERIFIED = ("proved", "tested")
+NOT_PASSED = ("wrong", "unchecked")
 SAMPLE = r"Let $X_1, \dots, X_n$ be "
 SUM = r"\mathrm{Var}(\sum_{i=1}^n X_i) + 1"
 NOISE = r"\mathrm{Var}(\sum_{i=1}^n a_i \epsilon_i) + 1"
@@ -103,20 +105,21 @@ WORDINGS = [
 ]
 
 
-def is_verified(setting, step):
-    return derive.check(f"{setting} $${step}$$").steps[-1].verdict in ("proved", "tested")
+def verdict_of(setting, step):
+    return derive.check(f"{setting} $${step}$$").steps[-1].verdict
 
 
 @pytest.mark.parametrize(("setting", "left", "true", "false"), RULES)
 def test_a_rule_verifies_a_true_step_and_not_its_near_miss(setting, left, true, false):
-    assert is_verified(setting, f"{left} = {true}")
-    assert not is_verified(setting, f"{left} = {false}")
+    assert verdict_of(setting, f"{left} = {true}") in VERIFIED
+    assert verdict_of(setting, f"{left} = {false}") in NOT_PASSED
 
 
 @pytest.mark.parametrize(("step", "granting", "withholding"), WORDINGS)
 def test_words_count_only_for_what_they_assert(step, granting, withholding):
-    assert is_verified(granting, step)
-    assert not is_verified(withholding, step)
+    assert verdict_of(granting, step) in VERIFIED
+    # An equation of moments that is not verified may be taken as a statement of them.
+    assert verdict_of(withholding, step) in (*NOT_PASSED, "given")
 
 
 def test_a_shorthand_is_cited_as_a_custom():
@@ -126,8 +129,8 @@ def test_a_shorthand_is_cited_as_a_custom():
 
 def test_a_definition_comes_before_a_custom():
     setting = r"Define $\mu_X = 2 E[X]$."
-    assert not is_verified(setting, r"E[X + 1] = \mu_X + 1")
+    assert verdict_of(setting, r"E[X + 1] = \mu_X + 1") in NOT_PASSED
 
 
 def test_an_energy_is_no_expectation():
-    assert is_verified("", r"\log e^{-E(v, h)} = -E(v, h)")
+    assert verdict_of("", r"\log e^{-E(v, h)} = -E(v, h)") in VERIFIED

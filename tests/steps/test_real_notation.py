@@ -26,7 +26,6 @@ NOT_MISTAKES = {
         r"$$\det \begin{bmatrix} B & 0 \\ C & D \end{bmatrix} = \det \begin{bmatrix} B & C \\ 0 & D \end{bmatrix}$$"
     ),
     "an equation to be solved": r"$$\begin{split} 2q - 1 &= -2q + 1 \\ 4q &= 2 \end{split}$$",
-    "a left side in words": r"This needs $\gamma = \rho$ (so the elasticity $= 1 / \gamma$).",
     "a superscript that labels a vector": r"$$(u^1)^T u^1 = 1$$",
     "an equation's number under a derivative": r"$$\frac{\partial}{\partial q} (1) = \frac{a}{q} - \frac{b}{1 - q}$$",
     "orders of growth": r"The cost is $O(n(d + d + d^2)) = O(n(d + d^2))$.",
@@ -60,8 +59,13 @@ NOT_MISTAKES = {
 
 
 @pytest.mark.parametrize("text", NOT_MISTAKES.values(), ids=NOT_MISTAKES)
-def test_no_accusation(text, verdicts):
-    assert "wrong" not in verdicts(text)
+def test_no_accusation(assert_not_accused, text):
+    assert_not_accused(text)
+
+
+def test_a_left_side_in_words_continues_no_earlier_formula():
+    steps = derive.check(r"This needs $\gamma = \rho$ (so the elasticity $= 1 / \gamma$).").steps
+    assert [step.verdict for step in steps] == ["given"]
 
 
 VERDICTS = {

@@ -3,6 +3,7 @@
 import pytest
 
 VERIFIED = ("proved", "tested")
+NOT_PASSED = ("wrong", "unchecked")
 VECTORS = r"Let $u, v \in \mathbb{R}^n$. "
 CUBIC = r"Let $g(x) = x^3$. "
 EARLIER = r"$$\|y - z\|^2 = y^T y - 2 y^T z + z^T z$$ Later, "
@@ -49,7 +50,7 @@ RULES = [
 def test_a_true_step_is_verified_and_its_near_miss_is_not(judged, setting, claim, true, false):
     earlier = len(judged(setting))
     assert judged(f"{setting}$${claim} {true}$$")[earlier:][-1].verdict in VERIFIED
-    assert not any(step.verdict in VERIFIED for step in judged(f"{setting}$${claim} {false}$$")[earlier:][-1:])
+    assert judged(f"{setting}$${claim} {false}$$")[earlier:][-1].verdict in NOT_PASSED
 
 
 @pytest.mark.parametrize(
@@ -63,8 +64,8 @@ def test_a_true_step_is_verified_and_its_near_miss_is_not(judged, setting, claim
         VECTORS + r"$$u \cdot v^T = \sum_{i=1}^n u_i v_i$$",
     ],
 )
-def test_an_odd_spelling_is_not_accused(verdicts, text):
-    assert "wrong" not in verdicts(text)
+def test_an_odd_spelling_is_not_accused(assert_not_accused, text):
+    assert_not_accused(text)
 
 
 @pytest.mark.parametrize(
@@ -80,4 +81,4 @@ def test_an_odd_spelling_is_not_accused(verdicts, text):
     ],
 )
 def test_mending_kinds_does_not_hide_an_ill_shaped_step(verdicts, claim):
-    assert verdicts(f"$${claim}$$") not in VERIFIED
+    assert verdicts(f"$${claim}$$") in NOT_PASSED
