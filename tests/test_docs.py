@@ -1,15 +1,18 @@
-"""The examples of the README and the docs run, and their links lead somewhere."""
+"""The examples of the README and the docs run, their links lead somewhere, and no option is left out of them."""
 
 import re
 import shutil
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import click
 import pytest
 from markdown_it import MarkdownIt
 
+from derive.cli import COMMANDS, main
+
 ROOT = Path(__file__).parents[1]
-PAGES = [*ROOT.glob("README.md"), *ROOT.glob("CONTRIBUTING.md"), *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 
 def tokens(page):
@@ -61,3 +64,15 @@ def test_examples_run(page, tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_relative_links_resolve(page):
     assert [link for link in links(page) if not resolves(page, link)] == []
+
+
+COMMAND_PAGES = {"report": "reports", "grade": "grading", "review": "grading"}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_option_is_on_the_page_of_its_command(name):
+    page = (ROOT / "docs" / f"{COMMAND_PAGES.get(name, name)}.md").read_text(encoding="utf-8")
+    written = set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", page))
+    options = [each for each in main.get_command(None, name).params if isinstance(each, click.Option)]
+    assert options
+    assert [each.opts for each in options if written.isdisjoint([*each.opts, *each.secondary_opts])] == []
