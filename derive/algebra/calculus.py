@@ -123,14 +123,14 @@ NOT_POLYNOMIAL = 1000
 
 def degree(root: Term, names: frozenset[str]) -> int:
     """A bound on the degree of the term in these symbols together; at least NOT_POLYNOMIAL if it has none."""
-    done: dict[int, int] = {}
+    done: dict[Term, int] = {}
 
     def visit(term: Term) -> int:
         if term.symbols.isdisjoint(names):
             return 0
-        if id(term) not in done:
-            done[id(term)] = rule(term)
-        return done[id(term)]
+        if term not in done:
+            done[term] = rule(term)
+        return done[term]
 
     def rule(term: Term) -> int:
         if term.op == "symbol":

@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from operator import is_
-from typing import Any, Literal, NamedTuple, TypeVar
+from threading import Lock
+from typing import Any, Literal, NamedTuple
+from weakref import WeakValueDictionary
 
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import ONE, SCALAR, Shape, Size, total
@@ -56,27 +58,33 @@ class Symbol(NamedTuple):
 
 
 _NOTHING: frozenset[Any] = frozenset()
-Shared = TypeVar("Shared")
-
-
-@lru_cache(maxsize=1024)
-def _shared(value: Shared) -> Shared:
-    """One object for equal shapes or sets of names, since a long document keeps a million terms."""
-    return value
+_LIVING: WeakValueDictionary[tuple[object, ...], "Term"] = WeakValueDictionary()
+_BUILDING = Lock()
 
 
 class Term:
-    """Immutable. `symbols` and `indices` hold the names that occur free."""
+    """Immutable. `symbols` and `indices` hold the names that occur free.
 
-    __slots__ = ("_hash", "args", "data", "has_derivative", "indices", "is_scalar", "op", "shape", "symbols")
+    Equal terms are one object, so that comparing or looking one up takes no walk.
+    """
 
-    def __init__(self, op: Op, shape: Shape, args: tuple["Term", ...] = (), data: Any = None) -> None:
-        self.op: Op = op
-        self.shape: Shape = _shared(shape)
+    __slots__ = ("__weakref__", "args", "data", "has_derivative", "indices", "is_scalar", "op", "shape", "symbols")
+    op: Op
+    shape: Shape
+    args: tuple["Term", ...]
+    data: Any
+    is_scalar: bool
+    has_derivative: bool
+    symbols: frozenset[str]
+    indices: frozenset[Index]
+
+    def __new__(cls, op: Op, shape: Shape, args: tuple["Term", ...] = (), data: Any = None) -> "Term":
+        key = (op, shape, args, data)
+        if (known := _LIVING.get(key)) is not None:
+            return known
+        self = object.__new__(cls)
+        self.op, self.shape, self.args, self.data = key
         self.is_scalar = shape == SCALAR
-        self.args = args
-        self.data = data
-        self._hash = hash((op, shape, args, data))
         symbols: frozenset[str] = frozenset((data.name,)) if op == "symbol" else _NOTHING
         indices: frozenset[Index] = frozenset((data,)) if op == "basis" else _NOTHING
         has_derivative = op == "gradient" or op == "derivative"
@@ -90,22 +98,13 @@ class Term:
                     symbols = arg.symbols if symbols <= arg.symbols else symbols | arg.symbols
                 indices = indices | arg.indices if indices else arg.indices
                 has_derivative = has_derivative or arg.has_derivative
-        self.has_derivative: bool = has_derivative
-        self.symbols: frozenset[str] = _shared(symbols)
-        self.indices: frozenset[Index] = indices - {data} if op in BINDERS else indices
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        return self is other or (
-            isinstance(other, Term)
-            and self._hash == other._hash
-            and (self.op, self.data, self.shape, self.args) == (other.op, other.data, other.shape, other.args)
-        )
+        self.has_derivative, self.symbols = has_derivative, symbols
+        self.indices = indices - {data} if op in BINDERS else indices
+        with _BUILDING:  # another thread may be building the same term
+            return _LIVING.setdefault(key, self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Term, (self.op, self.shape, self.args, self.data)  # hashes differ between processes
+        return Term, (self.op, self.shape, self.args, self.data)
 
     def __repr__(self) -> str:
         return f"{self.op}({', '.join([*([] if self.data is None else [str(self.data)]), *map(repr, self.args)])})"
@@ -334,12 +333,12 @@ def factors(term: Term) -> list[Term]:
 
 def subterms(*roots: Term) -> Iterator[Term]:
     """Each distinct subterm once, parents first."""
-    seen: set[int] = set()
+    seen: set[Term] = set()
     stack = list(reversed(roots))
     while stack:
         term = stack.pop()
-        if id(term) not in seen:
-            seen.add(id(term))
+        if term not in seen:
+            seen.add(term)
             yield term
             stack.extend(reversed(term.args))
 
@@ -350,12 +349,12 @@ def has_derivative(*roots: Term) -> bool:
 
 def rewritten(root: Term, change: Callable[[Term], Term | None]) -> Term:
     """Replace the outermost subterms for which `change` gives something."""
-    done: dict[int, Term] = {}
+    done: dict[Term, Term] = {}
 
     def visit(term: Term) -> Term:
-        result = done.get(id(term))
+        result = done.get(term)
         if result is None:
-            result = done[id(term)] = change(term) or term.with_args(tuple(map(visit, term.args)))
+            result = done[term] = change(term) or term.with_args(tuple(map(visit, term.args)))
         return result
 
     return visit(root)
@@ -388,14 +387,14 @@ def rebound(term: Term, taken: frozenset[Index]) -> Term:
 
 def resized(roots: Sequence[Term], resolve: Callable[[Size], Size]) -> list[Term]:
     """The same terms, once their open sizes are known. Raises IllShaped if their parts do not fit then."""
-    done: dict[int, Term] = {}
+    done: dict[Term, Term] = {}
     known: dict[Size, Size] = {ONE: ONE}
 
     def settled(value: Size) -> Size:
         return known.get(value) or known.setdefault(value, resolve(value))
 
     def visit(term: Term) -> Term:
-        result = done.get(id(term))
+        result = done.get(term)
         if result is None:
             data = term.data
             if term.op in ("basis", *BINDERS):
@@ -407,7 +406,7 @@ def resized(roots: Sequence[Term], resolve: Callable[[Size], Size]) -> list[Term
             if args and not _fit(term.op, shape, args):
                 raise IllShaped
             same = shape == term.shape and data == term.data
-            result = done[id(term)] = term.with_args(args) if same else Term(term.op, shape, args, data)
+            result = done[term] = term.with_args(args) if same else Term(term.op, shape, args, data)
         return result
 
     return [visit(root) for root in roots]

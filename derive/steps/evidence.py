@@ -268,14 +268,14 @@ def _is_verified(link: Link, premise: Relation) -> bool:
 def _outer_symbols(*terms: Term) -> dict[str, Term]:
     """The symbols, by name, but for those that occur only as arguments of unknown functions."""
     found: dict[str, Term] = {}
-    seen: set[int] = set()
+    seen: set[Term] = set()
     waiting = list(terms)
     while waiting:
         term = waiting.pop()
         if term.op == "symbol":
             found[term.data.name] = term
-        elif id(term) not in seen:
-            seen.add(id(term))
+        elif term not in seen:
+            seen.add(term)
             waiting += term.args
     return found
 
