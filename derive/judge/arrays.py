@@ -89,7 +89,7 @@ class Arrays:
             case "vec":
                 return xp.swapaxes(arg(0), -1, -2)
             case "block":
-                return xp.block([[self._spread(cell, term) for cell in row] for row in t.block_rows(term)])
+                return xp.block([[self.spread(cell, term) for cell in row] for row in t.block_rows(term)])
             case "gradient" | "derivative":
                 return self.differentiated(term)
             case _:
@@ -102,7 +102,7 @@ class Arrays:
         places = (slice(None) if index in part.indices else None for index in sorted(whole.indices))
         return self.value(part)[tuple(places)]
 
-    def _spread(self, part: Term, whole: Term) -> Array:
+    def spread(self, part: Term, whole: Term) -> Array:
         shape = (*self.extents(whole)[:-2], *self.extents(part)[-2:])
         return self.library.broadcast_to(self._aligned(part, whole), shape)
 

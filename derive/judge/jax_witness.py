@@ -1,6 +1,7 @@
 """Recomputes a claim with JAX in float64. Its derivatives come from JAX's own rules, and not from ours."""
 
 from collections.abc import Mapping
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -16,6 +17,7 @@ from derive.budget import EVALUATION_WORK, Budget, Exhausted
 from derive.judge import numbers
 from derive.judge.arrays import Array, Arrays, rounded
 from derive.judge.decide import prepared
+from derive.judge.jaxprs import staged
 from derive.judge.numbers import Undefined
 from derive.judge.sizing import NoSizes
 from derive.judge.trials import Trials
@@ -25,45 +27,66 @@ _POINTS = 3
 
 
 class _AtPoint(Arrays):
-    """Symbols have their values at an exact point, but for the `bound` variables of the derivatives around."""
+    """With NumPy, where symbols have their values at an exact point."""
 
-    def __init__(self, point: Point, solved: Mapping[str, Term], library: Any, bound: Mapping[str, Array]) -> None:
-        super().__init__(library, point.sizes, self._symbol, np.float64)
-        self.point = point
-        self.solved = solved
-        self.bound = bound
-
-    def _symbol(self, term: Term) -> Array:
-        if term.data.name in self.bound:
-            return self.library.broadcast_to(self.bound[term.data.name], self.extents(term))
-        if any(not arg.symbols.isdisjoint(self.bound) for arg in term.args):
-            raise Undefined  # an unknown function has no code for JAX to differentiate
-        return rounded(self.solved.get(term.data.name, term), self.point)
+    def __init__(self, point: Point, solved: Mapping[str, Term]) -> None:
+        super().__init__(np, point.sizes, lambda term: rounded(solved.get(term.data.name, term), point), np.float64)
 
     def differentiated(self, term: Term) -> Array:
-        """One derivative for each value of the indices, since the point and the direction may depend on them."""
+        return _Traced(self, {}).differentiated(term)
+
+
+class _Traced(Arrays):
+    """With JAX, for what depends on the `bound` variables of the derivatives around. The rest is left to `fixed`."""
+
+    def __init__(self, fixed: _AtPoint, bound: Mapping[str, Array]) -> None:
+        super().__init__(jnp, fixed.sizes, self._variable, np.float64)
+        self.fixed = fixed
+        self.bound = bound
+
+    def value(self, term: Term) -> Array:
+        return self.fixed.value(term) if term.symbols.isdisjoint(self.bound) else super().value(term)
+
+    def _variable(self, term: Term) -> Array:
+        if term.data.name not in self.bound:
+            raise Undefined  # an unknown function has no code for JAX to differentiate
+        return jnp.broadcast_to(self.bound[term.data.name], self.extents(term))
+
+    def differentiated(self, term: Term) -> Array:
+        """The point and the direction may depend on indices. One derivative serves all values of the other indices."""
         body, variable, *others = term.args
-        indices, parts = sorted(term.indices), []
-        for positions in product(*map(range, self.extents(term)[:-2])):
-            at = dict(zip(indices, positions, strict=True))
+        indices = sorted(term.indices)
+        moving = sorted({index for each in others for index in each.indices})
 
-            def function(value: Array, at: Mapping[t.Index, int] = at) -> Array:
-                inner = _AtPoint(self.point, self.solved, jnp, {**self.bound, variable.data.name: value})
-                return inner.entry(body, at)
+        def function(value: Array) -> Array:
+            return _Traced(self.fixed, {**self.bound, variable.data.name: value}).spread(body, term)
 
-            point, *direction = (self.entry(each, at) for each in others)
-            parts.append(jax.jvp(function, (point,), (*direction,))[1] if direction else jax.jacfwd(function)(point))
-        return jnp.stack(parts)
+        def slope(point: Array, *direction: Array) -> Array:
+            return jax.jvp(function, (point,), direction)[1] if direction else jax.jacfwd(function)(point)
 
-    def entry(self, term: Term, at: Mapping[t.Index, int]) -> Array:
-        return self.value(term)[tuple(at[index] for index in sorted(term.indices))]
+        run = slope if self.bound else staged(slope, *(np.zeros(self.extents(each)[-2:]) for each in others))
+
+        @cache
+        def slopes(*positions: int) -> Array:
+            return run(*(_entry(self, each, dict(zip(moving, positions, strict=True))) for each in others))
+
+        if not moving:
+            return slopes()
+        parts = [
+            slopes(*(positions[indices.index(index)] for index in moving))[positions]
+            for positions in product(*map(range, self.extents(term)[:-2]))
+        ]
+        return (jnp if self.bound else np).stack(parts)
+
+
+def _entry(arrays: Arrays, term: Term, at: Mapping[t.Index, int]) -> Array:
+    return arrays.value(term)[tuple(at[index] for index in sorted(term.indices))]
 
 
 def array_at(term: Term, point: Point, solved: Mapping[str, Term] | None = None) -> Any:
     """The term in floating point, at an exact point."""
-    library = jnp if t.has_derivative(term) else np
     with jax.enable_x64(True), np.errstate(all="ignore"):
-        return np.asarray(_AtPoint(point, solved or {}, library, {}).entry(term, dict(point.positions)))
+        return np.asarray(_entry(_AtPoint(point, solved or {}), term, dict(point.positions)))
 
 
 def largest_error(claim: Claim) -> float | None:
