@@ -15,7 +15,7 @@ from derive.algebra.functions import FUNCTIONS
 from derive.algebra.terms import Index, Term
 from derive.budget import Budget
 from derive.judge import numbers
-from derive.judge.sympy_terms import Inexpressible, primitive
+from derive.judge.sympy_terms import Inexpressible, primitive, slopes_of_parts
 from derive.judge.values import Point
 
 Array = Any  # a two-dimensional NumPy array of SymPy expressions
@@ -141,15 +141,19 @@ class Entries:
 
         return filled(self.point.dimensions(term), entry)
 
-    def _fits(self, expression: Any) -> bool:
-        """Charges for a walk over the expression, which repeats each part that is shared."""
+    def _fits(self, expression: Any, walks: int = 1) -> bool:
+        """Charges for walks over the expression, which repeats each part that is shared."""
         for _ in sympy.preorder_traversal(expression):
-            self.budget.spend(_ENTRY_WORK // 4)
+            self.budget.spend(walks * (_ENTRY_WORK // 4))
         return True
 
     def slopes(self, entries: Sequence[Any], variables: Sequence[Any]) -> Array:
         """The Jacobian, by SymPy."""
-        found = [[sympy.diff(entry, each) for each in variables if self._fits(entry)] for entry in entries]
+        found = [
+            [sympy.Add(*slopes_of_parts(entry, each)) for each in variables]
+            for entry in entries
+            if self._fits(entry, len(variables))
+        ]
         return np.array(found, dtype=object)
 
     def _derivative(self, term: Term, at: Mapping[Index, int]) -> Array:

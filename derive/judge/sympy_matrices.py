@@ -28,10 +28,16 @@ def _expanded(value: Any, symmetric: list[Any]) -> Any:
         factors = matrix.args if matrix.is_MatMul else (matrix,)
         turns = [sympy.MatMul(*factors[at:], *factors[:at]).doit() for at in range(len(factors))]
         spellings = [*turns, *(turn.T.doit().xreplace(unturned) for turn in turns)]
-        return scalar * sympy.Trace(min(spellings, key=lambda spelling: (len(str(spelling)), str(spelling))))
+        return scalar * sympy.Trace(min(spellings, key=_brevity))
 
     value = opened(value).replace(sympy.Trace, lambda inner: sympy.Trace(opened(inner)).doit())
     return sympy.expand(value.replace(sympy.Trace, oriented).doit())
+
+
+def _brevity(product: Any) -> tuple[int, str]:
+    """Printed factor by factor, since SymPy rebuilds a product several times over in search of its sign."""
+    text = "*".join(map(str, product.args if product.is_MatMul else (product,)))
+    return len(text), text
 
 
 def _multiplied_through(left: Term, right: Term) -> tuple[Term, Term]:

@@ -1,7 +1,7 @@
 """Terms as SymPy expressions with symbolic sizes. A derivative is taken by SymPy's own rules."""
 
 import re
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import add, mul
 from typing import Any, assert_never
 
@@ -105,6 +105,7 @@ def _chain(term: Term) -> list[Term]:
     return [factor for arg in term.args for factor in _chain(arg)] if splits else [term]
 
 
+@lru_cache(maxsize=1024)  # the steps of a chain share their members
 def expression(term: Term) -> Any:
     """A scalar term gives a scalar expression, in which a 1 x 1 product appears as its trace."""
     args = term.args
@@ -213,9 +214,18 @@ def _derivative(term: Term) -> Any:
 
 
 def _slope(body: Any, variable: Any) -> Any:
-    parts = sympy.Add.make_args(sympy.expand(body))  # SymPy differentiates a sum of traces to 0
-    slopes = [sympy.diff(part, variable) for part in parts if part.has(variable)]
-    return reduce(add, slopes, sympy.ZeroMatrix(*variable.shape))
+    return reduce(add, slopes_of_parts(sympy.expand(body), variable), sympy.ZeroMatrix(*variable.shape))
+
+
+def slopes_of_parts(value: Any, variable: Any) -> list[Any]:
+    """The derivative of each part of a sum of scalars, since SymPy differentiates a whole sum of traces to 0."""
+    parts = (part.as_coeff_Mul() for part in sympy.Add.make_args(value) if part.has(variable))
+    return [number * _differentiated(rest, variable) for number, rest in parts]
+
+
+@lru_cache(maxsize=1024)  # SymPy keeps no derivative, and a derivation asks for the same ones again
+def _differentiated(value: Any, variable: Any) -> Any:
+    return sympy.diff(value, variable)
 
 
 def expressed(term: Term) -> Any | None:

@@ -10,7 +10,7 @@ from derive.algebra import terms as t
 from derive.algebra.claims import Claim
 from derive.algebra.sizes import ONE, named
 from derive.cli import main
-from derive.judge import sympy_entries
+from derive.judge import sympy_terms
 from derive.judge.sympy_witness import opinion
 
 GIVEN = r"Let $X \in \mathbb{R}^{n \times d}$, $y \in \mathbb{R}^n$, $w \in \mathbb{R}^d$ "
@@ -49,7 +49,7 @@ def test_not_tried_and_disagrees_are_different_words(monkeypatch):
     w = t.symbol("w", (named("d"), ONE))
     agrees, detail = opinion(Claim(w, t.add(w, w), "parallel"))
     assert (agrees, detail.partition(":")[0]) == (None, "not tried with SymPy")
-    monkeypatch.setattr(sympy_entries.sympy, "diff", lambda entry, variable: entry)
+    monkeypatch.setattr(sympy_terms, "_differentiated", lambda entry, variable: entry)
     agrees, detail = last_opinion(r"$$\frac{\partial}{\partial w_i} \sum_{j=1}^d w_j^2 = 2 w_i$$")
     assert agrees is False
     assert "disagrees" in detail
