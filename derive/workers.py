@@ -56,6 +56,11 @@ def limit_memory() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
 
 
+def collect_rarely() -> None:
+    """For a process that imports SymPy or JAX, whose many objects would be searched for cycles in vain."""
+    gc.set_threshold(1_000_000)
+
+
 def run_bounded(job: Callable[[], Answer], seconds: float) -> Answer:
     """Run `job` in a process of its own, as `Workers.run` does. A worker that has a deadline already runs it itself."""
     if _HAS_DEADLINE.get():

@@ -4,11 +4,15 @@ import os
 import sys
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from derive.errors import InputError
 from derive.optional import WITHOUT_JAX, has_jax
+
+if TYPE_CHECKING:
+    from derive.workers import Workers
 
 
 @click.command("report")
@@ -32,31 +36,41 @@ def command(file: str | None, output: Path, lang: str, root: Path | None) -> Non
 
     - is standard input. The exit status is 0 once the report is saved, whatever the verdicts, and 2 if it is not.
     """
-    from derive.render.report import format_of
+    from derive.cli.witnesses import jax_worker
     from derive.text import printable
+    from derive.workers import collect_rarely
 
     try:
-        format_of(output)
         if file is None:
-            from derive.course import write_course
-
-            write_course(output, lang)
+            _course(output, lang)
         else:
-            click.echo(_report(file, output, lang, root))
+            collect_rarely()
+            with jax_worker() as worker:
+                click.echo(_report(file, output, lang, root, worker))
     except InputError as error:
         click.echo(f"error: {printable(str(error))}", err=True)
         sys.exit(2)
     click.echo(f"wrote {printable(str(output))}")
 
 
-def _report(file: str, output: Path, lang: str, root: Path | None) -> str:
+def _course(output: Path, lang: str) -> None:
+    from derive.render.report import format_of
+
+    format_of(output)
+    from derive.course import write_course
+
+    write_course(output, lang)
+
+
+def _report(file: str, output: Path, lang: str, root: Path | None, worker: "Workers | None") -> str:
     """Save the report, and return the line that sums it up."""
     from derive.cli.batch import Job
     from derive.cli.witnesses import check_with_witnesses
     from derive.progress import ProgressBar
     from derive.render.diagnostics.plain import summary_line
-    from derive.render.report import write_report
+    from derive.render.report import format_of, write_report
 
+    format_of(output)
     try:
         if os.path.isdir(file):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
             raise InputError("a report is on one file, and this is a folder")
@@ -64,7 +78,7 @@ def _report(file: str, output: Path, lang: str, root: Path | None) -> str:
         if any(Path(part.path).resolve() == output.resolve() for part in document.parts):
             raise InputError(f"the report would overwrite its own source, {output}")
         with ProgressBar() as bar:
-            result = check_with_witnesses(document, partial(bar.show, label="checking"))
+            result = check_with_witnesses(document, worker, partial(bar.show, label="checking"))
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
     write_report(result, output, lang=lang)

@@ -78,7 +78,8 @@ def test_a_second_core_changes_no_evidence(monkeypatch):
     found = []
     for cores in (1, 2):
         monkeypatch.setattr(witnesses, "usable_cores", lambda cores=cores: cores)
-        steps = witnesses.check_with_witnesses(document, lambda done, total: None).steps
+        with witnesses.jax_worker() as worker:
+            steps = witnesses.check_with_witnesses(document, worker, lambda done, total: None).steps
         found.append([(step.verdict, {check.system: check.agrees for check in step.cross_checks}) for step in steps])
     assert found[0] == found[1]
     assert ("wrong", {"SymPy": True, "JAX": True}) in found[1]
