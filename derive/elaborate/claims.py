@@ -1,7 +1,7 @@
-"""From a statement to the claims that must all hold for it to be true, under one reading."""
+"""From the rewritten sides of a statement to the claims that must all hold for it to be true."""
 
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from derive import messages
@@ -10,24 +10,14 @@ from derive.algebra import terms as t
 from derive.algebra.claims import Claim, Equation
 from derive.algebra.sizes import ONE, SCALAR, Size
 from derive.algebra.terms import Term
-from derive.elaborate import binders, dots, grammar, optima
+from derive.elaborate import binders, dots, optima
 from derive.elaborate.calls import has_order_of_growth
 from derive.elaborate.context import Context
-from derive.elaborate.dependence import has_derivative
-from derive.elaborate.differences import differing_parts
-from derive.elaborate.domains import heed_restrictions
-from derive.elaborate.expressions import term_of
-from derive.elaborate.given_moments import moments_for
-from derive.elaborate.grammar import Grammar
-from derive.elaborate.library import Library
-from derive.elaborate.notation import as_written, with_one_spelling
 from derive.elaborate.products import alike
-from derive.elaborate.reading import Choice, Reading, Unreadable
-from derive.elaborate.rewriting import Rewriter
-from derive.elaborate.usage import Usage
+from derive.elaborate.reading import Unreadable
 from derive.resolve import customs
 from derive.resolve.declarations import size_in
-from derive.resolve.hypotheses import Holds, Hypothesis, Kind, Relation, Store
+from derive.resolve.hypotheses import Holds, Hypothesis, Kind, Relation
 from derive.resolve.names import (
     CONSTANT,
     Name,
@@ -35,15 +25,12 @@ from derive.resolve.names import (
     is_call,
     is_index_letter,
     name_of,
-    names_in,
     stems_in,
 )
-from derive.resolve.scope import Scope
 from derive.syntax.tree import EMPTY, Node, bare, joined, parts_of, rewrite, walk
 
 EQUALS = ("=", ":=", "=:", "=!", r"\equiv")
 ORDERS = {"<": ("<", False), r"\le": ("<=", False), ">": ("<", True), r"\ge": ("<=", True)}
-FORGET = Choice("forget")
 _WITH_CONSTANTS = ("integral", "call", "big", "norm", "transpose")  # among plain letters, c is one more of them
 _NONZERO = facts.closure(["nonzero"])
 _POSITIVE, _NON_NEGATIVE = facts.closure(["positive"]), facts.closure(["non-negative"])
@@ -78,111 +65,27 @@ class Elaborated:
     lines: Sequence[Holds]
 
 
-@dataclass
-class Elaborator:
-    """Reads statements that stand at one place. What does not depend on the reading is kept from one to the next."""
+def claims_of(ctx: Context, statement: Statement, nodes: Sequence[Node], *, is_rewritten: bool) -> Elaborated:
+    """`nodes` are the two sides and then those of each premise, with the document's equations applied.
 
-    scope: Scope
-    evidence: Sequence[Node]
-    excluded: frozenset[Hypothesis] = frozenset()  # equations that must not be used
-    _libraries: dict[frozenset[tuple[Choice, str]], tuple[Library, Reading]] = field(default_factory=dict)
-
-    def read(self, statement: Statement, reading: Reading) -> Elaborated:
-        """Fills in `reading`, even when it raises Clash or Unreadable."""
-        if reading.taken.get(FORGET) == "yes":
-            reading.scope = self.forgetful_scope(statement)
-        elif reading.taken.get(FORGET) == "all":
-            reading.scope, statement = Scope(Store(), 0), replace(statement, neighbours=())
-        library, own = self._library(reading)
-        try:
-            return _read(statement, reading, library)
-        finally:
-            relevant = stems_in(
-                statement.left,
-                statement.right,
-                *(each.says.left for each in reading.cited if isinstance(each.says, Relation)),
-                *(each.says.right for each in reading.cited if isinstance(each.says, Relation)),
-            )
-            reading.offers.update(
-                {choice: offer for choice, offer in own.offers.items() if _concerns(choice, relevant)}
-            )
-            reading.doubts.update(own.doubts)
-
-    def forgetful_scope(self, statement: Statement) -> Scope:
-        """Under a derivative, to forget a definition of the same section would be to hide a dependence."""
-        return self.scope.forgetfully(not (has_derivative(statement.left) or has_derivative(statement.right)))
-
-    def _library(self, reading: Reading) -> tuple[Library, Reading]:
-        key = frozenset(item for item in reading.taken.items() if item[0].topic in grammar.TOPICS or item[0] == FORGET)
-        if key not in self._libraries:
-            own = Reading(reading.scope, dict(key))
-            self._libraries[key] = Library(Grammar(own, self.evidence), self.excluded), own
-        return self._libraries[key]
-
-
-def _concerns(choice: Choice, stems: frozenset[str]) -> bool:
-    return choice.topic != "call" or any(choice.subject.startswith(stem) for stem in stems)
-
-
-def _read(statement: Statement, reading: Reading, library: Library) -> Elaborated:
-    settled = library.grammar.settled
-    premises = [hypothesis.says for hypothesis in statement.premises if isinstance(hypothesis.says, Relation)]
-    written = [
-        settled(node)
-        for node in (statement.left, statement.right, *(side for each in premises for side in (each.left, each.right)))
-    ]
-    written = with_one_spelling(reading, library, written, statement.unknowns)
-    written[:2] = as_written(reading, *written[:2])
-    if statement.sign in EQUALS and not premises:
-        written = differing_parts(reading, library, *written)
-    rewriter = Rewriter(reading, library, written, statement.unknowns)
-    owners = [None, None, *(each for each in statement.premises if isinstance(each.says, Relation) for _ in range(2))]
-    nodes = [
-        rewriter.rewritten(node, is_premise=own is not None, own=own) for node, own in zip(written, owners, strict=True)
-    ]
-    keys = [{name.key for name in names_in(node)} for node in nodes]
-    reading.unshared = frozenset((keys[0] | keys[1]) ^ set().union(*keys[2:]) if premises else keys[0] ^ keys[1])
-    moments = moments_for(reading, library, rewriter, nodes)
-    is_used = reading.taken.get(Choice("moments")) == "yes"
-    stated = [each.value for each in moments] if is_used else []
-    usage = Usage(
-        reading.scope, [*nodes, *stated], [settled(node) for node in statement.neighbours], _fonts_apart(reading, nodes)
-    )
-    reading.sizes = usage.sizes
-    ctx = Context(reading, usage, term_of, moments)
+    `is_rewritten` says that one of those equations was chosen singly. Raises Clash or Unreadable.
+    """
     for hypothesis in statement.premises:
-        reading.cite(hypothesis)
+        ctx.reading.cite(hypothesis)
     binders.place_counts(ctx)
     claims = _claims(ctx, statement, nodes[0], nodes[1])
-    heed_restrictions(reading, written)
     _size_lone_identities(ctx)
     _name_the_size(ctx, claims)
-    equations = [
-        each
-        for says, left, right in zip(premises, nodes[2::2], nodes[3::2], strict=True)
-        for each in _premise(ctx, says.sign, left, right)
-    ]
+    signs = [each.says.sign for each in statement.premises if isinstance(each.says, Relation)]
+    equations = tuple(
+        _premise(ctx, sign, left, right, is_rewritten=is_rewritten)
+        for sign, left, right in zip(signs, nodes[2::2], nodes[3::2], strict=True)
+    )
     unknowns = frozenset(label for label, name in ctx.variables.items() if name.stem in statement.unknowns)
     bounds = tuple(_bounds(ctx))
-    claims = [
-        _finished(ctx, replace(claim, premises=tuple(equations), unknowns=unknowns, bounds=bounds)) for claim in claims
-    ]
+    claims = [_finished(ctx, replace(claim, premises=equations, unknowns=unknowns, bounds=bounds)) for claim in claims]
     return Elaborated(
         tuple(claims), (nodes[0], nodes[1]), ctx.guessed, ctx.variables, ctx.has_idle_derivative, ctx.lines
-    )
-
-
-def _fonts_apart(reading: Reading, nodes: Sequence[Node]) -> frozenset[str]:
-    """The keys whose bold and plain forms are two symbols, as they are taken to be when one side has both."""
-    fonts = [{(name.key, name.bold) for name in names_in(node)} for node in nodes]
-    everywhere = set().union(*fonts)
-    both = sorted({key for key, bold in everywhere if bold and (key, False) in everywhere})
-    return frozenset(
-        key
-        for key in both
-        if reading.opts(
-            "fonts", key, 1.2, usually=r"\cdot" in key or any({(key, True), (key, False)} <= side for side in fonts)
-        )
     )
 
 
@@ -342,13 +245,13 @@ def _where_indices_differ(ctx: Context, one: Term, other: Term) -> tuple[Term, T
     return one, other
 
 
-def _premise(ctx: Context, sign: str, left: Node, right: Node) -> list[Equation]:
+def _premise(ctx: Context, sign: str, left: Node, right: Node, *, is_rewritten: bool) -> Equation:
     """An inequality says that one side is the other and a bit more."""
     one, other = alike(ctx, [(left, ctx.term(left)), (right, ctx.term(right))], messages.SIDES_DIFFER)
     if sign in EQUALS:
-        if one == other and any(choice.topic == "use" for choice in ctx.reading.taken):
+        if one == other and is_rewritten:
             raise Unreadable(messages.RESTATES)  # rewritten by itself, it would bind no counterexample
-        return [Equation(one, other)]
+        return Equation(one, other)
     if not one.is_scalar and sign != r"\ne":
         raise Unreadable(messages.ORDER_OF_ARRAYS)
     if sign not in (*ORDERS, r"\ne"):
@@ -363,8 +266,8 @@ def _premise(ctx: Context, sign: str, left: Node, right: Node) -> list[Equation]
         [t.position(index) for index in indices],
     )
     if larger.op != "symbol" and smaller.op == "symbol":
-        return [Equation(smaller, t.sub(larger, margin))]
-    return [Equation(larger, t.add(smaller, margin))]
+        return Equation(smaller, t.sub(larger, margin))
+    return Equation(larger, t.add(smaller, margin))
 
 
 def _size_lone_identities(ctx: Context) -> None:

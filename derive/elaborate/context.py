@@ -11,7 +11,7 @@ from derive.algebra.terms import Index, Term
 from derive.elaborate.library import INCREMENT
 from derive.elaborate.reading import Choice, Clash, Reading
 from derive.elaborate.usage import Usage
-from derive.resolve.hypotheses import Holds, Kind
+from derive.resolve.hypotheses import Holds, Hypothesis, Kind
 from derive.resolve.names import Name, names_in, without_fonts
 from derive.resolve.scope import Scope
 from derive.syntax.printer import latex
@@ -28,7 +28,13 @@ class StatedMoment:
     subject: Node
     condition: frozenset[str]
     value: Node
-    cite: Callable[[], None]
+    ground: Hypothesis | str  # what states it, or the custom that is assumed
+
+    def cite(self, reading: Reading) -> None:
+        if isinstance(self.ground, str):
+            reading.assume(self.ground)
+        else:
+            reading.cite(self.ground)
 
 
 @dataclass
@@ -55,7 +61,7 @@ class Context:
     identities: list[Size] = field(default_factory=list)  # the sizes of those that are written without one
 
     def __post_init__(self) -> None:
-        if REFIT in self.reading.taken and not self.reading.slip:  # a slip is not alleged on mended guesses
+        if self.reading.option(REFIT) and not self.reading.slip:  # a slip is not alleged on mended guesses
             self.usage.refit()
 
     def offer_refit(self, cost: float) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from derive import messages
 from derive.elaborate import dots
 from derive.elaborate.library import Library
-from derive.elaborate.reading import Choice, Reading
+from derive.elaborate.reading import MOMENTS_USED, Reading
 from derive.elaborate.rules import is_recursive
 from derive.resolve import customs
 from derive.resolve.declarations import node_of
@@ -174,7 +174,7 @@ def _moving_laws(reading: Reading, side: Node) -> Iterator[Node]:
     for part in (part for part in walk(side) if part.kind == "derivative"):
         for mean in filter(is_moment, walk(part.args[0])):
             laws = (says for name in names_in(mean.args[1]) for says, _ in reading.scope.laws(name.stem)[:1])
-            stated = [] if Choice("moments") in reading.taken else [each for says in laws for each in says.parameters]
+            stated = [] if reading.option(MOMENTS_USED) else [each for says in laws for each in says.parameters]
             label = [shaped(each) for each in mean.args[0].args[1:]]
             written = {without_fonts(each) for node in (*label, *stated) for each in _free_parts(node)}
             yield from (variable for variable in part.args[1:] if without_fonts(variable) in written)

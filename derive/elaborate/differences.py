@@ -88,7 +88,7 @@ def _inside(library: Library, left: Node, right: Node) -> Pair | None:
     if len(apart) != 1 or left.kind in ("derivative", "evaluated", "add") or (is_call(left) and not apart[0]):
         return None
     bound = stems_in(*bound_variables(left))
-    if (left.kind in ("big", "integral") and apart != [2]) or any(map(library.bears_on, bound)):
+    if (left.kind in ("big", "integral") and apart != [2]) or library.bears_on(bound):
         return None  # what is said of a free letter is not said of a bound one
     pair = left.args[apart[0]], right.args[apart[0]]
     return None if without_fonts(pair[0]) == without_fonts(pair[1]) else pair

@@ -50,8 +50,8 @@ def by_equation(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
         return None
     if (spread := _spread(rewriter, node, place)) is not None:
         return spread
-    for rule in _candidates(rewriter.library, node):
-        if rule.pattern.kind != node.kind or not _may_apply(rewriter, rule, node, place):
+    for rule in _matching(rewriter.library, node):
+        if not _may_apply(rewriter, rule, node, place):
             continue
         for site in _sites(node, rule.pattern):
             binding = rule.match(site.part)
@@ -67,12 +67,13 @@ def _spread(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
     if node.kind != "product" or is_call(node):
         return None
     for at, factor in enumerate(node.args[:-1]):
-        name, rest = name_of(factor), joined("product", node.args[at + 1 :])
+        name = name_of(factor)
         for rule in rewriter.library.equations(name.stem) if name else ():
             pattern = rule.pattern
-            if pattern.kind != "product" or len(pattern.args) != 2 or not _may_apply(rewriter, rule, node, place):
+            if pattern.kind != "product" or len(pattern.args) != 2 or pattern.args[0] != without_fonts(factor):
                 continue
-            for after in (node.args[at + 1], rest) if pattern.args[0] == without_fonts(factor) else ():
+            rest = joined("product", node.args[at + 1 :])
+            for after in (node.args[at + 1], rest) if _may_apply(rewriter, rule, node, place) else ():
                 found = None if name_of(after) else _through(rewriter, rule, factor, after)
                 if found is not None and rewriter.reading.opts("use", rule.label + "spread", rewriter.cost(rule, None)):
                     rewriter.reading.cite(rule.hypothesis)
@@ -109,6 +110,17 @@ def _is_scalar(rewriter: "Rewriter", factor: Node) -> bool:
         return factor.kind == "number"
     shape = rewriter.reading.scope.shape(name)
     return shape[0].kind == "scalar" if shape else not (name.bold or name.is_capital)
+
+
+def _matching(library: Library, node: Node) -> list[Rule]:
+    """The equations that match somewhere among the node's own factors or terms."""
+    found = library.matching.get(node)
+    if found is None:
+        rules = (rule for rule in _candidates(library, node) if rule.pattern.kind == node.kind)
+        found = library.matching[node] = [
+            rule for rule in rules if any(rule.match(site.part) is not None for site in _sites(node, rule.pattern))
+        ]
+    return found
 
 
 def _candidates(library: Library, node: Node) -> list[Rule]:

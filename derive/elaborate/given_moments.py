@@ -1,12 +1,11 @@
 """The means and variances that a statement may use: those that the document gives, or else the customary ones."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from derive import messages
 from derive.elaborate.context import StatedMoment
 from derive.elaborate.library import Library
-from derive.elaborate.reading import Choice, Reading
+from derive.elaborate.reading import MOMENTS_USED, Reading
 from derive.elaborate.rewriting import Rewriter
 from derive.resolve.declarations import node_of
 from derive.resolve.hypotheses import HasLaw, Relation
@@ -38,10 +37,10 @@ _CUSTOMARY = {r"\mu": EXPECTATION, r"\sigma": VARIANCE, r"\Sigma": VARIANCE}
 def moments_for(reading: Reading, library: Library, rewriter: Rewriter, nodes: Sequence[Node]) -> list[StatedMoment]:
     """`nodes` are the two sides, then those of the premises."""
     stated = list(_stated_moments(reading, library, rewriter, nodes))
-    return stated or list(_customary_moments(reading, library, nodes[:2]))
+    return stated or list(_customary_moments(library, nodes[:2]))
 
 
-def _customary_moments(reading: Reading, library: Library, sides: Sequence[Node]) -> Iterator[StatedMoment]:
+def _customary_moments(library: Library, sides: Sequence[Node]) -> Iterator[StatedMoment]:
     """Mu and sigma as those of the one variable that the statement averages, if nothing has been said of them."""
     moments = [part for side in sides for part in walk(side) if is_moment(part)]
     if any(part.args[0].kind == "sub" for part in moments):
@@ -64,8 +63,7 @@ def _customary_moments(reading: Reading, library: Library, sides: Sequence[Node]
             value = node_of(Name(stem, *((subject.form, subject.indices) if "" not in forms else ("", ())), bold))
             value = squared(value) if stem == r"\sigma" else value
             custom = f"{latex(call(letter(operator), node_of(subject)))} = {latex(value)}"
-            cite = partial(reading.assume, messages.BY_CUSTOM.format(custom))
-            yield StatedMoment(operator, node_of(subject), frozenset(), value, cite)
+            yield StatedMoment(operator, node_of(subject), frozenset(), value, messages.BY_CUSTOM.format(custom))
 
 
 def _is_spoken_of(library: Library, stem: str) -> bool:
@@ -106,16 +104,14 @@ def _stated_moments(
                 continue
             condition = frozenset(latex(without_fonts(item)) for item in given)
             value = (
-                rewriter.rewritten(rule.value, is_premise=True)
-                if reading.taken.get(Choice("moments")) == "yes"
-                else rule.value
+                rewriter.rewritten(rule.value, is_premise=True) if reading.option(MOMENTS_USED) == "yes" else rule.value
             )
             yield StatedMoment(
                 VARIANCE if operator == COVARIANCE else operator,
                 subject,
                 condition,
                 value,
-                partial(reading.cite, rule.hypothesis),
+                rule.hypothesis,
             )
 
 

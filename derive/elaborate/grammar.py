@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from derive import messages
 from derive.elaborate import reaches
 from derive.elaborate.dots import without_dots
-from derive.elaborate.reading import Reading
+from derive.elaborate.reading import Choice, Offer, Reading
 from derive.resolve import customs
 from derive.resolve.names import (
     EXPECTATION,
@@ -68,6 +68,7 @@ class Grammar:
         self.has_moments = any(part.text in MOMENTS for part in everything)
         self.differentials = sum(any(map(_is_differential, walk(node))) for node in evidence[:2]) == 2
         self._done: dict[Node, Node] = {}
+        self.offers: dict[Node, dict[Choice, Offer]] = {}  # of each node that was settled
 
     def settled(self, node: Node) -> Node:
         """The node with calls for functions only, transposes for the primes that are, and reaches made explicit."""
@@ -75,6 +76,7 @@ class Grammar:
             self._own = set(_values(node))
             self._own_primes = any(map(self._shows_transposing_prime, walk(node)))
             self._own_small_t = self._shows_small_t(walk(node))
+            self.reading.offers = self.offers[node] = {}
             self._done[node] = self._visit(node)
         return self._done[node]
 

@@ -38,6 +38,8 @@ class Library:
         self._equations: dict[str, list[Rule]] = {}
         self._rules: dict[Hypothesis, list[Rule]] = {}
         self._reach: dict[Rule, frozenset[str]] = {}
+        self._bearing: dict[frozenset[str], bool] = {}
+        self.matching: dict[Node, list[Rule]] = {}  # for `equations` to fill in
 
     def with_layers(self, layers: frozenset[str]) -> "Library":
         if layers not in self._with_layers:
@@ -101,8 +103,12 @@ class Library:
                 found.append((own, replace(hypothesis, says=own)))
         return found
 
-    def bears_on(self, stem: str) -> bool:
-        return bool(self.definitions(stem) or self.equations(stem))
+    def bears_on(self, stems: frozenset[str]) -> bool:
+        """Whether any rule speaks of one of the stems."""
+        found = self._bearing.get(stems)
+        if found is None:
+            found = self._bearing[stems] = any(self.definitions(stem) or self.equations(stem) for stem in sorted(stems))
+        return found
 
     def _both_ways(self, says: Relation, hypothesis: Hypothesis) -> list[Rule]:
         if hypothesis not in self._rules:

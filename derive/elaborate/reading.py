@@ -25,6 +25,7 @@ class Offer(NamedTuple):
 
 Choices = Mapping[Choice, str]
 PREMISES = Choice("premises")
+MOMENTS_USED = Choice("moments")
 
 
 class Unreadable(Exception):
@@ -65,12 +66,18 @@ class Reading:
     unshared: frozenset[str] = frozenset()  # the keys of the names that are written on one side only
     sizes: set[str] = field(default_factory=set)  # the letters that were read as sizes
     slip: tuple[str, str] | None = None  # the name that is written, and the one that it is read as
+    _asked: dict[Choice, str | None] = field(default_factory=dict)
+
+    def option(self, choice: Choice) -> str | None:
+        """The option that was taken, if any. The choice is not offered."""
+        taken = self._asked[choice] = self.taken.get(choice)
+        return taken
 
     def choose(self, topic: str, subject: str, options: Sequence[str], cost: float = 1) -> str:
         choice = Choice(topic, subject)
-        if len(options) > 1:
-            self.offers.setdefault(choice, Offer(tuple(options), cost))
-        taken = self.taken.get(choice)
+        if len(options) > 1 and choice not in self.offers:
+            self.offers[choice] = Offer(tuple(options), cost)
+        taken = self.option(choice)
         return taken if taken is not None and taken in options else options[0]
 
     def opts(self, topic: str, subject: str = "", cost: float = 1, *, usually: bool = False) -> bool:
@@ -88,3 +95,19 @@ class Reading:
 
     def leave_open(self, message: str) -> None:
         self.gaps[message] = None
+
+    def continued(self) -> "Reading":
+        """A reading for one further stage. It starts with the notes that a stage may look at."""
+        return Reading(self.scope, self.taken, cited=dict(self.cited), gaps=dict(self.gaps), slip=self.slip)
+
+    def would_choose_as(self, other: "Reading") -> bool:
+        """Whether the other takes the same option for each choice that this one was asked."""
+        return list(map(other.taken.get, self._asked)) == list(self._asked.values())
+
+    def take_in(self, stage: "Reading") -> None:
+        """Adds the notes of a reading that continued this one, or one like it."""
+        self.offers = self.offers | stage.offers | self.offers  # the first offer of a choice stands
+        self.assumes |= stage.assumes
+        self.doubts |= stage.doubts
+        self.folded |= stage.folded
+        self.cited, self.gaps, self.slip, self.sizes = dict(stage.cited), dict(stage.gaps), stage.slip, stage.sizes

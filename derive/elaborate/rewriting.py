@@ -44,6 +44,7 @@ from derive.resolve.names import (
 from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bracketed, is_zero, joined, once_a_node, walk
 
+UNFOLD, UNFOLD_NUMBERS = Choice("unfold"), Choice("unfold", "numbers")
 MOST_PARTS = 3000
 _DEEPEST = 100
 _RECENT = 3  # sentences
@@ -82,7 +83,7 @@ class Rewriter:
             return node
         if (
             not (place.increments or self.dependence)
-            and not any(map(self.library.bears_on, stems_in(node)))
+            and not self.library.bears_on(stems_in(node))
             and not (has_derivative(node) or has_inverse(node))
         ):
             return node
@@ -259,15 +260,20 @@ class Rewriter:
             and reading.scope.sentences_since(rule.hypothesis) > _RECENT
         ):
             return False  # the value of an example, which a line in symbols has left behind
-        if not is_zero(rule.value):
-            level = reading.choose("unfold", "", ("none", "all", "all, with numbers"), 1.3)
-            if level != "none" and (not is_number or level != "all"):
-                return not reading.opts("keep", rule.label + suffix, 1.5 if suffix else 2.2)
+        if not is_zero(rule.value) and self._unfolds_all(is_number):
+            return not reading.opts("keep", rule.label + suffix, 1.5 if suffix else 2.2)
         if reading.opts("use", rule.label + suffix, self.cost(rule, None) + 0.8):
             return True
         if not _lists_data(rule.value) and not is_zero(rule.value):
             reading.folded[Choice("use", rule.label + suffix)] = name
         return False
+
+    def _unfolds_all(self, with_numbers: bool) -> bool:
+        """Whether every definition is unfolded. Those that give numbers are a further choice, once one is met."""
+        reading = self.reading
+        if with_numbers:
+            return reading.opts(*UNFOLD_NUMBERS, 0.15 if reading.option(UNFOLD) else 1.45)
+        return bool(reading.option(UNFOLD_NUMBERS)) or reading.opts(*UNFOLD, 1.3)
 
     def _dependents(self, rule: Rule) -> frozenset[str]:
         """The variables of the unknown functions that a rule's value uses."""

@@ -36,7 +36,7 @@ def kind_of(ctx: Context, name: Name, suffix: str = "") -> Kind:
         guess = "scalar"
     others = _OTHER_KINDS[guess] if usage.is_linear or guess == "matrix" or name.is_capital else ()
     kind = cast(Kind, reading.choose("kind", f"{name.stem} {key}", [guess, *others]))
-    is_forced = Choice("forced", f"{name.stem} {key}") in reading.taken
+    is_forced = reading.option(Choice("forced", f"{name.stem} {key}")) is not None
     if kind == "scalar" != guess and usage.looks_like_array(name, key, is_forced=is_forced):
         reading.doubt(messages.ONLY_FOR_NUMBERS)
     if kind == "row" != guess and key in usage.transposed and (stated or _is_used_as_column(ctx, name)):
@@ -64,7 +64,7 @@ def shape_of(ctx: Context, name: Name, label: str) -> Shape:
         if (
             (stated.rows or stated.columns)
             and kind != "scalar"
-            and RESIZE_ALL not in ctx.reading.taken
+            and not ctx.reading.option(RESIZE_ALL)
             and (is_near or not ctx.reading.opts("resize", name.stem, 1.5))
         ):
             rows, columns = stated.rows or rows, stated.columns or columns
@@ -74,7 +74,7 @@ def shape_of(ctx: Context, name: Name, label: str) -> Shape:
             kind == "matrix"
             and rows.is_open
             and columns.is_open
-            and RESIZE_ALL not in ctx.reading.taken
+            and not ctx.reading.option(RESIZE_ALL)
             and _is_tall(ctx, name, is_near)
         ):
             ctx.sizes.apart.append((rows, columns))

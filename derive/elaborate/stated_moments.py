@@ -168,7 +168,7 @@ class Stated:
                 with self.ctx.without_moment(each):
                     value = way(each, name, leaf)
                 if value is not None:
-                    each.cite()
+                    each.cite(self.ctx.reading)
                     return self._fitted(each, value, shape)
         return None
 
@@ -217,7 +217,7 @@ class Stated:
             return t.number(0) if is_zero(stated.value) else None
         if not ((identity := name_of(last)) and identity.stem == "I"):
             return None
-        stated.cite()
+        stated.cite(self.ctx.reading)
         return self.ctx.term(joined("product", factors or [UNIT]))
 
     def _from_others(self, stated: StatedMoment, name: Name, leaf: Term) -> Term | None:

@@ -26,7 +26,7 @@ _INFINITY = r"\infty"
 
 def writes_out(reading: Reading) -> bool:
     """Whether the reading replaces the name of a density by its formula."""
-    return reading.taken.get(BY_LAW) == "yes" or reading.opts("density", "", 0.9)
+    return reading.option(BY_LAW) == "yes" or reading.opts("density", "", 0.9)
 
 
 def convention(reading: Reading, distribution: Distribution) -> Distribution:

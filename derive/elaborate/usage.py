@@ -1,6 +1,7 @@
 """What the way that letters are used in one statement suggests, with kinds that can be fitted again as a whole."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 
 from derive.elaborate.fitting import Symbol, fitted
@@ -17,6 +18,12 @@ class Usage(Guesses):
         self._nodes = tuple(nodes)
         self._refitted: dict[str, Kind] = {}
         super().__init__(scope, nodes, neighbours, apart)
+
+    def forked(self) -> "Usage":
+        """A copy, which one reading may add to."""
+        twin = copy(self)
+        twin.kinds, twin._settled, twin.sizes = dict(self.kinds), dict(self._settled), set(self.sizes)
+        return twin
 
     def guess(self, name: Name, key: str) -> Kind | None:
         return (self._refitted and self._refitted.get(self._label(name, key))) or super().guess(name, key)

@@ -42,7 +42,7 @@ from derive.resolve.shaping import shaped
 from derive.syntax.layout import Chain
 from derive.syntax.parser import parse_latex
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, ZERO, Node, bare, is_zero, joined, parts_of, walk
+from derive.syntax.tree import EMPTY, ZERO, Node, bare, is_zero, joined, once_a_node, parts_of, walk
 
 ORDERS = {"<": "<", r"\le": "<=", ">": ">", r"\ge": ">="}
 _LARGEST_TRIED = 12  # a larger size is named by its digits, so that it can be tried small
@@ -84,6 +84,7 @@ _AS_FACTS: dict[str, Fact] = {
 }
 
 
+@once_a_node
 def size_in(node: Node) -> Size | None:
     """The size that the node writes, such as `d+1`; None if it is no polynomial in letters."""
     node = bare(node)

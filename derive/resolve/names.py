@@ -173,6 +173,7 @@ def _squeezed(script: Node) -> str:
     return re.sub(r"\\(?:mathrm|text)|[{} ]", "", latex(script))
 
 
+@lru_cache(maxsize=1024)
 def without_estimate(stem: str) -> str:
     """`\\hat{w}`, `\\tilde{w}` and `w^*` are all a w."""
     found = _ESTIMATE.match(stem)

@@ -39,6 +39,7 @@ _LOOKED_BACK = 40  # hypotheses of one kind about one letter; the limit keeps a 
 MOST_DEFINITIONS = 100  # the same, of definitions
 _NEAR_IN_SECTION, _NEAR_ACROSS_SECTIONS = 150, 15  # sentences with formulas in them
 _REMEMBERED = 20  # the same; after so many, a definition may have lapsed in silence
+_UNASKED = object()
 Asked = ParamSpec("Asked")
 Answer = TypeVar("Answer")
 Says = TypeVar(
@@ -65,10 +66,10 @@ def _remembered(method: Callable[Concatenate["Scope", Asked], Answer]) -> Callab
 
     @wraps(method)
     def remembering(scope: "Scope", /, *args: Asked.args, **_: Asked.kwargs) -> Answer:
-        key = (method, args)
-        if key not in scope.known:
-            scope.known[key] = method(scope, *args, **_)
-        return scope.known[key]  # type: ignore[no-any-return]
+        answer = scope.known.get(key := (method, args), _UNASKED)
+        if answer is _UNASKED:
+            answer = scope.known[key] = method(scope, *args, **_)
+        return answer  # type: ignore[no-any-return]
 
     return remembering
 

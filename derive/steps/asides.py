@@ -6,7 +6,8 @@ from dataclasses import replace
 from derive import messages
 from derive.algebra.sizes import shape_latex
 from derive.algebra.terms import IllShaped
-from derive.elaborate.claims import EQUALS, Elaborator, Statement
+from derive.elaborate.claims import EQUALS, Statement
+from derive.elaborate.elaborator import Elaborator
 from derive.elaborate.reading import Clash, Reading, Unreadable
 from derive.read.document import Span
 from derive.resolve import lexicon

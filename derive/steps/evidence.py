@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from derive import messages
 from derive.algebra import terms as t
 from derive.algebra.terms import Term
-from derive.elaborate.claims import EQUALS, FORGET, Statement
+from derive.elaborate.claims import EQUALS, Statement
 from derive.elaborate.context import REFIT
+from derive.elaborate.elaborator import FORGET
 from derive.elaborate.reading import Clash
 from derive.judge.decide import Refuted
 from derive.message import codes_of

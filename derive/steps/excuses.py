@@ -7,9 +7,10 @@ from itertools import filterfalse
 
 from derive import messages
 from derive.algebra import terms as t
-from derive.elaborate.claims import EQUALS, Elaborator, Statement
+from derive.elaborate.claims import EQUALS, Statement
 from derive.elaborate.context import REFIT
 from derive.elaborate.dependence import has_derivative
+from derive.elaborate.elaborator import Elaborator
 from derive.elaborate.reading import PREMISES, Choice
 from derive.judge.decide import Refuted
 from derive.resolve import customs, lexicon

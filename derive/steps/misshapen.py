@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from derive.elaborate.claims import Elaborator, Statement
+from derive.elaborate.claims import Statement
+from derive.elaborate.elaborator import Elaborator
 from derive.resolve.hypotheses import Store
 from derive.resolve.names import names_in, stems_in
 from derive.resolve.scope import Scope

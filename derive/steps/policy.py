@@ -11,8 +11,9 @@
 from dataclasses import replace
 
 from derive import messages
-from derive.elaborate.claims import EQUALS, Elaborator, Statement
+from derive.elaborate.claims import EQUALS, Statement
 from derive.elaborate.dependence import has_derivative
+from derive.elaborate.elaborator import Elaborator
 from derive.elaborate.reading import Clash, Unreadable
 from derive.elaborate.shapes import RESIZE_ALL
 from derive.judge.decide import Proved, Refuted, Undecided

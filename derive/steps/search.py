@@ -15,7 +15,8 @@ from derive import messages
 from derive.algebra.claims import Claim
 from derive.algebra.terms import IllShaped
 from derive.budget import EVALUATION_WORK, SCREENING_WORK, STEP_WORK, Budget
-from derive.elaborate.claims import FORGET, Elaborated, Elaborator, Statement
+from derive.elaborate.claims import Elaborated, Statement
+from derive.elaborate.elaborator import FORGET, Elaborator
 from derive.elaborate.reading import PREMISES, Choice, Choices, Clash, Reading, Unreadable
 from derive.judge.decide import Outcome, Proved, Refuted, Sampled, Undecided, decide
 from derive.message import codes_of

@@ -11,8 +11,10 @@ from derive.algebra.claims import Claim
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import Size
 from derive.algebra.terms import Term
-from derive.elaborate.claims import EQUALS, Elaborated, Elaborator, Statement
+from derive.elaborate.claims import EQUALS, Elaborated, Statement
+from derive.elaborate.elaborator import Elaborator
 from derive.elaborate.reading import Choice, Choices, Clash, Reading, Unreadable
+from derive.elaborate.rewriting import UNFOLD_NUMBERS
 from derive.errors import InputError
 from derive.judge.decide import Refuted
 from derive.read import read_text
@@ -52,7 +54,7 @@ __all__ = ["Name", "Passage", "Scope", "counterexample_of", "is_moment", "shaped
 
 Pair = tuple[Node, Node]
 
-_UNFOLDED: Choices = {Choice("unfold"): "all, with numbers", Choice("density"): "yes", Choice("bayes"): "yes"}
+_UNFOLDED: Choices = {UNFOLD_NUMBERS: "yes", Choice("density"): "yes", Choice("bayes"): "yes"}
 _MOST_READINGS = 12
 _NOWHERE = Region()
 

@@ -1,7 +1,7 @@
 """The expression tree. It keeps what the author wrote: brackets, order and ambiguity."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
 from operator import is_
@@ -120,7 +120,8 @@ def once_a_node(function: Callable[[Node], Found]) -> Callable[[Node], Found]:
     return remembering
 
 
-def walk(node: Node) -> list[Node]:
+@once_a_node
+def walk(node: Node) -> Sequence[Node]:
     """Every node, parents first and left to right."""
     found, stack = [], [node]
     while stack:
@@ -136,7 +137,7 @@ def rewrite(node: Node, change: Callable[[Node], Node | None]) -> Node:
     changed = change(node)
     if changed is not None:
         return changed
-    return node.with_args(*(rewrite(arg, change) for arg in node.args)) if node.args else node
+    return node.with_args(*[rewrite(arg, change) for arg in node.args]) if node.args else node
 
 
 def bare(node: Node) -> Node:
