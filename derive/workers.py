@@ -4,7 +4,6 @@ A worker is a new interpreter. Forking is unsafe beside the threads of a server 
 run the caller's script again.
 """
 
-import gc
 import os
 import pickle
 import subprocess
@@ -18,6 +17,7 @@ from contextvars import ContextVar
 from typing import IO, Any, Self, TypeVar, cast
 
 from derive.errors import InputError
+from derive.garbage import collecting_rarely
 
 START_SECONDS = 60.0
 MEMORY_BYTES = 2_000_000_000
@@ -54,11 +54,6 @@ def limit_memory() -> None:
 
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
-
-
-def collect_rarely() -> None:
-    """For a process that imports SymPy or JAX, whose many objects would be searched for cycles in vain."""
-    gc.set_threshold(1_000_000)
 
 
 def run_bounded(job: Callable[[], Answer], seconds: float) -> Answer:
@@ -184,9 +179,9 @@ def _send(pipe: IO[bytes], value: object) -> None:
     pipe.flush()
 
 
+@collecting_rarely()
 def _serve() -> None:
     """The life of a worker, which ends when its parent's end of the pipes closes."""
-    gc.set_threshold(50_000)  # a check makes many small objects and few cycles
     with suppress(EOFError, OSError), os.fdopen(os.dup(0), "rb") as jobs, os.fdopen(os.dup(1), "wb") as answers:
         for stream in (0, 1):  # so that no job, and no program that one starts, touches the pipes
             os.dup2(os.open(os.devnull, os.O_RDWR), stream)

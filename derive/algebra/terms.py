@@ -6,7 +6,6 @@ The constructors trust that shapes fit (`elaborate` has checked that), and fold 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from operator import is_
 from threading import Lock
 from typing import Any, Literal, NamedTuple
 from weakref import WeakValueDictionary
@@ -122,7 +121,7 @@ class Term:
         return ONE not in self.shape
 
     def with_args(self, args: tuple["Term", ...]) -> "Term":
-        return self if all(map(is_, args, self.args)) else Term(self.op, self.shape, args, self.data)
+        return self if args == self.args else Term(self.op, self.shape, args, self.data)
 
 
 @lru_cache(maxsize=256)
@@ -349,15 +348,16 @@ def has_derivative(*roots: Term) -> bool:
 
 def rewritten(root: Term, change: Callable[[Term], Term | None]) -> Term:
     """Replace the outermost subterms for which `change` gives something."""
-    done: dict[Term, Term] = {}
+    return _rewritten(root, change, {})
 
-    def visit(term: Term) -> Term:
-        result = done.get(term)
-        if result is None:
-            result = done[term] = change(term) or term.with_args(tuple(map(visit, term.args)))
-        return result
 
-    return visit(root)
+def _rewritten(term: Term, change: Callable[[Term], Term | None], done: dict[Term, Term]) -> Term:
+    result = done.get(term)
+    if result is None:
+        result = done[term] = change(term) or term.with_args(
+            tuple([_rewritten(arg, change, done) for arg in term.args])
+        )
+    return result
 
 
 def substituted(root: Term, values: Mapping[str, Term], indices: Mapping[Index, Term] | None = None) -> Term:
@@ -388,28 +388,24 @@ def rebound(term: Term, taken: frozenset[Index]) -> Term:
 def resized(roots: Sequence[Term], resolve: Callable[[Size], Size]) -> list[Term]:
     """The same terms, once their open sizes are known. Raises IllShaped if their parts do not fit then."""
     done: dict[Term, Term] = {}
-    known: dict[Size, Size] = {ONE: ONE}
+    return [_resized(root, resolve, done) for root in roots]
 
-    def settled(value: Size) -> Size:
-        return known.get(value) or known.setdefault(value, resolve(value))
 
-    def visit(term: Term) -> Term:
-        result = done.get(term)
-        if result is None:
-            data = term.data
-            if term.op in ("basis", *BINDERS):
-                data = Index(data.name, settled(data.size))
-            elif term.op in ("size", "select"):
-                data = settled(data)
-            shape = term.shape if term.is_scalar else (settled(term.shape[0]), settled(term.shape[1]))
-            args = tuple(map(visit, term.args))
-            if args and not _fit(term.op, shape, args):
-                raise IllShaped
-            same = shape == term.shape and data == term.data
-            result = done[term] = term.with_args(args) if same else Term(term.op, shape, args, data)
-        return result
-
-    return [visit(root) for root in roots]
+def _resized(term: Term, resolve: Callable[[Size], Size], done: dict[Term, Term]) -> Term:
+    result = done.get(term)
+    if result is None:
+        data = term.data
+        if term.op in ("basis", *BINDERS):
+            data = Index(data.name, resolve(data.size))
+        elif term.op in ("size", "select"):
+            data = resolve(data)
+        shape = term.shape if term.is_scalar else (resolve(term.shape[0]), resolve(term.shape[1]))
+        args = tuple([_resized(arg, resolve, done) for arg in term.args])
+        if args and not _fit(term.op, shape, args):
+            raise IllShaped
+        is_same = args == term.args and shape == term.shape and (data is term.data or data == term.data)
+        result = done[term] = term if is_same else Term(term.op, shape, args, data)
+    return result
 
 
 def _fit(op: Op, shape: Shape, args: tuple[Term, ...]) -> bool:

@@ -6,6 +6,8 @@ import importlib
 
 import click
 
+from derive.garbage import collecting_rarely
+
 COMMANDS = ("check", "report", "solve", "grade", "review", "serve", "fit")
 
 
@@ -26,5 +28,5 @@ class LazyGroup(click.Group):
 @click.version_option(package_name="derive")
 def main() -> None:
     """Check the matrix calculus in lecture notes and homework, step by step."""
-    gc.set_threshold(50_000)  # a check makes many small objects and few cycles
-    atexit.register(gc.freeze)  # or Python would search them all for cycles on its way out
+    click.get_current_context().with_resource(collecting_rarely())
+    atexit.register(gc.freeze)  # or Python would search every object for cycles on its way out

@@ -38,13 +38,11 @@ def command(file: str | None, output: Path, lang: str, root: Path | None) -> Non
     """
     from derive.cli.witnesses import jax_worker
     from derive.text import printable
-    from derive.workers import collect_rarely
 
     try:
         if file is None:
             _course(output, lang)
         else:
-            collect_rarely()
             with jax_worker() as worker:
                 click.echo(_report(file, output, lang, root, worker))
     except InputError as error:

@@ -26,8 +26,7 @@ from derive.resolve.names import (
     substituted,
     without_fonts,
 )
-from derive.resolve.shaping import shaped
-from derive.syntax.parser import parse_latex
+from derive.resolve.shaping import shaped_formula
 from derive.syntax.printer import latex
 from derive.syntax.tree import EMPTY, Node, bare, rewrite, walk
 
@@ -78,12 +77,12 @@ _COUNTS = ("n", "N")
 
 
 @cache
-def _customs() -> dict[str, list[tuple[Node, Node]]]:
-    """The patterns and their values, by the stem that each gives a value to."""
-    found: dict[str, list[tuple[Node, Node]]] = {}
+def _customs() -> dict[str, list[tuple[Node, str]]]:
+    """The patterns and their values in LaTeX, by the stem that each gives a value to."""
+    found: dict[str, list[tuple[Node, str]]] = {}
     for name, value in _EQUATIONS:
-        pattern = without_fonts(shaped(parse_latex(name)))
-        found.setdefault(innermost(_head(pattern)).text, []).append((pattern, shaped(parse_latex(value))))
+        pattern = without_fonts(shaped_formula(name))
+        found.setdefault(innermost(_head(pattern)).text, []).append((pattern, value))
     return found
 
 
@@ -118,7 +117,7 @@ def _sample_means(library: Library, sides: Sequence[Node]) -> Iterator[tuple[Nod
         count = next((says.count for says, each in scope.said(Counted, stem) if scope.is_near(each)), None)
         is_mean = scope.may_mean(Name(node.text), "mean") and _is_undefined(library, node)
         if count and is_mean and scope.trait(Name(stem, "_", (letter("i"),)), "random"):
-            yield node, shaped(parse_latex(rf"\frac{{1}}{{{count.text}}} \sum_{{i=1}}^{{{count.text}}} {stem}_i"))
+            yield node, shaped_formula(rf"\frac{{1}}{{{count.text}}} \sum_{{i=1}}^{{{count.text}}} {stem}_i")
 
 
 def _head(node: Node) -> Node:
@@ -151,7 +150,7 @@ def _values(left: Node, right: Node) -> list[tuple[Node, Node]]:
             rows = _customs().get(innermost(_head(node)).text, [])
             is_sought = node is bare(side) and (side is left or not is_call(node))
             if rows and not is_sought and (is_call(node) or without_fonts(node) not in walk(without_fonts(other))):
-                values = (_value(pattern, value, node, side, other) for pattern, value in rows)
+                values = (_value(pattern, shaped_formula(value), node, side, other) for pattern, value in rows)
                 found += [(node, value) for value in values if value][:1]
     return found
 

@@ -36,6 +36,7 @@ from derive.syntax.tree import Node, bare, bracketed, once_a_node, rewrite, walk
 if TYPE_CHECKING:
     from derive.elaborate.rewriting import Rewriter
 
+_Edges = dict[str, dict[str, tuple[Name, Node]]]  # by the keys of a name and of a variable that it is differentiated by
 _SPARE_INDICES = ("s", r"\ell", "l", "k", "a", "b", "c", "u", "v")
 
 
@@ -85,7 +86,7 @@ def dependence_in(rewriter: "Rewriter", sides: Sequence[Node]) -> dict[str, part
 
     Where L is differentiated by z and by w, and z depends on w, L is taken to depend on w through z alone.
     """
-    edges: dict[str, dict[str, tuple[Name, Node]]] = {}
+    edges: _Edges = {}
     carried = _differentiated(sides[0]) & _differentiated(sides[1])
     for part in (part for side in sides if has_derivative(side) for part in walk(side) if part.kind == "derivative"):
         for name, variable in product(_dependent_names(rewriter, part), part.args[1:]):
@@ -100,27 +101,13 @@ def dependence_in(rewriter: "Rewriter", sides: Sequence[Node]) -> dict[str, part
                 known = edges.setdefault(name.key, {})
                 if by.key not in known or not set(by.indices) <= set(name.indices):  # y_j by z_i: it takes all of z
                     known[by.key] = name, variable if name_of(variable) or is_call(variable) else innermost(variable)
-
-    def reaches(start: Node, stem: str, seen: frozenset[str] = frozenset()) -> bool:
-        return any(
-            name.key not in seen
-            and (
-                _is_defined_by(rewriter, name, stem)
-                or any(
-                    stem in stems_in(further) or reaches(further, stem, seen | {name.key})
-                    for _, further in edges.get(name.key, {}).values()
-                )
-            )
-            for name in names_in(start)
-        ) or (is_call(start) and stem in stems_in(start))
-
     found = {}
     for key, variables in edges.items():
         direct = [
             (name, variable)
             for name, variable in variables.values()
             if not any(
-                other is not variable and reaches(other, next(names_in(variable)).stem)
+                other is not variable and _reaches(rewriter, edges, other, next(names_in(variable)).stem)
                 for _, other in variables.values()
             )
         ] or list(variables.values())
@@ -138,6 +125,21 @@ def dependence_in(rewriter: "Rewriter", sides: Sequence[Node]) -> dict[str, part
             messages.DEPENDS_ON.format(direct[0][0].text, ", ".join(latex(each) for _, each in direct))
         )
     return found
+
+
+def _reaches(rewriter: "Rewriter", edges: _Edges, start: Node, stem: str, seen: frozenset[str] = frozenset()) -> bool:
+    """Whether a name in `start` depends on the stem, through definitions or the statement's derivatives."""
+    return any(
+        name.key not in seen
+        and (
+            _is_defined_by(rewriter, name, stem)
+            or any(
+                stem in stems_in(further) or _reaches(rewriter, edges, further, stem, seen | {name.key})
+                for _, further in edges.get(name.key, {}).values()
+            )
+        )
+        for name in names_in(start)
+    ) or (is_call(start) and stem in stems_in(start))
 
 
 def _dependent_names(rewriter: "Rewriter", derivative: Node) -> list[Name]:

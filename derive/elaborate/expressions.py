@@ -126,7 +126,7 @@ def _number(ctx: Context, node: Node) -> Term:
         raise Unreadable(messages.TOO_MANY_DIGITS.format(_MOST_DIGITS))
     if node.text == "1" and node.font not in ("", r"\mathrm"):
         return symbols.ones(ctx)
-    return t.number(Fraction(node.text))
+    return t.number(int(node.text) if node.text.isdecimal() else Fraction(node.text))
 
 
 def _is_plain_tuple(ctx: Context, node: Node) -> bool:

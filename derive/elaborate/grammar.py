@@ -1,6 +1,6 @@
 """Settles what the parser left open: call or product, the meaning of a prime, and how far an operator reaches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from derive import messages
 from derive.elaborate import reaches
@@ -22,7 +22,7 @@ from derive.resolve.names import (
 )
 from derive.resolve.shaping import with_innermost
 from derive.syntax.printer import latex
-from derive.syntax.tree import EMPTY, POSTFIX, Node, bare, bracketed, joined, parts_of, walk
+from derive.syntax.tree import EMPTY, POSTFIX, Node, bare, bracketed, joined, once_a_node, parts_of, walk
 
 TOPICS = frozenset(("call", "prime", "reach", "differential"))  # the choices that this stage makes
 DIFFERENTIAL = r"\mathrm{d}"
@@ -44,7 +44,7 @@ class Grammar:
         self.spells_transpose = any(part.kind == "transpose" for part in everything)
         self._has_spelt = self.spells_transpose or bool(self.scope.convention("spelt transposes"))
         self.is_linear = self._own_primes = self._own_small_t = False
-        self._own: set[str] = set()
+        self._own: frozenset[str] = frozenset()
         self._arguments = {
             item
             for part in everything
@@ -73,7 +73,7 @@ class Grammar:
     def settled(self, node: Node) -> Node:
         """The node with calls for functions only, transposes for the primes that are, and reaches made explicit."""
         if node not in self._done:
-            self._own = set(_values(node))
+            self._own = _values(node)
             self._own_primes = any(map(self._shows_transposing_prime, walk(node)))
             self._own_small_t = self._shows_small_t(walk(node))
             self.reading.offers = self.offers[node] = {}
@@ -382,13 +382,10 @@ def _is_differential(node: Node) -> bool:
     )
 
 
-def _values(node: Node) -> Iterator[str]:
+@once_a_node
+def _values(node: Node) -> frozenset[str]:
     """The keys of the names that stand without a bracket after them, and so are values rather than functions."""
     if name := name_of(node):
-        yield name.key
-    elif is_call(node):
-        yield from _values(node.args[1])
-    elif node.kind == "derivative" and name_of(node.args[0]):
-        yield from (key for variable in node.args[1:] for key in _values(variable))
-    else:
-        yield from (key for arg in (node.args[2:] if node.kind == "big" else node.args) for key in _values(arg))
+        return frozenset([name.key])
+    has_head = is_call(node) or (node.kind == "derivative" and name_of(node.args[0]))
+    return frozenset().union(*map(_values, node.args[1 if has_head else 2 if node.kind == "big" else 0 :]))

@@ -34,6 +34,7 @@ FLIPPED: dict[Kind | None, Kind | None] = {
 }
 _OF_MATRICES = (r"\tr", r"\det", r"\vect", r"\rank")
 _OF_ARRAYS = (r"\diag", r"\softmax", r"\logsumexp")
+_SHOWING_ARRAYS = frozenset((*_OF_MATRICES, *_OF_ARRAYS, r"\odot", r"\otimes", STACK))
 
 
 class Guesses(Letters):
@@ -47,20 +48,25 @@ class Guesses(Letters):
         evidence = [*nodes, *neighbours]
         around = [part for node in neighbours for part in walk(node)]
         self.is_linear = any(map(self._shows_arrays, (*self.parts, *around)))
-        self.shows_arrays = any(part.kind != "name" and self._shows_arrays(part) for part in self.parts) or any(
-            name.bold for name in self.names
-        )
         self.is_plainly_scalar = any(
             part.kind in ("frac", "integral", "sqrt", "big", "call", "factorial", "sub") or is_call(part)
             for part in (*self.parts, *around)
         )
         self._scalars = frozenset[str]().union(*map(shown_scalars, evidence))
         for _ in range(2 if self.is_linear else 0):
+            known = dict(self.kinds)
             kinds = [self._kind(node) for node in evidence]
             common = next((kind for kind in kinds[:2] if kind and kind != "scalar"), None)
             if common and "scalar" not in kinds[:2]:
                 for node in nodes[:2]:
                     self._push(node, common)
+            if self.kinds == known:
+                break
+
+    @cached_property
+    def shows_arrays(self) -> bool:
+        is_bold = any(name.bold for name in self.names)
+        return is_bold or any(part.kind != "name" and self._shows_arrays(part) for part in self.parts)
 
     def is_always_transposed(self, name: Name) -> bool:
         marked = sum(part.kind == "transpose" and key_of(bare(part.args[0])) == name.key for part in self.parts)
@@ -132,13 +138,7 @@ class Guesses(Letters):
         )
 
     def _shows_arrays(self, node: Node) -> bool:
-        if node.kind in ("transpose", "norm", "inner", "pinv") or node.text in (
-            *_OF_MATRICES,
-            *_OF_ARRAYS,
-            r"\odot",
-            r"\otimes",
-            STACK,
-        ):
+        if node.kind in ("transpose", "norm", "inner", "pinv") or node.text in _SHOWING_ARRAYS:
             return True
         if node.kind == "matrix":
             return node.text != "cases"
@@ -165,10 +165,11 @@ class Guesses(Letters):
             return self._recalled(name, key, shape[0].kind)
         if name.key in self._scalars or key in self._scalars or name.text in self.sizes:
             return "scalar"
-        plain = replace(name, stem=without_estimate(name.stem))
+        stem = without_estimate(name.stem)
+        plain = name if stem == name.stem else replace(name, stem=stem)
         if self._is_intercept(plain):
             return "scalar"
-        if plain != name and not key.endswith("()") and (shape := self.scope.shape(plain)):
+        if plain is not name and not key.endswith("()") and (shape := self.scope.shape(plain)):
             return shape[0].kind  # an estimate is of the kind of what it estimates
         if not self.is_linear or key.endswith("()"):
             return None
@@ -230,8 +231,8 @@ class Guesses(Letters):
 
     def _kind(self, node: Node) -> Kind | None:
         """The kind of an expression as far as it is known, learning what it can of the symbols on the way."""
-        if node in self._settled:
-            return self._settled[node]
+        if kind := self._settled.get(node):
+            return kind
         outer, self._open = self._open, False
         kind = self._worked_out(node)
         self._open |= kind is None and bool(name_of(node) or is_call(node))
@@ -241,15 +242,14 @@ class Guesses(Letters):
         return kind
 
     def _worked_out(self, node: Node) -> Kind | None:
-        key, name = self.key_at(node), name_of(node)
-        if name and key:
-            return self.guess(name, key)
+        if name := name_of(node):
+            return self.guess(name, self.key(name))
         if is_call(node):
             inner = [self._kind(item) for item in node.args[1].args]
             operator = innermost(node.args[0]).text
             if operator in MOMENTS:
                 return inner[0] if operator == r"\mathbb{E}" else "matrix" if inner[0] == "vector" else inner[0]
-            return self.kinds.get(key or "")
+            return self.kinds.get(key_of(node) or "")
         if node.kind in ("transpose", "norm", "inner") or node.text in _OF_ARRAYS:
             for arg in node.args:
                 self._push(arg, "vector")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from derive.resolve.declarations import size_in
 from derive.resolve.names import (
@@ -42,51 +43,70 @@ class Letters:
     """`nodes` make up the statement. The keys in `apart` have a bold and a plain form that are two symbols."""
 
     def __init__(self, scope: Scope, nodes: Sequence[Node], apart: frozenset[str]) -> None:
-        self.scope, self.apart = scope, apart
+        self.scope, self.nodes, self.apart = scope, tuple(nodes), apart
         self.parts = [part for node in nodes for part in walk(node)]
         self.names = [name for node in nodes for name in _all_names(node)]
-        bound = {variable.text for part in self.parts for variable in bound_variables(part) if variable.kind == "name"}
+        self.binders = [part for part in self.parts if part.kind in ("big", "integral")]
+        bound = {
+            variable.text for part in self.binders for variable in bound_variables(part) if variable.kind == "name"
+        }
+        indexed = [name for name in self.names if name.indices]
         self.bound = bound
         self.bare = {name.stem for name in self.names if not name.indices}
         self.varying = {
             name.family if is_bound else name.key
-            for name in self.names
+            for name in indexed
             if (is_bound := any(index.text in bound for index in name.indices))
             or any(index.kind != "number" and not is_label(index) for index in name.indices)
         }
         self.valued = {  # letters that stand where a family has its index, as the a of x_a beside x_i
             index.text
-            for name in self.names
+            for name in indexed
             if name.family in self.varying
             for index in name.indices
             if index.kind == "name" and index.text.islower() and len(index.text) == 1
         }
         self.forms = {(name.stem, len(name.indices)): name for name in self.names}
-        self.binders = [part for part in self.parts if part.kind in ("big", "integral")]
-        self.subscripts = {stem for name in self.names for stem in stems_in(*name.indices)}
+        self.subscripts = {stem for name in indexed for stem in stems_in(*name.indices)}
         self.subscripts.update(
             stem for part in self.parts if part.kind in ("sub", "sample") for stem in stems_in(*part.args[1:])
         )
-        variables = (each for part in self.parts if part.kind == "derivative" for each in part.args[1:])
-        self.parameters = {  # what is differentiated by, and also stands under a function, as the phi of q_phi
-            each.text for each in variables if each.kind == "name" and not is_index_letter(each)
-        } & {index.text for name in self.names if name.stem.endswith("()") for index in name.indices}
-        self.has_moments = any(part.text in MOMENTS for part in self.parts)
-        self.outside = {name.stem for node in nodes for name in outside_moments(node)} if self.has_moments else set()
+        self.has_moments = not MOMENTS.isdisjoint([part.text for part in self.parts])
         self.limits: dict[str, tuple[Node, Node]] = {}
         self.sizes: set[str] = set()
         self._find_ranges()
         self.transposed = {
             key for part in self.parts if part.kind == "transpose" and (key := self.key_at(bare(part.args[0])))
         }
-        self.has_roots = any(
+
+    @cached_property
+    def parameters(self) -> set[str]:
+        """What is differentiated by, and also stands under a function, as the phi of q_phi."""
+        variables = (each for part in self.parts if part.kind == "derivative" for each in part.args[1:])
+        below = {index.text for name in self.names if name.stem.endswith("()") for index in name.indices}
+        return {each.text for each in variables if each.kind == "name" and not is_index_letter(each)} & below
+
+    @cached_property
+    def outside(self) -> set[str]:
+        """The stems that stand outside every moment, if the statement has one."""
+        return {name.stem for node in self.nodes for name in outside_moments(node)} if self.has_moments else set()
+
+    @cached_property
+    def has_roots(self) -> bool:
+        return any(
             part.kind in ("sqrt", "root")
             or (part.kind == "sup" and part.args[1].kind != "number")
             or part.text in ("N", r"\mathcal{N}", "<", ">", r"\le", r"\ge")
             for part in self.parts
         )
-        self.has_entrywise = any(part.text in (r"\odot", r"\circ") for part in self.parts)
-        self.compares_indices = self.has_moments or any(map(self._compares_indices, self.parts))
+
+    @cached_property
+    def has_entrywise(self) -> bool:
+        return any(part.text in (r"\odot", r"\circ") for part in self.parts)
+
+    @cached_property
+    def compares_indices(self) -> bool:
+        return self.has_moments or any(map(self._compares_indices, self.parts))
 
     def _compares_indices(self, node: Node) -> bool:
         """Whether the node could tell two indices that are equal from two that are not."""
@@ -144,7 +164,7 @@ class Letters:
                     )
             for limit in (first, upper):
                 self.sizes.update(size.names if (size := size_in(limit)) else ())
-        for name in self.names:
+        for name in dict.fromkeys(self.names):
             for at, index in enumerate(name.indices):
                 if index.kind == "name" and (name.key, at) in slots:
                     self.limits.setdefault(index.text, slots[name.key, at])

@@ -33,15 +33,17 @@ class Library:
     def __init__(self, grammar: Grammar, excluded: frozenset[Hypothesis], layers: frozenset[str] = frozenset()) -> None:
         """`layers` are the letters that number a layer, and are no power, where they are raised."""
         self.grammar, self.scope, self.excluded, self.layers = grammar, grammar.scope, excluded, layers
-        self._with_layers = {layers: self}
+        self._with_layers: dict[frozenset[str], Library] = {}
         self._definitions: dict[str, list[Rule]] = {}
         self._equations: dict[str, list[Rule]] = {}
-        self._rules: dict[Hypothesis, list[Rule]] = {}
+        self._rules: dict[tuple[Hypothesis, str], Rule] = {}
         self._reach: dict[Rule, frozenset[str]] = {}
         self._bearing: dict[frozenset[str], bool] = {}
         self.matching: dict[Node, list[Rule]] = {}  # for `equations` to fill in
 
     def with_layers(self, layers: frozenset[str]) -> "Library":
+        if layers == self.layers:
+            return self
         if layers not in self._with_layers:
             self._with_layers[layers] = Library(self.grammar, self.excluded, layers)
         return self._with_layers[layers]
@@ -60,9 +62,9 @@ class Library:
     def definitions(self, stem: str) -> list[Rule]:
         """The latest first."""
         if stem not in self._definitions:
-            self._definitions[stem] = [self._both_ways(*pair)[0] for pair in self.scope.definitions(stem.rstrip("'"))]
+            self._definitions[stem] = [self._rule(*pair) for pair in self.scope.definitions(stem.rstrip("'"))]
             for says, hypothesis in self.scope.definitions(stem.swapcase()) if stem in ("p", "P") else ():
-                rule = self._both_ways(says, hypothesis)[0]
+                rule = self._rule(says, hypothesis)
                 if is_call(rule.pattern) and rule.pattern.args[0].kind == "name":  # p(x) and P(x) are one
                     self._definitions[stem].append(
                         replace(rule, pattern=rule.pattern.with_args(letter(stem), rule.pattern.args[1]))
@@ -80,8 +82,8 @@ class Library:
             found += [pair for pair in self.scope.moments(stem) if pair not in found and pair[1] not in self.excluded][
                 :_MOMENTS_A_LETTER
             ]
-            rules = [rule for pair in found for rule in self._both_ways(*pair)]
-            rules += [self._both_ways(*pair)[0] for pair in self._within_chains if stem in stems_in(pair[0].left)]
+            rules = [self._rule(*pair, way) for pair in found for way in "><"]
+            rules += [self._rule(*pair) for pair in self._within_chains if stem in stems_in(pair[0].left)]
             self._equations[stem] = [rule for rule in rules if stem in stems_in(rule.pattern)]
         return self._equations[stem]
 
@@ -110,14 +112,16 @@ class Library:
             found = self._bearing[stems] = any(self.definitions(stem) or self.equations(stem) for stem in sorted(stems))
         return found
 
-    def _both_ways(self, says: Relation, hypothesis: Hypothesis) -> list[Rule]:
-        if hypothesis not in self._rules:
+    def _rule(self, says: Relation, hypothesis: Hypothesis, way: str = ">") -> Rule:
+        """The equation from left to right, or with "<" from right to left."""
+        if (hypothesis, way) not in self._rules:
             left, right = (self.layered(self.grammar.settled(side)) for side in (says.left, says.right))
-            self._rules[hypothesis] = [
-                rule_from(left, right, hypothesis, f"{hypothesis.time}>", restricted=says.restricted),
-                rule_from(right, left, hypothesis, f"{hypothesis.time}<", restricted=not _is_general(says, right)),
-            ]
-        return self._rules[hypothesis]
+            sides = (left, right) if way == ">" else (right, left)
+            is_restricted = says.restricted if way == ">" else not _is_general(says, right)
+            self._rules[hypothesis, way] = rule_from(
+                *sides, hypothesis, f"{hypothesis.time}{way}", restricted=is_restricted
+            )
+        return self._rules[hypothesis, way]
 
     def reach(self, rule: Rule) -> frozenset[str]:
         """The stems that a rule's value uses, directly or through definitions."""

@@ -81,6 +81,7 @@ def _has_entries(value: Node, parameter: Node, argument: Node) -> bool:
     return not (are_points or parameter.text in customs.letters("data"))
 
 
+@lru_cache(maxsize=512)
 def rule_from(left: Node, right: Node, hypothesis: Hypothesis, label: str, *, restricted: bool = False) -> Rule:
     """An index ranges freely in an equation. So does an argument of a function, if the other side uses it."""
     pattern = without_fonts(bare(left))

@@ -4,7 +4,6 @@ import re
 import tomllib
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
@@ -35,8 +34,7 @@ from derive.resolve.names import (
     without_estimate,
     without_fonts,
 )
-from derive.resolve.shaping import shaped, with_innermost
-from derive.syntax.parser import parse_latex
+from derive.resolve.shaping import shaped_formula, with_innermost
 from derive.syntax.printer import latex
 from derive.syntax.tree import EMPTY, MINUS_ONE, ONE, Node, bare, bracketed, joined, once_a_node, rewrite, walk
 
@@ -60,16 +58,11 @@ _UPRIGHT = re.compile(r"\\mathrm\{(\w+)\}")
 Change = Callable[[Node], Node | None]
 
 
-@cache
-def _parsed(formula: str) -> Node:
-    return shaped(parse_latex(formula))
-
-
 def _filled(formula: str, values: dict[str, Node]) -> Node:
     def value_of(part: Node) -> Node | None:
         return operand(values[part.text]) if part.kind == "name" and part.text in values else None
 
-    return rewrite(_parsed(formula), value_of)
+    return rewrite(shaped_formula(formula), value_of)
 
 
 def with_shorthands(reading: Reading, library: Library, sides: Sequence[Node]) -> list[Node]:

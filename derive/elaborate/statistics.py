@@ -1,7 +1,6 @@
 """What statisticians write without defining it: Phi, the beta function, F_X, and values that were stated before."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 from derive import messages
 from derive.elaborate import events
@@ -23,8 +22,7 @@ from derive.resolve.names import (
     without_fonts,
 )
 from derive.resolve.scope import Scope
-from derive.resolve.shaping import shaped
-from derive.syntax.parser import parse_latex
+from derive.resolve.shaping import shaped, shaped_formula
 from derive.syntax.printer import latex
 from derive.syntax.tree import EMPTY, ONE, ZERO, Node, bare, bracketed, joined, rewrite, walk
 
@@ -69,11 +67,6 @@ def _average(node: Node) -> Node | None:
     return call(Node("sub", (letter(EXPECTATION), measure)), node.args[0].args[0])
 
 
-@cache
-def _formula(source: str) -> Node:
-    return shaped(parse_latex(source))
-
-
 def _special_function(reading: Reading, node: Node, parts: Sequence[Node]) -> Node | None:
     """The standard normal distribution function, its density where both stand together, and Euler's beta function."""
     if not is_call(node) or node.args[0].font not in ("", r"\mathrm", "?"):
@@ -87,7 +80,7 @@ def _special_function(reading: Reading, node: Node, parts: Sequence[Node]) -> No
     values = (says.right for says, _ in reading.scope.definitions(head))
     if not all(_is_usual(value, source) for value in values) or not reading.opts("density", "", 0.9):
         return None
-    formula = _formula(source)
+    formula = shaped_formula(source)
     letters = [letter("a"), letter("b")][: len(main)]
     reading.assume(messages.BY_CUSTOM.format(f"{latex(call(node.args[0], *letters))} = {latex(formula)}"))
     reading.leave_open(messages.UNDEFINED_FUNCTION.format(head))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal, cast
+from typing import cast
 
 from derive import messages
 from derive.algebra import facts
@@ -270,7 +270,7 @@ def _entry(ctx: Context, name: Name, node: Node) -> Term | None:
         if is_line or (is_matrix and not is_own and (name.stem, 1) in usage.forms) or (is_matrix and "^" in name.form):
             way = held[0].way if held and is_stated else reading.choose("lines", whole.stem, ("rows", "columns"), 1)
             if not (held and is_stated and held[1].origin != "guessed"):
-                ctx.lines += [Holds(whole, name, cast(Literal["rows", "columns"], way))] * (is_line and not is_stated)
+                ctx.lines += [Holds(whole, name, "rows" if way == "rows" else "columns")] * (is_line and not is_stated)
                 reading.assume((messages.IS_ROW if way == "rows" else messages.IS_COLUMN).format(name.stem, whole.text))
             if (
                 way == "columns"

@@ -15,7 +15,6 @@ from derive.syntax.tree import Node
 
 class Usage(Guesses):
     def __init__(self, scope: Scope, nodes: Sequence[Node], neighbours: Sequence[Node], apart: frozenset[str]) -> None:
-        self._nodes = tuple(nodes)
         self._refitted: dict[str, Kind] = {}
         super().__init__(scope, nodes, neighbours, apart)
 
@@ -47,8 +46,8 @@ class Usage(Guesses):
     def mending(self) -> tuple[tuple[str, Kind], ...]:
         """The fewest changes of guessed kinds that make the parts fit, if they do not and some can be found."""
         symbols = {part: symbol for part in dict.fromkeys(self.parts) if (symbol := self._symbol(part))}
-        paired = 2 if self.has_moments else len(self._nodes)  # the values of stated moments come last, and singly
-        return fitted(self._nodes, paired, tuple(symbols.items()))
+        paired = 2 if self.has_moments else len(self.nodes)  # the values of stated moments come last, and singly
+        return fitted(self.nodes, paired, tuple(symbols.items()))
 
     def _label(self, name: Name, key: str) -> str:
         """Members such as b_0 and b_1 may differ in kind, unless an index runs over their family."""

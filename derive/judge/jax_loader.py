@@ -6,8 +6,6 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from derive.workers import collect_rarely
-
 if TYPE_CHECKING:
     from derive.algebra.claims import Claim
 
@@ -15,7 +13,6 @@ if TYPE_CHECKING:
 def warm_up() -> None:
     """For a worker that does nothing else."""
     os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "1"  # what XLA still compiles runs once, on a few numbers
-    collect_rarely()
     import_module("derive.judge.jax_witness")
 
 

@@ -78,6 +78,8 @@ def solve(point: Point, claim: Claim, unknowns: tuple[Term, ...], random: Random
     for slot in slots:
         _place(point, slot, {})
     offset = _residuals(point, differences)
+    if len(offset) > len(cells) and not all(map(numbers.is_exact, offset)):
+        raise Undefined  # balls cannot show that some of the equations repeat the others
     point.budget.spend(len(cells) * len(offset))
     # The premises are affine, so moving one cell at a time from zero gives the columns of their matrix.
     moved: list[Value] = []

@@ -1,9 +1,10 @@
 """The exact value of each operator."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import reduce
 from math import isqrt
-from typing import Any, assert_never
+from typing import assert_never
 
 from flint import arb, fmpq, fmpq_mat
 
@@ -34,14 +35,15 @@ class Point:
         self.budget = budget
         self.values: dict[Key, Value] = {}
         self.positions: dict[Index, int] = {}
-        self._done: dict[Term | tuple[Any, ...], Value] = {}
+        self._done: defaultdict[frozenset[str], dict[object, Value]] = defaultdict(dict)  # by the symbols of each term
         self._extents: dict[Shape, tuple[int, int]] = {SCALAR: (1, 1)}
         self._shapes: dict[Key, Shape] = {}
         self._bits = 0  # of the longest number so far, by which further work is weighed
 
     def assign(self, key: Key, value: Value) -> None:
         self.values[key] = value
-        self._done = {term: done for term, done in self._done.items() if key[0] not in _term_of(term).symbols}
+        for symbols in [symbols for symbols in self._done if key[0] in symbols]:
+            del self._done[symbols]
 
     def dimensions(self, term: Term) -> tuple[int, int]:
         found = self._extents.get(term.shape)
@@ -51,10 +53,11 @@ class Point:
 
     def value(self, term: Term) -> Value:
         key = (term, *map(self.positions.__getitem__, term.indices)) if term.indices else term
-        result = self._done.get(key)
+        done = self._done[term.symbols]
+        result = done.get(key)
         if result is None:
             self.budget.spend(1 if term.is_scalar and self._bits < _SHORT else self._work(term))
-            result = self._done[key] = self._rule(term, term.args)
+            result = done[key] = self._rule(term, term.args)
             if term.op in _GROWING and (bits := numbers.height(result)) > self._bits:
                 self._bits = bits
                 if bits > LARGEST_NUMBER_BITS:
@@ -183,13 +186,10 @@ def _weighed(products: int, bits: int) -> int:
     return products * length * isqrt(length) // _PRODUCTS_AN_OPERATION
 
 
-def _term_of(key: Term | tuple[Any, ...]) -> Term:
-    return key if isinstance(key, Term) else key[0]
-
-
 def _total(parts: list[Value]) -> Value:
     result = parts[0]
     for part in parts[1:]:
-        result, part = numbers.alike(result, part)
+        if type(result) is not type(part):
+            result, part = numbers.alike(result, part)
         result = result + part
     return result

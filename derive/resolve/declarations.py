@@ -38,9 +38,8 @@ from derive.resolve.names import (
     substituted,
     without_fonts,
 )
-from derive.resolve.shaping import shaped
+from derive.resolve.shaping import shaped, shaped_formula
 from derive.syntax.layout import Chain
-from derive.syntax.parser import parse_latex
 from derive.syntax.printer import latex
 from derive.syntax.tree import EMPTY, ZERO, Node, bare, is_zero, joined, once_a_node, parts_of, walk
 
@@ -307,7 +306,7 @@ def with_parameters(
 ) -> Node:
     """One of the formulas of a distribution, at the author's own parameters."""
     values = dict(zip(map(letter, distribution.parameters), parameters, strict=True))
-    return substituted(shaped(parse_latex(formula)), values | ({letter("x"): point} if point else {}))
+    return substituted(shaped_formula(formula), values | ({letter("x"): point} if point else {}))
 
 
 def as_facts(left: Node, sign: str, right: Node) -> list[Statement]:

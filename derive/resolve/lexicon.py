@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 
 _LANGUAGES = [
@@ -13,8 +13,21 @@ _LANGUAGES = [
 
 def words(table: str, entry: str) -> str:
     """A regular expression for the entry in every language, as whole words."""
-    either = "|".join(language[table][entry] for language in _LANGUAGES if entry in language[table])
-    return rf"(?<![\w-])(?:{either})(?:(?<=[’'.])|(?![\w-]))"
+    return _whole(_either(table, entry))
+
+
+def any_words(*entries: tuple[str, str]) -> str:
+    """As `words`, for the first that matches of several tables' entries. It is quicker than joining theirs."""
+    return _whole("|".join(_either(*entry) for entry in entries))
+
+
+def _either(table: str, entry: str) -> str:
+    return "|".join(language[table][entry] for language in _LANGUAGES if entry in language[table])
+
+
+def _whole(either: str) -> str:
+    # A set with a character beyond Latin-1 is slow to compile, so the curly apostrophe stands apart.
+    return rf"(?<![\w-])(?:{either})(?:(?![\w-])|(?<=['.])|(?<=’))"
 
 
 @cache
@@ -46,9 +59,7 @@ def _known_words() -> re.Pattern[str]:
         (table, entry) for table in ("facts", "traits", "nouns", "measures", "cues") for entry in _LANGUAGES[0][table]
     ]
     entries = [each for each in entries if each not in (("cues", "reason"), ("cues", "suppose"))]
-    return re.compile(
-        "|".join(words(*each) for each in (*entries, *(("grammar", entry) for entry in grammar))), re.IGNORECASE
-    )
+    return re.compile(any_words(*entries, *(("grammar", entry) for entry in grammar)), re.IGNORECASE)
 
 
 @lru_cache(maxsize=4096)
@@ -61,6 +72,7 @@ def is_understood(text: str) -> bool:
     return not re.search(r"[^\W\d_]", _without_known_words(text))
 
 
+@lru_cache(maxsize=1024)
 def is_only_working(text: str) -> bool:
     """Whether the words that are not understood only tell of the work, as "differentiating each term" does."""
     told = pattern("grammar", "working").sub(" ", _without_known_words(text))
@@ -77,8 +89,11 @@ class Scanner:
 
     def __init__(self, *tables: str) -> None:
         self.entries = [(table, entry) for table in tables for entry in _LANGUAGES[0][table]]
-        groups = (f"(?P<e{at}>{words(*entry)})" for at, entry in enumerate(self.entries))
-        self.pattern = re.compile("|".join(groups), re.IGNORECASE)
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        groups = (f"(?P<e{at}>{_either(*entry)})" for at, entry in enumerate(self.entries))
+        return re.compile(_whole("|".join(groups)), re.IGNORECASE)
 
     def entry(self, found: re.Match[str]) -> tuple[str, str]:
         return self.entries[int(str(found.lastgroup)[1:])]

@@ -57,12 +57,8 @@ class Name:
         )
         return self.spelt(list(marks))
 
-    @cached_property
-    def _hash(self) -> int:
-        return hash((self.stem, self.form, self.indices, self.bold))
-
     def __hash__(self) -> int:
-        return self._hash
+        return hash((self.stem, self.indices)) if self.indices else hash(self.stem)
 
     @cached_property
     def family(self) -> str:
@@ -210,20 +206,17 @@ def letter(text: str) -> Node:
 @once_a_node
 def arguments_of(node: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
     """The arguments of a call: those before a bar or a semicolon, and those after it."""
-
-    def flat(item: Node) -> Iterator[Node]:
-        if item.kind in ("given", "list"):
-            yield from (part for arg in item.args for part in flat(arg))
-        else:
-            yield item
-
     items = node.args[1].args
     if len(items) != 1 or items[0].kind != "given":
         return items, ()
     main, given = items[0].args
     if len(main.args) == 1 and main.args[0].kind == "given":
-        return main.args[0].args[0].args, (*flat(main.args[0].args[1]), *flat(given))
-    return tuple(flat(main)), tuple(flat(given))
+        return main.args[0].args[0].args, (*_listed(main.args[0].args[1]), *_listed(given))
+    return tuple(_listed(main)), tuple(_listed(given))
+
+
+def _listed(item: Node) -> list[Node]:
+    return [part for arg in item.args for part in _listed(arg)] if item.kind in ("given", "list") else [item]
 
 
 @once_a_node

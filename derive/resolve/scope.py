@@ -319,6 +319,7 @@ class Scope:
             if says.role != "definition" and not says.is_identity and self.is_of_same_symbols(hypothesis)
         ]
 
+    @_remembered
     def is_of_same_symbols(self, hypothesis: Hypothesis) -> bool:
         """Whether no symbol of a relation has since been introduced afresh, nor been freed from it by "for every"."""
         says = hypothesis.says

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from derive.resolve import customs
 from derive.resolve.names import (
@@ -17,9 +18,16 @@ from derive.resolve.names import (
     stems_in,
 )
 from derive.syntax.derivatives import as_derivative
+from derive.syntax.parser import parse_latex
 from derive.syntax.tree import EMPTY, POSTFIX, Node, bare, joined
 
 _SPELLINGS = {r"\mathbb{V}": VARIANCE, r"\mathbb{P}": "P", r"\mathcal{P}": "P", r"\mathrm{Prob}": "P"}
+
+
+@lru_cache(maxsize=512)
+def shaped_formula(formula: str) -> Node:
+    """The shaped tree of one of our own formulas, which must parse."""
+    return shaped(parse_latex(formula))
 
 
 def shaped(node: Node, *, e_is_function: bool = False) -> Node:

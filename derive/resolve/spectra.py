@@ -9,8 +9,7 @@ from derive.resolve.hypotheses import HasShape, HasTrait, Relation, Statement
 from derive.resolve.names import Name, is_index_letter, letter, substituted
 from derive.resolve.sampling import counted
 from derive.resolve.sentences import Sentence
-from derive.resolve.shaping import shaped
-from derive.syntax.parser import parse_latex
+from derive.resolve.shaping import shaped_formula
 from derive.syntax.printer import latex
 
 # A is the matrix, and v runs over all its values.
@@ -65,5 +64,5 @@ def _ties(kind: str, matrix: Name, values: Name, limits: str) -> Iterator[Statem
     names = {letter("A"): node_of(matrix), letter("v"): node_of(values)}
     for left, right in _EQUATIONS[kind]:
         sign, _, body = right.partition(" ")
-        whole, each = (substituted(shaped(parse_latex(side)), names) for side in (left, body))
-        yield Relation(whole, "=", shaped(parse_latex(f"{sign}{limits} {latex(each)}")), "claim")
+        whole, each = (substituted(shaped_formula(side), names) for side in (left, body))
+        yield Relation(whole, "=", shaped_formula(f"{sign}{limits} {latex(each)}"), "claim")

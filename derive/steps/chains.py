@@ -5,9 +5,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 from derive import messages
 from derive.elaborate.claims import EQUALS, Statement
+from derive.garbage import collecting_rarely
 from derive.read.document import Document, Formula, Span
 from derive.resolve import lexicon
 from derive.resolve.hypotheses import HasShape, HasTrait, Hypothesis, Origin, Relation
@@ -21,7 +23,7 @@ from derive.results import Result
 from derive.steps import asides, evidence, policy, premises, roles
 from derive.steps.links import Finding, Link
 from derive.steps.premises import Gradient
-from derive.steps.recording import Entry, steps_of, symbols_of
+from derive.steps.recording import Entry, entry_of, steps_of, symbols_of
 from derive.steps.search import Premises
 from derive.syntax.layout import Member
 from derive.syntax.tree import Node, bare, bracketed, is_zero, walk
@@ -63,12 +65,18 @@ class Analysis:
     scope: Scope
 
 
+class _Judged(NamedTuple):
+    link: Link
+    finding: Finding
+    at: int  # the position of its entry
+
+
 @dataclass
 class _Chain:
     """A chain so far. It may run over several formulas."""
 
     members: list[Expression]
-    links: list[tuple[Link, int]] = field(default_factory=list)  # each with the position of its entry
+    last: _Judged | None = None
     own: list[Hypothesis] = field(default_factory=list)
     latest: Hypothesis | None = None  # relates its first member to its last
     sign: str = "="  # the relation between those two
@@ -78,6 +86,7 @@ class _Chain:
     rests_on: list[Hypothesis] = field(default_factory=list)
 
 
+@collecting_rarely()
 def analyse(document: Document, on_progress: Callable[[int, int], None] | None = None) -> Analysis:
     """Judges every step of the document."""
     walker, places = Walker(), _places(document)
@@ -124,7 +133,7 @@ class Walker:
         self.resolver = Resolver()
         self.entries: list[Entry] = []
         self.unchecked = 0  # of the entries
-        self.chains: list[_Chain] = []
+        self.chains: list[list[Expression]] = []
         self.open: _Chain | None = None  # the one that a formula which starts with a sign continues
         self.recent: list[Hypothesis] = []  # the last equation of each chain, the latest last
         self.gradients: list[Gradient] = []
@@ -137,25 +146,27 @@ class Walker:
                 self._take(passage)
             except Exception as error:  # one formula must never cost a file its other verdicts
                 span = passage.chain.span if isinstance(passage, Passage) else passage.span
-                self.entries.append(Entry(span, passage.formula, _failure(error)))
+                self.entries.append(entry_of(span, passage.formula, _failure(error)))
 
     def analysis(self, document: Document) -> Analysis:
         entries, places, scope = self.entries, _places(document), self.resolver.scope
         order = sorted(range(len(entries)), key=lambda at: (places.get(entries[at].formula, 0), entries[at].span.start))
         position = {old: new for new, old in enumerate(order)}
         chains = tuple(
-            tuple(replace(each, step=None if each.step is None else position[each.step]) for each in chain.members)
+            tuple(replace(each, step=None if each.step is None else position[each.step]) for each in chain)
             for chain in self.chains
         )
         return Analysis(Result(document, steps_of(document, entries, position), symbols_of(scope)), chains, scope)
 
     def _take(self, passage: Passage | SizeRemark | LawRemark) -> None:
         if isinstance(passage, LawRemark):
-            self.entries.append(Entry(passage.span, passage.formula, Finding("link", "unchecked", messages.OF_A_LAW)))
+            self.entries.append(
+                entry_of(passage.span, passage.formula, Finding("link", "unchecked", messages.OF_A_LAW))
+            )
             return
         if isinstance(passage, SizeRemark):
             if finding := asides.misstated_size(self.resolver.scope, passage):
-                self.entries.append(Entry(passage.span, passage.formula, finding))
+                self.entries.append(entry_of(passage.span, passage.formula, finding))
             return
         members = passage.chain.members
         written = [member.node for member in members if member.node]
@@ -174,16 +185,16 @@ class Walker:
         chain = self.open if members[0].sign and self.open else None
         if chain is None:
             chain = _Chain([])
-            self.chains.append(chain)
+            self.chains.append(chain.members)
         for at, member in enumerate(members):
             following = [node for node in nodes[at + 1 : at + 1 + _NEIGHBOURS] if node]
             ends = (nodes[-1], chain.members[0].node if chain.members else None)
             self._append(
                 chain, member, nodes[at], passage, following, has_zero_end=any(map(is_zero, filter(None, ends)))
             )
-            if member.sign == r"\to" and chain.links and at + 1 < len(members):  # it leads to another equation
+            if member.sign == r"\to" and chain.last and at + 1 < len(members):  # it leads to another equation
                 chain = _Chain([replace(chain.members[-1], sign="", step=None)])
-                self.chains.append(chain)
+                self.chains.append(chain.members)
         if (
             passage.display
             or members[0].sign
@@ -247,7 +258,7 @@ class Walker:
         except Exception as error:  # nor one link its chain
             finding = _failure(error)
         chain.members.append(expression)
-        chain.links.append((link, self._enter(chain, span, passage, finding, statement)))
+        chain.last = _Judged(link, finding, self._enter(chain, span, passage, finding, statement))
         with suppress(RecursionError):
             self._record(chain, link, finding)
         self.resolver.see([statement.left, node])
@@ -279,7 +290,7 @@ class Walker:
             offered = [*premises.for_equation(scope, statement, passage, recent, gradients, unknowns), *offered]
         elif chain.is_condition and chain.own and is_zero(statement.left):
             offered.insert(0, Premises((chain.own[-1],), frozenset(), 0.3))
-        before = self.entries[chain.links[-1][1]].finding if chain.links else None
+        before = chain.last.finding if chain.last else None
         return Link(
             statement,
             passage,
@@ -309,10 +320,10 @@ class Walker:
             finding.verdict not in ("unchecked", "wrong")
             or not link.before
             or link.before.verdict not in ("unchecked", "wrong")
-            or not chain.links
+            or not chain.last
         ):
             return finding
-        earlier, at = chain.links[-1]
+        earlier, _, at = chain.last
         signs = (earlier.statement.sign, link.statement.sign)
         if earlier.statement.right is not link.statement.left or not all(sign in EQUALS for sign in signs):
             return finding
@@ -327,8 +338,9 @@ class Walker:
         blamed = link.before if link.before.verdict == "wrong" else policy.between_equals(earlier, link.before)
         if blamed is None:
             return finding
-        self.entries[at] = replace(self.entries[at], finding=blamed)
-        chain.mistake = self.entries[at].carries
+        entry = self.entries[at]
+        self.entries[at] = entry_of(entry.span, entry.formula, blamed, entry.statement, entry.continues, entry.carries)
+        chain.mistake = entry.carries
         chain.origin = "derived"
         return Finding("link", "unchecked", messages.RETURNS_TO_THE_VALUE, is_usable=False)
 
@@ -341,8 +353,8 @@ class Walker:
             if finding.holds
             else None
         )
-        continues = chain.links[-1][1] if chain.links else None
-        self.entries.append(Entry(span, passage.formula, finding, statement, continues, carries))
+        continues = chain.last.at if chain.last else None
+        self.entries.append(entry_of(span, passage.formula, finding, statement, continues, carries))
         self.unchecked += finding.verdict == "unchecked"
         chain.members[-1] = replace(chain.members[-1], step=len(self.entries) - 1)
         return len(self.entries) - 1

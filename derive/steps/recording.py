@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from derive import messages
 from derive.algebra import facts
@@ -18,7 +17,7 @@ from derive.judge.decide import Proved, Refuted, Sampled, smallest_counterexampl
 from derive.judge.numbers import Value
 from derive.message import listed
 from derive.read.document import Document, Span
-from derive.resolve.hypotheses import HasShape, Relation
+from derive.resolve.hypotheses import HasShape, Hypothesis, Relation
 from derive.resolve.names import Name
 from derive.resolve.scope import Scope
 from derive.results import Citation, Counterexample, Grid, Step, SymbolInfo
@@ -31,22 +30,64 @@ _LONGEST_ASSUMPTION = 80
 _NEAR = 400  # characters before a step in which its fault may lie
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
+class _Evidence:
+    """What a step shows of the attempt that decided it. The attempt itself is far larger."""
+
+    statement: Statement | None
+    claim: Claim | None = None
+    cited: tuple[Hypothesis, ...] = ()
+    assumed: tuple[str, ...] = ()  # by the reading
+    described: tuple[str, ...] = ()  # what the claim takes its symbols and inverses to be
+    rules: tuple[str, ...] = ()
+    clash: Span | None = None
+    counterexample: Counterexample | None = None
+
+    @property
+    def relations(self) -> list[tuple[Relation, Hypothesis]]:
+        return [(each.says, each) for each in self.cited if isinstance(each.says, Relation)]
+
+
+@dataclass(frozen=True, slots=True)
 class Entry:
     """A finding and its place. `continues` and `carries` are positions among the entries."""
 
     span: Span
     formula: Span
-    finding: Finding
-    statement: Statement | None = None
-    continues: int | None = None  # the link before it
-    carries: int | None = None  # the wrong step whose mistake it carries
+    finding: Finding  # without its attempts
+    statement: Statement | None
+    continues: int | None  # the link before it
+    carries: int | None  # the wrong step whose mistake it carries
+    evidence: _Evidence
 
-    @cached_property
-    def counterexample(self) -> Counterexample | None:
-        """Kept, since the search for a small one moves the trials on, and would not find the same again."""
-        outcome = self.finding.attempt.outcome if self.finding.attempt else None
-        return counterexample_of(outcome) if self.finding.verdict == "wrong" and isinstance(outcome, Refuted) else None
+
+def entry_of(
+    span: Span,
+    formula: Span,
+    finding: Finding,
+    statement: Statement | None = None,
+    continues: int | None = None,
+    carries: int | None = None,
+) -> Entry:
+    """Keeps only what the step will show, so that a long document does not keep every reading that was tried."""
+    evidence = _evidence(finding, finding.attempt) if finding.attempt else _Evidence(statement)
+    return Entry(span, formula, replace(finding, attempt=None, failures=()), statement, continues, carries, evidence)
+
+
+def _evidence(finding: Finding, attempt: Attempt) -> _Evidence:
+    outcome, is_wrong = attempt.outcome, finding.verdict == "wrong"
+    if not (finding.holds or is_wrong):
+        return _Evidence(attempt.statement, attempt.claim)
+    return _Evidence(
+        attempt.statement,
+        attempt.claim,
+        cited=tuple(attempt.reading.cited),
+        assumed=tuple(attempt.reading.assumes),
+        described=_descriptions(attempt),
+        rules=_rules(outcome),
+        clash=outcome.span if isinstance(outcome, Clash) else None,
+        counterexample=counterexample_of(outcome) if is_wrong and isinstance(outcome, Refuted) else None,
+    )
 
 
 def steps_of(document: Document, entries: Sequence[Entry], position: Mapping[int, int]) -> tuple[Step, ...]:
@@ -58,17 +99,9 @@ def steps_of(document: Document, entries: Sequence[Entry], position: Mapping[int
 def _step(document: Document, entry: Entry, entries: Sequence[Entry], position: Mapping[int, int]) -> Step:
     finding, span = entry.finding, entry.span
     start, end = document.place(span.start), document.place(max(span.start, span.end - 1))
-    attempt, fix = finding.attempt, finding.fix
-    is_wrong = finding.verdict == "wrong"
-    settled = attempt if finding.holds or is_wrong else None
-    fault = (
-        fix.edit.at.span
-        if fix
-        else attempt.outcome.span
-        if is_wrong and attempt and isinstance(attempt.outcome, Clash)
-        else None
-    )
-    used = [says.step for says, _ in settled.relations] if settled else []
+    evidence, fix = entry.evidence, finding.fix
+    fault = fix.edit.at.span if fix else evidence.clash
+    used = [says.step for says, _ in evidence.relations]
     follows = None if entry.carries is None else document.place(entries[entry.carries].span.start).line
     return Step(
         path=start.path,
@@ -79,41 +112,36 @@ def _step(document: Document, entry: Entry, entries: Sequence[Entry], position: 
         source=document.excerpt(span),
         role=finding.role,
         verdict=finding.verdict,
-        reason=_reason(document, finding, follows),
+        reason=_reason(document, finding, evidence.statement, follows),
         hint=finding.hint,
-        reading=_reading(
-            attempt.statement if attempt else entry.statement, is_alone=is_wrong and finding.role == "link"
-        ),
-        assumes=_assumptions(document, settled) if settled else (),
-        rules=_rules(attempt.outcome) if attempt and finding.holds else (),
+        reading=_reading(evidence.statement, is_alone=finding.verdict == "wrong" and finding.role == "link"),
+        assumes=_assumptions(document, evidence),
+        rules=evidence.rules,
         follows=follows,
         mistake=finding.mistake,
         fault=fault if fault and span.start - _NEAR <= fault.start < fault.end <= span.end else None,
         repair=repair_of(document, fix) if fix else None,
-        counterexample=entry.counterexample,
+        counterexample=evidence.counterexample,
         rests_on=tuple(dict.fromkeys(position[at] for at in (entry.continues, *used) if at is not None)),
-        cites=_citations(document, settled) if settled else (),
-        claim=attempt.claim if attempt else None,
+        cites=_citations(document, evidence.cited),
+        claim=evidence.claim,
     )
 
 
-def _reason(document: Document, finding: Finding, follows: int | None) -> str:
-    attempt = finding.attempt
+def _reason(document: Document, finding: Finding, statement: Statement | None, follows: int | None) -> str:
     if follows is not None and finding.verdict != "slip":
         return messages.CARRIES.format(follows)
-    if attempt and finding.role == "consequence" and attempt.statement.premises:
-        line = document.place(attempt.statement.premises[0].span.start).line
+    if statement and finding.role == "consequence" and statement.premises:
+        line = document.place(statement.premises[0].span.start).line
         if finding.verdict == "wrong":
             return finding.reason.replace(messages.NOT_A_CONSEQUENCE, messages.DOES_NOT_FOLLOW.format(line))
         return messages.FOLLOWS_FROM.format(line) if finding.verdict == "proved" else finding.reason
     return finding.reason
 
 
-def _citations(document: Document, attempt: Attempt) -> tuple[Citation, ...]:
+def _citations(document: Document, cited: Sequence[Hypothesis]) -> tuple[Citation, ...]:
     places = (
-        document.place(each.span.start)
-        for each in sorted(attempt.reading.cited, key=lambda each: each.time)
-        if each.span.start >= 0
+        document.place(each.span.start) for each in sorted(cited, key=lambda each: each.time) if each.span.start >= 0
     )
     return tuple(dict.fromkeys(Citation(place.path, place.cell, place.line) for place in places))
 
@@ -147,9 +175,9 @@ def _described(symbol: Term) -> list[str]:
     return [] if "#" in name else [messages.HAS_FACT.format(name, fact) for fact in facts.strongest(symbol.data.facts)]
 
 
-def _assumptions(document: Document, attempt: Attempt) -> tuple[str, ...]:
-    found, claim = list(attempt.reading.assumes), attempt.claim
-    for says, hypothesis in attempt.relations:
+def _assumptions(document: Document, evidence: _Evidence) -> tuple[str, ...]:
+    found = list(evidence.assumed)
+    for says, hypothesis in evidence.relations:
         line = document.place(max(hypothesis.span.start, 0)).line
         if says.is_stationarity and hypothesis.origin == "stated":
             found.append(messages.GRADIENT_IS_ZERO.format(line))
@@ -157,6 +185,12 @@ def _assumptions(document: Document, attempt: Attempt) -> tuple[str, ...]:
             found.append(messages.ON_UNCHECKED_LINE.format(line))
         elif says.role != "definition" and hypothesis.origin == "stated":
             found.append(messages.ON_LINE.format(line))
+    return tuple(dict.fromkeys([*found, *evidence.described]))
+
+
+def _descriptions(attempt: Attempt) -> tuple[str, ...]:
+    found: list[str] = []
+    claim = attempt.claim
     guessed = attempt.elaborated.guessed if attempt.elaborated else {}
     for symbol in claim.symbols().values() if claim else ():
         found += _described(symbol)
@@ -167,7 +201,7 @@ def _assumptions(document: Document, attempt: Attempt) -> tuple[str, ...]:
             and any(name.text == symbol.data.name for name in guessed)
         ):
             found.append(messages.HAS_FACT.format(symbol.data.name, "square"))
-    return tuple(dict.fromkeys([*found, *(_existence(claim) if claim else ())]))
+    return (*found, *(_existence(claim) if claim else ()))
 
 
 def _existence(claim: Claim) -> list[str]:

@@ -11,7 +11,7 @@ from derive.algebra.printing import term_latex
 from derive.algebra.terms import Term
 from derive.budget import REPAIR_WORK
 from derive.elaborate.claims import Statement
-from derive.elaborate.reading import Choice
+from derive.elaborate.reading import Choice, Clash
 from derive.judge.constants import rational_entries
 from derive.judge.decide import Refuted
 from derive.judge.proof.readback import expanded
@@ -93,7 +93,7 @@ def _edits(failure: Attempt, on_left: bool, is_larger: bool) -> Iterator[Edit]:
         if claim and claim.relation != "=":  # an inverse would only hide the points where it fails
             edits = (edit for edit in edits if edit.mistake != "inverse")
         if clash := failure.clash:
-            of_shapes = (edit for edit in edits if edit.mistake in OF_SHAPES)
+            of_shapes = (edit for edit in edits if edit.mistake in OF_SHAPES and _may_mend(edit, clash, statement))
             edits = iter(sorted(of_shapes, key=lambda edit: _gap(edit.at.span, clash.span) > _NEAR_A_CLASH))
         yield from edits
         return
@@ -115,6 +115,18 @@ def _is_an_answer(side: Node) -> bool:
 def edits_near(failure: Attempt, on_left: bool) -> Iterator[Edit]:
     """The small edits of one side, those beside its clash first."""
     return _edits(failure, on_left, is_larger=False)
+
+
+def _may_mend(edit: Edit, clash: Clash, statement: Statement) -> bool:
+    """A clash within one side is met before anything further on is read, and is not mended from the other side."""
+    holding = (side.span for side in (statement.left, statement.right) if _is_within(clash.span, side.span))
+    side = next(holding, None) if clash.is_internal else None
+    at = edit.at.span
+    return side is None or not at.end or (_is_within(at, side) and at.start <= clash.span.end + _NEAR_A_CLASH)
+
+
+def _is_within(inner: Span, outer: Span) -> bool:
+    return outer.start <= inner.start < inner.end <= outer.end
 
 
 def _gap(one: Span, other: Span) -> int:

@@ -77,7 +77,7 @@ def _forked_walker(walker: Walker) -> Walker:
     twin.resolver.view = Scope(twin.resolver.store, twin.resolver.store.time)
     if walker.open:
         twin.open = _forked(walker.open)
-        twin.chains = [twin.open if chain is walker.open else chain for chain in walker.chains]
+        twin.chains = [twin.open.members if chain is walker.open.members else chain for chain in walker.chains]
     return twin
 
 

@@ -154,6 +154,7 @@ class Search:
             needs_proof = (
                 outcome == Undecided("no point")
                 and bool(elaborated.claims[0].premises)
+                and (PREMISES not in taken or _may_follow(elaborated.claims[0]))
                 and not (screen_only and len(reading.unshared) > 0)
             )
             if needs_proof or (
@@ -315,6 +316,12 @@ def with_premises(statement: Statement, premises: Sequence[Premises], taken: Cho
         return statement
     chosen = premises[int(taken[PREMISES])]
     return replace(statement, premises=chosen.hypotheses, unknowns=chosen.unknowns)
+
+
+def _may_follow(claim: Claim) -> bool:
+    """Whether its premises speak of each symbol that only one side has."""
+    left, right, *others = (term.symbols for term in claim.terms)
+    return not (left ^ right).difference(*others)
 
 
 def _without_equations(attempt: Attempt) -> Choices:
