@@ -40,10 +40,10 @@ def jax_agrees(found: Derivation) -> bool:
     problem, solutions = found._draft.problem, found._draft.solutions
     for variable in solutions if not problem.constraints else ():
         own = t.symbol("own#", variable.shape)
-        others = {each.data.name: value for each, value in solutions.items()} | {variable.data.name: own}
+        others = {each.name: value for each, value in solutions.items()} | {variable.name: own}
         slope = with_diagonals(t.gradient(t.substituted(problem.objective, others), own, solutions[variable]))
         roots = [(squared_root(part), part) for part in t.subterms(slope)]
-        slope = t.substituted(slope, {whole.data.name: t.mul(root, root) for whole, root in roots if whole})
+        slope = t.substituted(slope, {whole.name: t.mul(root, root) for whole, root in roots if whole})
         error = largest_error(Claim(slope, t.zero(slope.shape)))
         checks.append(error is not None and error < ROUNDING)
     return bool(checks) and all(checks)

@@ -18,7 +18,7 @@ def without_derivatives(root: Term) -> Term:
         if term.op not in ("gradient", "derivative"):
             return None if term.has_derivative else term
         body, variable, *rest = (without_derivatives(arg) for arg in term.args)
-        name = variable.data.name
+        name = variable.name
         taken = _gradient(body, variable) if term.op == "gradient" else along(body, name, rest[1])
         return t.substituted(taken, {name: rest[0]})
 
@@ -26,7 +26,7 @@ def without_derivatives(root: Term) -> Term:
 
 
 def _gradient(body: Term, variable: Term) -> Term:
-    name = variable.data.name
+    name = variable.name
     indices, down, across = t.unit_entries(variable.shape, name)
     direction = t.mul(down, t.transpose(across))
     slope = along(body, name, direction)
@@ -47,7 +47,7 @@ def along(root: Term, name: str, direction: Term) -> Term:
     def rule(term: Term, *args: Term) -> Term:
         match term.op:
             case "symbol":
-                if term.data.name == name:
+                if term.name == name:
                     return direction
                 moves = [(at, slope(arg)) for at, arg in enumerate(args)]
                 return t.add(t.zero(term.shape), *(_partial(term, at, move) for at, move in moves if move.op != "zero"))
@@ -56,10 +56,10 @@ def along(root: Term, name: str, direction: Term) -> Term:
             case "mul" | "hadamard" | "kron":
                 times = _PRODUCTS[term.op]
                 return t.add(times(slope(args[0]), args[1]), times(args[0], slope(args[1])))
-            case "sum" | "prod" if term.data in direction.indices:
+            case "sum" | "prod" if term.index in direction.indices:
                 return slope(t.rebound(term, direction.indices))
             case "prod":
-                return t.mul(term, t.summed(term.data, t.divide(slope(args[0]), args[0])))
+                return t.mul(term, t.summed(term.index, t.divide(slope(args[0]), args[0])))
             case "transpose" | "trace" | "vec" | "block" | "sum":
                 return term.with_args(tuple(map(slope, args)))
             case "inverse":
@@ -68,13 +68,13 @@ def along(root: Term, name: str, direction: Term) -> Term:
                 return _pinv_slope(args[0], term, slope(args[0]))
             case "power":
                 base, exponent = args
-                lower = t.number(exponent.data - 1) if exponent.op == "number" else t.sub(exponent, t.UNIT)
+                lower = t.number(exponent.value - 1) if exponent.op == "number" else t.sub(exponent, t.UNIT)
                 by_base = t.mul(exponent, t.power(base, lower), slope(base))
                 return t.add(by_base, t.mul(term, t.apply("log", base), slope(exponent)))
             case "det":
                 return t.mul(term, t.trace(t.mul(t.inverse(args[0]), slope(args[0]))))
             case "map":
-                return t.hadamard(FUNCTIONS[term.data].slope(args[0]), slope(args[0]))
+                return t.hadamard(FUNCTIONS[term.function].slope(args[0]), slope(args[0]))
             case "gradient" | "derivative":
                 return along(without_derivatives(term), name, direction)
             case "number" | "pi" | "size" | "zero" | "eye" | "ones" | "basis" | "position" | "select":
@@ -87,7 +87,7 @@ def along(root: Term, name: str, direction: Term) -> Term:
 
 def _partial(call: Term, at: int, move: Term) -> Term:
     """The change in an unknown function as one argument moves. Its derivative is a further unknown function."""
-    name, _, by = call.data
+    name, _, by = call.symbol
     variable = call.args[at]
     derived = Symbol(name, by=tuple(sorted((*by, at))))
     if variable.is_scalar:
@@ -139,8 +139,8 @@ def degree(root: Term, names: frozenset[str]) -> int:
             return sum(map(visit, term.args))
         if term.op in ("add", "transpose", "trace", "vec", "block", "sum"):
             return max(map(visit, term.args))
-        if term.op == "power" and term.args[1].op == "number" and term.args[1].data in range(NOT_POLYNOMIAL):
-            return visit(term.args[0]) * int(term.args[1].data)
+        if term.op == "power" and term.args[1].op == "number" and term.args[1].value in range(NOT_POLYNOMIAL):
+            return visit(term.args[0]) * int(term.args[1].value)
         return NOT_POLYNOMIAL
 
     return visit(root)

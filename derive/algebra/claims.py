@@ -42,9 +42,9 @@ class Claim:
         """The free symbols, by name, in order of appearance."""
         roots = self.terms
         free = frozenset().union(*(root.symbols for root in roots))
-        found = [term for term in subterms(*roots) if term.op == "symbol" and term.data.name in free]
+        found = [term for term in subterms(*roots) if term.op == "symbol" and term.name in free]
         # A function's derivative has its name, but may have another shape.
-        return {term.data.name: term for term in (*found, *(each for each in found if not each.data.by))}
+        return {term.name: term for term in (*found, *(each for each in found if not each.symbol.by))}
 
     def mapped(self, change: Callable[[Term], Term]) -> "Claim":
         premises = tuple(Equation(change(left), change(right)) for left, right in self.premises)

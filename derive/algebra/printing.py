@@ -21,7 +21,7 @@ def shown(name: str) -> str:
 
 
 def is_family(term: Term) -> bool:
-    return term.op == "symbol" and MEMBER in term.data.name
+    return term.op == "symbol" and MEMBER in term.name
 
 
 def member_name(family: str, position: str) -> str:
@@ -32,15 +32,15 @@ def term_latex(term: Term) -> str:
     args = term.args
     match term.op:
         case "number":
-            value = abs(term.data)
+            value = abs(term.value)
             digits = str(value) if value.denominator == 1 else _fraction(value.numerator, value.denominator)
-            return "-" + digits if term.data < 0 else digits
+            return "-" + digits if term.value < 0 else digits
         case "pi":
             return r"\pi"
         case "size":
-            return str(term.data)
+            return str(term.size)
         case "symbol":
-            name = shown(term.data.name) + "'" * len(term.data.by)
+            name = shown(term.name) + "'" * len(term.symbol.by)
             if all(arg.op in ("basis", "select", "position") for arg in args):
                 return _subscripted(name, [_position(arg) for arg in args])
             return name + _bracketed(", ".join(map(term_latex, args)))
@@ -55,8 +55,8 @@ def term_latex(term: Term) -> str:
         case "basis":
             return _subscripted("e", [_position(term)])
         case "select":
-            last = term.data.plus(term.shape[1])
-            return f"e_{{{last}}}" if term.shape[1] == ONE else f"I_{{:, {term.data.plus(ONE)}:{last}}}"
+            last = term.size.plus(term.shape[1])
+            return f"e_{{{last}}}" if term.shape[1] == ONE else f"I_{{:, {term.size.plus(ONE)}:{last}}}"
         case "add":
             first, *rest = (_bracketed(term_latex(arg)) if arg.op == "add" else term_latex(arg) for arg in args)
             return first + "".join(f" - {part[1:]}" if part[0] == "-" else f" + {part}" for part in rest)
@@ -74,7 +74,7 @@ def term_latex(term: Term) -> str:
             normed = _normed(term) if term.op == "trace" else None
             return _norm(normed) + "^2" if normed else _OPERATORS[term.op] + _bracketed(term_latex(args[0]))
         case "map":
-            return _applied(term.data, term_latex(args[0]))
+            return _applied(term.function, term_latex(args[0]))
         case "hadamard" | "kron":
             sign = r" \odot " if term.op == "hadamard" else r" \otimes "
             return sign.join(map(_operand, args))
@@ -82,8 +82,8 @@ def term_latex(term: Term) -> str:
             rows = r" \\ ".join(" & ".join(map(term_latex, row)) for row in t.block_rows(term))
             return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
         case "sum" | "prod":
-            upper = "" if term.data.size.is_open else f"=1}}^{{{term.data.size}"
-            return rf"\{term.op}_{{{shown(term.data.name)}{upper}}} {_factor(args[0])}"
+            upper = "" if term.index.size.is_open else f"=1}}^{{{term.index.size}"
+            return rf"\{term.op}_{{{shown(term.name)}{upper}}} {_factor(args[0])}"
         case "gradient" | "derivative":
             variable, point = term_latex(args[1]), term_latex(args[2])
             sign = rf"\nabla_{{{variable}}}" if term.op == "gradient" else rf"D_{{{variable}}}[{term_latex(args[3])}]"
@@ -103,7 +103,7 @@ def _script(text: str) -> str:
 
 def _position(term: Term) -> str:
     if term.op == "select":
-        return str(term.data.plus(ONE))
+        return str(term.size.plus(ONE))
     return "".join(shown(index.name) for index in term.indices)
 
 
@@ -120,7 +120,7 @@ def _bracketed(text: str) -> str:
 
 def _factor(term: Term) -> str:
     text = term_latex(term)
-    is_loose = term.op in ("add", "hadamard", "kron") or (term.op == "size" and len(term.data.terms) > 1)
+    is_loose = term.op in ("add", "hadamard", "kron") or (term.op == "size" and len(term.size.terms) > 1)
     return _bracketed(text) if is_loose or text.startswith("-") else text
 
 
@@ -183,14 +183,14 @@ def _member(family: Term, pick: Term) -> Term | None:
     """x_i, from the array that holds the family and the basis vector e_i."""
     if not (is_family(family) and family.is_matrix and _is_pick(pick)):
         return None
-    return t.symbol(member_name(family.data.name, _position(pick)), (family.shape[0], ONE))
+    return t.symbol(member_name(family.name, _position(pick)), (family.shape[0], ONE))
 
 
 def _with_members(matrices: list[Term]) -> list[Term]:
     chain: list[Term] = []
     for matrix in matrices:
         last = chain[-1] if chain else t.UNIT
-        if last.op == "select" and last.data == NONE and matrix.op == "basis":
+        if last.op == "select" and last.size == NONE and matrix.op == "basis":
             chain[-1] = matrix
         elif column := _member(last, matrix):
             chain[-1] = column
@@ -246,8 +246,8 @@ def _product(term: Term) -> str:
     below: list[Term] = []
     for scalar in scalars:
         if scalar.op == "number":
-            coefficient *= scalar.data
-        elif scalar.op == "inverse" or (scalar.op == "map" and scalar.data == "reciprocal"):
+            coefficient *= scalar.value
+        elif scalar.op == "inverse" or (scalar.function == "reciprocal"):
             below.append(scalar.args[0])
         else:
             above.append(scalar)

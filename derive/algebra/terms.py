@@ -56,6 +56,7 @@ class Symbol(NamedTuple):
     by: tuple[int, ...] = ()  # the arguments by which the unknown function has been differentiated
 
 
+Data = Symbol | Index | Size | Fraction | str | int | None
 _NOTHING: frozenset[Any] = frozenset()
 _LIVING: WeakValueDictionary[tuple[object, ...], "Term"] = WeakValueDictionary()
 _BUILDING = Lock()
@@ -71,21 +72,21 @@ class Term:
     op: Op
     shape: Shape
     args: tuple["Term", ...]
-    data: Any
+    data: Data  # what `Op` lists for the operator; the properties give it with its type
     is_scalar: bool
     has_derivative: bool
     symbols: frozenset[str]
     indices: frozenset[Index]
 
-    def __new__(cls, op: Op, shape: Shape, args: tuple["Term", ...] = (), data: Any = None) -> "Term":
+    def __new__(cls, op: Op, shape: Shape, args: tuple["Term", ...] = (), data: Data = None) -> "Term":
         key = (op, shape, args, data)
         if (known := _LIVING.get(key)) is not None:
             return known
         self = object.__new__(cls)
         self.op, self.shape, self.args, self.data = key
         self.is_scalar = shape == SCALAR
-        symbols: frozenset[str] = frozenset((data.name,)) if op == "symbol" else _NOTHING
-        indices: frozenset[Index] = frozenset((data,)) if op == "basis" else _NOTHING
+        symbols: frozenset[str] = frozenset((data.name,)) if isinstance(data, Symbol) else _NOTHING
+        indices: frozenset[Index] = frozenset((self.index,)) if op == "basis" else _NOTHING
         has_derivative = op == "gradient" or op == "derivative"
         if has_derivative:
             body, variable, *others = args
@@ -98,7 +99,7 @@ class Term:
                 indices = indices | arg.indices if indices else arg.indices
                 has_derivative = has_derivative or arg.has_derivative
         self.has_derivative, self.symbols = has_derivative, symbols
-        self.indices = indices - {data} if op in BINDERS else indices
+        self.indices = indices - {self.index} if op in BINDERS else indices
         with _BUILDING:  # another thread may be building the same term
             return _LIVING.setdefault(key, self)
 
@@ -107,6 +108,44 @@ class Term:
 
     def __repr__(self) -> str:
         return f"{self.op}({', '.join([*([] if self.data is None else [str(self.data)]), *map(repr, self.args)])})"
+
+    @property
+    def symbol(self) -> Symbol:
+        assert isinstance(self.data, Symbol)
+        return self.data
+
+    @property
+    def name(self) -> str:
+        """Of a symbol, or of the index of a basis vector, a sum or a product."""
+        assert isinstance(self.data, (Symbol, Index))
+        return self.data.name
+
+    @property
+    def facts(self) -> frozenset[Fact]:
+        return self.symbol.facts
+
+    @property
+    def index(self) -> Index:
+        assert isinstance(self.data, Index)
+        return self.data
+
+    @property
+    def size(self) -> Size:
+        """The size that the term counts, or the offset of the block that it selects."""
+        assert isinstance(self.data, Size)
+        return self.data
+
+    @property
+    def value(self) -> Fraction:
+        """Of a number, or of zero."""
+        value = Fraction(0) if self.op == "zero" else self.data
+        assert isinstance(value, Fraction)
+        return value
+
+    @property
+    def function(self) -> str:
+        """The name of the function that the term applies to each entry. Empty for any other term."""
+        return self.data if isinstance(self.data, str) else ""
 
     @property
     def is_column(self) -> bool:
@@ -200,7 +239,7 @@ def mul(left: Term, *others: Term) -> Term:
 
 
 def neg(term: Term) -> Term:
-    return number(-term.data) if term.op == "number" else mul(MINUS_ONE, term)
+    return number(-term.value) if term.op == "number" else mul(MINUS_ONE, term)
 
 
 def sub(left: Term, right: Term) -> Term:
@@ -209,7 +248,7 @@ def sub(left: Term, right: Term) -> Term:
 
 def divide(left: Term, right: Term) -> Term:
     if left.op == right.op == "number":
-        return number(left.data / right.data)
+        return number(left.value / right.value)
     return mul(left, inverse(right))
 
 
@@ -221,7 +260,7 @@ def transpose(term: Term) -> Term:
 
 
 def inverse(term: Term) -> Term:
-    return number(1 / term.data) if term.op == "number" else Term("inverse", term.shape, (term,))
+    return number(1 / term.value) if term.op == "number" else Term("inverse", term.shape, (term,))
 
 
 def pinv(term: Term) -> Term:
@@ -278,7 +317,9 @@ def block(rows: Sequence[Sequence[Term]]) -> Term:
 
 
 def block_rows(term: Term) -> list[tuple[Term, ...]]:
-    return [term.args[start : start + term.data] for start in range(0, len(term.args), term.data)]
+    width = term.data
+    assert isinstance(width, int)
+    return [term.args[start : start + width] for start in range(0, len(term.args), width)]
 
 
 def summed(index: Index, body: Term) -> Term:
@@ -368,21 +409,21 @@ def substituted(root: Term, values: Mapping[str, Term], indices: Mapping[Index, 
     def change(term: Term) -> Term | None:
         if term.symbols.isdisjoint(values) and term.indices.isdisjoint(moved):
             return term
-        if term.op == "symbol" and term.data.name in values:
-            return values[term.data.name]
-        if term.op in BINDERS and (term.data in arriving or term.data in moved):
+        if term.op == "symbol" and term.name in values:
+            return values[term.name]
+        if term.op in BINDERS and (term.index in arriving or term.index in moved):
             return substituted(rebound(term, arriving.union(moved)), values, moved)
-        return moved[term.data] if term.op == "basis" else None
+        return moved[term.index] if term.op == "basis" else None
 
     return rewritten(root, change)
 
 
 def rebound(term: Term, taken: frozenset[Index]) -> Term:
     """The same sum or product, over an index that is not among those taken."""
-    index: Index = term.data
+    index = term.index
     while index in taken or index in term.args[0].indices:
         index = Index(index.name + "#", index.size)
-    return Term(term.op, term.shape, (substituted(term.args[0], {}, {term.data: basis(index)}),), index)
+    return Term(term.op, term.shape, (substituted(term.args[0], {}, {term.index: basis(index)}),), index)
 
 
 def resized(roots: Sequence[Term], resolve: Callable[[Size], Size]) -> list[Term]:
@@ -395,9 +436,9 @@ def _resized(term: Term, resolve: Callable[[Size], Size], done: dict[Term, Term]
     result = done.get(term)
     if result is None:
         data = term.data
-        if term.op in ("basis", *BINDERS):
+        if isinstance(data, Index):
             data = Index(data.name, resolve(data.size))
-        elif term.op in ("size", "select"):
+        elif isinstance(data, Size):
             data = resolve(data)
         shape = term.shape if term.is_scalar else (resolve(term.shape[0]), resolve(term.shape[1]))
         args = tuple([_resized(arg, resolve, done) for arg in term.args])

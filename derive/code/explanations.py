@@ -72,7 +72,7 @@ def _proposals(formula: ComputableFormula, sizes: Sequence[str]) -> Iterator[tup
         above, _, below = (part.strip("()") for part in text.partition("/"))
         factor = _node(rf"\frac{{{above}}}{{{below}}}" if below else above)
         yield scaled(factor, formula.node), f"the code computes this with {text} as a factor"
-    scalars = [each.symbol.data.name for each in formula.parameters.values() if not each.axes]
+    scalars = [each.symbol.name for each in formula.parameters.values() if not each.axes]
     letters = [_node(name) for name in (*sizes, *scalars)[:_MOST_SCALARS]]
     for node in dict.fromkeys((formula.node, formula.unfolded)):
         source = [ZERO, node]  # the first stands for the other side, whose parts are left alone

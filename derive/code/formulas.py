@@ -72,12 +72,12 @@ def formula_of(scope: terms.Scope, node: Node) -> ComputableFormula:
         raise InputError(f"the formula has the free index `{shown(min(term.indices).name)}`: sum over it, or drop it")
     parameters: dict[str, Parameter] = {}
     for symbol in t.subterms(term, *claim.terms):
-        is_needed = symbol.op == "symbol" and symbol.data.name in term.symbols
+        is_needed = symbol.op == "symbol" and symbol.name in term.symbols
         if is_needed or (symbol.op == "symbol" and _is_array(symbol)):
             found = _parameter(symbol, is_needed)
             known = parameters.setdefault(key_of(found.name), found)
-            if is_needed and (known.symbol.data.name, known.axes) != (symbol.data.name, found.axes):
-                names = " and ".join(f"`{member_name(each.data.name, 'i')}`" for each in (known.symbol, symbol))
+            if is_needed and (known.symbol.name, known.axes) != (symbol.name, found.axes):
+                names = " and ".join(f"`{member_name(each.name, 'i')}`" for each in (known.symbol, symbol))
                 raise InputError(f"{names} would both be the argument `{found.name}`, in two shapes or meanings")
     return ComputableFormula(scope, node, unfolded, claim, term, parameters)
 
@@ -90,14 +90,14 @@ def axes_of(term: Term) -> tuple[Size, ...]:
 def _is_array(symbol: Term) -> bool:
     """Whether it is a plain symbol, or a member of a family at indices that are distinct and run from 1."""
     is_plain = all(arg.op == "position" and arg.args[0].op == "basis" for arg in symbol.args)
-    is_named = not _NO_ARGUMENT.search(symbol.data.name) and (is_family(symbol) or not symbol.args)
+    is_named = not _NO_ARGUMENT.search(symbol.name) and (is_family(symbol) or not symbol.args)
     return is_plain and is_named and len(symbol.indices) == len(symbol.args)
 
 
 def _parameter(symbol: Term, is_needed: bool) -> Parameter:
     if not _is_array(symbol):
-        name = member_name(shown(symbol.data.name), "i")
+        name = member_name(shown(symbol.name), "i")
         why = "is not taken at the plain index of a sum from 1" if is_family(symbol) else "has no known value"
         raise InputError(f"the formula cannot be computed: `{name}` {why}")
-    axes = (*(arg.args[0].data.size for arg in symbol.args), *axes_of(symbol))
-    return Parameter(python_name(symbol.data.name), symbol, axes, is_needed)
+    axes = (*(arg.args[0].index.size for arg in symbol.args), *axes_of(symbol))
+    return Parameter(python_name(symbol.name), symbol, axes, is_needed)

@@ -24,7 +24,7 @@ class FormulaFunction:
     def __init__(self, formula: ComputableFormula) -> None:
         self._formula = formula
         self._parameters = {key: each for key, each in formula.parameters.items() if each.is_needed}
-        self._keys = {each.symbol.data.name: key for key, each in self._parameters.items()}
+        self._keys = {each.symbol.name: key for key, each in self._parameters.items()}
         self._used_sizes = sizes_in(formula.term)
         named = sizes_in(formula.term, *formula.claim.terms)
         self._size_names = {key_of(python_name(name)): name for name in named if name[0] != "?"}
@@ -49,8 +49,8 @@ class FormulaFunction:
         sizes = self._sizes(arrays, {self._size_names[key]: given[key] for key in given.keys() - passed.keys()})
 
         def symbol(term: Term) -> Array:
-            array = arrays[self._keys[term.data.name]].astype(dtype, copy=False)
-            order = sorted(range(len(term.args)), key=lambda at: term.args[at].args[0].data)
+            array = arrays[self._keys[term.name]].astype(dtype, copy=False)
+            order = sorted(range(len(term.args)), key=lambda at: term.args[at].args[0].index)
             return array.transpose(*order, *range(len(order), array.ndim)) if len(order) > 1 else array
 
         term = self._formula.term
@@ -103,7 +103,7 @@ def sizes_in(*roots: Term) -> list[str]:
     parts = list(t.subterms(*roots))
     sizes = [size for part in parts for size in part.shape]
     sizes += [
-        part.data.size if part.op in t.BINDERS else part.data
+        part.index.size if part.op in t.BINDERS else part.size
         for part in parts
         if part.op in (*t.BINDERS, "size", "select")
     ]

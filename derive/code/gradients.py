@@ -17,7 +17,7 @@ def carried_out(root: Term) -> Term:
         body, variable, point, *direction = map(carried_out, term.args)
         if direction or not body.is_scalar:
             return without_derivatives(term.with_args((body, variable, point, *direction)))
-        name = variable.data.name
+        name = variable.name
         move = t.symbol(f"{name}#move", variable.shape)
         return t.substituted(_transposed(along(body, name, move), t.UNIT, move), {name: point})
 
@@ -49,12 +49,12 @@ def _transposed(linear: Term, weight: Term, move: Term) -> Term:
         case "trace":
             return _transposed(args[0], t.mul(weight, t.eye(args[0].shape[0])), move)
         case "sum":
-            apart = t.rebound(linear, weight.indices) if linear.data in weight.indices else linear
-            return _summed(apart.data, _transposed(apart.args[0], weight, move))
+            apart = t.rebound(linear, weight.indices) if linear.index in weight.indices else linear
+            return _summed(apart.index, _transposed(apart.args[0], weight, move))
         case _:  # blocks, vec and Kronecker products, one entry at a time
-            indices, down, across = t.unit_entries(move.shape, move.data.name)
+            indices, down, across = t.unit_entries(move.shape, move.name)
             unit = t.mul(down, t.transpose(across))
-            return t.summed_over(indices, t.mul(t.inner(weight, t.substituted(linear, {move.data.name: unit})), unit))
+            return t.summed_over(indices, t.mul(t.inner(weight, t.substituted(linear, {move.name: unit})), unit))
 
 
 def _summed(index: t.Index, body: Term) -> Term:

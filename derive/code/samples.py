@@ -95,7 +95,7 @@ class Sampler:
         inputs |= {key: _array(each, point) for key, each in self._formula.parameters.items()}
         nudged = dict(inputs)
         for key, each in self._formula.parameters.items():
-            if each.symbol.data.facts.isdisjoint(("0 or 1", "-1 or 1")):
+            if each.symbol.facts.isdisjoint(("0 or 1", "-1 or 1")):
                 noise = self._random.standard_normal(np.shape(inputs[key]))
                 nudged[key] = inputs[key] + _NUDGE * noise * (1 + np.abs(inputs[key]))
         values = [self._function.at(each) for each in (inputs, nudged)]
@@ -120,7 +120,7 @@ def written(sizes: Iterable[str]) -> list[str]:
 
 
 def _array(parameter: Parameter, point: Point) -> Array:
-    indices = [arg.args[0].data for arg in parameter.symbol.args]
+    indices = [arg.args[0].index for arg in parameter.symbol.args]
     array = np.moveaxis(
         rounded(parameter.symbol, point), list(map(sorted(indices).index, indices)), range(len(indices))
     )

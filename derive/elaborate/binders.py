@@ -222,9 +222,9 @@ def _extreme(ctx: Context, limit: Node, *, is_greatest: bool) -> Size | None:
         for text in texts:
             value = ctx.bound.get(letter(text))
             if text in ctx.indices:
-                shift = value.args[1].data if value is not None and value.op == "add" else 0
+                shift = value.args[1] if value is not None and value.op == "add" else t.number(0)
                 end = ctx.indices[text].size if (count > 0) == is_greatest else ONE
-                size = size.times(end.plus(shift if isinstance(shift, Size) else fixed(int(shift))))
+                size = size.times(end.plus(shift.size if shift.op == "size" else fixed(int(shift.value))))
             elif value is None:
                 size = size.times(named(text))
             else:

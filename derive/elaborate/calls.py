@@ -74,7 +74,7 @@ def operator(ctx: Context, node: Node) -> Term:
 def _rational(term: Term) -> Fraction | None:
     """The value of sums, products and quotients of numbers."""
     if term.op == "number":
-        return Fraction(term.data)
+        return term.value
     values = [value for arg in term.args if (value := _rational(arg)) is not None]
     if len(values) < len(term.args) or term.op not in ("add", "mul", "inverse"):
         return None

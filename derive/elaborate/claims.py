@@ -318,7 +318,7 @@ def _finished(ctx: Context, claim: Claim) -> Claim:
     """With sizes as they were inferred, and each matrix whose root is taken written as the square of that."""
 
     def squared(term: Term) -> Term | None:
-        root = ctx.roots.get(term.data.name) if term.op == "symbol" else None
+        root = ctx.roots.get(term.name) if term.op == "symbol" else None
         return None if root is None else t.mul(root.with_args(term.args), root.with_args(term.args))
 
     if ctx.roots:

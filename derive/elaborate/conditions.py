@@ -111,8 +111,8 @@ def _unknown_truth(ctx: Context, node: Node, args: list[Term]) -> Term:
         text, scripts = scripts_of(ctx, name)
         return t.symbol(rf"\mathbb{{1}}_{{{text}}}", SCALAR, _ZERO_OR_ONE, [*scripts, *args])
     unknown = opaque(ctx, node, messages.UNKNOWN_CONDITION.format(shown(node)))
-    ctx.variables[unknown.data.name + " holds"] = Name(unknown.data.name)
-    return t.symbol(unknown.data.name + " holds", SCALAR, _ZERO_OR_ONE, [*unknown.args, *args])
+    ctx.variables[unknown.name + " holds"] = Name(unknown.name)
+    return t.symbol(unknown.name + " holds", SCALAR, _ZERO_OR_ONE, [*unknown.args, *args])
 
 
 def _complement(ctx: Context, node: Node, name: Name) -> Node | None:

@@ -90,7 +90,7 @@ class Context:
         """Gives these variables values, and these letters indices, for the length of the block."""
         outer = self.bound, self.indices
         self.bound = {**self.bound, **{without_fonts(variable): value for variable, value in values.items()}}
-        own = {variable.text: value.args[0].data for variable, value in values.items() if value.op == "position"}
+        own = {variable.text: value.args[0].index for variable, value in values.items() if value.op == "position"}
         hidden = {variable.text for variable in values}
         self.indices = {
             **{text: index for text, index in self.indices.items() if text not in hidden},

@@ -113,7 +113,7 @@ def tail(ctx: Context, law: Normal, gap: Term) -> Term | None:
     """The probability that the gap is positive, if it is linear in the variable."""
     if not all(term.is_scalar for term in (*law, gap)) or law.variable.op != "symbol":
         return None
-    if degree(gap, frozenset([law.variable.data.name])) != 1:
+    if degree(gap, frozenset([law.variable.name])) != 1:
         return None
     one, zero, centre = (t.rewritten(gap, {law.variable: value}.get) for value in (t.UNIT, t.number(0), law.mean))
     slope = t.sub(one, zero)

@@ -47,7 +47,7 @@ def derivative(ctx: Context, node: Node) -> Term:
             if not result.symbols & each.symbols:
                 ctx.reading.leave_open(messages.NOT_A_FUNCTION_OF.format(shown(body_node), shown(variable)))
                 ctx.has_idle_derivative = True
-                if any(part.op == "symbol" and "#" in part.data.name and part.args for part in t.subterms(result)):
+                if any(part.op == "symbol" and "#" in part.name and part.args for part in t.subterms(result)):
                     if body.is_scalar and all(other.is_scalar for other in by) and _is_carried(ctx, node):
                         return opaque(ctx, node, messages.NOT_A_FUNCTION_OF.format(shown(body_node), shown(variable)))
                     ctx.reading.doubt(messages.NOT_A_FUNCTION_OF.format(shown(body_node), shown(variable)))
@@ -58,7 +58,7 @@ def derivative(ctx: Context, node: Node) -> Term:
         result,
         lambda term: (
             t.zero(term.shape)
-            if term.op == "symbol" and term.data.name in increments
+            if term.op == "symbol" and term.name in increments
             else None
             if term.symbols & increments
             else term
@@ -114,7 +114,7 @@ def _pulled_back(ctx: Context, node: Node, body: Term, variable: Term) -> Term:
         ctx.reading.doubt(messages.NOT_A_FUNCTION_OF.format(shown(body_node), shown(node.args[1])))
     held = t.symbol(ctx.fresh_name("g"), body.shape)
     slope = without_derivatives(_by(ctx, t.inner(held, body), variable, node.args[1]))
-    return t.substituted(slope, {held.data.name: weights})
+    return t.substituted(slope, {held.name: weights})
 
 
 def _is_step_of_recurrence(body: Node, variable: Node) -> bool:
@@ -129,7 +129,7 @@ def _entrywise_slope(ctx: Context, body: Term, by: list[Term]) -> Term:
     """The prime of a function that acts on each entry."""
     for each in by:
         step = t.symbol(ctx.fresh_name("h"), t.UNIT.shape)
-        moved = t.substituted(body, {each.data.name: t.add(each, t.mul(step, t.ones(each.shape)))})
+        moved = t.substituted(body, {each.name: t.add(each, t.mul(step, t.ones(each.shape)))})
         body = t.gradient(moved, step, t.number(0))
     return body
 
@@ -163,11 +163,11 @@ def _by(ctx: Context, body: Term, variable: Term, node: Node) -> Term:
         raise Unreadable(messages.TENSOR_DERIVATIVE)
     own = t.symbol(ctx.fresh_name(shown(node)), variable.shape)
     if variable.op == "symbol" and not variable.args:
-        return t.gradient(t.substituted(body, {variable.data.name: own}), own, variable)
+        return t.gradient(t.substituted(body, {variable.name: own}), own, variable)
     if variable.op == "symbol":
 
         def moved(term: Term) -> Term | None:
-            if term.op != "symbol" or term.data.name != variable.data.name:
+            if term.op != "symbol" or term.name != variable.name:
                 return None
             return t.add(term, t.mul(t.UNIT, *map(ctx.equals, term.args, variable.args), own))
 
@@ -187,7 +187,7 @@ def _by(ctx: Context, body: Term, variable: Term, node: Node) -> Term:
         step = without_derivatives(step)
 
         def shifted(term: Term) -> Term | None:
-            if term.op != "symbol" or term.data.name != array.data.name:
+            if term.op != "symbol" or term.name != array.name:
                 return None
             return t.add(term, t.mul(t.UNIT, *map(ctx.equals, term.args, array.args), step))
 
@@ -195,7 +195,7 @@ def _by(ctx: Context, body: Term, variable: Term, node: Node) -> Term:
     if variable.is_scalar and array.is_scalar:
         return t.divide(_by(ctx, body, array, node), _by(ctx, variable, array, node))
     if variable.op == "inverse" and variable.args[0] == array and not array.args:
-        return t.gradient(t.substituted(body, {array.data.name: t.inverse(own)}), own, variable)
+        return t.gradient(t.substituted(body, {array.name: t.inverse(own)}), own, variable)
     raise Unreadable(messages.NOT_A_VARIABLE.format(shown(node)))
 
 
@@ -215,8 +215,8 @@ def differential(ctx: Context, node: Node) -> Term:
         if variable.op != "symbol" or variable.args:
             raise Unreadable(messages.NOT_A_VARIABLE.format(text))
         own = t.symbol(ctx.fresh_name(text), variable.shape)
-        step = t.symbol(f"d{text}", variable.shape, variable.data.facts & {"symmetric"})
-        total = t.add(total, t.derivative(t.substituted(body, {variable.data.name: own}), own, variable, step))
+        step = t.symbol(f"d{text}", variable.shape, variable.facts & {"symmetric"})
+        total = t.add(total, t.derivative(t.substituted(body, {variable.name: own}), own, variable, step))
     if not moving:
         raise Unreadable(messages.NO_VARIABLE)
     return total

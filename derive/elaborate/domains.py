@@ -89,9 +89,7 @@ def heed_convergence(reading: Reading, variables: Mapping[str, Name], body: Term
     letter that nothing is said of, that is assumed.
     """
     scope, written = reading.scope, set(t.subterms(body))
-    brought = [
-        part for part in t.subterms(value) if part.op == "map" and part.data in ("log", "gamma") and part not in written
-    ]
+    brought = [part for part in t.subterms(value) if part.function in ("log", "gamma") and part not in written]
     inner = set(t.subterms(*(part.args[0] for part in brought)))  # the base of a power is taken for its size
     for part in (each for each in brought if each not in inner):
         names = {label: variables[label] for label in sorted(part.symbols) if label in variables}
@@ -130,7 +128,7 @@ def _letter(name: Name) -> Node:
 def _worth(term: Term, numbers: Mapping[str, float | None]) -> float | None:
     """Of a rational function of scalar symbols."""
     if term.op in ("symbol", "number"):
-        return numbers.get(term.data.name) if term.op == "symbol" else float(term.data)
+        return numbers.get(term.name) if term.op == "symbol" else float(term.value)
     values = [value for arg in term.args if (value := _worth(arg, numbers)) is not None]
     if len(values) < len(term.args):
         return None

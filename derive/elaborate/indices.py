@@ -128,7 +128,7 @@ def _offset(value: Term) -> Size:
     if value.op != "add" or value.args[0].op != "position":
         return NONE
     offset = value.args[-1]
-    return offset.data if offset.op == "size" else fixed(int(offset.data)) if offset.op == "number" else NONE
+    return offset.size if offset.op == "size" else fixed(int(offset.value)) if offset.op == "number" else NONE
 
 
 def _number_alike(ctx: Context, array: Term, indices: Sequence[Node], node: Node) -> None:

@@ -39,20 +39,20 @@ def closed_form(body: Term, x: Term, lower: Term | None, upper: Term | None) -> 
         return t.add(*(t.mul(piece.scale, _integral(piece, lower, upper)) for piece in found))
     if lower is not None:
         return None
-    left = closed_form(t.substituted(body, {x.data.name: t.neg(x)}), x, t.neg(end), None)
+    left = closed_form(t.substituted(body, {x.name: t.neg(x)}), x, t.neg(end), None)
     right = closed_form(body, x, ZERO, None) if upper is None else ZERO
     return None if left is None or right is None else t.add(left, right)
 
 
 def _positive(x: Term) -> Term:
-    return t.symbol(x.data.name, x.shape, facts.closure(["positive"]))
+    return t.symbol(x.name, x.shape, facts.closure(["positive"]))
 
 
 def support(body: Term, x: Term) -> Limits | None:
     """The range of the distribution whose kernel the body is."""
     with suppress(NoForm):
         found = {_support(piece) for piece in pieces(body, _positive(x))}
-        has_modulus = any(part.data == "abs" and x.data.name in part.symbols for part in t.subterms(body))
+        has_modulus = any(part.function == "abs" and x.name in part.symbols for part in t.subterms(body))
         return found.pop() if len(found) == 1 and not has_modulus else None
     return None
 
@@ -167,7 +167,7 @@ def _gaussian(piece: Piece, lower: Term | None, upper: Term | None) -> Term:
 
 def over_vectors(body: Term, x: Term) -> Term | None:
     """The integral over all columns `x` of a quadratic times the exponential of a quadratic."""
-    name = x.data.name
+    name = x.name
     factor, exponent = _with_exponent(body, name)
     if degree(exponent, frozenset([name])) != 2 or degree(factor, frozenset([name])) > 2:
         return None
@@ -184,19 +184,19 @@ def vertex(quadratic: Term, x: Term) -> tuple[Term, Term]:
     origin = t.zero(x.shape)
     slope = without_derivatives(t.gradient(quadratic, x, x))
     hessian = without_derivatives(t.gradient(slope, x, origin))
-    return hessian, t.neg(t.mul(t.inverse(hessian), t.substituted(slope, {x.data.name: origin})))
+    return hessian, t.neg(t.mul(t.inverse(hessian), t.substituted(slope, {x.name: origin})))
 
 
 def _with_exponent(term: Term, name: str) -> tuple[Term, Term]:
     """The term as a factor and the exponent of an exponential."""
-    if name in term.symbols and term.is_scalar and term.op == "map" and term.data == "exp":
+    if name in term.symbols and term.is_scalar and term.function == "exp":
         return t.UNIT, term.args[0]
     if name not in term.symbols or term.op not in ("mul", "prod"):
         return term, ZERO
     factors, exponents = zip(*(_with_exponent(arg, name) for arg in term.args), strict=True)
     if term.op == "mul":
         return t.mul(*factors), t.add(*exponents)
-    return t.product_over(term.data, factors[0]), t.summed(term.data, exponents[0])
+    return t.product_over(term.index, factors[0]), t.summed(term.index, exponents[0])
 
 
 def sifted(body: Term, x: Term, delta: str) -> Term | None:
@@ -206,17 +206,17 @@ def sifted(body: Term, x: Term, delta: str) -> Term | None:
         inner = sifted(body.args[0], x, delta) if body.op == "sum" else None
         return None if inner is None else body.with_args((inner,))
     rest, intercept, slope = found
-    value = t.substituted(rest, {x.data.name: t.neg(t.divide(intercept, slope))})
+    value = t.substituted(rest, {x.name: t.neg(t.divide(intercept, slope))})
     return value if value_of(slope) in (1, -1) else t.divide(value, t.apply("abs", slope))
 
 
 def _without_spike(term: Term, x: Term, delta: str) -> tuple[Term, Term, Term] | None:
     """The other factors, then the intercept and the slope of the line."""
-    if term.op == "symbol" and term.data.name == delta and term.is_scalar and x.data.name in term.symbols:
+    if term.op == "symbol" and term.name == delta and term.is_scalar and x.name in term.symbols:
         with suppress(NoForm):
             return t.UNIT, *line(term.args[0], x)
     for at, arg in enumerate(term.args if term.op in ("mul", "sum") else ()):
         found = _without_spike(arg, x, delta)
-        if found and term.data not in found[1].indices | found[2].indices:
+        if found and term.index not in found[1].indices | found[2].indices:
             return term.with_args((*term.args[:at], found[0], *term.args[at + 1 :])), *found[1:]
     return None

@@ -51,7 +51,7 @@ class Piece:
 def value_of(term: Term) -> Fraction | None:
     """Of sums and products of numbers."""
     if term.op in ("zero", "number"):
-        return Fraction(term.data or 0)
+        return term.value
     if term.symbols or term.op not in ("add", "mul"):
         return None
     values = [value for value in map(value_of, term.args) if value is not None]
@@ -90,13 +90,13 @@ def zero_if_positive(term: Term) -> Term:
 
 def pieces(term: Term, x: Term) -> list[Piece]:
     """Roots and absolute values of the symbol `x` are taken only if it is positive."""
-    name = x.data.name
+    name = x.name
     if not term.is_scalar:
         raise NoForm
     if name not in term.symbols:
         return [Piece(folded(term))]
     match term.op:
-        case "symbol" if term.data.name == name:
+        case "symbol" if term.name == name:
             return [Piece(power=t.UNIT)]
         case "add":
             return [piece for arg in term.args for piece in pieces(arg, x)]
@@ -108,26 +108,26 @@ def pieces(term: Term, x: Term) -> list[Piece]:
             return _raised(term.args[0], folded(term.args[1]), x)
         case "power" if name not in term.args[0].symbols:
             return [_exponential(t.mul(term.args[1], t.apply("log", term.args[0])), x)]
-        case "map" if term.data == "exp":
+        case "map" if term.function == "exp":
             return [_exponential(term.args[0], x)]
-        case "map" if term.data == "sqrt":
+        case "map" if term.function == "sqrt":
             return _raised(term.args[0], t.HALF, x)
-        case "map" if term.data == "abs" and "positive" in x.data.facts:
+        case "map" if term.function == "abs" and "positive" in x.facts:
             only, *others = pieces(term.args[0], x)
             if others or not only.is_monomial:
                 raise NoForm
             return [replace(only, scale=t.apply("abs", only.scale))]
         case "sum":
             found = pieces(term.args[0], x)
-            if any(term.data in part.indices for piece in found for part in (*piece.exponents, piece.order)):
+            if any(term.index in part.indices for piece in found for part in (*piece.exponents, piece.order)):
                 raise NoForm
-            return [replace(piece, scale=t.summed(term.data, piece.scale)) for piece in found]
+            return [replace(piece, scale=t.summed(term.index, piece.scale)) for piece in found]
         case "prod":
             only, *others = pieces(term.args[0], x)
-            if others or term.data in only.order.indices:
+            if others or term.index in only.order.indices:
                 raise NoForm
-            totals = (t.summed(term.data, part) for part in only.exponents)
-            return [Piece(t.product_over(term.data, only.scale), *[*totals, only.order])]
+            totals = (t.summed(term.index, part) for part in only.exponents)
+            return [Piece(t.product_over(term.index, only.scale), *[*totals, only.order])]
         case _:
             raise NoForm
 
@@ -142,7 +142,7 @@ def _raised(base: Term, exponent: Term, x: Term) -> list[Piece]:
     found, value = pieces(base, x), value_of(exponent)
     is_whole = value is not None and value.denominator == 1
     if len(found) == 1:
-        if not is_whole and found[0].power not in (ZERO, t.UNIT) and "positive" not in x.data.facts:
+        if not is_whole and found[0].power not in (ZERO, t.UNIT) and "positive" not in x.facts:
             raise NoForm  # the root of x^2 is not x
         return [found[0].raised(exponent)]
     if value not in range(HIGHEST_MOMENT + 1) and polynomial(base, x) == [t.UNIT, t.MINUS_ONE, ZERO]:

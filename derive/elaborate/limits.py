@@ -53,7 +53,7 @@ def limit(ctx: Context, node: Node) -> Term | None:
     point = t.symbol(name.text + label, SCALAR, frozenset([] if may_be_negative else ["positive"]))
     with ctx.binding({variables[0]: point}):
         value = ctx.term(body)
-    if any(part.op == "map" and part.data in _DISCONTINUOUS for part in t.subterms(value)):
+    if any(part.function in _DISCONTINUOUS for part in t.subterms(value)):
         return None
     moving = {text for text in value.symbols if text in ctx.variables and _may_move(name, ctx.variables[text])}
     if way == "value" and not moving and lower.kind == "relation":
@@ -66,9 +66,9 @@ def limit(ctx: Context, node: Node) -> Term | None:
     ctx.reading.leave_open(messages.IS_LIMIT)
 
     def moved(part: Term) -> Term | None:
-        if part.op != "symbol" or part.data.name not in moving:
+        if part.op != "symbol" or part.name not in moving:
             return None
-        return Term("symbol", part.shape, part.args, part.data._replace(name=part.data.name + label))
+        return Term("symbol", part.shape, part.args, part.symbol._replace(name=part.name + label))
 
     return t.rewritten(value, moved)
 
@@ -103,7 +103,7 @@ def _worked_out(ctx: Context, value: Term, x: Term, target: Node) -> Term:
         ctx.reading.assume(messages.LIMITS_EXIST)
         return found
     target = target.args[0] if target.kind == "pinv" else target  # from above
-    if r"\infty" in stems_in(target) or x.data.name not in value.symbols:
+    if r"\infty" in stems_in(target) or x.name not in value.symbols:
         raise NoForm
     found = _at_point(value, x, ctx.scalar(target, messages.NOT_SCALAR))
     ctx.reading.leave_open(messages.IS_LIMIT)
@@ -114,19 +114,19 @@ def _is_continuous(term: Term, x: Term) -> bool:
     """Whether its own operator is, wherever it has a value."""
     if term.op == "power":  # 0^0 has a value, but is no limit
         base, exponent = term.args
-        return x.data.name not in exponent.symbols or (base.op in ("number", "symbol") and base != x)
-    return term.op not in ("symbol", "pinv", "gradient", "derivative") or term == x or x.data.name not in term.symbols
+        return x.name not in exponent.symbols or (base.op in ("number", "symbol") and base != x)
+    return term.op not in ("symbol", "pinv", "gradient", "derivative") or term == x or x.name not in term.symbols
 
 
 def _at_point(term: Term, x: Term, point: Term) -> Term:
     """By continuity, or by l'Hopital's rule where the term is a quotient whose divisor vanishes."""
-    name = x.data.name
+    name = x.name
     above, below = term, t.UNIT
     if term.op == "mul" and term.args[1].op == "inverse" and term.args[1].is_scalar:
         above, below = term.args[0], term.args[1].args[0]
     is_quotient = _simplified(t.substituted(below, {name: point})) == ZERO
     for part in t.subterms(term):
-        is_kink = part.op == "map" and part.data in ("abs", "relu", "sqrt") and name in part.symbols
+        is_kink = part.function in ("abs", "relu", "sqrt") and name in part.symbols
         is_root = part.op == "power" and name in part.args[0].symbols and value_of(part.args[1]) is None
         if (is_quotient and (is_kink or is_root)) or not (
             _is_continuous(part, x) or (is_quotient and part.op == "symbol")
@@ -148,7 +148,7 @@ def _simplified(term: Term) -> Term:
         return term
     args = [_simplified(arg) for arg in term.args]
     if term.op == "map":
-        known = _SPECIAL_VALUES.get((term.data, value_of(args[0])))
+        known = _SPECIAL_VALUES.get((term.function, value_of(args[0])))
         return term if known is None else t.number(known)
     if term.op == "power":
         return ZERO if args[0] == ZERO and (value_of(args[1]) or 0) > 0 else term
@@ -158,7 +158,7 @@ def _simplified(term: Term) -> Term:
 
 
 def _limit(term: Term, x: Term) -> Term:
-    if x.data.name not in term.symbols:
+    if x.name not in term.symbols:
         return term
     with suppress(NoForm):
         leading, degree = _leading(term, x)
@@ -166,10 +166,10 @@ def _limit(term: Term, x: Term) -> Term:
             return ZERO if degree else leading
     with suppress(NoForm):
         return t.add(*map(_vanished, pieces(term, x)))
-    if term.op == "power" and x.data.name in term.args[1].symbols:
+    if term.op == "power" and x.name in term.args[1].symbols:
         return _compounded(term.args[0], term.args[1], x)
-    if term.op == "map" and term.data in _ASYMPTOTES and term.args[0] == x:
-        return _ASYMPTOTES[term.data]
+    if term.function in _ASYMPTOTES and term.args[0] == x:
+        return _ASYMPTOTES[term.function]
     if not _is_continuous(term, x):
         raise NoForm
     return term.with_args(tuple(_limit(arg, x) for arg in term.args))
@@ -188,7 +188,7 @@ def _compounded(base: Term, exponent: Term, x: Term) -> Term:
 
 def _leading(term: Term, x: Term) -> tuple[Term, Fraction]:
     """The coefficient and the degree of the part that grows fastest. Raises NoForm where such parts may cancel."""
-    if x.data.name not in term.symbols or term == x:
+    if x.name not in term.symbols or term == x:
         return (t.UNIT, Fraction(1)) if term == x else (term, Fraction(0))
     exponent = Fraction(-1) if term.op == "inverse" else value_of(term.args[1]) if term.op == "power" else None
     if not term.is_scalar or (exponent is None and term.op not in ("add", "mul")):

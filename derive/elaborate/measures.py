@@ -344,7 +344,7 @@ def _standardised(ctx: Context, limits: Limits, at: Callable[[Term], Term]) -> T
         scale = t.inverse(t.apply("abs", slope))
         points = [t.add(lower or centre, t.mul(scale, u))] * (upper is None)
         points += [t.sub(upper or centre, t.mul(scale, u))] * (lower is None)
-    return t.summed(index, t.mul(scale, weight, t.add(*(t.substituted(body, {x.data.name: each}) for each in points))))
+    return t.summed(index, t.mul(scale, weight, t.add(*(t.substituted(body, {x.name: each}) for each in points))))
 
 
 def _inner_line(body: Term, x: Term) -> tuple[Term, Term]:

@@ -131,10 +131,10 @@ class _Expecting:
         at = (t.position(index), *values)
 
         def drawn(term: Term) -> Term | None:
-            if term.op != "symbol" or term.data.name not in self.random:
+            if term.op != "symbol" or term.name not in self.random:
                 return term if term.symbols.isdisjoint(self.random) else None
             args = tuple(t.rewritten(arg, drawn) for arg in term.args)
-            return Term("symbol", term.shape, (*args, *at), term.data._replace(name=f"{term.data.name}#{key}"))
+            return Term("symbol", term.shape, (*args, *at), term.symbol._replace(name=f"{term.name}#{key}"))
 
         weights = t.symbol(f"P#{key}", (index.size, ONE), _WEIGHTS, values)
         return t.summed(index, t.mul(t.mul(t.transpose(t.basis(index)), weights), t.rewritten(body, drawn)))
@@ -151,11 +151,11 @@ class _Expecting:
         if term.op == "add":
             return [each for arg in term.args for each in self._multiplied_out(arg)]
         if term.op == "sum":
-            index = Index(self.ctx.fresh_name("i"), term.data.size)
-            inner = self._multiplied_out(t.substituted(term.args[0], {}, {term.data: t.basis(index)}))
+            index = Index(self.ctx.fresh_name("i"), term.index.size)
+            inner = self._multiplied_out(t.substituted(term.args[0], {}, {term.index: t.basis(index)}))
             return [_Monomial((index, *each.indices), each.body) for each in inner]
-        if term.op == "power" and term.args[1].op == "number" and term.args[1].data in range(2, _HIGHEST_POWER):
-            return self._multiplied_out(t.mul(*[term.args[0]] * int(term.args[1].data)))
+        if term.op == "power" and term.args[1].op == "number" and term.args[1].value in range(2, _HIGHEST_POWER):
+            return self._multiplied_out(t.mul(*[term.args[0]] * int(term.args[1].value)))
         if term.op not in _MULTILINEAR:
             return [_Monomial((), term)]
         found: list[tuple[tuple[Index, ...], tuple[Term, ...]]] = [((), ())]
@@ -255,7 +255,7 @@ class _Expecting:
         if stated is None and self.stated.value(VARIANCE, leaf, (leaf.shape[0],) * 2) is not None:
             alike = self.stated.typical(leaf)  # with the variance stated, any mean will do
             key, given = self._outcomes_of(leaf)
-            return t.symbol(rf"\mathbb{{E}}[{leaf.data.name}]#{key}", leaf.shape, args=(*alike.args, *given))
+            return t.symbol(rf"\mathbb{{E}}[{leaf.name}]#{key}", leaf.shape, args=(*alike.args, *given))
         return self._summed(self.stated.typical(leaf)) if stated is None else stated
 
     def _covariance(self, leaf: Term) -> Term | None:

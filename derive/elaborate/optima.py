@@ -30,10 +30,10 @@ def at_another_value(term: Term, labels: frozenset[str], mark: str) -> Term:
     def copied(part: Term) -> Term | None:
         if part.symbols.isdisjoint(labels):
             return part
-        if part.op != "symbol" or part.data.name not in labels:
+        if part.op != "symbol" or part.name not in labels:
             return None
         args = tuple(t.rewritten(arg, copied) for arg in part.args)
-        return Term("symbol", part.shape, args, part.data._replace(name=f"{{{part.data.name}}}{mark}"))
+        return Term("symbol", part.shape, args, part.symbol._replace(name=f"{{{part.name}}}{mark}"))
 
     return t.rewritten(term, copied)
 
@@ -65,18 +65,18 @@ def claims(ctx: Context, left: Node, sign: str, right: Node) -> list[Claim] | No
     variable = ctx.term(variables[0])
     if len(variables) > 1 or variable.op != "symbol" or variable.args:
         return None
-    if variable.data.name not in objective.symbols:  # every point would be an optimum
+    if variable.name not in objective.symbols:  # every point would be an optimum
         raise Unreadable(messages.NO_VARIABLE)
-    if _constraints(first) or variable.data.facts or next(ctx.scope.relations(variables[0].text), None):
+    if _constraints(first) or variable.facts or next(ctx.scope.relations(variables[0].text), None):
         ctx.reading.leave_open(messages.MAY_BE_CONSTRAINED)
         if stems_in(second):
             ctx.reading.assume(messages.IS_FEASIBLE)
         else:
             ctx.reading.doubt(messages.IF_FEASIBLE)
     point = alike(ctx, [(variables[0], variable), (second, ctx.term(second))], messages.SIDES_DIFFER)[1]
-    own = t.symbol(ctx.fresh_name(variable.data.name), variable.shape)
-    slope = t.gradient(t.substituted(objective, {variable.data.name: own}), own, point)
-    least = t.substituted(objective, {variable.data.name: point})
+    own = t.symbol(ctx.fresh_name(variable.name), variable.shape)
+    slope = t.gradient(t.substituted(objective, {variable.name: own}), own, point)
+    least = t.substituted(objective, {variable.name: point})
     return [Claim(slope, t.zero(slope.shape)), Claim(least, objective, "<=")]
 
 
@@ -94,7 +94,11 @@ def _same_order(ctx: Context, one: Term, other: Term, labels: frozenset[str]) ->
         side = one if change.endswith("left") else other
         is_negated = side.op == "mul" and side.args[0] == t.MINUS_ONE
         size = side.args[1] if is_negated else side
-        if change.startswith("square") and not (size.op == "power" and size.args[1] == t.HALF) and size.data != "abs":
+        if (
+            change.startswith("square")
+            and not (size.op == "power" and size.args[1] == t.HALF)
+            and size.function != "abs"
+        ):
             raise Unreadable(messages.SAME_OPTIMUM)
         mapped = t.apply("log", size) if change.startswith("log") else t.power(size, t.number(2))
         mapped = t.neg(mapped) if is_negated else mapped
@@ -163,16 +167,14 @@ def _greatest(ctx: Context, node: Node, value: Term, unknown: Callable[[Term], T
     labels = _shown_variables(ctx, node, value)
     if not labels:
         return unknown(value)
-    symbols = {part.data.name: part for part in t.subterms(value) if part.op == "symbol" and part.data.name in labels}
+    symbols = {part.name: part for part in t.subterms(value) if part.op == "symbol" and part.name in labels}
     is_quadratic = (
         not _constraints(node)
         and node.args[1] == EMPTY
         and degree(value, labels) == 2
         and {ctx.variables[label].text for label in labels}
         == {name.text for name in map(name_of, bound_variables(node)) if name}
-        and all(
-            (each.is_scalar or each.is_column) and not each.args and not each.data.facts for each in symbols.values()
-        )
+        and all((each.is_scalar or each.is_column) and not each.args and not each.facts for each in symbols.values())
     )
     if is_quadratic and ctx.reading.opts("evaluate", "quadratic", 0.9):
         for _, variable in sorted(symbols.items()):
@@ -189,7 +191,7 @@ def _greatest(ctx: Context, node: Node, value: Term, unknown: Callable[[Term], T
 def _peak(quadratic: Term, variable: Term) -> Term:
     """It has no value where the quadratic is seen to curve upwards."""
     hessian, point = vertex(quadratic, variable)
-    return t.add(t.substituted(quadratic, {variable.data.name: point}), zero_if_positive(t.neg(t.trace(hessian))))
+    return t.add(t.substituted(quadratic, {variable.name: point}), zero_if_positive(t.neg(t.trace(hessian))))
 
 
 def _shown_variables(ctx: Context, node: Node, value: Term) -> frozenset[str]:

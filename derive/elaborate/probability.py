@@ -249,10 +249,10 @@ def _rescaled(ctx: Context, gap: Term) -> Term:
         {
             part
             for part in t.subterms(gap)
-            if part.op == "symbol" and part.is_scalar and part.data.name in ctx.variables
-            if ctx.variables[part.data.name].stem in common and degree(gap, frozenset([part.data.name])) == 1
+            if part.op == "symbol" and part.is_scalar and part.name in ctx.variables
+            if ctx.variables[part.name].stem in common and degree(gap, frozenset([part.name])) == 1
         },
-        key=lambda part: (ctx.variables[part.data.name].letter not in customs.letters("random"), part.data.name),
+        key=lambda part: (ctx.variables[part.name].letter not in customs.letters("random"), part.name),
     )
     if not symbols or not gap.is_scalar or not ctx.reading.opts("probability", "rescaled", 0.9):
         return gap

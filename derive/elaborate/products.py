@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from derive import messages
 from derive.algebra import terms as t
+from derive.algebra.facts import closure
 from derive.algebra.sizes import ONE
 from derive.algebra.terms import Term
 from derive.elaborate.context import Context, shown
@@ -141,7 +142,7 @@ def inverse(ctx: Context, node: Node, term: Term) -> Term:
 
 
 def power(ctx: Context, base_node: Node, base: Term, exponent: Term, node: Node) -> Term:
-    value = exponent.data if exponent.op == "number" else None
+    value = exponent.value if exponent.op == "number" else None
     if value == -1:
         return inverse(ctx, base_node, base)
     if base.is_scalar:
@@ -165,14 +166,10 @@ def power(ctx: Context, base_node: Node, base: Term, exponent: Term, node: Node)
 
 def _root(ctx: Context, base: Term, halves: int) -> Term:
     """The positive root of a matrix is a symbol, and the matrix is then its square everywhere in the claim."""
-    name = base.data.name if base.op == "symbol" else ""
+    name = base.name if base.op == "symbol" else ""
     if not name:
         raise Unreadable(messages.MATRIX_FUNCTION.format(r"\sqrt{\cdot}"))
-    facts = (
-        t.symbol("", base.shape).data.facts
-        | base.data.facts
-        | {"symmetric", "positive semi-definite", "positive definite", "positive determinant", "invertible"}
-    )
+    facts = base.facts | closure(["positive definite"])
     root = t.symbol(f"{{{name}}}^{{1/2}}", base.shape, facts, base.args)
     ctx.roots[name] = root
     ctx.reading.assume(messages.HAS_FACT.format(name, "positive definite"))

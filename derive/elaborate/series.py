@@ -66,7 +66,7 @@ def series(ctx: Context, index: Index, body: Term) -> Term | None:
 def _summands(term: Term, k: Term) -> list[_Summand]:
     if not term.is_scalar:
         raise NoForm
-    if k.data.name not in term.symbols:
+    if k.name not in term.symbols:
         return [_Summand(term)]
     with suppress(NoForm):
         found = pieces(term, k)
@@ -82,12 +82,12 @@ def _summands(term: Term, k: Term) -> list[_Summand]:
             return [one.times(other) for one in first for other in second]
         case "inverse":
             return [_reciprocal(term.args[0], k)]
-        case "power" if k.data.name not in term.args[0].symbols:
+        case "power" if k.name not in term.args[0].symbols:
             return [_geometric(term.args[0], term.args[1], k)]
-        case "map" if term.data == "exp":
+        case "map" if term.function == "exp":
             intercept, slope = line(term.args[0], k)
             return [_Summand(t.apply("exp", intercept), ratio=t.apply("exp", slope))]
-        case "map" if term.data == "gamma":
+        case "map" if term.function == "gamma":
             return [_of_line("gamma", term.args[0], k)]
         case _:
             raise NoForm
@@ -104,17 +104,17 @@ def _of_line(kind: str, argument: Term, k: Term) -> _Summand:
     intercept, slope = line(argument, k)
     if slope.op != "number":
         raise NoForm
-    return _Summand(others=((kind, slope.data, intercept),))
+    return _Summand(others=((kind, slope.value, intercept),))
 
 
 def _reciprocal(term: Term, k: Term) -> _Summand:
-    if k.data.name not in term.symbols:
+    if k.name not in term.symbols:
         return _Summand(t.inverse(term))
     if term.op == "mul":
         return _reciprocal(term.args[0], k).times(_reciprocal(term.args[1], k))
-    if term.op == "map" and term.data == "gamma":
+    if term.function == "gamma":
         return _of_line("over gamma", term.args[0], k)
-    if term.op == "power" and k.data.name not in term.args[0].symbols:
+    if term.op == "power" and k.name not in term.args[0].symbols:
         return _geometric(term.args[0], t.neg(term.args[1]), k)
     if term.op == "power" and term.args[1] == t.number(2):
         return _of_line("over square", term.args[0], k)
@@ -126,12 +126,12 @@ def _total(summand: _Summand) -> Term:
     r = t.symbol("#ratio", SCALAR)
     value, has_radius = _power_series(summand, r)
     for _ in range(summand.degree):
-        value = t.mul(r, along(value, r.data.name, t.UNIT))
+        value = t.mul(r, along(value, r.name, t.UNIT))
     kinds = [kind for kind, _, _ in summand.others]
     is_alternating_harmonic = value_of(ratio) == -1 and not summand.degree and kinds == ["over"]
     if has_radius and not is_alternating_harmonic:
         value = t.add(value, zero_if_positive(t.sub(t.UNIT, t.mul(r, r))))
-    return t.mul(summand.scale, t.substituted(value, {r.data.name: ratio}))
+    return t.mul(summand.scale, t.substituted(value, {r.name: ratio}))
 
 
 def _power_series(summand: _Summand, r: Term) -> tuple[Term, bool]:

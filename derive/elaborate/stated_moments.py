@@ -32,7 +32,7 @@ class Stated:
         self.ctx, self.measure, self.random = ctx, measure, random
 
     def name(self, leaf: Term) -> Name | None:
-        return self.ctx.variables.get(leaf.data.name) if leaf.op == "symbol" else None
+        return self.ctx.variables.get(leaf.name) if leaf.op == "symbol" else None
 
     def stems(self, term: Term) -> set[str]:
         return {self.random[label].stem for label in term.symbols & self.random.keys()}
@@ -72,7 +72,7 @@ class Stated:
         if name and other and name.key == other.key:
             if not self._are_members_uncorrelated(name, first):
                 return None
-            is_family = first.data.name == second.data.name
+            is_family = first.name == second.name
             return self.are_one(first, second) if is_family else t.number(0)
         if (draws := self.two_draws([first, second])) and t.rewritten(second, {draws[1]: draws[0]}.get) == first:
             return self.are_one(*draws)
@@ -100,20 +100,20 @@ class Stated:
 
     def member(self, leaf: Term) -> Term | None:
         """The one member of a family that all that is random in the factor comes from: the X_i of f(X_i)."""
-        found = {term for term in t.subterms(leaf) if term.op == "symbol" and term.data.name in self.random}
+        found = {term for term in t.subterms(leaf) if term.op == "symbol" and term.name in self.random}
         member = found.pop() if len(found) == 1 else None
         is_summed = any(term.op in t.BINDERS and term.symbols & self.random.keys() for term in t.subterms(leaf))
         name = self.name(member) if member else None
         is_plain = member is not None and name is not None and len(name.indices) == len(member.args) > 0
-        return member if is_plain and not is_summed and not (member and "#" in member.data.name) else None
+        return member if is_plain and not is_summed and not (member and "#" in member.name) else None
 
     def two_draws(self, leaves: Sequence[Term]) -> tuple[Term, Term] | None:
         """The two members of an i.i.d. sample that the factors are functions of. Noise may be only uncorrelated."""
         members = list(dict.fromkeys(map(self.member, leaves)))
         first, second = members if len(members) == 2 else (None, None)
-        if first is None or second is None or first.data.name != second.data.name or self.measure.condition:
+        if first is None or second is None or first.name != second.name or self.measure.condition:
             return None
-        name, scope = self.random[first.data.name], self.ctx.scope
+        name, scope = self.random[first.name], self.ctx.scope
         stated = scope.trait(name, "identical") and scope.trait(name, "independent")
         if not stated or _is_noise(name) or "t" in stems_in(*name.indices):
             return None
@@ -151,7 +151,7 @@ class Stated:
     def typical(self, leaf: Term) -> Term:
         """Any one member stands for the others, in a family whose members have one distribution."""
         member = self.member(leaf)
-        stated = self.ctx.scope.trait(self.random[member.data.name], "identical") if member else None
+        stated = self.ctx.scope.trait(self.random[member.name], "identical") if member else None
         if stated is None or member is None:
             return leaf
         self.ctx.reading.cite(stated)

@@ -58,12 +58,14 @@ class Arrays:
             case "symbol":
                 return self.symbol(term)
             case "number" | "pi" | "size":
-                number = pi if term.op == "pi" else term.data.at(self.sizes) if term.op == "size" else term.data
+                number = pi if term.op == "pi" else term.size.at(self.sizes) if term.op == "size" else term.value
                 return xp.asarray(float(number), self.dtype)
             case "zero" | "ones":
                 return xp.full(self.extents(term), term.op == "ones", self.dtype)
             case "eye" | "select":
-                return xp.eye(*self.extents(term), k=-term.data.at(self.sizes) if term.data else 0, dtype=self.dtype)
+                return xp.eye(
+                    *self.extents(term), k=-term.size.at(self.sizes) if term.op == "select" else 0, dtype=self.dtype
+                )
             case "position" if args[0].op == "basis":
                 return xp.arange(1, 1 + self.extents(term)[0], dtype=self.dtype)
             case "position":
@@ -72,18 +74,18 @@ class Arrays:
                 return sum(map(arg, range(1, len(args))), arg(0))
             case "mul" | "hadamard" | "transpose" | "trace" | "sum" | "basis":
                 return self._contracted(term)
-            case "prod" if term.data in args[0].indices:
-                return self.value(args[0]).prod(axis=sorted(args[0].indices).index(term.data))
+            case "prod" if term.index in args[0].indices:
+                return self.value(args[0]).prod(axis=sorted(args[0].indices).index(term.index))
             case "prod":
-                return arg(0) ** term.data.size.at(self.sizes)
+                return arg(0) ** term.index.size.at(self.sizes)
             case "inverse":
                 return 1 / arg(0) if term.is_scalar else xp.linalg.inv(arg(0))
             case "pinv" | "det":
                 return getattr(xp.linalg, term.op)(arg(0))
             case "power":
-                return arg(0) ** (int(args[1].data) if args[1].op == "number" and args[1].data % 1 == 0 else arg(1))
+                return arg(0) ** (int(args[1].value) if args[1].op == "number" and args[1].value % 1 == 0 else arg(1))
             case "map":
-                return self._mapped(term.data, args[0])
+                return self._mapped(term.function, args[0])
             case "kron":
                 return arg(0)[..., :, None, :, None] * arg(1)[..., None, :, None, :]
             case "vec":

@@ -69,9 +69,9 @@ class _Network:
                 diagonal = self.axis(args[0].shape[0])
                 self.add(args[0], diagonal, diagonal, indices)
             case "sum":
-                self.add(args[0], row, column, indices | {term.data: self.axis(term.data.size)})
+                self.add(args[0], row, column, indices | {term.index: self.axis(term.index.size)})
             case "basis" | "eye":
-                other = indices[term.data] if term.op == "basis" else column
+                other = indices[term.index] if term.op == "basis" else column
                 if row is not None and other is not None:
                     self.same_as[self._root(row)] = self._root(other)
             case _:

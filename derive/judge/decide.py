@@ -74,7 +74,7 @@ def _solved(premise: Equation) -> dict[str, Term]:
     symbol, value = premise
     if symbol.op != "symbol" or symbol.args or value.indices or symbol.symbols & value.symbols:
         return {}
-    return {symbol.data.name: value} if symbol.data.facts <= _CHECKED_AFTERWARDS or not value.symbols else {}
+    return {symbol.name: value} if symbol.facts <= _CHECKED_AFTERWARDS or not value.symbols else {}
 
 
 def decide(claim: Claim, budget: Budget | None = None, *, quick: bool = False) -> Outcome:
@@ -130,7 +130,7 @@ def _conditions(stated: Claim, solved: dict[str, Term]) -> list[Equation]:
     return [
         Equation(symbols[name], value)
         for name, value in solved.items()
-        if value.symbols and name in symbols and symbols[name].data.facts
+        if value.symbols and name in symbols and symbols[name].facts
     ]
 
 

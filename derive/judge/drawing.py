@@ -59,8 +59,8 @@ class Drawer:
         self.vary_scale = vary_scale
 
     def __call__(self, symbol: Term, rows: int, columns: int) -> Value:
-        facts: frozenset[Fact] = symbol.data.facts
-        if symbol.data.name in self.labels and not facts:
+        facts: frozenset[Fact] = symbol.facts
+        if symbol.name in self.labels and not facts:
             return Drawer(self.random, BY_HAND[2])(symbol, rows, columns)
         if self.vary_scale:
             self.palette = self.random.choice(_SCALES)
@@ -147,7 +147,7 @@ def _masked(value: Value, lowest: int, highest: int) -> Value:
 
 def has_facts(symbol: Term, value: Value) -> bool:
     """Whether a value may be given to the symbol. Of a ball, only the signs of its entries can be known."""
-    facts: frozenset[Fact] = symbol.data.facts
+    facts: frozenset[Fact] = symbol.facts
     entries = numbers.entries(value)
     if numbers.is_exact(value):
         return meets(facts, numbers.matrix(*numbers.dimensions(value), entries))

@@ -41,7 +41,7 @@ class _Degenerate(Drawer):
         copies = [value for value in self.earlier[-_COPIED:] if numbers.dimensions(value) == (rows, columns)]
         plain = _plain_values(rows, columns)
         value = self.random.choice([*plain, *copies * 2]) if self.plain is None else plain[self.plain]
-        if (self.plain is None and self.random.random() >= 0.7) or not drawing.meets(symbol.data.facts, value):
+        if (self.plain is None and self.random.random() >= 0.7) or not drawing.meets(symbol.facts, value):
             drawn = super().__call__(symbol, rows, columns)
             value = fmpq_mat([[drawn]]) if symbol.is_scalar else drawn
         self.earlier.append(value)
@@ -123,7 +123,7 @@ def _cells(trials: Trials, point: Point) -> list[tuple[Key, int]]:
 def _at_thresholds(trials: Trials, agreed: Sequence[Trial]) -> Iterator[Trial | None]:
     """A piece may begin far from every random draw, so entries are moved to and around the place where it does."""
     symbols = trials.claim.symbols()
-    kinks = [term.args[0] for term in subterms(*trials.claim.terms) if term.op == "map" and term.data in _KINKED]
+    kinks = [term.args[0] for term in subterms(*trials.claim.terms) if term.function in _KINKED]
     cells = [
         (trial.point, *cell) for trial in agreed[:_THRESHOLDS] for cell in _cells(trials, trial.point)[:_THRESHOLDS]
     ]

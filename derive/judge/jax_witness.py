@@ -30,7 +30,7 @@ class _AtPoint(Arrays):
     """With NumPy, where symbols have their values at an exact point."""
 
     def __init__(self, point: Point, solved: Mapping[str, Term]) -> None:
-        super().__init__(np, point.sizes, lambda term: rounded(solved.get(term.data.name, term), point), np.float64)
+        super().__init__(np, point.sizes, lambda term: rounded(solved.get(term.name, term), point), np.float64)
 
     def differentiated(self, term: Term) -> Array:
         return _Traced(self, {}).differentiated(term)
@@ -48,9 +48,9 @@ class _Traced(Arrays):
         return self.fixed.value(term) if term.symbols.isdisjoint(self.bound) else super().value(term)
 
     def _variable(self, term: Term) -> Array:
-        if term.data.name not in self.bound:
+        if term.name not in self.bound:
             raise Undefined  # an unknown function has no code for JAX to differentiate
-        return jnp.broadcast_to(self.bound[term.data.name], self.extents(term))
+        return jnp.broadcast_to(self.bound[term.name], self.extents(term))
 
     def differentiated(self, term: Term) -> Array:
         """The point and the direction may depend on indices. One derivative serves all values of the other indices."""
@@ -59,7 +59,7 @@ class _Traced(Arrays):
         moving = sorted({index for each in others for index in each.indices})
 
         def function(value: Array) -> Array:
-            return _Traced(self.fixed, {**self.bound, variable.data.name: value}).spread(body, term)
+            return _Traced(self.fixed, {**self.bound, variable.name: value}).spread(body, term)
 
         def slope(point: Array, *direction: Array) -> Array:
             return jax.jvp(function, (point,), direction)[1] if direction else jax.jacfwd(function)(point)

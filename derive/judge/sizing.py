@@ -31,8 +31,8 @@ class Sizing:
         true_sizes: bool = False,
     ) -> None:
         extents = {size for term in everything for size in term.shape} - {ONE}
-        extents |= {term.data.size for term in everything if term.op in t.BINDERS}
-        counted = {term.data for term in everything if term.op in ("size", "select")}
+        extents |= {term.index.size for term in everything if term.op in t.BINDERS}
+        counted = {term.size for term in everything if term.op in ("size", "select")}
         names = {name for size in extents | counted for name in size.names}
         self.fixed = {name: int(name) for name in sorted(names) if name.isdigit()}
         if self.fixed and (all_small or not (true_sizes or any(map(_could_tell_a_size, everything)))):
@@ -81,7 +81,7 @@ def _binder_depth(everything: Sequence[Term]) -> int:
 def _could_tell_a_size(term: Term) -> bool:
     """A number may be a count in disguise, and ranks turn on which size is the larger."""
     if term.op == "number":
-        return bool(max(abs(term.data.numerator), term.data.denominator) > _SMALL_NUMBER)
+        return bool(max(abs(term.value.numerator), term.value.denominator) > _SMALL_NUMBER)
     return term.op in ("size", "position", "det", "pinv")
 
 
@@ -97,11 +97,11 @@ def _needs(term: Term) -> Iterator[Size]:
     """Sizes that must not be negative for the term to have a value."""
     rows, columns = term.shape
     if term.op == "select":
-        yield from (term.data, rows.minus(columns).minus(term.data))
+        yield from (term.size, rows.minus(columns).minus(term.size))
     elif term.op == "inverse" and not term.is_scalar:
         yield from (factor.shape[1].minus(rows) for factor in t.factors(term.args[0]))
     elif term.op == "symbol":
-        if "full column rank" in term.data.facts:
+        if "full column rank" in term.facts:
             yield rows.minus(columns)
-        if "full row rank" in term.data.facts:
+        if "full row rank" in term.facts:
             yield columns.minus(rows)

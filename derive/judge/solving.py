@@ -29,18 +29,18 @@ def choices_of_unknowns(claim: Claim) -> list[tuple[Term, ...]]:
     symbols = [
         symbol
         for name, symbol in claim.symbols().items()
-        if name in involved and not symbol.data.by and symbol.data.facts <= _SOLVABLE
+        if name in involved and not symbol.symbol.by and symbol.facts <= _SOLVABLE
     ]
 
     def affine(chosen: tuple[Term, ...]) -> bool:
-        names = frozenset(symbol.data.name for symbol in chosen)
+        names = frozenset(symbol.name for symbol in chosen)
         return bool(names) and all(degree(side, names) <= 1 for side in sides)
 
-    stated = tuple(symbol for symbol in symbols if symbol.data.name in claim.unknowns)
+    stated = tuple(symbol for symbol in symbols if symbol.name in claim.unknowns)
     greedy: tuple[Term, ...] = ()
     for symbol in (*stated, *symbols):
         greedy += (symbol,) if symbol not in greedy and affine((*greedy, symbol)) else ()
-    singles = sorted(((symbol,) for symbol in symbols), key=lambda chosen: len(chosen[0].data.facts - GENERIC))
+    singles = sorted(((symbol,) for symbol in symbols), key=lambda chosen: len(chosen[0].facts - GENERIC))
     return [chosen for chosen in dict.fromkeys([stated, *singles, greedy]) if affine(chosen)]
 
 
@@ -69,9 +69,7 @@ def solve(point: Point, claim: Claim, unknowns: tuple[Term, ...], random: Random
     slots = [
         (symbol, key)
         for symbol in unknowns
-        for key in (
-            [key for key in point.values if key[0] == symbol.data.name] if symbol.args else [(symbol.data.name, ())]
-        )
+        for key in ([key for key in point.values if key[0] == symbol.name] if symbol.args else [(symbol.name, ())])
     ]
     point.budget.spend(sum(prod(point.dimensions(symbol)) for symbol, _ in slots) ** 3 // 20)
     cells = [(slot, cell) for slot in slots for cell in _free_cells(point, slot[0])]
@@ -107,7 +105,7 @@ def solve(point: Point, claim: Claim, unknowns: tuple[Term, ...], random: Random
 
 def _free_cells(point: Point, symbol: Term) -> list[Cell]:
     cells = product(*map(range, point.dimensions(symbol)))
-    return [(row, column) for row, column in cells if row <= column or "symmetric" not in symbol.data.facts]
+    return [(row, column) for row, column in cells if row <= column or "symmetric" not in symbol.facts]
 
 
 def _place(point: Point, slot: tuple[Term, Key], given: dict[Cell, Value]) -> Value:
@@ -117,7 +115,7 @@ def _place(point: Point, slot: tuple[Term, Key], given: dict[Cell, Value]) -> Va
     value = (fmpq_mat if is_exact else arb_mat)(*point.dimensions(symbol))
     for (row, column), entry in given.items():
         value[row, column] = entry
-        if "symmetric" in symbol.data.facts:
+        if "symmetric" in symbol.facts:
             value[column, row] = entry
     point.assign(key, value[0, 0] if symbol.is_scalar else value)
     return value

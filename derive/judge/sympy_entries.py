@@ -59,7 +59,7 @@ class Entries:
             case "symbol":
                 return self._symbol(term, at)
             case "number":
-                return filled(shape, lambda *_: sympy.Rational(term.data.numerator, term.data.denominator))
+                return filled(shape, lambda *_: sympy.Rational(term.value.numerator, term.value.denominator))
             case "pi":
                 return filled(shape, lambda *_: sympy.pi)
             case "size" | "zero" | "ones" | "eye" | "basis" | "select" | "position":
@@ -86,8 +86,8 @@ class Entries:
             case "det":
                 return filled(shape, lambda *_: _determinant(sympy.Matrix(arg(0))))
             case "map":
-                formula = FUNCTIONS[term.data].formula
-                return self.value(formula(term.args[0]), at) if formula else _each(primitive(term.data), arg(0))
+                formula = FUNCTIONS[term.function].formula
+                return self.value(formula(term.args[0]), at) if formula else _each(primitive(term.function), arg(0))
             case "kron":
                 return np.kron(arg(0), arg(1))
             case "vec":
@@ -95,7 +95,7 @@ class Entries:
             case "block":
                 return np.block([[self.value(cell, at) for cell in row] for row in t.block_rows(term)])
             case "sum" | "prod":
-                parts = [self.value(term.args[0], {**at, **own}) for own in self.positions(frozenset([term.data]))]
+                parts = [self.value(term.args[0], {**at, **own}) for own in self.positions(frozenset([term.index]))]
                 return _each(sympy.Add if term.op == "sum" else sympy.Mul, *parts)
             case "gradient" | "derivative":
                 return self._derivative(term, at).reshape(shape)
@@ -107,7 +107,7 @@ class Entries:
         return np.array([list(map(_number, row)) for row in numbers.table(self.point.value(term))], dtype=object)
 
     def _symbol(self, term: Term, at: Mapping[Index, int]) -> Array:
-        name, facts = term.data.name, term.data.facts
+        name, facts = term.name, term.facts
         if name in self.bound:
             return self.bound[name]
         if name in self.solved:
@@ -116,7 +116,7 @@ class Entries:
             sympy.expand(entry) for arg in term.args for entry in self.value(arg, at).flat if self._fits(entry)
         ]
         is_moving = any(argument.free_symbols for argument in arguments)
-        if term.data.by or (is_moving and not self.is_symbolic(term)):
+        if term.symbol.by or (is_moving and not self.is_symbolic(term)):
             raise Inexpressible
         if not self.is_symbolic(term):
             return self._numbers(term, at)
@@ -158,9 +158,9 @@ class Entries:
 
     def _derivative(self, term: Term, at: Mapping[Index, int]) -> Array:
         body, variable, *others = term.args
-        label = f"{variable.data.name}#{len(self.bound)}"
+        label = f"{variable.name}#{len(self.bound)}"
         own = filled(self.point.dimensions(variable), lambda *cell: sympy.Symbol(f"{label}{cell}", **self.assumptions))
-        inner = replace(self, bound={**self.bound, variable.data.name: own}).value(body, at)
+        inner = replace(self, bound={**self.bound, variable.name: own}).value(body, at)
         slopes = self.slopes(list(inner.flat), list(own.flat))
         moved = dict(zip(own.flat, self.value(others[0], at).flat, strict=True))
         slopes = _each(

@@ -64,7 +64,7 @@ def reproduces(claim: Claim) -> bool:
     parts = list(t.subterms(*claim.terms))
     if claim.relation != "=" or len(parts) > _MOST_TERMS or any(map(_is_beyond, parts)):
         return False
-    solved = {left.data.name: right for left, right in claim.premises if left.op == "symbol"}
+    solved = {left.name: right for left, right in claim.premises if left.op == "symbol"}
     claim = claim.mapped(lambda term: t.substituted(term, solved)) if solved else claim
     try:
         symmetric = _symmetric(claim)
@@ -105,7 +105,7 @@ def _is_multiple(goal: Any, zero: Any) -> bool:
 
 
 def _symmetric(claim: Claim) -> list[Any]:
-    return [expression(symbol) for symbol in claim.symbols().values() if "symmetric" in symbol.data.facts]
+    return [expression(symbol) for symbol in claim.symbols().values() if "symmetric" in symbol.facts]
 
 
 def own_gradient(objective: Term, variable: Term, ours: Term) -> Any | None:

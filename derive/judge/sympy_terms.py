@@ -64,7 +64,7 @@ def _size(size: Size) -> Any:
 
 
 def _index(term: Term) -> Any:
-    return sympy.Symbol(shown(term.data.name), integer=True)
+    return sympy.Symbol(shown(term.name), integer=True)
 
 
 def _as_matrix(value: Any) -> Any:
@@ -78,7 +78,7 @@ def _as_scalar(value: Any) -> Any:
 def _pick(term: Term) -> Any | None:
     """The position, from 0, that a basis vector picks out."""
     if term.op == "mul" and term.args[0].op == "select" and term.args[1].op == "basis":
-        return _size(term.args[0].data) + _index(term.args[1])
+        return _size(term.args[0].size) + _index(term.args[1])
     return _index(term) if term.op == "basis" else None
 
 
@@ -112,16 +112,16 @@ def expression(term: Term) -> Any:
     rows, columns = map(_size, term.shape)
     match term.op:
         case "number":
-            return sympy.Rational(term.data.numerator, term.data.denominator)
+            return sympy.Rational(term.value.numerator, term.value.denominator)
         case "pi":
             return sympy.pi
         case "size":
-            return _size(term.data)
+            return _size(term.size)
         case "symbol":
-            name = _name(term.data.name)
+            name = _name(term.name)
             if args:
                 return _applied(term, name)
-            positive = {"positive": True} if "positive" in term.data.facts else {}
+            positive = {"positive": True} if "positive" in term.facts else {}
             return (
                 sympy.Symbol(name, real=True, **positive) if term.is_scalar else sympy.MatrixSymbol(name, rows, columns)
             )
@@ -132,12 +132,12 @@ def expression(term: Term) -> Any:
         case "ones":
             return sympy.OneMatrix(rows, columns)
         case "basis" | "select":
-            start = _index(term) if term.op == "basis" else _size(term.data)
+            start = _index(term) if term.op == "basis" else _size(term.size)
             return sympy.Identity(rows)[:, start : start + columns]
         case "position":
             return _index(args[0]) + 1
         case "prod":
-            return sympy.Product(expression(args[0]), (_index(term), 0, _size(term.data.size) - 1))
+            return sympy.Product(expression(args[0]), (_index(term), 0, _size(term.index.size) - 1))
         case "add":
             return reduce(add, map(expression, args))
         case "mul":
@@ -151,9 +151,9 @@ def expression(term: Term) -> Any:
         case "trace" | "det":
             return (sympy.Trace if term.op == "trace" else sympy.Determinant)(expression(args[0]))
         case "map":
-            if formula := FUNCTIONS[term.data].formula:
+            if formula := FUNCTIONS[term.function].formula:
                 return expression(formula(args[0]))
-            scalar = primitive(term.data)
+            scalar = primitive(term.function)
             return scalar(expression(args[0])) if term.is_scalar else expression(args[0]).applyfunc(scalar)
         case "hadamard" | "kron":
             return (sympy.HadamardProduct if term.op == "hadamard" else sympy.KroneckerProduct)(*map(expression, args))
@@ -171,7 +171,7 @@ def expression(term: Term) -> Any:
 
 def _applied(term: Term, name: str) -> Any:
     """An unknown function of scalars. A family of columns is the matrix that holds them."""
-    if term.data.by or not all(arg.is_scalar for arg in term.args):
+    if term.symbol.by or not all(arg.is_scalar for arg in term.args):
         raise Inexpressible
     if term.is_scalar:
         return sympy.Function(name, real=True)(*map(expression, term.args))
@@ -184,7 +184,7 @@ def _applied(term: Term, name: str) -> Any:
 
 def _sum(term: Term) -> Any:
     """SymPy has no sum of matrices, so that is given entry by entry."""
-    body, limits = expression(term.args[0]), (_index(term), 0, _size(term.data.size) - 1)
+    body, limits = expression(term.args[0]), (_index(term), 0, _size(term.index.size) - 1)
     if term.is_scalar:
         return sympy.Sum(body, limits)
     row, column = sympy.symbols("row column", integer=True)

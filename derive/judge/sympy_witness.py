@@ -72,7 +72,7 @@ def _at_small_sizes(claim: Claim, holds: bool) -> tuple[bool | None, str]:
     entries = None
     for trial in islice(found, _SIZES_TRIED):
         failing = dict(trial.point.positions)
-        entries = Entries(trial.point, lambda each: each.data.facts <= _SYMBOLIC, Budget(_WORK), solved, assumptions)
+        entries = Entries(trial.point, lambda each: each.facts <= _SYMBOLIC, Budget(_WORK), solved, assumptions)
         try:
             if holds and (detail := _on_symbols(claim, entries, trials.unknowns[0])):
                 return True, detail
@@ -124,7 +124,7 @@ def _on_symbols(claim: Claim, entries: Entries, unknowns: tuple[Term, ...]) -> s
         detail = (messages.SYMPY_SOLVES if is_solved else messages.SYMPY_ON_ENTRIES).format(sizes)
     else:
         detail = messages.SYMPY_SOLVES_ON_SYMBOLS if is_solved else messages.SYMPY_ON_SYMBOLS
-    names = ", ".join(member_name(shown(each.data.name), "i") for each in fixed)
+    names = ", ".join(member_name(shown(each.name), "i") for each in fixed)
     return messages.SYMPY_SOME_VALUES.format(detail, names) if fixed else detail
 
 
@@ -134,9 +134,7 @@ def _size_name(name: str) -> str:
 
 def _solution(claim: Claim, entries: Entries, unknowns: tuple[Term, ...]) -> dict[Any, Any]:
     """Solves the premises, which are affine in the unknowns, for as many of their entries as there are equations."""
-    gaps = [
-        t.sub(*each) for each in claim.premises if each.left.op != "symbol" or each.left.data.name not in entries.solved
-    ]
+    gaps = [t.sub(*each) for each in claim.premises if each.left.op != "symbol" or each.left.name not in entries.solved]
     residuals = [each for gap in gaps for at in entries.positions(gap.indices) for each in entries.value(gap, at).flat]
     cells = (
         cell for each in unknowns for at in entries.positions(each.indices) for cell in entries.value(each, at).flat

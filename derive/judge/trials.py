@@ -127,7 +127,7 @@ class Trials:
                     self.unknowns.sort(key=lambda other: other != unknowns)
                 return trial
             if miss == 1:  # a count of the members that equal some label may have been divided by
-                tests = (term for term in self._everything if term.op == "map" and term.data == "is_zero")
+                tests = (term for term in self._everything if term.function == "is_zero")
                 self._labels = frozenset().union(*(test.symbols for test in tests))
         return None
 
@@ -168,10 +168,10 @@ def _complexity(trial: Trial) -> int:
 def _is_piecewise(term: Term) -> bool:
     """Whether it can make an identity hold on one region and fail on another."""
     if term.op == "symbol":
-        return not term.data.facts.isdisjoint(("0 or 1", "-1 or 1"))
+        return not term.facts.isdisjoint(("0 or 1", "-1 or 1"))
     if term.op == "power":
-        return term.args[1].op != "number" or term.args[1].data.denominator != 1
-    return term.op == "map" and term.data in ("abs", "sign", "relu", "sqrt", "log", "is_zero", "is_positive")
+        return term.args[1].op != "number" or term.args[1].value.denominator != 1
+    return term.function in ("abs", "sign", "relu", "sqrt", "log", "is_zero", "is_positive")
 
 
 def _holds(claim: Claim, left: Value, right: Value, point: Point) -> bool:
@@ -194,7 +194,7 @@ def _holds(claim: Claim, left: Value, right: Value, point: Point) -> bool:
 
 def _is_plain(claim: Claim, point: Point) -> bool:
     """Whether every value is 0, 1 or -1 and every number is small, so that sides which agree are equal."""
-    written = (term.data for term in t.subterms(*claim.terms) if term.op == "number")
+    written = (term.value for term in t.subterms(*claim.terms) if term.op == "number")
     is_small = all(max(abs(each.numerator), each.denominator) <= _SMALL for each in written)
     return is_small and bool(point.values) and all(numbers.height(value) <= 1 for value in point.values.values())
 

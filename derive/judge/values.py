@@ -68,7 +68,7 @@ class Point:
         """The operations that the term's own operator takes. They are charged before any memory is taken."""
         rows, columns = self.dimensions(term)
         products = rows * columns
-        if term.op == "symbol" and term.data.facts - ENTRYWISE and min(rows, columns) > 1:
+        if term.op == "symbol" and term.facts - ENTRYWISE and min(rows, columns) > 1:
             side = max(rows, columns)  # it is drawn, and its facts confirmed, by elimination
             return 1 + _weighed(products * _PRODUCTS_AN_OPERATION // 2, self._bits) + _weighed(side**3, side**2)
         if term.op in _ENTRY_BY_ENTRY:
@@ -91,7 +91,7 @@ class Point:
         value = self.value
         match term.op:
             case "mul":
-                if args[0].op == "map" and args[0].data in _INDICATORS and args[0].is_scalar and not value(args[0]):
+                if args[0].op == "map" and args[0].function in _INDICATORS and args[0].is_scalar and not value(args[0]):
                     return value(t.zero(term.shape))  # what an indicator leaves out need have no value
                 product = numbers.times(value(args[0]), value(args[1]))
                 return product[0, 0] if term.is_scalar and not args[0].is_scalar else product
@@ -100,7 +100,7 @@ class Point:
             case "transpose":
                 return value(args[0]).transpose()
             case "symbol":
-                name, _, by = term.data
+                name, _, by = term.symbol
                 key = (name + "".join(f"'{at}" for at in by) if by else name, tuple(map(self._argument, args)))
                 if self._shapes.setdefault(key, term.shape) != term.shape:
                     raise Undefined  # one unknown was read with two shapes
@@ -110,12 +110,12 @@ class Point:
                     raise Undefined  # or it was solved for under the other shape
                 return self.values[key]
             case "number":
-                return fmpq(term.data.numerator, term.data.denominator)
+                return fmpq(term.value.numerator, term.value.denominator)
             case "basis":
-                return numbers.identity(term.data.size.at(self.sizes), 1, self.positions[term.data])
+                return numbers.identity(term.index.size.at(self.sizes), 1, self.positions[term.index])
             case "position":
                 pick = args[0]
-                return fmpq(1 + (self.positions[pick.data] if pick.op == "basis" else value(pick).entries().index(1)))
+                return fmpq(1 + (self.positions[pick.index] if pick.op == "basis" else value(pick).entries().index(1)))
             case "sum":
                 return _total(self._each(term))
             case "prod":
@@ -125,11 +125,11 @@ class Point:
             case "power":
                 return numbers.power(value(args[0]), value(args[1]))
             case "map":
-                if formula := FUNCTIONS[term.data].formula:
+                if formula := FUNCTIONS[term.function].formula:
                     return value(formula(args[0]))
-                return numbers.entrywise(lambda entry: numbers.primitive(term.data, entry), value(args[0]))
+                return numbers.entrywise(lambda entry: numbers.primitive(term.function, entry), value(args[0]))
             case "size":
-                return fmpq(term.data.at(self.sizes))
+                return fmpq(term.size.at(self.sizes))
             case "pi":
                 return arb.pi()
             case "zero":
@@ -139,7 +139,7 @@ class Point:
             case "ones":
                 return fmpq_mat([[1]] * self.dimensions(term)[0])
             case "select":
-                return numbers.identity(*self.dimensions(term), term.data.at(self.sizes))
+                return numbers.identity(*self.dimensions(term), term.size.at(self.sizes))
             case "trace":
                 square = value(args[0])
                 return _total([square[at, at] for at in range(square.nrows())])
@@ -164,10 +164,10 @@ class Point:
 
     def _argument(self, term: Term) -> tuple[float, ...]:
         pick = term.args[0] if term.op == "position" else term
-        return (self.positions[pick.data] + 1.0,) if pick.op == "basis" else numbers.fingerprint(self.value(term))
+        return (self.positions[pick.index] + 1.0,) if pick.op == "basis" else numbers.fingerprint(self.value(term))
 
     def _each(self, term: Term) -> list[Value]:
-        index, count = term.data, term.data.size.at(self.sizes)
+        index, count = term.index, term.index.size.at(self.sizes)
         self.budget.spend(count * self._work(term) // 4)
         outer, parts = self.positions.get(index, 0), []
         for position in range(count):

@@ -26,19 +26,19 @@ def is_member(name: Name) -> bool:
 
 
 def stem_of(symbol: Term) -> str:
-    return re.sub(r"^\{(.*)\}$", r"\1", split_family(symbol.data.name)[0].partition("_")[0])
+    return re.sub(r"^\{(.*)\}$", r"\1", split_family(symbol.name)[0].partition("_")[0])
 
 
 def as_arrays(roots: Sequence[Term], lengths: Mapping[str, Size | None]) -> list[Term]:
     """`lengths` are those of the members of a family, by its stem. Raises InputError for any other unknown function."""
     unifier = Unifier()
     shapes: dict[str, Term] = {}
-    plain = {part.data.name for part in t.subterms(*roots) if part.op == "symbol" and not part.args}
+    plain = {part.name for part in t.subterms(*roots) if part.op == "symbol" and not part.args}
 
     def change(part: Term) -> Term | None:
-        if part.op != "symbol" or not (part.args or BOUND in part.data.name):
+        if part.op != "symbol" or not (part.args or BOUND in part.name):
             return None
-        name, picks = part.data.name, [arg.args[0] for arg in part.args if arg.op == "position"]
+        name, picks = part.name, [arg.args[0] for arg in part.args if arg.op == "position"]
         if BOUND in name:
             raise InputError(f"cannot read the objective: ${shown(name)}$ is not defined")
         if any(arg.op in ("symbol", "size") for arg in part.args):
@@ -55,7 +55,7 @@ def as_arrays(roots: Sequence[Term], lengths: Mapping[str, Size | None]) -> list
         return t.mul(t.transpose(picks[0]), array(whole, sizes[0], sizes[1] if picks[1:] else ONE, part), *picks[1:])
 
     def array(name: str, rows: Size, columns: Size, member: Term) -> Term:
-        found = shapes.setdefault(name, t.symbol(name, (rows, columns), member.data.facts & ENTRYWISE))
+        found = shapes.setdefault(name, t.symbol(name, (rows, columns), member.facts & ENTRYWISE))
         if not all(map(unifier.unify, found.shape, (rows, columns))):
             raise InputError(f"cannot read the objective: the sums over ${member_name(name, 'i')}$ differ in range")
         return found
@@ -68,9 +68,9 @@ def as_arrays(roots: Sequence[Term], lengths: Mapping[str, Size | None]) -> list
 
 def _plainer(part: Term) -> Term | None:
     """Indices under the letters that the author gave them, so that like sums are equal; and diag(c) as a letter."""
-    if part.op in t.BINDERS and shown(part.data.name) not in {shown(each.name) for each in part.indices}:
-        index = Index(shown(part.data.name), part.data.size)
-        body = t.substituted(part.args[0], {}, {part.data: t.basis(index)})
+    if part.op in t.BINDERS and shown(part.name) not in {shown(each.name) for each in part.indices}:
+        index = Index(shown(part.name), part.index.size)
+        body = t.substituted(part.args[0], {}, {part.index: t.basis(index)})
         return Term(part.op, part.shape, (t.rewritten(body, _plainer),), index)
     if part.op == "hadamard" and part.args[0].op == "mul" and part == t.diagonal_matrix(column := part.args[0].args[0]):
         return diag(column) if column.op == "symbol" else None
@@ -80,9 +80,7 @@ def _plainer(part: Term) -> Term | None:
 def is_respelt(objective: Term, written: Node) -> bool:
     """Whether the term says more than the author's text: a capital for x_{ij}, or ones beside a scalar unknown."""
     parts = list(t.subterms(objective))
-    has_cells = any(
-        part.op == "symbol" and part.data.name.endswith(_CELL) and part.data.name.islower() for part in parts
-    )
+    has_cells = any(part.op == "symbol" and part.name.endswith(_CELL) and part.name.islower() for part in parts)
     is_spread = any(
         part.op == "mul" and part.args[0].is_scalar and part.args[0].symbols and part.args[1].op == "ones"
         for part in parts
@@ -92,7 +90,7 @@ def is_respelt(objective: Term, written: Node) -> bool:
 
 def array_of(roots: Sequence[Term], name: Name) -> Term:
     """The symbol that has this name. Raises InputError if there is none."""
-    found = next((part for part in t.subterms(*roots) if part.op == "symbol" and part.data.name == name.text), None)
+    found = next((part for part in t.subterms(*roots) if part.op == "symbol" and part.name == name.text), None)
     if found is None:
         raise InputError(f"the objective does not contain {name.text} as a scalar, a vector or a matrix of its own")
     return found
@@ -101,11 +99,11 @@ def array_of(roots: Sequence[Term], name: Name) -> Term:
 def with_square(term: Term, root: Term, square: Term) -> Term:
     """The term as a function of the square of a positive scalar."""
     if not root.is_scalar:
-        raise InputError(f"the square of {root.data.name} can be the variable only if it is a scalar")
+        raise InputError(f"the square of {root.name} can be the variable only if it is a scalar")
 
     def change(part: Term) -> Term | None:
         if part.op == "power" and part.args[0] == root and part.args[1].op == "number":
-            return t.power(square, t.number(part.args[1].data / 2))
+            return t.power(square, t.number(part.args[1].value / 2))
         return t.power(square, t.HALF) if part == root else None
 
     return t.rewritten(term, change)

@@ -28,7 +28,7 @@ def with_means(draft: Draft, value: Term, unknowns: Sequence[Term]) -> Term:
     bars: dict[Term, Term] = {}
     for _, mean, _ in found:
         if mean not in bars:
-            letter = split_family(symbols(mean)[0].data.name)[0]
+            letter = split_family(symbols(mean)[0].name)[0]
             bar = t.symbol(draft.fresh(rf"\bar{{{_small(letter, mean)}}}", "m", "c"), mean.shape)
             bars[mean] = draft.define("Name the mean", bar, mean)
     monomials = [rest.times(multiplied_out(_applied(factor, bars[mean]))[0]) for rest, mean, factor in found]
@@ -143,5 +143,5 @@ def _named(draft: Draft, monomials: Sequence[Monomial], shape: Shape) -> Term:
         return t.transpose(total((replace(each, chain=flipped(each.chain)) for each in monomials), shape[::-1]))
     if value.op != "add" or value.indices or value.is_scalar:
         return value
-    name = draft.fresh(rf"\tilde{{{symbols(value)[0].data.name}}}", *("ZUC" if value.is_matrix else "zuc"))
+    name = draft.fresh(rf"\tilde{{{symbols(value)[0].name}}}", *("ZUC" if value.is_matrix else "zuc"))
     return draft.define("Name what is left of the data", t.symbol(name, shape), value)

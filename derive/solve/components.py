@@ -12,7 +12,7 @@ from derive.solve.quadratic import Linear, System
 
 def _indices(draft: Draft, *sizes: Size) -> list[Index]:
     """Letters that the objective does not use, for a sum or for anything else."""
-    sums = {shown(part.data.name) for part in t.subterms(draft.problem.objective) if part.op == "sum"}
+    sums = {shown(part.name) for part in t.subterms(draft.problem.objective) if part.op == "sum"}
     letters = [letter for letter in INDEX_LETTERS if letter not in sums | draft.taken]
     letters += sorted(sums)
     return [Index(letter, size) for letter, size in zip(letters, sizes, strict=False)]

@@ -66,9 +66,9 @@ def sign_of(term: Term, variable: Term) -> Sign | None:
     """The sign of a scalar for every value of the variable, where its form and its symbols' facts show one."""
     match term.op:
         case "number":
-            return Sign(1 if term.data > 0 else -1, True)
+            return Sign(1 if term.value > 0 else -1, True)
         case "size" | "pi":
-            return _POSITIVE if term.op == "pi" or term.data.never_negative else None
+            return _POSITIVE if term.op == "pi" or term.size.never_negative else None
         case "symbol":
             return _sign_by_facts(term)
         case "add" if _is_complement(term):
@@ -85,11 +85,11 @@ def sign_of(term: Term, variable: Term) -> Sign | None:
             return sign_of(term.args[0], variable)
         case "power" if term.args[1] in (t.number(2), t.HALF):
             return Sign(1, _is_nonzero(term.args[0], variable))
-        case "map" if term.data in ("exp", "sigmoid"):
+        case "map" if term.function in ("exp", "sigmoid"):
             return _POSITIVE
         case "ones":
             return _POSITIVE
-        case "map" if term.data == "reciprocal":
+        case "map" if term.function == "reciprocal":
             inner = sign_of(term.args[0], variable)
             return inner and Sign(inner.way, True)
         case "hadamard" | "mul" if not term.is_scalar:
@@ -113,18 +113,18 @@ def _is_complement(term: Term) -> bool:
         return False
     rest = term.args[1]
     share = rest.args[1] if rest.op == "mul" and rest.args[0] == t.MINUS_ONE else t.UNIT
-    return (share.op == "map" and share.data == "sigmoid") or has(share, "between 0 and 1")
+    return (share.function == "sigmoid") or has(share, "between 0 and 1")
 
 
 def _sign_by_facts(symbol: Term) -> Sign | None:
-    facts = symbol.data.facts
+    facts = symbol.facts
     if "negative" in facts:
         return Sign(-1, True)
     return Sign(1, "positive" in facts) if "non-negative" in facts else None
 
 
 def _is_nonzero(scalar: Term, variable: Term) -> bool:
-    if scalar == variable or scalar.op == "inverse" or (scalar.op == "symbol" and "nonzero" in scalar.data.facts):
+    if scalar == variable or scalar.op == "inverse" or (scalar.op == "symbol" and "nonzero" in scalar.facts):
         return True
     sign = None if scalar.symbols & variable.symbols else sign_of(scalar, variable)
     return bool(sign and sign.strict)
@@ -169,7 +169,7 @@ def has(matrix: Term, fact: str) -> bool:
         return sign is not None and sign.way > 0 and (sign.strict or fact == "positive semi-definite")
     if matrix.op != "symbol":
         return False
-    facts = matrix.data.facts
+    facts = matrix.facts
     is_projection = {"symmetric", "idempotent"} <= facts
     return fact in facts | (closure(["positive semi-definite"]) if is_projection else frozenset())
 
@@ -215,6 +215,4 @@ def unsigned(form: Term, variable: Term) -> list[Term]:
 
 def as_positive(form: Term, symbols: Iterable[Term]) -> Term:
     facts = closure(["positive"])
-    return t.substituted(
-        form, {each.data.name: t.symbol(each.data.name, each.shape, facts | each.data.facts) for each in symbols}
-    )
+    return t.substituted(form, {each.name: t.symbol(each.name, each.shape, facts | each.facts) for each in symbols})

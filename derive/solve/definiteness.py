@@ -66,7 +66,7 @@ def assumed_sign(draft: Draft, matrix: Term, unknowns: Iterable[Term]) -> Sign |
     sign = definiteness(matrix)
     if sign is None:
         weights = [each for each in curvature.unsigned(matrix, _NOBODY) if each not in unknowns]
-        weights = [each for each in weights if each.data.name not in draft.named]
+        weights = [each for each in weights if each.name not in draft.named]
         if sign := definiteness(curvature.as_positive(matrix, weights)):
             for weight in weights[::-1]:  # only those that are needed
                 fewer = [each for each in weights if each != weight]
@@ -80,17 +80,17 @@ def _with_facts(draft: Draft, term: Term) -> Term:
     """With what is assumed of its symbols, and with those that the objective divides by as nonzero."""
     below = [part.args[0] for part in t.subterms(draft.problem.objective) if part.op == "inverse" and part.is_scalar]
     factors = [each for part in below for each in multiplied_out(part)[0].scalars if each.op == "symbol"]
-    nonzero = {each.data.name: t.symbol(each.data.name, each.shape, each.data.facts | {"nonzero"}) for each in factors}
+    nonzero = {each.name: t.symbol(each.name, each.shape, each.facts | {"nonzero"}) for each in factors}
     return curvature.as_positive(t.substituted(term, nonzero), draft.positive)
 
 
 def has_poles(draft: Draft, term: Term, variable: Term) -> bool:
     """Whether it divides by something of the variable that is not known to keep one sign."""
-    divisors = [part.args[0] for part in t.subterms(term) if part.op == "inverse" or part.data == "reciprocal"]
+    divisors = [part.args[0] for part in t.subterms(term) if part.op == "inverse" or part.function == "reciprocal"]
     divisors += [
         part.args[0]
         for part in t.subterms(term)
-        if part.op == "power" and part.args[1].op == "number" and part.args[1].data < 0
+        if part.op == "power" and part.args[1].op == "number" and part.args[1].value < 0
     ]
     moving = (curvature.as_positive(each, draft.positive) for each in divisors if each.symbols & variable.symbols)
     return not all((sign := definiteness(each)) and sign.strict for each in moving)
@@ -100,7 +100,7 @@ def assume_positive(draft: Draft, symbols: Iterable[Term]) -> None:
     for symbol in symbols:
         draft.positive.append(symbol)
         if is_family(symbol):
-            draft.assume(f"${member_name(symbol.data.name, 'i')} > 0$")
+            draft.assume(f"${member_name(symbol.name, 'i')} > 0$")
         else:
             draft.assume(
                 f"${term_latex(symbol)} > 0$"
@@ -168,6 +168,6 @@ def _gram_factor(matrix: Term) -> Term | None:
     symbol = outer[0].args[0] if outer[0].op == "transpose" else outer[0]
     return (
         outer[0]
-        if symbol.op == "symbol" and symbol.is_matrix and not is_family(symbol) and r"\tilde" not in symbol.data.name
+        if symbol.op == "symbol" and symbol.is_matrix and not is_family(symbol) and r"\tilde" not in symbol.name
         else None
     )

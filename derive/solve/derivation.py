@@ -115,7 +115,7 @@ def _gradient(draft: Draft) -> Line:
 
 def derivation_of(draft: Draft, result: Result, steps: Mapping[Line, Step]) -> Derivation:
     problem = draft.problem
-    squares = {each.data.name: t.symbol(text, each.shape) for each, text in problem.squares.items()}
+    squares = {each.name: t.symbol(text, each.shape) for each, text in problem.squares.items()}
 
     def typed(term: Term) -> str:
         return term_latex(t.substituted(term, squares))

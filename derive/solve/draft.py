@@ -49,7 +49,7 @@ class NamedFunction:
 
     def slope(self, variable: Term, at: Values | None = None, *, twice: bool = False) -> str:
         """The left side of a gradient or a Hessian, which for a scalar is an ordinary derivative."""
-        name, order = variable.data.name, "^2" * twice
+        name, order = variable.name, "^2" * twice
         if variable.is_scalar:
             return rf"\frac{{\partial{order} {self.call(at)}}}{{\partial {name}{order}}}"
         return rf"\nabla{f'_{{{name}}}' * (len(self.variables) > 1)}{order} {self.call(at)}"
@@ -96,9 +96,9 @@ class Draft:
 
     def estimate(self, variable: Term) -> Term:
         """A symbol for the value that the variable takes at the solution."""
-        name = self.problem.squares.get(variable, variable.data.name)
+        name = self.problem.squares.get(variable, variable.name)
         hatted = name + "^*" if r"\hat" in name else re.sub(r"^[^_^]+", lambda letter: rf"\hat{{{letter[0]}}}", name)
-        return t.symbol(self.fresh(hatted, variable.data.name + "^*"), variable.shape, variable.data.facts)
+        return t.symbol(self.fresh(hatted, variable.name + "^*"), variable.shape, variable.facts)
 
     def add(self, purpose: Purpose, rule: str, left: str, right: Term | str, sign: str = "=", text: str = "") -> None:
         """`text` is how a term is written, if not as it prints. A line that would repeat the last is left out."""
@@ -113,12 +113,12 @@ class Draft:
     def define(self, rule: str, symbol: Term, value: Term, text: str = "") -> Term:
         """Adds the line that gives the symbol a value, written as `text` if there is one. Returns the symbol."""
         self.add("definition", rule, term_latex(symbol), value, ":=", text)
-        self.named[symbol.data.name] = symbol, value
+        self.named[symbol.name] = symbol, value
         return symbol
 
     def check(self, rule: str, function: NamedFunction, variable: Term, slope: Term, at: Values) -> None:
         """Adds the line which shows that `slope`, the derivative by the variable, is zero at a point."""
-        value = t.substituted(slope, {each.data.name: point for each, point in at.items()})
+        value = t.substituted(slope, {each.name: point for each, point in at.items()})
         self.add("check", rule, self.latex(value) if self.checks_by_value else function.slope(variable, at), "0")
 
     def latex(self, term: Term) -> str:
@@ -139,10 +139,10 @@ class Draft:
         """The term with each name that a line has defined replaced by its value."""
 
         def change(part: Term) -> Term | None:
-            if part.op != "symbol" or part.data.name not in self.named:
+            if part.op != "symbol" or part.name not in self.named:
                 return None
-            symbol, value = self.named[part.data.name]
-            moved = {ours.args[0].data: theirs.args[0] for ours, theirs in zip(symbol.args, part.args, strict=True)}
+            symbol, value = self.named[part.name]
+            moved = {ours.args[0].index: theirs.args[0] for ours, theirs in zip(symbol.args, part.args, strict=True)}
             return t.substituted(self.written_out(value), {}, moved)
 
         return t.rewritten(term, change)

@@ -37,8 +37,7 @@ def _require(draft: Draft, variable: Term, left: Term, right: Term, rule: str = 
     """Adds the eigenproblem, and returns the estimate of the variable."""
     point = draft.estimate(variable)
     left, right = (
-        total(multiplied_out(t.substituted(side, {variable.data.name: point})), variable.shape)
-        for side in (left, right)
+        total(multiplied_out(t.substituted(side, {variable.name: point})), variable.shape) for side in (left, right)
     )
     draft.add("condition", rule, term_latex(left), right)
     draft.eigenproblem = draft.lines[-1].latex
@@ -58,7 +57,7 @@ def under_a_constraint(draft: Draft, lagrangian: NamedFunction) -> bool:
     left = _half_slope(problem.objective, variable)
     if left is None or level.symbols & variable.symbols:
         return False
-    value = multiplier.data.name
+    value = multiplier.name
     if variable.is_matrix and level.op == "eye" and are_equal(form, t.mul(t.transpose(variable), variable)):
         point = _require(draft, variable, left, t.mul(variable, multiplier))
         draft.conclusion = (
@@ -103,11 +102,11 @@ def of_a_ratio(draft: Draft, variable: Term) -> bool:
     value = t.symbol(draft.fresh(r"\lambda", r"\rho", r"\gamma"), t.UNIT.shape)
     if _along_one_vector(draft, variable, left, right):
         return True
-    rule = f"Read ${value.data.name}$ as the value of the ratio. It remains to impose"
+    rule = f"Read ${value.name}$ as the value of the ratio. It remains to impose"
     point = _require(draft, variable, left, t.mul(value, right), rule)
     draft.conclusion = (
         f"So ${term_latex(point)}$ is {_problem(left, right, variable)}, of any length, and its eigenvalue "
-        f"${value.data.name}$ is the value of the ratio."
+        f"${value.name}$ is the value of the ratio."
     ) + _extremes(curvature.sign_of(below[0], variable) == curvature.Sign(1, True))
     return True
 
@@ -155,7 +154,7 @@ def of_a_lagrangian(draft: Draft, variable: Term, slope: Term) -> bool:
             point = _require(draft, variable, left, t.mul(value, right))
             draft.conclusion = (
                 f"Apart from zero, ${term_latex(point)}$ is {_problem(left, right, variable)}, "
-                f"and ${value.data.name}$ must be its eigenvalue."
+                f"and ${value.name}$ must be its eigenvalue."
             )
             return True
     return False

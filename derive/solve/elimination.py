@@ -30,7 +30,7 @@ class _Stage:
 
 
 def _put(term: Term, values: dict[Term, Term]) -> Term:
-    return t.substituted(term, {unknown.data.name: value for unknown, value in values.items()})
+    return t.substituted(term, {unknown.name: value for unknown, value in values.items()})
 
 
 def solve_in_turn(draft: Draft, function: NamedFunction, equations: dict[Term, Term]) -> bool:
@@ -56,7 +56,7 @@ def solve_in_turn(draft: Draft, function: NamedFunction, equations: dict[Term, T
             way = 1 if draft.problem.sense == "max" else -1
             value = value if way > 0 else scalars.simplified(t.neg(value))
             estimates[unknown] = t.symbol(
-                estimates[unknown].data.name, unknown.shape, closure(["positive" if way > 0 else "negative"])
+                estimates[unknown].name, unknown.shape, closure(["positive" if way > 0 else "negative"])
             )
         stages.append(stage)
         if all(value.symbols.isdisjoint(other.symbols) for other in equations):
@@ -112,7 +112,7 @@ def _swapped(equations: dict[Term, Term]) -> dict[Term, Term]:
 def _rule(draft: Draft, stage: _Stage) -> str:
     if stage.unknown not in draft.problem.variables and not stage.is_indirect:
         return "The constraint then fixes the multiplier" + ", up to a sign" * stage.root.is_one_of_two
-    name = stage.unknown.data.name
+    name = stage.unknown.name
     if stage.is_indirect:
         return f"Solve what remains for ${name}$"
     if stage.root.linear:
@@ -143,7 +143,7 @@ def _best(draft: Draft, stage: _Stage, rule: str) -> Term:
     unknown = stage.unknown
     best = draft.define(
         rule,
-        t.symbol(draft.fresh(unknown.data.name + "^*", rf"\tilde{{{unknown.data.name}}}"), unknown.shape),
+        t.symbol(draft.fresh(unknown.name + "^*", rf"\tilde{{{unknown.name}}}"), unknown.shape),
         stage.root.value,
     )
     if not stage.is_indirect:
@@ -163,7 +163,7 @@ def _with_value(draft: Draft, stage: _Stage, equations: dict[Term, Term]) -> dic
 
 def _profile(draft: Draft, stage: _Stage, equations: dict[Term, Term]) -> tuple[NamedFunction, dict[Term, Term]]:
     """The function of the other unknowns that is left at the best value of this one, and its gradients."""
-    name = stage.unknown.data.name
+    name = stage.unknown.name
     best = _best(draft, stage, f"Solve for ${name}$ first, with the rest held still")
     value = centring.regrouped(
         draft, _put(stage.function.value, {**stage.at, stage.unknown: stage.root.value}), list(equations)
@@ -179,7 +179,7 @@ def _profile(draft: Draft, stage: _Stage, equations: dict[Term, Term]) -> tuple[
     draft.add("working", "Regroup", rest.call(), value)
     slopes = {unknown: _slope(value, unknown) for unknown in equations}
     for unknown, slope in slopes.items():
-        draft.add("working", f"Differentiate that by ${unknown.data.name}$", rest.slope(unknown), slope)
+        draft.add("working", f"Differentiate that by ${unknown.name}$", rest.slope(unknown), slope)
     return rest, slopes
 
 
@@ -191,9 +191,7 @@ def _slope(value: Term, unknown: Term) -> Term:
 
 def _check(draft: Draft, function: NamedFunction, slopes: dict[Term, Term], at: dict[Term, Term]) -> None:
     for unknown in draft.problem.variables:
-        draft.check(
-            f"At that point, the derivative by ${unknown.data.name}$ is", function, unknown, slopes[unknown], at
-        )
+        draft.check(f"At that point, the derivative by ${unknown.name}$ is", function, unknown, slopes[unknown], at)
     for side, other in draft.problem.constraints:
         draft.add("check", "It is also feasible", term_latex(_put(side, at)), _put(other, at))
 
@@ -204,15 +202,15 @@ def _finish(draft: Draft, stages: Sequence[_Stage], at: dict[Term, Term]) -> Non
     optimum.conclude(draft, signs, [at[each] for each in variables])
     unknowns = frozenset().union(*(each.unknown.symbols for each in stages))
     for stage in stages:
-        needed = inverted(draft.named[at[stage.unknown].data.name][1]) if stage.unknown in variables else ()
+        needed = inverted(draft.named[at[stage.unknown].name][1]) if stage.unknown in variables else ()
         for matrix in (*stage.root.cancelled, *needed):
             if matrix.symbols.isdisjoint(unknowns):
                 justify_inverse(draft, matrix)
-    logs = (part for part in t.subterms(stages[0].function.value) if part.data == "log" and part.symbols & unknowns)
+    logs = (part for part in t.subterms(stages[0].function.value) if part.function == "log" and part.symbols & unknowns)
     if any(logs):
         draft.remarks.append("That holds for data that put this point inside the domain of the logarithms.")
     for variable in variables:
-        estimate, value = draft.named[at[variable].data.name]
+        estimate, value = draft.named[at[variable].name]
         draft.solutions[variable] = full = with_distinct_indices(draft.written_out(value), draft.taken)
         if full != value:
             draft.add("solution", "Written out in full", term_latex(estimate), full)
@@ -230,7 +228,7 @@ def _curvature(draft: Draft, stage: _Stage, found: dict[Term, Term]) -> Sign | N
     at = {**stage.at, **multipliers}
     if stage.root.linear and (linear := quadratic.linear_form(_put(stage.equation, multipliers), unknown)):
         return optimum.of_a_quadratic(draft, function, linear, at)
-    is_alone = not multipliers and stage.root.value == draft.named[found[unknown].data.name][1]
+    is_alone = not multipliers and stage.root.value == draft.named[found[unknown].name][1]
     there = {**at, unknown: found[unknown]}
     if (
         is_alone
@@ -238,6 +236,6 @@ def _curvature(draft: Draft, stage: _Stage, found: dict[Term, Term]) -> Sign | N
         and (sign := optimum.at_the_root(draft, function, unknown, stage.equation, there))
     ):
         return sign
-    if is_alone and stage.root.scale and "positive definite" in unknown.data.facts:
+    if is_alone and stage.root.scale and "positive definite" in unknown.facts:
         return optimum.of_a_covariance(draft, function, unknown, stage.root.scale, there)
     return optimum.everywhere(draft, function, unknown, _put(stage.equation, multipliers), at)

@@ -32,7 +32,7 @@ def derive(draft: Draft, *, by_components: bool, solves: bool) -> None:
         each: _differentiate(draft, replace(function, value=value), each, probabilities, by_components)
         for each in function.variables
     }
-    functions = {part.data for part in t.subterms(value) if part.op == "map" and part.symbols & moving}
+    functions = {part.function for part in t.subterms(value) if part.op == "map" and part.symbols & moving}
     if functions & {"sigmoid", "softplus"} and SIGMOID not in draft.problem.given:
         draft.notation.append(SIGMOID)
     if functions.isdisjoint(_KINKED):
@@ -54,9 +54,7 @@ def _prepared(draft: Draft) -> NamedFunction:
     if value != function.value:
         draft.add("working", "Split the logarithms", function.call(), value)
     _assume_domain(draft, value)
-    products = rewrites.with_vectors(
-        value, frozenset(each.data.name for each in function.variables if not each.is_scalar)
-    )
+    products = rewrites.with_vectors(value, frozenset(each.name for each in function.variables if not each.is_scalar))
     products = rewrites.with_sums_of_one(products, draft.problem.summing_to_one)
     if products != value:
         draft.add("working", "Take the entries together", function.call(), total(summands(products)))
@@ -68,12 +66,12 @@ def _assume_domain(draft: Draft, objective: Term) -> None:
     logs = [
         part.args[0]
         for part in t.subterms(rewrites.with_vectors(objective, draft.problem.moving))
-        if part.data == "log"
+        if part.function == "log"
     ]
     factors = {
         part for each in logs for monomial in multiplied_out(each) for part in (*monomial.scalars, *monomial.chain)
     }
-    wanted = [each for each in draft.problem.variables if each in factors and "positive" not in each.data.facts]
+    wanted = [each for each in draft.problem.variables if each in factors and "positive" not in each.facts]
     assume_positive(draft, [each for each in wanted if not each.is_matrix])
 
 
@@ -89,7 +87,7 @@ def _differentiate(
         factored(parts, short.shape),
     )
     short = shortest(forms[0], *(form for form in forms if all(part.op != "eye" for part in t.subterms(form))))
-    rule = f"Differentiate by ${variable.data.name}$" if len(function.variables) > 1 else "Apply the chain rule"
+    rule = f"Differentiate by ${variable.name}$" if len(function.variables) > 1 else "Apply the chain rule"
     if by_components and not variable.is_scalar and function.name == draft.problem.name:
         components.by_entries(draft, variable, short)
         rule = "Stack the partial derivatives"
@@ -133,7 +131,7 @@ def stationary_point(
         if solve_in_turn(draft, function, dict(slopes)):
             return
         draft.restore(before.copy())
-    names = listed([f"${each.data.name}$" for each in variables])
+    names = listed([f"${each.name}$" for each in variables])
     draft.conclusion = f"No closed form was found: a zero gradient could not be solved for {names}, with one solution."
     if solves and len(slopes) == 1 and _several_roots(draft, function, variables[0], slopes[variables[0]]):
         return
@@ -151,9 +149,9 @@ def _enough_samples(draft: Draft) -> list[tuple[Size, Size]]:
 def _several_roots(draft: Draft, function: NamedFunction, variable: Term, slope: Term) -> bool:
     """Adds each of the stationary points, if a scalar has more than one."""
     found = scalars.roots(slope, variable, is_positive=False) if variable.is_scalar else None
-    if found is None or len(found) < 2 or variable in draft.positive or variable.data.facts:
+    if found is None or len(found) < 2 or variable in draft.positive or variable.facts:
         return False
-    stem = draft.estimate(variable).data.name
+    stem = draft.estimate(variable).name
     for number, value in enumerate(found, 1):
         point = t.symbol(draft.fresh(f"{stem}^{{({number})}}" if "_" in stem else f"{stem}_{number}"), variable.shape)
         draft.define("Another root is" if number > 1 else "The derivative has several roots. One is", point, value)
@@ -167,7 +165,7 @@ def _lagrangian(
     draft: Draft, function: NamedFunction, slopes: dict[Term, Term]
 ) -> tuple[NamedFunction, dict[Term, Term]]:
     """The Lagrangian, and its gradient by each variable and, but for the sign, by each multiplier."""
-    moving = frozenset(each.data.name for each in function.variables if not each.is_scalar)
+    moving = frozenset(each.name for each in function.variables if not each.is_scalar)
     multipliers: dict[Term, Term] = {}
     for left, right in draft.problem.constraints:
         gap = t.sub(left, right)
@@ -197,7 +195,5 @@ def _lagrangian(
             ),
             t.zero(slope.shape),
         )
-        draft.add(
-            "working", f"Differentiate it by ${variable.data.name}$", lagrangian.slope(variable), equations[variable]
-        )
+        draft.add("working", f"Differentiate it by ${variable.name}$", lagrangian.slope(variable), equations[variable])
     return lagrangian, equations | {each: rewrites.with_vectors(gap, moving) for each, gap in multipliers.items()}

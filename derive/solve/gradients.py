@@ -25,10 +25,10 @@ def _direction(variable: Term) -> Term:
 def _shares(objective: Term, variable: Term, tidy: Tidy) -> list[Monomial]:
     """A term for each place where the variable stands."""
     direction = _direction(variable)
-    change = along(objective, variable.data.name, direction)
+    change = along(objective, variable.name, direction)
 
     def moves(term: Term) -> bool:
-        return direction.data.name in term.symbols
+        return direction.name in term.symbols
 
     graph = {term: [arg for arg in term.args if moves(arg)] for term in t.subterms(change) if moves(term)}
     found: dict[Term, list[Term]] = {change: [t.UNIT]}
@@ -51,7 +51,7 @@ def gradient(objective: Term, variable: Term, tidy: Tidy = lambda term: term) ->
 def hessian(slope: Term, variable: Term) -> Term | None:
     """From the gradient by a scalar or a vector. None if it is no sum of matrix products."""
     direction = _direction(variable)
-    linear = linear_form(along(slope, variable.data.name, direction), direction)
+    linear = linear_form(along(slope, variable.name, direction), direction)
     system = system_of(linear.in_chains(), as_matrix=True) if linear and linear.moving else None
     return system.left if system and not system.is_stacked and system.right == t.UNIT else None
 
@@ -63,7 +63,7 @@ def _without_identities(term: Term) -> Term:
 
 def _summed_down(share: Term, whole: Term, part: Term) -> Term:
     """A part that lacks an index takes its share from every value of that index."""
-    inner = whole.indices | ({whole.data} if whole.op == "sum" else set())
+    inner = whole.indices | ({whole.index} if whole.op == "sum" else set())
     for index in sorted(inner - part.indices):
         share = total((monomial.summed(index) for monomial in summands(share)), share.shape)
     return share

@@ -31,7 +31,7 @@ def isolate(draft: Draft, equation: Term, unknown: Term) -> Root | None:
         return _cleared_of_inverses(draft, equation, unknown)
     from derive.solve import scalars  # it needs SymPy, which is slow to import
 
-    is_positive = unknown in draft.positive or "positive" in unknown.data.facts
+    is_positive = unknown in draft.positive or "positive" in unknown.facts
     forms = equation, total(multiplied_out(equation, unknown.symbols), equation.shape)
     match next(filter(None, (scalars.roots(form, unknown, is_positive=is_positive) for form in forms)), None):
         case [only]:

@@ -69,7 +69,7 @@ def differentiate(draft: Draft, monomials: list[Monomial], *, by_components: boo
 
 def stationary_point(draft: Draft, gradient: Linear, *, deduces: bool) -> None:
     variable = gradient.variable
-    name = variable.data.name
+    name = variable.name
     if not gradient.moving:
         draft.conclusion = (
             f"The objective is linear in ${name}$, so it has no minimum unless this gradient is zero."

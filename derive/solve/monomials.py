@@ -107,7 +107,7 @@ def diag(column: Term) -> Term:
 
 
 def is_diag(term: Term) -> bool:
-    return term.op == "symbol" and term.data.name == DIAG
+    return term.op == "symbol" and term.name == DIAG
 
 
 def with_diagonals(term: Term) -> Term:
@@ -116,9 +116,9 @@ def with_diagonals(term: Term) -> Term:
 
 def squared_root(root: Term) -> Term | None:
     """W, if the term is W^{1/2}."""
-    if root.op != "symbol" or not root.data.name.endswith(ROOT):
+    if root.op != "symbol" or not root.name.endswith(ROOT):
         return None
-    return t.symbol(root.data.name.removesuffix(ROOT), root.shape, root.data.facts)
+    return t.symbol(root.name.removesuffix(ROOT), root.shape, root.facts)
 
 
 def _joined(left: Chain, right: Chain) -> Chain:
@@ -142,7 +142,7 @@ def _joined(left: Chain, right: Chain) -> Chain:
 
 def is_symmetric(matrix: Term) -> bool:
     if matrix.op == "symbol":
-        return "symmetric" in matrix.data.facts
+        return "symmetric" in matrix.facts
     return matrix.is_matrix and matrix.op != "transpose" and are_equal(matrix, t.transpose(matrix))
 
 
@@ -177,7 +177,7 @@ def summands(term: Term) -> list[Monomial]:
 
 def _factors(term: Term) -> Monomial:
     if term.op == "sum":
-        return _factors(term.args[0]).summed(term.data)
+        return _factors(term.args[0]).summed(term.index)
     if term.op == "mul" and any(arg.is_scalar for arg in term.args):
         return _factors(term.args[0]).times(_factors(term.args[1]))
     is_whole = term.is_scalar and term.op not in ("number", "inverse")
@@ -204,7 +204,7 @@ def multiplied_out(term: Term, moving: frozenset[str] = frozenset()) -> list[Mon
         case "zero" | "eye":
             return [Monomial()] * (term.op == "eye")
         case "number":
-            return [Monomial(term.data)]
+            return [Monomial(term.value)]
         case "add" if opens:
             return [monomial for position in range(len(term.args)) for monomial in parts(position)]
         case "mul":
@@ -213,7 +213,7 @@ def multiplied_out(term: Term, moving: frozenset[str] = frozenset()) -> list[Mon
             return [replace(monomial, chain=flipped(monomial.chain)) for monomial in parts(0)]
         case "power" if term.args[1] == t.number(2) and (opens or term.args[0].op == "symbol"):
             return _product(parts(0), parts(0))
-        case "map" if term.data == "reciprocal" and term.is_scalar:
+        case "map" if term.function == "reciprocal" and term.is_scalar:
             return multiplied_out(t.inverse(term.args[0]), moving)
         case "inverse" if term.is_scalar and len(inner := parts(0)) == 1 and not inner[0].indices:
             return [Monomial(1 / inner[0].coefficient, tuple(map(reciprocal, inner[0].scalars)))]
@@ -226,7 +226,7 @@ def multiplied_out(term: Term, moving: frozenset[str] = frozenset()) -> list[Mon
         case "trace":
             return [_traced(monomial, term.args[0]) for monomial in parts(0)]
         case "sum" if opens:
-            return [monomial.summed(term.data) for monomial in parts(0)]
+            return [monomial.summed(term.index) for monomial in parts(0)]
         case _:
             return [Monomial(scalars=(term,)) if term.is_scalar else Monomial(chain=(term,))]
 

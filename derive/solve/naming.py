@@ -32,7 +32,7 @@ def listed(clauses: Sequence[str]) -> str:
 def symbols(*roots: Term) -> list[Term]:
     """In order of appearance. A root of a matrix counts as that matrix, and `diag` as no symbol."""
     found = (squared_root(part) or part for part in t.subterms(*roots) if part.op == "symbol" and not is_diag(part))
-    return list({part.data.name: part for part in found}.values())
+    return list({part.name: part for part in found}.values())
 
 
 def split_family(name: str) -> tuple[str, str]:
@@ -49,10 +49,12 @@ def other_case(name: str) -> str:
 def with_named_sizes(roots: Sequence[Term], variables: Sequence[Term], taken: frozenset[str]) -> list[Term]:
     """The first variable has d rows. The first other size is the number of samples, which a 1/N names."""
     parts = list(t.subterms(*roots))
-    sizes = [part.data.size for part in parts if part.op in t.BINDERS] + [size for part in parts for size in part.shape]
+    sizes = [part.index.size for part in parts if part.op in t.BINDERS] + [
+        size for part in parts for size in part.shape
+    ]
     placed = {name for size in sizes for name in size.names}
-    counts = [part.data.name for part in parts if part.op == "symbol" and part.is_scalar and part.data.name in _COUNTS]
-    counted = [name for part in parts if part.op == "size" for name in part.data.names] + counts
+    counts = [part.name for part in parts if part.op == "symbol" and part.is_scalar and part.name in _COUNTS]
+    counted = [name for part in parts if part.op == "size" for name in part.size.names] + counts
     counted = [name for name in counted if name not in placed and all(name not in each.symbols for each in variables)]
     free = (name for name in (*"dmpqrs", *(f"m_{{{at}}}" for at in range(1, len(sizes)))) if name not in taken)
     samples = iter(counted[:1] or ["n"] * ("n" not in taken))
@@ -78,10 +80,10 @@ def respelt(term: Term, spelt: Mapping[str, str]) -> Term:
     def change(part: Term) -> Term | None:
         if part.op != "symbol" or is_diag(part):
             return None
-        text, script = split_family(part.data.name)
+        text, script = split_family(part.name)
         name = spelt.get(text) or re.sub(r"_\{(\w)\}$", r"_\1", text)
         name = re.sub(r"^\{(\\?\w+)\}\^", r"\1^", name)
-        return t.symbol(name.removesuffix(script) + script, part.shape, part.data.facts, part.args)
+        return t.symbol(name.removesuffix(script) + script, part.shape, part.facts, part.args)
 
     return t.rewritten(term, change)
 
@@ -92,10 +94,10 @@ def with_distinct_indices(term: Term, taken: frozenset[str], outer: frozenset[st
     def change(part: Term) -> Term | None:
         if part.op not in t.BINDERS:
             return None
-        index, body = part.data, part.args[0]
+        index, body = part.index, part.args[0]
         if shown(index.name) in outer:
             index = t.Index(unused("jklmr", outer | part.symbols | taken - set("ijk")), index.size)
-            body = t.substituted(body, {}, {part.data: t.basis(index)})
+            body = t.substituted(body, {}, {part.index: t.basis(index)})
         return Term(part.op, part.shape, (with_distinct_indices(body, taken, outer | {shown(index.name)}),), index)
 
     return t.rewritten(term, change)
@@ -112,16 +114,16 @@ def membership(symbol: Term, objective: Term) -> str:
     if not is_family(symbol):
         return rf"${term_latex(symbol)} \in {space(*symbol.shape)}$"
     rows, count = symbol.shape if symbol.is_matrix else symbol.shape[::-1]
-    letters = (shown(part.data.name) for part in t.subterms(objective) if part.op == "sum" and part.data.size == count)
-    return rf"${member_name(symbol.data.name, next(letters, 'i'))} \in {space(rows)}$"
+    letters = (shown(part.name) for part in t.subterms(objective) if part.op == "sum" and part.index.size == count)
+    return rf"${member_name(symbol.name, next(letters, 'i'))} \in {space(rows)}$"
 
 
 def described(symbol: Term) -> list[str]:
     """A clause for each of the symbol's strongest facts, as in "$A$ is symmetric"."""
-    name = member_name(symbol.data.name, "i")
+    name = member_name(symbol.name, "i")
     is_of_entries = not (symbol.is_scalar or is_family(symbol))
     clauses = []
-    for fact in strongest(symbol.data.facts):
+    for fact in strongest(symbol.facts):
         subject = f"every entry of ${name}$" if fact in ENTRYWISE and is_of_entries else f"${name}$"
         verb = "has " if fact.endswith(("rank", "columns", "rows", "row", "norm", "determinant")) else "is "
         clauses.append(f"{subject} {verb * (fact != 'sums to one')}{fact}")
@@ -132,14 +134,14 @@ def stacks(roots: Sequence[Term], known: Mapping[str, tuple[str, bool]], taken: 
     """The array that stands for each family. One of vectors is held as columns, and stacked as rows by custom."""
     found: dict[str, Term] = {}
     for family in filter(is_family, symbols(*roots)):
-        text = split_family(family.data.name)[0]
+        text = split_family(family.name)[0]
         in_use = taken.union(*(stack.symbols for stack in found.values()))
         name, as_rows = known.get(text) or (unused([other_case(text), *"XAZ"], in_use), True)
         if family.is_matrix:
             matrix = t.symbol(name, family.shape[::-1] if as_rows else family.shape)
-            found[family.data.name] = t.transpose(matrix) if as_rows else matrix
+            found[family.name] = t.transpose(matrix) if as_rows else matrix
         else:
-            found[family.data.name] = t.symbol(text, family.shape, family.data.facts)
+            found[family.name] = t.symbol(text, family.shape, family.facts)
     return found
 
 

@@ -31,13 +31,13 @@ def iterate(draft: Draft, function: NamedFunction, variable: Term, slope: Term, 
         )
     else:
         draft.remarks.append("No sign was shown for the Hessian, so nothing is said of convexity.")
-    new = t.symbol(draft.fresh(rf"{variable.data.name}^{{\mathrm{{new}}}}", variable.data.name + "'"), variable.shape)
+    new = t.symbol(draft.fresh(rf"{variable.name}^{{\mathrm{{new}}}}", variable.name + "'"), variable.shape)
     step = rf"\left( {twice} \right)^{{-1}} {function.slope(variable)}"
     draft.add(
         "definition",
         "Newton's step, where the Hessian has an inverse, is",
         term_latex(new),
-        f"{variable.data.name} - {step}",
+        f"{variable.name} - {step}",
         ":=",
     )
     if variable.is_scalar:
@@ -69,7 +69,7 @@ def _reweighted(draft: Draft, variable: Term, slope: Term, matrix: Term, way: in
         weight = t.symbol(draft.fresh(*"scrv"), fit.shape, args=at)
         draft.define("Name the weights", weight, weights.term())
     else:
-        weight = t.symbol(draft.fresh(*"WSDR"), weights.chain[0].shape, weights.chain[0].data.facts)
+        weight = t.symbol(draft.fresh(*"WSDR"), weights.chain[0].shape, weights.chain[0].facts)
         draft.define("Name the weights", weight, weights.term(weight.shape))
     pushed = scalars.simplified(t.neg(pull))
     target = t.symbol(draft.fresh(*"zut"), fit.shape, args=at)

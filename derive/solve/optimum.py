@@ -20,7 +20,7 @@ WORDS = {1: ("minimum", "positive", "negative", "convex"), -1: ("maximum", "nega
 def of_a_quadratic(draft: Draft, function: NamedFunction, gradient: Linear, at: Values | None = None) -> Sign | None:
     """Adds the lines on the second derivative, and any sign that must be assumed for it to have one."""
     variable, at = gradient.variable, at or {}
-    value = t.substituted(function.value, {each.data.name: point for each, point in at.items()})
+    value = t.substituted(function.value, {each.name: point for each, point in at.items()})
     monomials = collected(quadratic.expansion(value, variable) or ())
     forms = [total(each for each in monomials if quadratic.order(each, variable) == 2)]
     if quadratic.is_polynomial(value, variable):
@@ -29,7 +29,7 @@ def of_a_quadratic(draft: Draft, function: NamedFunction, gradient: Linear, at: 
     sign = curvature.best_sign(known, variable) or _sign_by_numbers(gradient)
     if sign is None:
         weights = [each for each in curvature.unsigned(known[0], variable) if each not in function.variables]
-        weights = [each for each in weights if each.data.name not in draft.named]
+        weights = [each for each in weights if each.name not in draft.named]
         if sign := curvature.best_sign([curvature.as_positive(form, weights) for form in known], variable):
             assume_positive(draft, weights)
 
@@ -38,9 +38,9 @@ def of_a_quadratic(draft: Draft, function: NamedFunction, gradient: Linear, at: 
         draft.add("curvature", "Differentiate again", twice, system.left)
         return sign
     direction = t.symbol(draft.fresh(*("VUZ" if variable.is_matrix else "vuz")), variable.shape)
-    v = direction.data.name
+    v = direction.name
     draft.notation.append(rf"Let ${v} \in {space(*variable.shape)}$ be any direction.")
-    along = t.substituted(total(each.scaled(2) for each in summands(forms[0])), {variable.data.name: direction})
+    along = t.substituted(total(each.scaled(2) for each in summands(forms[0])), {variable.name: direction})
     if variable.is_column and system:
         draft.add("curvature", "Differentiate again, for the Hessian", twice, system.left)
         left = rf"{v}^\top \left( {twice} \right) {v}"
@@ -78,14 +78,14 @@ def at_the_root(draft: Draft, function: NamedFunction, variable: Term, slope: Te
 
     second = gradients.gradient(slope, variable, scalars.simplified)
     value = scalars.where_zero(second, slope, variable)
-    value = value or scalars.simplified(t.substituted(second, {variable.data.name: draft.written_out(at[variable])}))
-    inside = [part.args[0] for part in t.subterms(function.value) if part.op == "map" and part.data == "log"]
+    value = value or scalars.simplified(t.substituted(second, {variable.name: draft.written_out(at[variable])}))
+    inside = [part.args[0] for part in t.subterms(function.value) if part.function == "log"]
     stand_ins = {each: t.apply("exp", each) for each in inside if each.is_scalar}  # what has a logarithm is positive
     sign = assumed_sign(draft, t.rewritten(value, lambda part: scalars.like(part, stand_ins)), function.variables)
     if not (sign and sign.strict):
         return None
     draft.is_local |= has_poles(draft, function.value, variable)
-    shown = t.substituted(value, {variable.data.name: at[variable]})
+    shown = t.substituted(value, {variable.name: at[variable]})
     draft.add("curvature", "Differentiate again, at that point", function.slope(variable, at, twice=True), shown)
     return sign
 
@@ -94,7 +94,7 @@ def of_a_covariance(draft: Draft, function: NamedFunction, variable: Term, scale
     """Adds the curvature at a solution U, from which a move V changes the gradient by `scale` U^{-1} V U^{-1}."""
     direction = t.symbol(draft.fresh(*"VUZ"), variable.shape, closure(["symmetric"]))
     step = t.symbol(draft.fresh(*"tsh"), t.UNIT.shape)
-    v, h = direction.data.name, step.data.name
+    v, h = direction.name, step.name
     draft.notation.append(rf"Let ${v} \in {space(*variable.shape)}$ be symmetric, and let ${h} \in \mathbb{{R}}$.")
     moved = function.call({**at, variable: t.add(at[variable], t.mul(step, direction))})
     left = rf"\left. \frac{{\partial^2 {moved}}}{{\partial {h}^2}} \right|_{{{h} = 0}}"

@@ -17,8 +17,8 @@ Ambition = Literal["deduce", "check", "substitute", "gradient"]
 def draft_of(problem: Problem, ambition: Ambition, *, by_components: bool) -> Draft:
     """The lines of a derivation, none of them verified yet. `ambition` says how a solution is to be shown."""
     variable, *others = problem.variables
-    free = t.symbol(variable.data.name, variable.shape)  # a symmetric W may still move in any direction
-    freed = {free.data.name: free}
+    free = t.symbol(variable.name, variable.shape)  # a symmetric W may still move in any direction
+    freed = {free.name: free}
     objective = t.substituted(problem.objective, freed)
     monomials = None if others else quadratic.expansion(objective, free)
     if monomials is not None:
@@ -38,10 +38,10 @@ def draft_of(problem: Problem, ambition: Ambition, *, by_components: bool) -> Dr
 
             general.stationary_point(draft, draft.objective, {free: linear.term}, solves=ambition != "gradient")
         elif ambition == "gradient":
-            draft.conclusion = least_squares.NOT_ISOLATED.format(free.data.name)
+            draft.conclusion = least_squares.NOT_ISOLATED.format(free.name)
         elif not eigenproblems.of_a_lagrangian(draft, free, linear.term):
             least_squares.stationary_point(draft, linear, deduces=ambition == "deduce")
-        if variable.data.facts:
+        if variable.facts:
             draft.remarks.append(f"What is given of ${term_latex(free)}$ was not imposed as a constraint.")
     if not any(line.purpose == "result" for line in draft.lines):
         shown = ("gradient", "newton") * (draft.eigenproblem is None)

@@ -25,12 +25,12 @@ class Probabilities:
     def name_softmax(self, objective: Term, moving: frozenset[str]) -> None:
         """If the objective has the total of a vector of exponentials under a logarithm or a fraction."""
         for part in t.subterms(objective):
-            inner = part.args[0] if part.op == "inverse" or part.data == "log" else t.UNIT
+            inner = part.args[0] if part.op == "inverse" or part.function == "log" else t.UNIT
             letters = t.factors(inner) if inner.is_scalar and inner.symbols & moving else []
             if (
                 len(letters) == 2
                 and t.transpose(letters[0]).op == "ones"
-                and letters[1].data == "exp"
+                and letters[1].function == "exp"
                 and len(inner.indices) < 2
             ):
                 self._softmax = letters[1], inner, self._symbol(letters[1])
@@ -40,7 +40,7 @@ class Probabilities:
 
     def name_sigmoids(self, term: Term) -> None:
         """If the term has just one."""
-        found = {part for part in t.subterms(term) if part.op == "map" and part.data == "sigmoid"}
+        found = {part for part in t.subterms(term) if part.function == "sigmoid"}
         if len(found) == 1 and len((value := found.pop()).indices) < 2:
             self._sigmoids[value] = self.draft.define("Name the probabilities", self._symbol(value), value)
 

@@ -50,7 +50,7 @@ class Problem:
 
     @property
     def moving(self) -> frozenset[str]:
-        return frozenset(each.data.name for each in self.variables)
+        return frozenset(each.name for each in self.variables)
 
 
 @dataclass(frozen=True)
@@ -162,8 +162,8 @@ def _claim(prose: str, source: _Source, constants: frozenset[str]) -> Claim:
     implied = {stem: context.implied_facts(scope, stem) for stem in constants}
 
     def with_facts(part: Term) -> Term | None:
-        found = implied.get(part.data.name) if part.op == "symbol" else None
-        return t.symbol(part.data.name, part.shape, facts.closure(part.data.facts | found)) if found else None
+        found = implied.get(part.name) if part.op == "symbol" else None
+        return t.symbol(part.name, part.shape, facts.closure(part.facts | found)) if found else None
 
     return claim.mapped(lambda side: t.rewritten(side, with_facts))
 
@@ -182,9 +182,9 @@ def _named(
         arrays.stem_of(each) in declared and not any(size.is_open for size in each.shape)
         for each in naming.symbols(*roots)
     ]
-    stated_names = {each.data.name for each, said in zip(naming.symbols(*roots), is_stated, strict=True) if said}
+    stated_names = {each.name for each, said in zip(naming.symbols(*roots), is_stated, strict=True) if said}
     sized, spelt = naming.with_named_sizes(roots, unknowns, taken), naming.spellings(nodes)
-    shapes = {each.data.name: naming.respelt(each, spelt) for each in naming.symbols(*sized)}
+    shapes = {each.name: naming.respelt(each, spelt) for each in naming.symbols(*sized)}
     sized = [naming.respelt(each, spelt) for each in sized]
     roots, unknowns = sized[: len(roots)], sized[len(roots) :]
     taken = taken.union(
@@ -199,8 +199,8 @@ def _named(
                 t.symbol(naming.unused("vsu", taken), unknowns[at].shape, facts.closure(["positive"])),
             )
             roots = [arrays.with_square(each, root, unknowns[at]) for each in roots]
-            squares[unknowns[at]], taken = f"{root.data.name}^2", taken | unknowns[at].symbols
-            letter = unknowns[at].data.name
+            squares[unknowns[at]], taken = f"{root.name}^2", taken | unknowns[at].symbols
+            letter = unknowns[at].name
             prose += f" The letter ${letter}$ takes the place of ${squares[unknowns[at]]}$. Assume that ${letter} > 0$."
             shapes = {name: symbol for name, symbol in shapes.items() if symbol != root}
     stated: list[str] = []
@@ -208,9 +208,7 @@ def _named(
     for label, symbol in shapes.items():
         (stated if label in stated_names else inferred).append(naming.membership(symbol, roots[0]))
         clauses = naming.described(symbol)
-        if label in constants or any(
-            label + ROOT == part.data.name for part in t.subterms(*roots) if part.op == "symbol"
-        ):
+        if label in constants or any(label + ROOT == part.name for part in t.subterms(*roots) if part.op == "symbol"):
             prose += "".join(f" Then {fact}." for fact in clauses if fact not in prose)
         stated += clauses * (label not in constants)
     name = naming.unused([source.name, *"JLFG"], taken)
@@ -232,9 +230,9 @@ def _named(
         stated=tuple(stated),
         inferred=tuple(inferred),
         summing_to_one=frozenset(
-            shapes[label].data.name
+            shapes[label].name
             for label, each in claim.symbols().items()
-            if label in shapes and "sums to one" in each.data.facts
+            if label in shapes and "sums to one" in each.facts
         ),
         stacks=stacks,
         taken=taken.union([name], *(stack.symbols for stack in stacks.values())),
@@ -244,13 +242,13 @@ def _named(
 
 def _oriented(left: Term, right: Term, variables: Sequence[Term]) -> Equation:
     """With a variable on the left, and a norm that is fixed squared."""
-    moving = frozenset(each.data.name for each in variables)
+    moving = frozenset(each.name for each in variables)
     if moving.isdisjoint(left.symbols):
         left, right = right, left
     if moving.isdisjoint(left.symbols):
         raise InputError(f"a constraint must hold a variable, and {term_latex(right)} = {term_latex(left)} has none")
     if left.op == "power" and left.args[1] == t.HALF and moving.isdisjoint(right.symbols):
-        return Equation(left.args[0], t.number(right.data**2) if right.op == "number" else t.power(right, t.number(2)))
+        return Equation(left.args[0], t.number(right.value**2) if right.op == "number" else t.power(right, t.number(2)))
     return Equation(left, right)
 
 

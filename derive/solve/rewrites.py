@@ -10,20 +10,20 @@ from derive.solve.monomials import Chain, Monomial, collected, flipped, letters_
 
 
 def _is_map(term: Term, name: str) -> bool:
-    return term.op == "map" and term.data == name
+    return term.function == name
 
 
 def _is_positive(term: Term) -> bool:
     """By its form alone, wherever it has a value."""
     if term.op == "power":
-        return term.args[1].op != "number" or term.args[1].data.denominator > 1
+        return term.args[1].op != "number" or term.args[1].value.denominator > 1
     if term.op in ("mul", "inverse", "sum", "transpose", "prod"):
         return all(map(_is_positive, term.args))
     return (
         term.op in ("ones", "pi", "size")
         or _is_map(term, "exp")
         or _is_map(term, "gamma")
-        or (term.op == "number" and term.data > 0)
+        or (term.op == "number" and term.value > 0)
     )
 
 
@@ -45,7 +45,7 @@ def logarithm(term: Term) -> Term:
     if _is_map(term, "exp"):
         return total(summands(term.args[0]), term.shape)
     if term.op == "prod":
-        return t.summed(term.data, logarithm(term.args[0]))
+        return t.summed(term.index, logarithm(term.args[0]))
     if term.op == "inverse" and term.is_scalar:
         return t.neg(logarithm(term.args[0]))
     if term.op == "power" and (_is_positive(term) or _is_positive(term.args[0])):
@@ -113,9 +113,9 @@ def with_vectors(objective: Term, moving: frozenset[str]) -> Term:
         if part.op != "sum" or not part.is_scalar:
             return None
         body = t.rewritten(part.args[0], change)
-        column = _entries(body, part.data) if part.symbols & moving else None
+        column = _entries(body, part.index) if part.symbols & moving else None
         if column is None:
-            return t.summed(part.data, body)
+            return t.summed(part.index, body)
         return t.inner(*column.args) if column.op == "hadamard" else t.inner(t.ones(column.shape), column)
 
     return t.rewritten(objective, change)
@@ -143,9 +143,9 @@ def _entries(body: Term, index: Index) -> Term | None:
         case "add":
             return t.add(*(t.mul(part, t.ones((index.size, ONE))) if part.is_scalar else part for part in found))
         case "map" | "inverse":
-            return t.apply(body.data or "reciprocal", found[0])
+            return t.apply(body.function or "reciprocal", found[0])
         case "power" if found[1] in (t.number(2), t.number(3)):
-            return reduce(t.hadamard, [found[0]] * int(found[1].data))
+            return reduce(t.hadamard, [found[0]] * int(found[1].value))
         case _:
             return None
 
@@ -160,13 +160,13 @@ def with_sums_of_one(objective: Term, names: frozenset[str]) -> Term:
     """Without the sum of the entries of those vectors, or members of those families, that add up to 1."""
 
     def change(part: Term) -> Term | None:
-        if part.op == "sum" and (column := _entries(part.args[0], part.data) if part.is_scalar else None):
+        if part.op == "sum" and (column := _entries(part.args[0], part.index) if part.is_scalar else None):
             return change(t.inner(t.ones(column.shape), column))
         if part.op != "mul" or not part.is_scalar or part.args[0].is_scalar:
             return None
         letters = [each.args[0] if each.op == "transpose" else each for each in t.factors(part)]
         others = [each for each in letters if each.op not in ("ones", "basis")]
-        is_total = len(others) == 1 and others[0].op == "symbol" and others[0].data.name in names
+        is_total = len(others) == 1 and others[0].op == "symbol" and others[0].name in names
         is_down = (
             any(each.op == "ones" and each.shape[0] == others[0].shape[0] for each in letters) if is_total else False
         )

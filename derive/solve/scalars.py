@@ -45,22 +45,22 @@ class Formulas:
         args = part.args
         match part.op:
             case "number" | "zero":
-                return sympy.Rational(part.data or 0)
+                return sympy.Rational(part.value)
             case "ones":
                 return sympy.S.One if part.shape == self.shape else self.atom(part)
             case "add":
                 return sympy.Add(*map(self.formula, args))
             case "hadamard" | "mul" if part.op == "hadamard" or any(arg.is_scalar for arg in args):
                 return sympy.Mul(*map(self.formula, args))
-            case "inverse" | "map" if part.data == "reciprocal" or (part.op == "inverse" and part.is_scalar):
+            case "inverse" | "map" if part.function == "reciprocal" or (part.op == "inverse" and part.is_scalar):
                 return 1 / self.formula(args[0])
-            case "power" if args[1].op == "number" and abs(args[1].data) <= _HIGHEST_POWER:
+            case "power" if args[1].op == "number" and abs(args[1].value) <= _HIGHEST_POWER:
                 is_kept = args[0].op == "add" and self.unknown is not None and not self._moves(args[0])
-                return (self.atom(args[0]) if is_kept else self.formula(args[0])) ** sympy.Rational(args[1].data)
-            case "map" if part.data in _FUNCTIONS and self._moves(part):
-                return _FUNCTIONS[part.data](self.formula(args[0]))
+                return (self.atom(args[0]) if is_kept else self.formula(args[0])) ** sympy.Rational(args[1].value)
+            case "map" if part.function in _FUNCTIONS and self._moves(part):
+                return _FUNCTIONS[part.function](self.formula(args[0]))
             case "sum" if self.unknown is not None and part.is_scalar:
-                return sympy.Add(*self._sums(part.data, self.formula(args[0])))
+                return sympy.Add(*self._sums(part.index, self.formula(args[0])))
             case _:
                 return self.atom(part)
 
@@ -93,7 +93,7 @@ class Formulas:
         if value.is_Mul:
             parts = sorted(
                 map(self._term, value.args),
-                key=lambda part: (not part.is_scalar, part.data == "reciprocal", part.op == "add"),
+                key=lambda part: (not part.is_scalar, part.function == "reciprocal", part.op == "add"),
             )
             return reduce(t.hadamard, parts)
         if value.is_Pow and value.exp.is_Rational:
@@ -195,9 +195,9 @@ def tidied(term: Term) -> Term:
 
 def _undone(term: Term) -> Term | None:
     """exp(-log K) as 1/K."""
-    if term.op != "map" or term.data != "exp" or not term.is_scalar:
+    if term.op != "map" or term.function != "exp" or not term.is_scalar:
         return None
-    logs = [part for part in t.subterms(term) if part.op == "map" and part.data == "log"]
+    logs = [part for part in t.subterms(term) if part.function == "log"]
     formulas = Formulas(SCALAR, Term("block", SCALAR, (term, *logs)))
     return formulas.term(sympy.exp(sympy.expand(_with_logs(formulas, term.args[0], logs)))) if logs else None
 

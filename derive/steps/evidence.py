@@ -241,7 +241,7 @@ def is_declared(link: Link, failure: Attempt) -> bool:
             declared += 1
         elif not (symbols[label].is_column and not symbols[label].shape[0].is_open and name.stem in in_definitions):
             return False
-    is_bare = not any(term.data.name in elaborated.variables for term in symbols.values())
+    is_bare = not any(term.name in elaborated.variables for term in symbols.values())
     sides = (link.statement.left, link.statement.right)
     is_modelled = failure.reading.cited or any(scope.trait(name, "random") for name in names_in(sides[0]))
     return declared > 0 or (is_bare and bool(is_modelled or not (failure.reading.gaps or _rests_on_custom(*sides))))
@@ -274,7 +274,7 @@ def _outer_symbols(*terms: Term) -> dict[str, Term]:
     while waiting:
         term = waiting.pop()
         if term.op == "symbol":
-            found[term.data.name] = term
+            found[term.name] = term
         elif term not in seen:
             seen.add(term)
             waiting += term.args

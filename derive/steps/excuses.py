@@ -237,7 +237,7 @@ def confirmed(search: Search, link: Link, failure: Attempt) -> Attempt | None:
         name
         for term in t.subterms(*failure.outcome.trials.claim.terms)
         if term.op in t.BINDERS
-        for name in term.data.size.names
+        for name in term.index.size.names
     }
     if any(next(forgetful.definitions(size), None) for size in sizes):
         return None  # sizes are drawn freely, whatever value they were given

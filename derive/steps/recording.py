@@ -171,8 +171,8 @@ def _size_name(name: str) -> str:
 
 
 def _described(symbol: Term) -> list[str]:
-    name = member_name(symbol.data.name, "i")
-    return [] if "#" in name else [messages.HAS_FACT.format(name, fact) for fact in facts.strongest(symbol.data.facts)]
+    name = member_name(symbol.name, "i")
+    return [] if "#" in name else [messages.HAS_FACT.format(name, fact) for fact in facts.strongest(symbol.facts)]
 
 
 def _assumptions(document: Document, evidence: _Evidence) -> tuple[str, ...]:
@@ -197,10 +197,10 @@ def _descriptions(attempt: Attempt) -> tuple[str, ...]:
         if (
             symbol.is_matrix
             and symbol.shape[0] == symbol.shape[1]
-            and not symbol.data.facts
-            and any(name.text == symbol.data.name for name in guessed)
+            and not symbol.facts
+            and any(name.text == symbol.name for name in guessed)
         ):
-            found.append(messages.HAS_FACT.format(symbol.data.name, "square"))
+            found.append(messages.HAS_FACT.format(symbol.name, "square"))
     return (*found, *(_existence(claim) if claim else ()))
 
 
@@ -210,7 +210,7 @@ def _existence(claim: Claim) -> list[str]:
     needed = [
         term
         for term in inverted
-        if term.op != "size" and not (term.op == "symbol" and term.data.facts & {"invertible", "nonzero"})
+        if term.op != "size" and not (term.op == "symbol" and term.facts & {"invertible", "nonzero"})
     ]
     small = [
         term
@@ -235,7 +235,7 @@ def counterexample_of(refuted: Refuted) -> Counterexample:
     point, claim = trial.point, refuted.trials.claim
     values: dict[str, Grid] = {}
     for name in dict.fromkeys(
-        name for term in t.subterms(*claim.terms) if term.op == "size" for name in term.data.names
+        name for term in t.subterms(*claim.terms) if term.op == "size" for name in term.size.names
     ):
         values[_size_name(name)] = ((str(point.sizes[name]),),)
     for (name, arguments), value in sorted(point.values.items(), key=lambda item: item[0]):

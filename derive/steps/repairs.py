@@ -98,7 +98,7 @@ def _edits(failure: Attempt, on_left: bool, is_larger: bool) -> Iterator[Edit]:
         yield from edits
         return
     written = {part.text for node in (side, *source) for part in walk(node)}
-    scalars = [part.data.name for part in parts if part.op == "symbol" and part.is_scalar and part.data.name in written]
+    scalars = [part.name for part in parts if part.op == "symbol" and part.is_scalar and part.name in written]
     sizes = [name for part in parts for size in part.shape for name in size.names if name[0] != "?"]
     yield from islice(
         larger_edits(side, source, [letter(text) for text in dict.fromkeys(scalars + sizes)][:4]), _MOST_EDITS - 3
@@ -174,7 +174,7 @@ def _written_like(side: Node, number: Term) -> str:
     """A decimal is not mended by a fraction."""
     if not has_decimals(side):
         return term_latex(number)
-    value = number.data or 0
+    value = number.value
     return f"{Decimal(value.numerator) / value.denominator:.{_MOST_PLACES}f}".rstrip("0").rstrip(".")
 
 

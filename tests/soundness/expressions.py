@@ -35,7 +35,7 @@ POOL = (
     _symbol("R", D, D, "idempotent"),
     _symbol("K", D, D, "skew-symmetric"),
 )
-BY_NAME = {symbol.data.name: symbol for symbol in POOL}
+BY_NAME = {symbol.name: symbol for symbol in POOL}
 # What only the tests of terms use, since a document has no one way to write it.
 UNWRITTEN = (
     _symbol("z", ONE, ONE, "0 or 1"),

@@ -17,7 +17,7 @@ SHAPES = {"ab": SCALAR, "xy": (N, ONE), "vw": (D, ONE), "AB": (N, N), "CE": (D, 
 
 
 def gradient(function, variable):
-    bound = t.symbol(variable.data.name + "#1", variable.shape)
+    bound = t.symbol(variable.name + "#1", variable.shape)
     return t.gradient(function(bound), bound, variable)
 
 

@@ -43,19 +43,19 @@ class Oracle:
     def _rule(self, term, at):
         rows, columns = self._dimensions(term)
         if term.op == "sum":
-            return sum(self.value(term.args[0], {**at, term.data: i}) for i in range(term.data.size.at(self.sizes)))
+            return sum(self.value(term.args[0], {**at, term.data: i}) for i in range(term.index.size.at(self.sizes)))
         if term.op == "prod":
             return np.prod(
-                [self.value(term.args[0], {**at, term.data: i}) for i in range(term.data.size.at(self.sizes))]
+                [self.value(term.args[0], {**at, term.data: i}) for i in range(term.index.size.at(self.sizes))]
             )
         if term.op == "gradient":
             return self._gradient(*term.args, at)
         args = [self.value(arg, at) for arg in term.args]
         rules = {
-            "symbol": lambda: self._member(self.values[term.data.name], *args),
-            "select": lambda: np.eye(rows, columns, -term.data.at(self.sizes)),
+            "symbol": lambda: self._member(self.values[term.name], *args),
+            "select": lambda: np.eye(rows, columns, -term.size.at(self.sizes)),
             "number": lambda: float(term.data),
-            "size": lambda: term.data.at(self.sizes),
+            "size": lambda: term.size.at(self.sizes),
             "zero": lambda: np.zeros((rows, columns)),
             "ones": lambda: np.ones((rows, columns)),
             "eye": lambda: np.eye(rows),
@@ -107,7 +107,7 @@ class Oracle:
         centre = self.value(point, at)
 
         def moved(change):
-            self.values = {**self.values, variable.data.name: centre + change}
+            self.values = {**self.values, variable.name: centre + change}
             return self.value(body, at).item()
 
         changes = _STEP * np.eye(centre.size).reshape(-1, *centre.shape)
@@ -116,12 +116,12 @@ class Oracle:
 
 def symbols_of(*roots):
     free = frozenset().union(*(root.symbols for root in roots))
-    return {term.data.name: term for term in t.subterms(*roots) if term.op == "symbol" and term.data.name in free}
+    return {term.name: term for term in t.subterms(*roots) if term.op == "symbol" and term.name in free}
 
 
 def draw(symbol, sizes, generator):
     rows, columns = (size.at(sizes) for size in symbol.shape)
-    plain, facts = generator.normal(size=(rows, columns)), symbol.data.facts
+    plain, facts = generator.normal(size=(rows, columns)), symbol.facts
     builders = {  # the most demanding fact comes first
         "positive semi-definite": lambda: plain @ plain.T + np.eye(rows) * ("positive definite" in facts),
         "diagonal": lambda: np.diag(np.diag(plain)),
@@ -153,7 +153,7 @@ def meets_facts(symbol, value):
         "unit norm": lambda: np.isclose(np.linalg.norm(value), 1),
         "positive": lambda: (value > 0).all(),
     }
-    return all(check() for fact, check in checks.items() if fact in symbol.data.facts)
+    return all(check() for fact, check in checks.items() if fact in symbol.facts)
 
 
 def surely_differ(left, right):

@@ -19,7 +19,7 @@ _ABOVE = {"transpose": r"\top", "inverse": "{-1}", "pinv": "{+}"}
 def latex(term):
     args = term.args
     if term.is_scalar and (parts := entry_parts(term)):
-        return f"{parts[0].data.name}_{{{''.join(index.name for index in parts[1])}}}"
+        return f"{parts[0].name}_{{{''.join(index.name for index in parts[1])}}}"
     if term.op == "inverse" and term.is_scalar:
         return rf"\frac{{1}}{{{latex(args[0])}}}"
     if term.op == "mul" and args[0] == t.MINUS_ONE:
@@ -32,7 +32,7 @@ def latex(term):
         return f"{_operand(args[0], is_base=True)}^{_ABOVE[term.op]}"
     match term.op:
         case "symbol":
-            return shown(term.data.name)
+            return shown(term.name)
         case "number":
             sign, value = "-" * (term.data < 0), abs(term.data)
             return sign + (
@@ -46,7 +46,7 @@ def latex(term):
             if args[1] == t.HALF:
                 return rf"\sqrt{{{latex(args[0])}}}"
             return f"{_operand(args[0], is_base=True)}^{{{latex(args[1])}}}"
-        case "map" if term.data == "abs":
+        case "map" if term.function == "abs":
             return rf"\lvert {latex(args[0])} \rvert"
         case "map" | "trace" | "det" | "vec":
             name = term.data or term.op
@@ -55,7 +55,7 @@ def latex(term):
             rows = r" \\ ".join(" & ".join(map(latex, row)) for row in t.block_rows(term))
             return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
         case "sum":
-            return rf"\sum_{{{term.data.name}=1}}^{term.data.size} {_operand(args[0])}"
+            return rf"\sum_{{{term.name}=1}}^{term.index.size} {_operand(args[0])}"
         case "gradient":
             return rf"\nabla_{{{latex(args[1])}}} ({latex(args[0])})"
     raise ValueError(term.op)
@@ -67,10 +67,10 @@ def _operand(term, is_base=False):
 
 
 def _declaration(symbol):
-    name, (rows, columns) = symbol.data.name, symbol.shape
+    name, (rows, columns) = symbol.name, symbol.shape
     space = "" if symbol.is_scalar else f"^{rows}" if symbol.is_column else rf"^{{{rows} \times {columns}}}"
     quality = "".join(
-        " be a unit vector" if fact == "unit norm" else f" be {fact}" for fact in facts.strongest(symbol.data.facts)
+        " be a unit vector" if fact == "unit norm" else f" be {fact}" for fact in facts.strongest(symbol.facts)
     )
     return rf"Let ${name} \in \mathbb{{R}}{space}${quality}."
 

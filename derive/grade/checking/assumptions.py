@@ -57,13 +57,13 @@ def learn_factorisations(work: Work, roles: Roles) -> set[int]:
 
 def _is_general(role: Term, value: Term, roles: Roles) -> bool:
     factors = [factor.args[0] if factor.op == "transpose" else factor for factor in t.factors(value)]
-    if not role.is_matrix or any(each.op != "symbol" or each.data.name in roles.problem.symbols for each in factors):
+    if not role.is_matrix or any(each.op != "symbol" or each.name in roles.problem.symbols for each in factors):
         return False
     (symbol,) = free_symbols(role).values()
     return any(
-        fact in symbol.data.facts
+        fact in symbol.facts
         and len(most) == len(factors)
-        and all(each.data.facts <= allowed for each, allowed in zip(factors, most, strict=True))
+        and all(each.facts <= allowed for each, allowed in zip(factors, most, strict=True))
         for fact, most in _ALWAYS_EXIST
     )
 
@@ -101,7 +101,7 @@ def _needs_more(claim: Claim, roles: Roles, solutions: Sequence[dict[str, Term]]
         is_settled = not any(size.is_open for symbol in symbols.values() for size in symbol.shape)
         return is_settled and len(given) == len(symbols) and any(symbol.is_matrix for symbol in symbols.values())
     has_more_facts = any(
-        symbols[name].data.facts - GENERIC - each.data.facts
+        symbols[name].facts - GENERIC - each.facts
         for name, role in given.items()
         for each in free_symbols(role).values()
     )

@@ -235,7 +235,7 @@ class _Rejudger:
             if (
                 left == variable
                 and variable.symbols.isdisjoint(right.symbols)
-                and self.roles.is_zero(t.substituted(wrong_slope, {variable.data.name: right}))
+                and self.roles.is_zero(t.substituted(wrong_slope, {variable.name: right}))
             ):
                 return True
         changed = t.rewritten(
@@ -261,7 +261,7 @@ class _Rejudger:
 
     def _with_slope(self, term: Term, variable: Term, true: Term, false: Term) -> Term:
         """With the student's gradient wherever the true one is taken."""
-        name = variable.data.name
+        name = variable.name
 
         def change(part: Term) -> Term | None:
             if (
@@ -272,7 +272,7 @@ class _Rejudger:
             ):
                 return None
             body, bound, point = part.args
-            is_it = self.roles.equal(slope(t.substituted(body, {bound.data.name: variable}), variable), true)
+            is_it = self.roles.equal(slope(t.substituted(body, {bound.name: variable}), variable), true)
             return t.substituted(false, {name: point}) if is_it else None
 
         return t.rewritten(term, change)
@@ -346,7 +346,7 @@ class _Rejudger:
 def supposes(work: Work, roles: Roles, link: WorkMember) -> bool:
     """Whether the student has by then assumed something of the given symbols. Another formula may be right under it."""
     facts = ((roles.role_of(terms.symbol_name(name)), each) for name, each in terms.facts_of(link.scope).items())
-    if any(role and role.op == "symbol" and each - GENERIC - role.data.facts for role, each in facts):
+    if any(role and role.op == "symbol" and each - GENERIC - role.facts for role, each in facts):
         return True
     return any(each.start < link.start for each in _suppositions(work, roles))
 

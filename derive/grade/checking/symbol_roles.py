@@ -144,7 +144,7 @@ class Roles:
         if cast is None or any(map(is_own, cast)):
             return False
         sizes = {name for part in t.subterms(*cast) for size in part.shape for name in size.names}
-        sizes.update(name for part in t.subterms(*cast) if part.op == "size" for name in part.data.names)
+        sizes.update(name for part in t.subterms(*cast) if part.op == "size" for name in part.size.names)
         return sizes <= {name for each in self.problem.symbols.values() for size in each.shape for name in size.names}
 
     def at_solution(self, terms: Sequence[Term], only: str | None = None) -> list[Term]:
@@ -210,7 +210,7 @@ class Roles:
 
     def letters(self) -> dict[str, str]:
         """The student's name for each given symbol that has another, and is not transposed."""
-        pairs = ((role.data.name, stem(name)) for name, role in self.known.items() if role.op == "symbol")
+        pairs = ((role.name, stem(name)) for name, role in self.known.items() if role.op == "symbol")
         written = {
             letter(old): letter(new)
             for old, new in pairs
@@ -223,7 +223,7 @@ class Roles:
         sizes = dict(zip(product.shape, whole.shape, strict=True))
         (fitted,) = t.resized([product], lambda size: sizes.get(size, whole.shape[1]) if size != ONE else ONE)
         factors = {
-            name: t.symbol("factor " + name, each.shape, each.data.facts) for name, each in free_symbols(fitted).items()
+            name: t.symbol("factor " + name, each.shape, each.facts) for name, each in free_symbols(fitted).items()
         }
         self.known.update(factors)
         value = t.substituted(fitted, factors)
@@ -234,7 +234,7 @@ class Roles:
         whole = (
             self.role_of(name.removesuffix(_ROOT)[1:-1]) if name.endswith(_ROOT) and name not in self.known else None
         )
-        if whole and all("positive semi-definite" in each.data.facts for each in free_symbols(whole).values()):
+        if whole and all("positive semi-definite" in each.facts for each in free_symbols(whole).values()):
             self.factorise(whole, t.mul(symbol, symbol))
 
     def _casts(self, symbols: Mapping[str, Term], points: Sequence[Term]) -> Iterator[Cast]:
@@ -252,7 +252,7 @@ class Roles:
             if points and points[0] in found:
                 found += points[1:]
             if name not in spelt or name != stem(name) in symbols:
-                found.append(t.symbol(_OWN + name, symbol.shape, symbol.data.facts))
+                found.append(t.symbol(_OWN + name, symbol.shape, symbol.facts))
             options.append(dict.fromkeys(found))
         for cast in islice(product(*options), 40 * _MOST_CASTS):
             played = [role.symbols for role in cast if role not in points[1:]]
@@ -261,7 +261,7 @@ class Roles:
 
     def _is_vacant(self, role: Term, name: str, symbol: Term) -> bool:
         """Two names may share a role if one is the stack of the other's rows, or if it is that of a variable."""
-        is_shared = role.data.name in self.problem.variables or is_stacked(name)
+        is_shared = role.name in self.problem.variables or is_stacked(name)
         return _is_like(symbol, role) and (is_shared or all(map(is_stacked, self._players(role))))
 
 

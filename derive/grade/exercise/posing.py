@@ -136,31 +136,31 @@ class Posing:
         objective, _, variable, answer = self._read(nodes[0], nodes[0], (nodes[1], nodes[2]))
         if not objective.is_scalar:
             raise InputError("`of` must be a scalar")
-        if variable.op != "symbol" or variable.data.name not in objective.symbols:
+        if variable.op != "symbol" or variable.name not in objective.symbols:
             raise InputError("`wrt` must be a symbol that `of` depends on, and `given` must define `of`")
         self._written.append((answer, formulas[2]))
-        self._variables.add(variable.data.name)
+        self._variables.add(variable.name)
         if kind == "gradient":
             self._confirm(Claim(slope(objective, variable), answer), "`answer` is not the gradient")
             return Gradient(objective, variable, answer)
         return self._optimum(objective if kind == "minimiser" else t.neg(objective), variable, answer, kind)
 
     def _optimum(self, objective: Term, variable: Term, answer: Term, kind: str) -> Minimiser:
-        if variable.data.name in answer.symbols:
+        if variable.name in answer.symbols:
             raise InputError("`answer` must not contain the variable")
-        there = t.substituted(slope(objective, variable), {variable.data.name: answer})
+        there = t.substituted(slope(objective, variable), {variable.name: answer})
         self._confirm(Claim(there, t.zero(there.shape)), "the gradient is not zero at `answer`")
         # That a sum of matrices is positive definite cannot be put to the judge, so each symmetric one is taken to be.
         definite = {
-            name: t.symbol(name, symbol.shape, closure([*symbol.data.facts, "positive definite"]))
+            name: t.symbol(name, symbol.shape, closure([*symbol.facts, "positive definite"]))
             for name, symbol in free_symbols(objective).items()
-            if "symmetric" in symbol.data.facts
+            if "symmetric" in symbol.facts
         }
-        least = Claim(t.substituted(objective, {variable.data.name: answer}), objective, "<=", bounds=self._bounds)
+        least = Claim(t.substituted(objective, {variable.name: answer}), objective, "<=", bounds=self._bounds)
         if isinstance(outcome := decide(least.mapped(lambda term: t.substituted(term, definite)), quick=True), Refuted):
             wrong = "a minimum" if kind == "minimiser" else "a maximum"
             raise _false_goal(f"`answer` is a stationary point, but not {wrong}", terms.counterexample_of(outcome))
-        self._answers[variable.data.name] = answer
+        self._answers[variable.name] = answer
         return Minimiser(objective, variable, answer)
 
     def _equation(self, left: Node, right: Node, otherwise: str, *, is_shown: bool) -> Identity | Value:

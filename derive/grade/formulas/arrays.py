@@ -40,27 +40,27 @@ def as_arrays(terms: Sequence[Term]) -> list[Term]:
     sizes.count = _FIRST_OPEN
     free = {index.name: index for term in terms for index in term.indices}
     axes: dict[str, list[tuple[Size, Term]] | None] = {}
-    for member in (each for each in members if is_stacked(each.data.name) and "#" not in each.data.name):
+    for member in (each for each in members if is_stacked(each.name) and "#" not in each.name):
         places = [_place(arg, free, sizes) for arg in member.args]
         if not all(places) or len(places) + sum(size != ONE for size in member.shape) > 2:
             continue
         found = [(index.size, offset) for index, offset in filter(None, places)]
-        first = axes.setdefault(member.data.name, found)
+        first = axes.setdefault(member.name, found)
         if not first or not all(
             ours[1] == theirs[1] and sizes.unify(ours[0], theirs[0]) for ours, theirs in zip(first, found, strict=True)
         ):
-            axes[member.data.name] = None
+            axes[member.name] = None
 
     def change(term: Term) -> Term | None:
         if term.op != "symbol" or not term.args:
             return None
-        name, places = term.data.name, [_place(arg, free, sizes) for arg in term.args]
+        name, places = term.name, [_place(arg, free, sizes) for arg in term.args]
         if name[:2] in ("P#", "p#") and not term.indices:
-            return t.symbol(f"P({name[2:]} {', '.join(map(term_latex, term.args))})", term.shape, term.data.facts)
+            return t.symbol(f"P({name[2:]} {', '.join(map(term_latex, term.args))})", term.shape, term.facts)
         if is_stacked(name) and "#" not in name and all(arg.op in ("number", "zero") for arg in term.args):
             for arg in term.args:
                 name = name.replace(_DOT, term_latex(arg), 1)
-            return t.symbol(name, term.shape, term.data.facts)
+            return t.symbol(name, term.shape, term.facts)
         return _entry(term, [index for index, _ in filter(None, places)]) if axes.get(name) and all(places) else None
 
     return t.resized([t.rewritten(term, change) for term in terms], sizes.resolve)
@@ -72,9 +72,9 @@ def _place(arg: Term, free: dict[str, Index], sizes: Unifier) -> tuple[Index, Te
     if arg.op == "add" and len(arg.args) == 2 and arg.args[1].op == "number":
         arg, offset = arg.args
     if arg.op == "position":
-        return arg.args[0].data, offset
-    text = str(arg.data) if arg.op == "size" else ""
-    if text not in tuple("ijkl") or arg.data != named(text):
+        return arg.args[0].index, offset
+    text = str(arg.size) if arg.op == "size" else ""
+    if text not in tuple("ijkl") or arg.size != named(text):
         return None
     if text not in free:
         free[text] = Index(text, sizes.fresh())
@@ -83,6 +83,6 @@ def _place(arg: Term, free: dict[str, Index], sizes: Unifier) -> tuple[Index, Te
 
 def _entry(member: Term, indices: Sequence[Index]) -> Term:
     width = indices[1].size if len(indices) == 2 else member.shape[member.is_row]
-    array = t.symbol(member.data.name, (indices[0].size, width), member.data.facts & facts.ENTRYWISE)
+    array = t.symbol(member.name, (indices[0].size, width), member.facts & facts.ENTRYWISE)
     row = t.mul(t.transpose(t.basis(indices[0])), array)
     return t.mul(row, t.basis(indices[1])) if len(indices) == 2 else row if member.is_row else t.transpose(row)

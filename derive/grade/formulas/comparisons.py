@@ -19,19 +19,19 @@ def holds(claim: Claim) -> bool:
 
 def _is_well_formed(claim: Claim) -> bool:
     """Whether the sides have one shape, and so has each name. Terms from different lines may disagree on that."""
-    shapes = {(part.data.name, part.shape) for part in t.subterms(*claim.terms) if part.op == "symbol"}
+    shapes = {(part.name, part.shape) for part in t.subterms(*claim.terms) if part.op == "symbol"}
     free = frozenset().union(*(term.symbols for term in claim.terms))
     return claim.left.shape == claim.right.shape and sum(name in free for name, _ in shapes) == len(free)
 
 
 def free_symbols(*terms: Term) -> dict[str, Term]:
     free = frozenset().union(*(term.symbols for term in terms))
-    return {part.data.name: part for part in t.subterms(*terms) if part.op == "symbol" and part.data.name in free}
+    return {part.name: part for part in t.subterms(*terms) if part.op == "symbol" and part.name in free}
 
 
 def slope(scalar: Term, variable: Term) -> Term:
     """The gradient of `scalar` by the symbol `variable`, at that symbol. It is not worked out."""
-    name = variable.data.name
+    name = variable.name
     bound = t.symbol(f"{name}{BOUND}goal", variable.shape)
     return t.gradient(t.substituted(scalar, {name: bound}), bound, variable)
 
@@ -49,13 +49,7 @@ def skeleton(term: Term) -> Hashable:
     if term.op in ("add", "mul"):
         parts = [skeleton(part) for part in _flattened(term)]
         return term.op, tuple(sorted(parts, key=repr) if term.op == "add" else parts)
-    label = (
-        term.data.name.partition(BOUND)[0]
-        if term.op == "symbol"
-        else None
-        if term.op in ("sum", "basis")
-        else term.data
-    )
+    label = term.name.partition(BOUND)[0] if term.op == "symbol" else None if term.op in ("sum", "basis") else term.data
     return term.op, label, tuple(map(skeleton, term.args))
 
 
@@ -87,6 +81,6 @@ def formal(terms: Iterable[Term]) -> list[Term]:
     def change(term: Term) -> Term | None:
         if term.op in ("inverse", "pinv") and not term.is_scalar and not term.indices:
             return inverses.setdefault(skeleton(term), t.symbol(f"inverse {len(inverses)}", term.shape))
-        return t.symbol(term.data.name, term.shape, args=term.args) if term.op == "symbol" else None
+        return t.symbol(term.name, term.shape, args=term.args) if term.op == "symbol" else None
 
     return [t.rewritten(term, change) for term in terms]

@@ -26,7 +26,7 @@ _LEAD_IN = 600  # characters
 
 def is_objective(goal: Minimiser, roles: Roles, term: Term) -> bool:
     """Whether the term is a multiple of the objective, up to a constant, and so has the same minimiser."""
-    if not term.is_scalar or term.indices or goal.variable.data.name not in term.symbols:
+    if not term.is_scalar or term.indices or goal.variable.name not in term.symbols:
         return False
     return is_slope(goal, roles, slope(term, goal.variable))
 
@@ -36,7 +36,7 @@ def is_slope(goal: Minimiser, roles: Roles, term: Term) -> bool:
     if (
         term.shape != goal.variable.shape
         or term.indices
-        or goal.variable.data.name not in term.symbols
+        or goal.variable.name not in term.symbols
         or roles.is_zero(term)
     ):
         return False
@@ -46,7 +46,7 @@ def is_slope(goal: Minimiser, roles: Roles, term: Term) -> bool:
 
 
 def _at_answer(goal: Minimiser, term: Term) -> Term:
-    return t.substituted(term, {goal.variable.data.name: goal.answer})
+    return t.substituted(term, {goal.variable.name: goal.answer})
 
 
 def progress(goal: Minimiser, survey: Survey, earlier: Sequence[tuple[Target, Progress]]) -> Progress:
@@ -233,7 +233,7 @@ class _Search:
     def _is_stationarity(self, link: WorkMember) -> bool:
         """Whether the link is an equation that holds at the minimiser, but not everywhere."""
         sides = link.equation()
-        name = self.goal.variable.data.name
+        name = self.goal.variable.name
 
         def test(difference: Term) -> bool:
             return (
@@ -294,7 +294,7 @@ class _Search:
 
     def _is_square(self, term: Term) -> bool:
         """The objective, but for a constant, written in terms that each vanish at the minimiser."""
-        varying = [part for part in summands(without_derivatives(term)) if self.goal.variable.data.name in part.symbols]
+        varying = [part for part in summands(without_derivatives(term)) if self.goal.variable.name in part.symbols]
         if not varying or any(map(is_own, varying)):
             return False
         is_flat = all(self.roles.is_zero(_at_answer(self.goal, part)) for part in varying)

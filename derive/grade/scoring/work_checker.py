@@ -84,7 +84,7 @@ class WorkChecker:
         special = learn_factorisations(work, roles)
         rejudging.rejudge_steps(work, roles, has_parts=len(self._exercise.goals) > 1)
         targets = (goal.target for goal in self._exercise.goals)
-        solutions = [{each.variable.data.name: each.answer} for each in targets if isinstance(each, Minimiser)]
+        solutions = [{each.variable.name: each.answer} for each in targets if isinstance(each, Minimiser)]
         return Survey(
             work, roles, frozenset(steps_assuming_more(work, roles, special, solutions)), len(self._exercise.goals) == 1
         )

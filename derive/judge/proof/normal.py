@@ -37,17 +37,17 @@ class Normaliser(Kronecker):
                     accumulate(total, normal(arg))
                 return total
             case "symbol":
-                return self.symbol(term.data, term.shape, *map(normal, args))
+                return self.symbol(term.symbol, term.shape, *map(normal, args))
             case "transpose":
                 return self.transpose(normal(args[0]))
             case "number":
-                return constant(term.data)
+                return constant(term.value)
             case "basis":
-                return of_word(self.basis(term.data))
+                return of_word(self.basis(term.index))
             case "sum":
-                return self.summed([term.data], normal(args[0]))
+                return self.summed([term.index], normal(args[0]))
             case "prod":
-                return self.product_over(term.data, normal(args[0]))
+                return self.product_over(term.index, normal(args[0]))
             case "position":
                 return self._position(normal(args[0]))
             case "inverse":
@@ -58,9 +58,9 @@ class Normaliser(Kronecker):
             case "power":
                 return self.raised(normal(args[0]), normal(args[1]))
             case "map":
-                if formula := FUNCTIONS[term.data].formula:
+                if formula := FUNCTIONS[term.function].formula:
                     return normal(formula(args[0]))
-                return self._entrywise(term, lambda entry: self.function(term.data, entry))
+                return self._entrywise(term, lambda entry: self.function(term.function, entry))
             case "hadamard":
                 return self._entrywise(term, self.product)
             case "trace":
@@ -71,7 +71,7 @@ class Normaliser(Kronecker):
                     return normal(formula_by_blocks)
                 return self.det(normal(args[0]), args[0].shape[0])
             case "size":
-                return self.size(term.data)
+                return self.size(term.size)
             case "pi":
                 return self.atom(Part("pi", facts=frozenset(["positive"])))
             case "zero" | "eye":
@@ -79,7 +79,7 @@ class Normaliser(Kronecker):
             case "ones":
                 return of_word(self.ones(term.shape[0]))
             case "select":
-                return self.select(term.data, term.shape)
+                return self.select(term.size, term.shape)
             case "block":
                 return normal(blocks.placed(term))
             case "pinv":
@@ -107,7 +107,7 @@ class Normaliser(Kronecker):
 
 
 def _full_rank_pinv(matrix: Term) -> Term | None:
-    facts = matrix.data.facts if matrix.op == "symbol" else frozenset()
+    facts = matrix.facts if matrix.op == "symbol" else frozenset()
     flipped = t.transpose(matrix)
     if "invertible" in facts:
         return t.inverse(matrix)

@@ -115,7 +115,7 @@ def _with_transposes(ring: Normaliser, polys: list[Poly]) -> Iterator[Poly]:
 def _premises_as_zeros(ring: Normaliser, claim: Claim) -> list[Poly]:
     """The ring also learns the inverses by which one may cancel."""
     for term in t.subterms(*claim.terms):
-        facts = term.data.facts if term.op == "symbol" else frozenset()
+        facts = term.facts if term.op == "symbol" else frozenset()
         if term.is_scalar and term.op == "inverse":
             ring.normal(term)
         elif term.is_matrix and "invertible" in facts:
