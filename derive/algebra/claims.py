@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from derive.algebra.sizes import Size
 from derive.algebra.terms import Term, has_derivative, subterms
 
-Relation = Literal["=", "<=", "<", "parallel"]
+Comparison = Literal["=", "<=", "<", "parallel"]
 
 
 class Equation(NamedTuple):
@@ -24,7 +24,7 @@ class Claim:
 
     left: Term
     right: Term
-    relation: Relation = "="
+    relation: Comparison = "="
     premises: tuple[Equation, ...] = ()
     unknowns: frozenset[str] = frozenset()  # the symbols that the premises are about
     bounds: tuple[Size, ...] = ()  # each is at least 0

@@ -1,6 +1,5 @@
 """`derive check`: judge every step of some documents."""
 
-import io
 import os
 import shutil
 import sys
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from derive.cli.console import escape_unencodable_output, fail
 from derive.errors import InputError
 from derive.optional import require_jax
 
@@ -84,8 +84,7 @@ def command(
     ):
         if is_clash:
             raise click.UsageError(message)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Greek letters must not be fatal on a narrow encoding
-        sys.stdout.reconfigure(errors="backslashreplace")
+    escape_unencodable_output()
     style = _style(verbose=verbose)
     renderers = {"json": json_format.render, "github": github.render}
     job = Job(
@@ -123,14 +122,12 @@ def _against(
     from derive.cli.batch import check_all
     from derive.cli.exercise_job import ExerciseJob
     from derive.grade import load_exercise
-    from derive.text import printable
 
     try:
         loaded = load_exercise(exercise)
         return check_all(names, ExerciseJob(**vars(job), output_format=output_format, exercise=loaded))
     except InputError as error:
-        click.echo(f"error: {printable(str(error))}", err=True)
-        sys.exit(2)
+        fail(error)
 
 
 def _style(*, verbose: bool) -> "Style":

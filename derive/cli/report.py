@@ -1,13 +1,13 @@
 """`derive report`: a document typeset with its evidence, or the built-in course."""
 
 import os
-import sys
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from derive.cli.console import fail
 from derive.errors import InputError
 from derive.optional import WITHOUT_JAX, has_jax
 
@@ -46,8 +46,7 @@ def command(file: str | None, output: Path, lang: str, root: Path | None) -> Non
             with jax_worker() as worker:
                 click.echo(_report(file, output, lang, root, worker))
     except InputError as error:
-        click.echo(f"error: {printable(str(error))}", err=True)
-        sys.exit(2)
+        fail(error)
     click.echo(f"wrote {printable(str(output))}")
 
 

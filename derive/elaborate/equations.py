@@ -7,7 +7,7 @@ from itertools import permutations
 from typing import TYPE_CHECKING, NamedTuple
 
 from derive.elaborate.increments import known_derivative
-from derive.elaborate.library import Library, Place
+from derive.elaborate.library import Library, Surroundings
 from derive.elaborate.rules import Rule
 from derive.resolve import customs
 from derive.resolve.hypotheses import Relation
@@ -34,7 +34,7 @@ _DEEPEST = 3  # rules within one another
 _MOST_PICKED, _MOST_TERMS = 3, 6  # beyond these, terms are matched only in the order written
 
 
-class Site(NamedTuple):
+class Occurrence(NamedTuple):
     """Some of the factors or terms of a node, with those that are to stand before and after their value."""
 
     part: Node
@@ -42,7 +42,7 @@ class Site(NamedTuple):
     after: Sequence[Node] = ()
 
 
-def by_equation(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
+def by_equation(rewriter: "Rewriter", node: Node, place: Surroundings) -> Node | None:
     """The node with the one equation applied that the reading names for it."""
     if node.kind == "derivative" and (found := known_derivative(rewriter, node, place)) is not None:
         return found
@@ -62,7 +62,7 @@ def by_equation(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
     return None
 
 
-def _spread(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
+def _spread(rewriter: "Rewriter", node: Node, place: Surroundings) -> Node | None:
     """`A \\sum_i c_i u_i` as `\\sum_i c_i A u_i`, where an equation gives `A u_i`."""
     if node.kind != "product" or is_call(node):
         return None
@@ -150,7 +150,7 @@ def _transposed(rule: Rule) -> Rule | None:
     return None if pattern == rule.pattern else replace(rule, pattern=pattern, value=value)
 
 
-def _may_apply(rewriter: "Rewriter", rule: Rule, node: Node, place: Place) -> bool:
+def _may_apply(rewriter: "Rewriter", rule: Rule, node: Node, place: Surroundings) -> bool:
     name, says = name_of(node), rule.hypothesis.says
     if rule.hypothesis is rewriter.own or any(rule.hypothesis is other.hypothesis for other in place.active):
         return False
@@ -166,25 +166,25 @@ def _may_apply(rewriter: "Rewriter", rule: Rule, node: Node, place: Place) -> bo
     return varying.isdisjoint(stems_in(node)) or not (isinstance(says, Relation) and says.role == "condition")
 
 
-def _sites(node: Node, pattern: Node) -> Iterator[Site]:
+def _sites(node: Node, pattern: Node) -> Iterator[Occurrence]:
     """The node itself, each run of its factors that is as long as the pattern, or as many of its terms in any order."""
     count, parts = len(pattern.args), node.args
     if node.kind == "add" and count <= _MOST_PICKED and len(parts) <= _MOST_TERMS and _has_no_dots(node):
         for picked in permutations(range(len(parts)), count):
             rest = [part for at, part in enumerate(parts) if at not in picked]
-            yield Site(node.with_args(*(parts[at] for at in picked)), (), rest)
+            yield Occurrence(node.with_args(*(parts[at] for at in picked)), (), rest)
     elif node.kind in ("product", "add") and not is_call(node) and not is_call(pattern) and count < len(parts):
         for at in range(len(parts) - count + 1):
-            yield Site(node.with_args(*parts[at : at + count]), parts[:at], parts[at + count :])
+            yield Occurrence(node.with_args(*parts[at : at + count]), parts[:at], parts[at + count :])
     elif size_of(pattern) <= size_of(node):
-        yield Site(node)
+        yield Occurrence(node)
 
 
 def _has_no_dots(node: Node) -> bool:
     return all(part.kind != "dots" for part in node.args)
 
 
-def _in_place(rewriter: "Rewriter", node: Node, site: Site, value: Node, place: Place) -> Node:
+def _in_place(rewriter: "Rewriter", node: Node, site: Occurrence, value: Node, place: Surroundings) -> Node:
     before, after = (
         [rewriter.visit(joined(node.kind, list(parts)), place)] if parts else [] for parts in (site.before, site.after)
     )

@@ -27,14 +27,14 @@ _PRODUCTS: dict[tuple[Kind, Kind], Kind] = {
 _OF_CALLS: dict[str, Kind | None] = {r"\vect": "vector", r"\diag": None, r"\logsumexp": "scalar", r"\rank": "scalar"}
 
 
-class Symbol(NamedTuple):
+class GuessedSymbol(NamedTuple):
     label: str
     kind: Kind  # the first guess
     others: tuple[tuple[Kind, float], ...]  # what else it may be, and at what cost
 
 
 @lru_cache(maxsize=32)
-def fitted(nodes: tuple[Node, ...], paired: int, symbols: tuple[tuple[Node, Symbol], ...]) -> Changes:
+def fitted(nodes: tuple[Node, ...], paired: int, symbols: tuple[tuple[Node, GuessedSymbol], ...]) -> Changes:
     """The first `paired` nodes are the sides of equations. Each step changes one symbol of the first part to fail."""
     by_node, order = dict(symbols), count()
     movable = {each.label: dict(each.others) for each in by_node.values() if each.others}
@@ -60,7 +60,7 @@ def fitted(nodes: tuple[Node, ...], paired: int, symbols: tuple[tuple[Node, Symb
 class _Kinds:
     """Works out kinds from the leaves up. None stands for a kind that fits anything."""
 
-    def __init__(self, symbols: Mapping[Node, Symbol], changes: Mapping[str, Kind]) -> None:
+    def __init__(self, symbols: Mapping[Node, GuessedSymbol], changes: Mapping[str, Kind]) -> None:
         self.symbols, self.changes = symbols, changes
         self.faults: list[Sequence[Node]] = []
 

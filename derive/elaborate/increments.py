@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from derive import messages
 from derive.elaborate import dots
 from derive.elaborate.dependence import array_of, has_derivative
-from derive.elaborate.library import INCREMENT, PULLED, Place
+from derive.elaborate.library import INCREMENT, PULLED, Surroundings
 from derive.elaborate.reading import Unreadable
 from derive.resolve import customs
 from derive.resolve.names import (
@@ -66,7 +66,7 @@ def _with_indices(base: Node, name: Name | None) -> Node:
     return Node("sub", (base, *name.indices)) if name and name.indices else base
 
 
-def known_derivative(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
+def known_derivative(rewriter: "Rewriter", node: Node, place: Surroundings) -> Node | None:
     """What an earlier line gave for this derivative, however it was spelt there, or for each entry of it."""
     ours = _function_and_variable(node)
     for rule in rewriter.library.equations(ours[0].stem) if ours else ():
@@ -102,7 +102,7 @@ def known_derivative(rewriter: "Rewriter", node: Node, place: Place) -> Node | N
     return None
 
 
-def derivative(rewriter: "Rewriter", node: Node, place: Place) -> Node:
+def derivative(rewriter: "Rewriter", node: Node, place: Surroundings) -> Node:
     body, *variables = node.args
     if node.text == "'":
         return node.with_args(rewriter.visit(body, place), *variables)
@@ -156,7 +156,7 @@ def derivative(rewriter: "Rewriter", node: Node, place: Place) -> Node:
     return node.with_args(rewriter.visit(body, inner), *variables)
 
 
-def _unrolled(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
+def _unrolled(rewriter: "Rewriter", node: Node, place: Surroundings) -> Node | None:
     """The derivative of s_t by s_{t-1}, with one step of its recurrence in place of s_t."""
     body, variable = bare(node.args[0]), bare(node.args[1])
     name, by = name_of(body), name_of(variable)
@@ -174,7 +174,7 @@ def _unrolled(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
     return None
 
 
-def pulled_back(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
+def pulled_back(rewriter: "Rewriter", node: Node, place: Surroundings) -> Node | None:
     """The chain rule through arrays: in `dL/dz dz/dW` the factors are contracted over z, whatever their layout."""
     links = _chain(dots.factors(node)) if node.kind in ("product", "binary") and has_derivative(node) else None
     if links is None or not rewriter.shows_arrays or not rewriter.reading.opts("layout", "chain", 0.9):
@@ -224,7 +224,7 @@ def _slot(rewriter: "Rewriter", applied: Node, variable: Node) -> Node | None:
     return next((item for item in main if (each := name_of(item)) and each.letter == name.letter), None)
 
 
-def _implied_variable(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
+def _implied_variable(rewriter: "Rewriter", node: Node, place: Surroundings) -> Node | None:
     """What a bare `\\nabla` is by: the parameter of the function, or else a letter that usually is one.
 
     None if it is the gradient of a name that nothing is known of.
@@ -247,7 +247,7 @@ def _implied_variable(rewriter: "Rewriter", node: Node, place: Place) -> Node | 
     return letter(variable)
 
 
-def evaluated(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
+def evaluated(rewriter: "Rewriter", node: Node, place: Surroundings) -> Node | None:
     """A bar with `x = a` at its foot, or with two limits."""
     body, lower, upper = node.args
     variable = lower.args[0] if lower.kind == "relation" and lower.text == "=" else None

@@ -14,8 +14,8 @@ from derive.algebra.terms import Index, Term
 from derive.elaborate.kernels import (
     HIGHEST_MOMENT,
     ZERO,
+    KernelTerm,
     NoForm,
-    Piece,
     line,
     pieces,
     plus,
@@ -57,7 +57,7 @@ def support(body: Term, x: Term) -> Limits | None:
     return None
 
 
-def _support(piece: Piece) -> Limits | None:
+def _support(piece: KernelTerm) -> Limits | None:
     if piece.complement != ZERO:
         return ZERO, t.UNIT
     if piece.curvature != ZERO:
@@ -73,7 +73,7 @@ def _gamma(argument: Term) -> Term:
     return t.apply("gamma", argument)
 
 
-def _integral(piece: Piece, lower: Term | None, upper: Term | None) -> Term:
+def _integral(piece: KernelTerm, lower: Term | None, upper: Term | None) -> Term:
     above = plus(piece.power, t.UNIT)
     parts = ((piece.rate, t.UNIT), (piece.curvature, _TWO), (piece.stretch, piece.order))
     decays = [(rate, order) for rate, order in parts if rate != ZERO]
@@ -106,14 +106,14 @@ def _gamma_kernel(above: Term, rate: Term, order: Term) -> Term:
     return t.divide(t.mul(_gamma(shape), positive_power(t.neg(rate), t.neg(shape))), width)
 
 
-def _decay(piece: Piece, lower: Term | None, upper: Term | None) -> Term:
+def _decay(piece: KernelTerm, lower: Term | None, upper: Term | None) -> Term:
     if lower is None:
         raise NoForm
     far = zero_if_positive(t.neg(piece.rate)) if upper is None else _by_parts(piece, upper)
     return t.sub(far, _by_parts(piece, lower))
 
 
-def _by_parts(piece: Piece, end: Term) -> Term:
+def _by_parts(piece: KernelTerm, end: Term) -> Term:
     """The antiderivative of a whole power times an exponential."""
     power = whole(piece.power)
     terms = (
@@ -133,16 +133,16 @@ def antiderivative(body: Term, x: Term, point: Term) -> Term | None:
     return None
 
 
-def _antiderivative(piece: Piece, point: Term) -> Term:
+def _antiderivative(piece: KernelTerm, point: Term) -> Term:
     above = plus(piece.power, t.UNIT)
     if piece.is_monomial:
         return t.apply("log", point) if above == ZERO else t.divide(t.power(point, above), above)
-    if piece != Piece(piece.scale, piece.power, rate=piece.rate):
+    if piece != KernelTerm(piece.scale, piece.power, rate=piece.rate):
         raise NoForm
     return _by_parts(piece, point)
 
 
-def _gaussian(piece: Piece, lower: Term | None, upper: Term | None) -> Term:
+def _gaussian(piece: KernelTerm, lower: Term | None, upper: Term | None) -> Term:
     """Each moment comes from the two below it, by parts."""
     variance = t.inverse(t.mul(t.number(-2), piece.curvature))
     mean = t.mul(piece.rate, variance)

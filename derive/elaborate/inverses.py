@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from derive.elaborate.library import Place
+from derive.elaborate.library import Surroundings
 from derive.resolve.names import head_name, is_call, name_of, operand, stems_in, without_fonts
 from derive.syntax.tree import MINUS_ONE, Node, bare, bracketed, joined, once_a_node, walk
 
@@ -23,7 +23,7 @@ def has_inverse(node: Node) -> bool:
     return _function_inverted(node) is not None or any(map(has_inverse, node.args))
 
 
-def inverted(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
+def inverted(rewriter: "Rewriter", node: Node, place: Surroundings) -> Node | None:
     """The value of a call of `g^{-1}`, or of `g(g^{-1}(y))`."""
     if not has_inverse(node) or len(node.args[1].args) != 1:
         return None

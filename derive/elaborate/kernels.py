@@ -17,7 +17,7 @@ class NoForm(Exception):
 
 
 @dataclass(frozen=True)
-class Piece:
+class KernelTerm:
     """`scale x^power (1 - x)^complement exp(rate x + curvature x^2 + stretch x^order)`."""
 
     scale: Term = t.UNIT
@@ -35,17 +35,17 @@ class Piece:
 
     @property
     def is_monomial(self) -> bool:
-        return self == Piece(self.scale, self.power)
+        return self == KernelTerm(self.scale, self.power)
 
-    def times(self, other: "Piece") -> "Piece":
+    def times(self, other: "KernelTerm") -> "KernelTerm":
         orders = {self.order, other.order} - {ZERO}
         if len(orders) > 1:
             raise NoForm
-        return Piece(times(self.scale, other.scale), *map(plus, self.exponents, other.exponents), *orders)
+        return KernelTerm(times(self.scale, other.scale), *map(plus, self.exponents, other.exponents), *orders)
 
-    def raised(self, exponent: Term) -> "Piece":
+    def raised(self, exponent: Term) -> "KernelTerm":
         scale = t.UNIT if self.scale == t.UNIT else t.power(self.scale, exponent)
-        return Piece(scale, *[*(times(part, exponent) for part in self.exponents), self.order])
+        return KernelTerm(scale, *[*(times(part, exponent) for part in self.exponents), self.order])
 
 
 def value_of(term: Term) -> Fraction | None:
@@ -88,16 +88,16 @@ def zero_if_positive(term: Term) -> Term:
     return t.sub(logarithm, logarithm)
 
 
-def pieces(term: Term, x: Term) -> list[Piece]:
+def pieces(term: Term, x: Term) -> list[KernelTerm]:
     """Roots and absolute values of the symbol `x` are taken only if it is positive."""
     name = x.name
     if not term.is_scalar:
         raise NoForm
     if name not in term.symbols:
-        return [Piece(folded(term))]
+        return [KernelTerm(folded(term))]
     match term.op:
         case "symbol" if term.name == name:
-            return [Piece(power=t.UNIT)]
+            return [KernelTerm(power=t.UNIT)]
         case "add":
             return [piece for arg in term.args for piece in pieces(arg, x)]
         case "mul":
@@ -127,18 +127,18 @@ def pieces(term: Term, x: Term) -> list[Piece]:
             if others or term.index in only.order.indices:
                 raise NoForm
             totals = (t.summed(term.index, part) for part in only.exponents)
-            return [Piece(t.product_over(term.index, only.scale), *[*totals, only.order])]
+            return [KernelTerm(t.product_over(term.index, only.scale), *[*totals, only.order])]
         case _:
             raise NoForm
 
 
-def _multiplied(first: list[Piece], second: list[Piece]) -> list[Piece]:
+def _multiplied(first: list[KernelTerm], second: list[KernelTerm]) -> list[KernelTerm]:
     if len(first) * len(second) > _MOST_TERMS:
         raise NoForm
     return [one.times(other) for one in first for other in second]
 
 
-def _raised(base: Term, exponent: Term, x: Term) -> list[Piece]:
+def _raised(base: Term, exponent: Term, x: Term) -> list[KernelTerm]:
     found, value = pieces(base, x), value_of(exponent)
     is_whole = value is not None and value.denominator == 1
     if len(found) == 1:
@@ -146,8 +146,8 @@ def _raised(base: Term, exponent: Term, x: Term) -> list[Piece]:
             raise NoForm  # the root of x^2 is not x
         return [found[0].raised(exponent)]
     if value not in range(HIGHEST_MOMENT + 1) and polynomial(base, x) == [t.UNIT, t.MINUS_ONE, ZERO]:
-        return [Piece(complement=exponent)]
-    result = [Piece()]
+        return [KernelTerm(complement=exponent)]
+    result = [KernelTerm()]
     for _ in range(whole(exponent)):
         result = _multiplied(result, found)
     return result
@@ -172,15 +172,15 @@ def line(term: Term, x: Term) -> tuple[Term, Term]:
     return intercept, slope
 
 
-def _exponential(exponent: Term, x: Term) -> Piece:
-    result = Piece()
+def _exponential(exponent: Term, x: Term) -> KernelTerm:
+    result = KernelTerm()
     for piece in pieces(exponent, x):
         if not piece.is_monomial:
             raise NoForm
         usual = {
-            ZERO: Piece(t.apply("exp", piece.scale)),
-            t.UNIT: Piece(rate=piece.scale),
-            t.number(2): Piece(curvature=piece.scale),
+            ZERO: KernelTerm(t.apply("exp", piece.scale)),
+            t.UNIT: KernelTerm(rate=piece.scale),
+            t.number(2): KernelTerm(curvature=piece.scale),
         }
-        result = result.times(usual.get(piece.power, Piece(stretch=piece.scale, order=piece.power)))
+        result = result.times(usual.get(piece.power, KernelTerm(stretch=piece.scale, order=piece.power)))
     return result

@@ -149,7 +149,7 @@ def _with_round_labels(node: Node) -> Node:
 
 
 @dataclass(frozen=True)
-class Place:
+class Surroundings:
     """What surrounds the node that is being rewritten."""
 
     kept: frozenset[str] = frozenset()  # texts of the names that are not unfolded here

@@ -11,7 +11,7 @@ from derive.algebra.sizes import SCALAR
 from derive.algebra.terms import Term
 from derive.elaborate.context import Context
 from derive.elaborate.domains import heed_convergence, stays_below_one
-from derive.elaborate.kernels import ZERO, NoForm, Piece, folded, pieces, value_of, zero_if_positive
+from derive.elaborate.kernels import ZERO, KernelTerm, NoForm, folded, pieces, value_of, zero_if_positive
 from derive.resolve import customs
 from derive.resolve.names import (
     Name,
@@ -205,9 +205,9 @@ def _leading(term: Term, x: Term) -> tuple[Term, Fraction]:
     return fastest[0], degree
 
 
-def _vanished(piece: Piece) -> Term:
+def _vanished(piece: KernelTerm) -> Term:
     """Of a constant, or of a piece that decays. The zero is undefined where the piece grows instead."""
-    if piece == Piece(piece.scale):
+    if piece == KernelTerm(piece.scale):
         return piece.scale
     rate = piece.rate if piece.curvature.op == "zero" else piece.curvature
     if rate.op == "zero" or piece.stretch != ZERO or piece.complement.op != "zero":

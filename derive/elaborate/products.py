@@ -13,11 +13,11 @@ from derive.elaborate.symbols import opaque
 from derive.resolve.names import name_of, names_in
 from derive.syntax.tree import Node, bare, joined
 
-Part = tuple[Node, Term]
+Operand = tuple[Node, Term]
 _HIGHEST_MATRIX_POWER = 64
 
 
-def alike(ctx: Context, parts: Sequence[Part], message: str) -> list[Term]:
+def alike(ctx: Context, parts: Sequence[Operand], message: str) -> list[Term]:
     """The terms in one shape. A zero takes any; a number may stand for that many in every entry."""
     arrays = [part for part in parts if not part[1].is_scalar]
     model = next((part for part in arrays if part[1].op != "zero"), arrays[0] if arrays else None)
@@ -41,10 +41,10 @@ def alike(ctx: Context, parts: Sequence[Part], message: str) -> list[Term]:
     return terms
 
 
-def product(ctx: Context, parts: Sequence[Part]) -> Term:
+def product(ctx: Context, parts: Sequence[Operand]) -> Term:
     """Scalars stand anywhere, and so does a run from a row to a column, which is one."""
     scalars: list[Term] = []
-    arrays: list[Part] = []
+    arrays: list[Operand] = []
     for node, term in parts:
         if term.is_scalar:
             scalars.append(term)
@@ -57,7 +57,7 @@ def product(ctx: Context, parts: Sequence[Part]) -> Term:
     return t.mul(t.UNIT, *scalars, *([_chained(ctx, arrays)] if arrays else []))
 
 
-def _chained(ctx: Context, parts: Sequence[Part]) -> Term:
+def _chained(ctx: Context, parts: Sequence[Operand]) -> Term:
     result = parts[0][1]
     for at, (node, term) in enumerate(parts[1:], 1):
         if not ctx.sizes.unify(result.shape[1], term.shape[0]):
@@ -68,7 +68,7 @@ def _chained(ctx: Context, parts: Sequence[Part]) -> Term:
     return result
 
 
-def paired(ctx: Context, left: Part, right: Part) -> tuple[Term, Term]:
+def paired(ctx: Context, left: Operand, right: Operand) -> tuple[Term, Term]:
     """Two arrays whose entries go together."""
     if not (left[1].is_scalar or right[1].is_scalar or ctx.unify(left[1].shape, right[1].shape)):
         raise ctx.clash(messages.NO_INNER_PRODUCT, left, right)

@@ -69,8 +69,8 @@ def facts_of(ctx: Context, name: Name, shape: Shape, label: str, members: Sequen
             and not kept & facts.ENTRYWISE
         ):
             kept.update(["positive"] if reading.opts("custom", "positive", 1) else [])
-        if name.text in ("n", "N") and shape == SCALAR and reading.option(PREMISES):
-            kept.add("nonzero")  # a count, which may be cancelled
+        if name.text in customs.letters("nonzero_counts") and shape == SCALAR and reading.option(PREMISES):
+            kept.add("nonzero")
     guessed = cast("Fact | None", reading.option(Choice("suppose", name.key)))
     if guessed and is_matrix == (guessed not in facts.OF_VECTORS) and (not is_matrix or ctx.sizes.unify(*shape)):
         kept.add(guessed)

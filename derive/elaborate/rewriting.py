@@ -16,7 +16,7 @@ from derive.elaborate.domains import heed_bounds
 from derive.elaborate.equations import by_equation
 from derive.elaborate.increments import derivative, evaluated, pulled_back, renamed
 from derive.elaborate.inverses import has_inverse, inverted
-from derive.elaborate.library import INCREMENT, NAMED, Library, Place
+from derive.elaborate.library import INCREMENT, NAMED, Library, Surroundings
 from derive.elaborate.reading import Choice, Reading, Unreadable
 from derive.elaborate.rules import Rule, is_recursive
 from derive.elaborate.slopes import layer_letters, with_plain_derivatives
@@ -73,9 +73,9 @@ class Rewriter:
     def rewritten(self, node: Node, *, is_premise: bool = False, own: Hypothesis | None = None) -> Node:
         """In a premise, equations are applied from left to right only, and never its `own`."""
         self.is_premise, self.own = is_premise, own
-        return self.visit(self._plain.get(node, node), Place())
+        return self.visit(self._plain.get(node, node), Surroundings())
 
-    def visit(self, node: Node, place: Place) -> Node:
+    def visit(self, node: Node, place: Surroundings) -> Node:
         self.parts += 1
         if self.parts > MOST_PARTS or len(place.active) > _DEEPEST:
             raise Unreadable(messages.TOO_LARGE.format(MOST_PARTS))
@@ -113,7 +113,7 @@ class Rewriter:
             return node.with_args(self.visit(node.args[0], place), *node.args[1:])
         return node.with_args(*(self.visit(arg, place) for arg in node.args))
 
-    def _name(self, node: Node, name: Name, place: Place) -> Node:
+    def _name(self, node: Node, name: Name, place: Surroundings) -> Node:
         """A name that no definition matches: an entry of a defined array, the array of defined entries, a function."""
         if name.key in self.dependence and name.text not in place.kept:
             inner = replace(place, kept=place.kept | {name.text})
@@ -153,7 +153,7 @@ class Rewriter:
                     return Node("call", (whole,), r"\diag") if len(set(head.indices)) < len(head.indices) else whole
         return node if self._is_kept(name, place) else by_variant(self, node, place) or node
 
-    def _call(self, node: Node, place: Place) -> Node:
+    def _call(self, node: Node, place: Surroundings) -> Node:
         head, group = node.args
         order, base = 0, head
         while base.kind == "prime":
@@ -205,11 +205,11 @@ class Rewriter:
             )
         return node.with_args(head, group.with_args(*(self.visit(item, place) for item in group.args)))
 
-    def _is_kept(self, name: Name, place: Place) -> bool:
+    def _is_kept(self, name: Name, place: Surroundings) -> bool:
         is_sought = name.stem in self.unknowns and (not name.indices or name.text in self.stated)
         return name.text in place.kept or name.stem in place.kept or is_sought
 
-    def _by_definition(self, node: Node, place: Place) -> Node | None:
+    def _by_definition(self, node: Node, place: Surroundings) -> Node | None:
         name = head_name(node) or (head_name(node.args[0]) if is_call(node) else None)
         if name is None or node.kind == "group" or (self._is_kept(name, place) and not is_call(node)):
             return None
@@ -246,7 +246,7 @@ class Rewriter:
         else:
             self.reading.assume(messages.HELD_FIXED.format(name.text))
 
-    def _is_wanted(self, rule: Rule, name: Name, place: Place, suffix: str = "") -> bool:
+    def _is_wanted(self, rule: Rule, name: Name, place: Surroundings, suffix: str = "") -> bool:
         reading = self.reading
         if place.needed & (self.library.reach(rule) | self._dependents(rule)) - stems_in(*rule.variables) or (
             place.needed and is_call(rule.pattern) and place.needed - set("ijklmnt")
@@ -280,7 +280,7 @@ class Rewriter:
         names = [name for name in names_in(rule.value) if name.key in self.dependence]
         return stems_in(*(variable for name in names for variable in self.dependence[name.key](name)))
 
-    def _may_be_held(self, rule: Rule, name: Name, place: Place) -> bool:
+    def _may_be_held(self, rule: Rule, name: Name, place: Surroundings) -> bool:
         """Whether a defined symbol is kept constant under a derivative, as the data of a model are."""
         reading = self.reading
         if is_call(rule.pattern):
@@ -316,7 +316,7 @@ class Rewriter:
             + (node is not None and without_fonts(node) in self.shared)
         )
 
-    def unfolded(self, rule: Rule, binding: dict[Node, Node], place: Place) -> Node:
+    def unfolded(self, rule: Rule, binding: dict[Node, Node], place: Surroundings) -> Node:
         moved = {key: value for key, value in binding.items() if key != without_fonts(value) and key in rule.parameters}
         inner = replace(place, active=(*place.active, rule))
         self.reading.cite(rule.hypothesis)
@@ -331,7 +331,7 @@ class Rewriter:
             names = {name.text for key in moved for name in names_in(key)}
             increments = {key: each for key, each in place.increments.items() if key not in names}
             value = self.visit(
-                value, Place(place.kept | names, place.needed | stems_in(*moved), increments, inner.active)
+                value, Surroundings(place.kept | names, place.needed | stems_in(*moved), increments, inner.active)
             )
             value = rule.applied({key: self.visit(each, place) for key, each in moved.items()}, value)
         elif value is not None:

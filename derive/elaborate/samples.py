@@ -26,13 +26,13 @@ from derive.resolve.names import (
 from derive.resolve.scope import Scope
 from derive.syntax.tree import ONE, Node, bare, bracketed, parts_of, rewrite, walk
 
-Place = tuple[Node | None, int]  # `t - 1` is t and -1, and `3` is no letter and 3
+Shift = tuple[Node | None, int]  # `t - 1` is t and -1, and `3` is no letter and 3
 
 
 class _Run(NamedTuple):
     base: Node
-    first: Place
-    last: Place
+    first: Shift
+    last: Shift
 
     @property
     def node(self) -> Node:
@@ -50,7 +50,7 @@ def is_density(node: Node) -> bool:
     return name is not None and name.stem in customs.letters("probabilities")
 
 
-def _place(index: Node) -> Place | None:
+def _place(index: Node) -> Shift | None:
     first, *rest = parts_of("add", bare(index))
     if not rest:
         return (first, 0) if first.kind == "name" else (None, int(first.text)) if first.text.isdigit() else None
@@ -59,7 +59,7 @@ def _place(index: Node) -> Place | None:
     return (first, int(offset or 0)) if is_shift else None
 
 
-def _next(place: Place, step: int = 1) -> Place:
+def _next(place: Shift, step: int = 1) -> Shift:
     return place[0], place[1] + step
 
 
@@ -87,7 +87,7 @@ def _without_dots(items: Sequence[Node]) -> list[Node]:
     return found
 
 
-def _rises(first: Place, last: Place) -> bool:
+def _rises(first: Shift, last: Shift) -> bool:
     return first[1] < last[1] if first[0] == last[0] else last[0] is not None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
 
-from derive.elaborate.fitting import Symbol, fitted
+from derive.elaborate.fitting import GuessedSymbol, fitted
 from derive.elaborate.guessing import Guesses, is_usually_scalar
 from derive.resolve import customs
 from derive.resolve.hypotheses import Kind
@@ -54,7 +54,7 @@ class Usage(Guesses):
         is_literal = all(index.kind == "number" and len(index.text) == 1 for index in name.indices)
         return f"{key} {name.text}" if is_literal and name.key not in self.varying else key
 
-    def _symbol(self, node: Node) -> Symbol | None:
+    def _symbol(self, node: Node) -> GuessedSymbol | None:
         name, key = name_of(node), self.key_at(node)
         if is_call(node):
             name = name_of(node.args[0]) or name_of(innermost(node.args[0]))
@@ -62,12 +62,12 @@ class Usage(Guesses):
             return None
         label, kind = self._label(name, key), self.likeliest(name, key)
         if name.stem == r"\mathbb{1}" and not is_call(node):
-            return Symbol(label, "vector", ())
+            return GuessedSymbol(label, "vector", ())
         if not is_call(node) and (self.scope.is_declared(name) or name.text in self.sizes):
-            return Symbol(label, kind, ())
+            return GuessedSymbol(label, kind, ())
         costs: dict[Kind, float] = {"scalar": 1}
         if kind != "scalar" and self.looks_like_array(name, key, is_forced=True):
             costs = {}
         if self.is_linear and not is_usually_scalar(node) and name.letter not in ("i", "j", "k"):
             costs |= {"vector": 1.2, "matrix": 1.2 if name.is_capital else 2.5}
-        return Symbol(label, kind, tuple((other, cost) for other, cost in costs.items() if other != kind))
+        return GuessedSymbol(label, kind, tuple((other, cost) for other, cost in costs.items() if other != kind))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive import messages
-from derive.elaborate.library import LIBERTY, Library, Place
+from derive.elaborate.library import LIBERTY, Library, Surroundings
 from derive.elaborate.rules import Binding, Rule
 from derive.resolve import customs
 from derive.resolve.declarations import node_of
@@ -33,7 +33,7 @@ _SPREADS = (r"\sigma", "s", r"\tau", r"\hat{\sigma}")  # positive, so each is th
 _LATEST = 3
 
 
-def by_variant(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
+def by_variant(rewriter: "Rewriter", node: Node, place: Surroundings) -> Node | None:
     """The value of a name or a call that no definition matches as it stands."""
     name = name_of(node.args[0] if is_call(node) else node)
     rules = rewriter.library.definitions(name.stem) if name else []
@@ -97,7 +97,7 @@ def _of_name(rewriter: "Rewriter", rule: Rule, name: Name) -> Iterator[tuple[Rul
             yield replace(rule, value=substituted(rule.value, members)), {}
 
 
-def by_bayes(rewriter: "Rewriter", node: Node, place: Place) -> Node | None:
+def by_bayes(rewriter: "Rewriter", node: Node, place: Surroundings) -> Node | None:
     """p(a | b) by Bayes' rule, where it is p(b | a) that the document defines."""
     head, (main, given) = node.args[0], arguments_of(node)
     if not (len(main) == len(given) == 1 and head.kind == "name"):

@@ -19,9 +19,9 @@ from derive.resolve.hypotheses import (
     Holds,
     Independent,
     IndependentGiven,
+    Proposition,
     Ranges,
     Relation,
-    Statement,
 )
 from derive.resolve.names import (
     EXPECTATION,
@@ -137,7 +137,7 @@ def listed_names(node: Node) -> list[Name]:
     return list(dict.fromkeys(found))
 
 
-def in_set(name: Name, space: Node) -> Iterator[Statement]:
+def in_set(name: Name, space: Node) -> Iterator[Proposition]:
     """What follows from the name's being in a set."""
     if space.kind == "product" and len(space.args) == 2 and space.args[0].text == "I":
         space = space.args[1]  # `I\!R` draws the doubled stem by hand
@@ -173,7 +173,7 @@ def _upper_limit(items: Sequence[Node]) -> Size | None:
     return size_in(items[-1]) if is_range else None
 
 
-def declared_by(chain: Chain) -> list[Statement] | None:
+def declared_by(chain: Chain) -> list[Proposition] | None:
     """What the chain declares, if declaring is all that it does; None if it may be a step."""
     nodes = [shaped(member.node) for member in chain.members if member.node]
     signs = [member.sign for member in chain.members]
@@ -215,14 +215,14 @@ def _with_value(left: Node, rest: Node) -> Node:
     return left.with_args(left.args[0], Node("list", (*known, Node("relation", (last, value), "="), *more)))
 
 
-def _mapping(left: Node, target: Node | None) -> Iterator[Statement]:
+def _mapping(left: Node, target: Node | None) -> Iterator[Proposition]:
     if left.kind == "relation" and left.text == ":" and (name := name_of(left.args[0])):
         yield HasTrait(name, "function")
     elif target is not None and left.kind == "relation":
         yield from _mapping(left.args[0], None)
 
 
-def sizes_below(node: Node) -> Iterator[Statement]:
+def sizes_below(node: Node) -> Iterator[Proposition]:
     """`X_{n \\times p}` declares X."""
     for part in walk(node):
         name = name_of(part) if part.kind == "sub" and part.args[1].text == r"\times" else None
@@ -247,7 +247,7 @@ def node_of(name: Name) -> Node:
     return node
 
 
-def _distributed(left: Node, right: Node, *, is_iid: bool) -> Iterator[Statement]:
+def _distributed(left: Node, right: Node, *, is_iid: bool) -> Iterator[Proposition]:
     main, given = arguments_of(call(EMPTY, left))
     subjects = joined("list", main)
     family, parameters = _law(right)
@@ -309,7 +309,7 @@ def with_parameters(
     return substituted(shaped_formula(formula), values | ({letter("x"): point} if point else {}))
 
 
-def as_facts(left: Node, sign: str, right: Node) -> list[Statement]:
+def as_facts(left: Node, sign: str, right: Node) -> list[Proposition]:
     """The facts that say the same as a relation, such as `\\lambda > 0` or `Q^T Q = I`; or none."""
     if is_zero(left) and sign in _MIRRORED:
         left, sign, right = right, _MIRRORED[sign], left

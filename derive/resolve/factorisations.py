@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from derive.algebra.facts import Fact
 from derive.resolve import declarations, lexicon
-from derive.resolve.hypotheses import DependsOn, HasFact, HasTrait, Relation, Statement
+from derive.resolve.hypotheses import DependsOn, HasFact, HasTrait, Proposition, Relation
 from derive.resolve.names import Name, is_call, name_of, stems_in
 from derive.resolve.passages import Passage
 from derive.syntax.tree import Node, parts_of
@@ -25,7 +25,7 @@ def _is_spectral(factors: Sequence[Name], words: str) -> bool:
     return len(outer) == 1 and outer <= set("QUV") and is_symmetric and lexicon.mentions(words, "factored")
 
 
-def implied_facts(relation: Relation, passage: Passage, *, knows_svd: bool) -> Iterator[Statement]:
+def implied_facts(relation: Relation, passage: Passage, *, knows_svd: bool) -> Iterator[Proposition]:
     """The facts that an equation states, and those of the factors of a factorisation that its sentence names."""
     yield from declarations.as_facts(relation.left, relation.sign, relation.right)
     if (name := name_of(relation.left)) and (held := declarations.stacked(name, relation.right)):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from derive.resolve import lexicon, stance
-from derive.resolve.hypotheses import Called, Convention, DependsOn, HasTrait, Meaning, Statement
+from derive.resolve.hypotheses import Called, Convention, DependsOn, HasTrait, Meaning, Proposition
 from derive.resolve.names import is_call, name_of, stems_in
 from derive.resolve.sentences import Sentence
 from derive.resolve.shaping import shaped
@@ -25,7 +25,7 @@ _BLAND = re.compile(
 _GOVERNED = re.compile(rf"{lexicon.words('grammar', 'preposition')} *$", re.IGNORECASE)
 
 
-def glosses(sentence: Sentence) -> Iterator[tuple[Statement, int]]:
+def glosses(sentence: Sentence) -> Iterator[tuple[Proposition, int]]:
     """A statement for each formula that the sentence gives a name in words, with the place of the formula."""
     for found in _DEPENDS.finditer(sentence.text):
         subject, variables = (sentence.mentions[int(at)].chain.members[0].node for at in found.groups())

@@ -188,7 +188,7 @@ class Sized:
     shape: Shape
 
 
-Statement = (
+Proposition = (
     Sized
     | HasShape
     | HasFact
@@ -217,7 +217,7 @@ class Region:
 
 @dataclass(frozen=True, eq=False)
 class Hypothesis:
-    says: Statement
+    says: Proposition
     origin: Origin
     span: Span
     time: int  # counts hypotheses and endings, in reading order
@@ -250,7 +250,7 @@ class Store:
     first_seen: dict[str, int] = field(default_factory=dict)
 
     def add(
-        self, says: Statement, origin: Origin, span: Span, sentence: int, region: Region, section: Region
+        self, says: Proposition, origin: Origin, span: Span, sentence: int, region: Region, section: Region
     ) -> Hypothesis:
         self.time += 1
         hypothesis = Hypothesis(says, origin, span, self.time, sentence, region, section)
@@ -294,7 +294,7 @@ def _subject_of_moment(says: Relation) -> str | None:
     return stems.pop() if len(stems) == 1 and stems_in(says.right).isdisjoint(MOMENTS) else None
 
 
-def subjects_of(says: Statement) -> frozenset[str]:
+def subjects_of(says: Proposition) -> frozenset[str]:
     """The stems that it speaks of. Every relation and convention is also filed under the empty one."""
     match says:
         case Relation(left, _, right):

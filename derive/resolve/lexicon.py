@@ -84,7 +84,7 @@ def is_in_other_script(text: str) -> bool:
     return re.search(r"(?=[^\W\d_])[\u0400-\u1cff\u3040-\ud7ff]", text) is not None
 
 
-class Scanner:
+class Phrasebook:
     """Matches any entry of some tables, the earlier ones first, and says which it was."""
 
     def __init__(self, *tables: str) -> None:

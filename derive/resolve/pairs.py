@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from derive.resolve import lexicon, stance
 from derive.resolve.declarations import listed_names, node_of
-from derive.resolve.hypotheses import IndependentGiven, Relation, Statement
+from derive.resolve.hypotheses import IndependentGiven, Proposition, Relation
 from derive.resolve.names import Name
 from derive.resolve.sentences import MARK, Sentence
 from derive.syntax.tree import Node
@@ -27,7 +27,7 @@ _INDEPENDENT = re.compile(
 )
 
 
-def between_two(sentence: Sentence) -> Iterator[tuple[Statement, int]]:
+def between_two(sentence: Sentence) -> Iterator[tuple[Proposition, int]]:
     """Each statement, with the place of the first formula that it is about."""
     for found in (*_COMMUTE.finditer(sentence.text), *_INDEPENDENT.finditer(sentence.text)):
         names, at = _names(sentence, found["pair"]), int(MARK.findall(found[0])[0])

@@ -6,7 +6,7 @@ from typing import Literal
 
 from derive.resolve import lexicon, stance
 from derive.resolve.declarations import listed_names
-from derive.resolve.hypotheses import HasFact, HasTrait, Holds, Statement
+from derive.resolve.hypotheses import HasFact, HasTrait, Holds, Proposition
 from derive.resolve.names import Name, name_of
 from derive.resolve.sentences import Sentence
 from derive.syntax.tree import Node
@@ -20,20 +20,20 @@ _ONE_PART = re.compile(
 )
 
 
-def holds(name: Name, value: Node, way: Literal["rows", "columns"]) -> Iterator[Statement]:
+def holds(name: Name, value: Node, way: Literal["rows", "columns"]) -> Iterator[Proposition]:
     """That the array holds the family which `value` writes, if it writes one."""
     members = listed_names(value.args[0] if value.kind in ("transpose", "prime") else value)
     if members and members[0].indices:
         yield Holds(name, members[0], way)
 
 
-def said_of_parts(sentence: Sentence, nodes: list[Node | None], placed: set[int]) -> Iterator[tuple[Statement, int]]:
+def said_of_parts(sentence: Sentence, nodes: list[Node | None], placed: set[int]) -> Iterator[tuple[Proposition, int]]:
     """Each statement, with the formula that it is about. `placed` gains the starts of the properties that were read."""
     yield from _of_one_part(sentence, nodes)
     yield from _of_all_lines(sentence, nodes, placed)
 
 
-def _of_one_part(sentence: Sentence, nodes: list[Node | None]) -> Iterator[tuple[Statement, int]]:
+def _of_one_part(sentence: Sentence, nodes: list[Node | None]) -> Iterator[tuple[Proposition, int]]:
     """As in "$a_i$ is the i-th column of $A$" and "$a_{ij}$ are the entries of $A^{-1}$"."""
     for found in _ONE_PART.finditer(sentence.text):
         own, at = int(found[1][1:]), int(found[3][1:])
@@ -48,7 +48,7 @@ def _of_one_part(sentence: Sentence, nodes: list[Node | None]) -> Iterator[tuple
             yield HasTrait(part, "of another array"), own
 
 
-def _of_all_lines(sentence: Sentence, nodes: list[Node | None], placed: set[int]) -> Iterator[tuple[Statement, int]]:
+def _of_all_lines(sentence: Sentence, nodes: list[Node | None], placed: set[int]) -> Iterator[tuple[Proposition, int]]:
     """As in "the rows of $X$ are $x_i^T$" and "the columns of $Q$ are orthonormal"."""
     for found in _ALL_LINES.finditer(sentence.text):
         at = int(found[2][1:])

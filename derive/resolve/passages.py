@@ -13,9 +13,9 @@ from derive.resolve.hypotheses import (
     HasFact,
     HasShape,
     Holds,
+    Proposition,
     Relation,
     Sized,
-    Statement,
 )
 from derive.resolve.names import Name, is_call, is_index_letter, name_of, names_in, size_of, stems_in
 from derive.resolve.sentences import MARK, SETTING_CUES, Cue, Mention, Sentence
@@ -108,7 +108,7 @@ class SentenceReader:
             is_hypothesis = self.declared[at] is not None or not (sentence.is_question or mention.display)
             if at in self.waived or (is_hypothesis and stance.is_asked(sentence, at)):
                 self.declared[at] = []
-        self.asserted: list[list[Statement]] = [[] for _ in mentions]
+        self.asserted: list[list[Proposition]] = [[] for _ in mentions]
         for says, at in prose.assertions(sentence):
             self.asserted[at].append(says)
         self.steps = [at for at, declared in enumerate(self.declared) if declared is None]
@@ -119,7 +119,7 @@ class SentenceReader:
             each.node and is_index_letter(each.node) and each.sign in ("", r"\ne") for limit in limits for each in limit
         )
 
-    def _declared(self, mention: Mention, cue: Cue) -> list[Statement] | None:
+    def _declared(self, mention: Mention, cue: Cue) -> list[Proposition] | None:
         chain = mention.chain
         declared = declarations.declared_by(chain)
         members = chain.members
@@ -159,7 +159,7 @@ class SentenceReader:
             if name_of(says.left) == name
         )
 
-    def _says(self, at: int) -> list[Statement]:
+    def _says(self, at: int) -> list[Proposition]:
         """What the formula would state, if it were assumed."""
         members = self.sentence.mentions[at].chain.members
         pairs = (pair for pair in pairwise(members) if self.declared[at] is None)
@@ -168,7 +168,7 @@ class SentenceReader:
         ]
         return [*(self.declared[at] or ()), *equations]
 
-    def _take_back(self, at: int, stated: list[Statement]) -> None:
+    def _take_back(self, at: int, stated: list[Proposition]) -> None:
         """What the formula waives, and the earlier law of a variable that it introduces with another."""
         resolver, cue, (first, *rest) = self.resolver, self.cues[at], self.sentence.mentions[at].chain.members
         for says in self.waived.get(at, ()):

@@ -17,9 +17,9 @@ from derive.resolve.hypotheses import (
     HasTrait,
     Independent,
     Kind,
+    Proposition,
     Relation,
     Sized,
-    Statement,
     Trait,
 )
 from derive.resolve.names import (
@@ -42,7 +42,7 @@ _TELLING_IF_DENIED = facts.GENERIC | {"positive", "negative", "non-negative"}
 
 
 class Assertion(NamedTuple):
-    says: Statement
+    says: Proposition
     mention: int  # the formula that it is about
 
 
@@ -92,7 +92,7 @@ def said_of(
         yield from (Assertion(says, at) for says in _of_name(own, name, place, len(subjects)))
 
 
-def _of_expression(phrase: Phrase, node: Node) -> Iterator[Statement]:
+def _of_expression(phrase: Phrase, node: Node) -> Iterator[Proposition]:
     """What is said of a whole expression, as in "$X^T X$ is invertible"."""
     node = bare(node)
     closed = facts.closure(phrase.facts)
@@ -110,7 +110,7 @@ def _of_expression(phrase: Phrase, node: Node) -> Iterator[Statement]:
         yield Relation(Node("transpose", (operand(node),), "T"), "=", node, "condition")
 
 
-def _of_name(phrase: Phrase, name: Name, place: int, count: int) -> Iterator[Statement]:
+def _of_name(phrase: Phrase, name: Name, place: int, count: int) -> Iterator[Proposition]:
     shape = shape_from(name, phrase.sizes) if phrase.sizes else None
     kind, rows, columns = phrase.kind, None, None
     is_matrix = kind == "matrix" or (kind is None and name.is_capital)
@@ -183,7 +183,7 @@ def _of_name(phrase: Phrase, name: Name, place: int, count: int) -> Iterator[Sta
             yield HasTrait(name, trait)
 
 
-def _ties(name: Name, said: dict[str, Node]) -> Iterator[Statement]:
+def _ties(name: Name, said: dict[str, Node]) -> Iterator[Proposition]:
     """The equations behind "an eigenvector of A with eigenvalue m", "in the kernel of A" and "unbiased for t"."""
     own = node_of(name)
     if matrix := said.get("eigenvector_of") or said.get("null_of"):

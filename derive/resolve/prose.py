@@ -64,7 +64,7 @@ _MEASURES = {
     **{entry: rf"{_measure(entry)}{_FILL}({_ITEM})" for entry in ("as_rows", "as_columns")},
 }
 _MEASURE = {entry: re.compile(pattern, re.IGNORECASE) for entry, pattern in _MEASURES.items()}
-_WORDS = lexicon.Scanner("traits", "facts", "nouns")
+_WORDS = lexicon.Phrasebook("traits", "facts", "nouns")
 _TOKEN = re.compile(rf"{_ITEM}|[dl][’']|[\w’'-]+|[;:]|[^\w\s]")
 _CLAUSE_START = re.compile(rf"[;:]|{_grammar('clause')}", re.IGNORECASE)
 _PART_START = re.compile(
@@ -73,7 +73,7 @@ _PART_START = re.compile(
 _NEW_SUBJECT = re.compile(rf"(?:\s|{_AND})*(?:the|le|la|les|l[’']|that|its|their)\b", re.IGNORECASE)
 _OTHER_THING = re.compile(_grammar("other_thing"), re.IGNORECASE)
 _WHOSE = re.compile(rf"{_grammar('whose')} [\w-]+ $", re.IGNORECASE)
-_FACT_WORDS = lexicon.Scanner("facts")
+_FACT_WORDS = lexicon.Phrasebook("facts")
 _POSSESSED = frozenset(
     (
         "positive determinant",

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from derive.read.document import Span
 from derive.resolve import customs, lexicon, prose
 from derive.resolve.declarations import listed_names, moment, node_of
-from derive.resolve.hypotheses import HasFact, HasTrait, Independent, Statement
+from derive.resolve.hypotheses import HasFact, HasTrait, Independent, Proposition
 from derive.resolve.names import (
     MOMENTS,
     VARIANCE,
@@ -38,7 +38,7 @@ _POPULATION_LASTS = 20  # sentences with formulas in them
 
 
 class Remark(NamedTuple):
-    says: Statement
+    says: Proposition
     span: Span
     lasts: Literal["sentence", "case", "section", "topic"]
 
@@ -98,7 +98,7 @@ def _is_numbered(name: Name) -> bool:
     return len(name.indices) == 1 and name.indices[0].kind == "number" and name.letter in customs.letters("random")
 
 
-def _covariances(mention: Mention, scope: Scope) -> Iterator[Statement]:
+def _covariances(mention: Mention, scope: Scope) -> Iterator[Proposition]:
     """The matrix that a normal law has for its covariance, or for its precision, is positive definite."""
     sign = "N" if mention.chain.members[-1].sign.startswith(r"\sim") else r"\mathcal{N}"
     nodes = [node for node in _nodes([mention]) if any(part.text in (sign, r"\mathcal{N}") for part in walk(node))]
@@ -126,7 +126,7 @@ def _appeals_to_independence(sentence: Sentence) -> bool:
     return not (is_attached or sentence.is_question or lexicon.pattern("grammar", "unasserted").search(sentence.text))
 
 
-def _independent_in(mention: Mention, scope: Scope) -> Iterator[Statement]:
+def _independent_in(mention: Mention, scope: Scope) -> Iterator[Proposition]:
     """What such an appeal is taken to be about: the variables of the formula that nothing else has tied."""
     chain, nodes = mention.chain, [shaped(node) for node in _nodes([mention])]
     if chain.members[-1].sign.startswith(r"\sim"):
@@ -182,7 +182,7 @@ def _with_variances(sentence: Sentence, *, v_is_variance: bool) -> Sentence:
     return replace(sentence, mentions=[mention_with(mention) for mention in sentence.mentions])
 
 
-def _of_population(mention: Mention, population: dict[str, Node], scope: Scope) -> Iterator[Statement]:
+def _of_population(mention: Mention, population: dict[str, Node], scope: Scope) -> Iterator[Proposition]:
     """The one sample that a formula takes moments of is from the population, if the formula has its letters."""
     nodes = [shaped(node) for node in _nodes([mention])]
     inside = (name for node in nodes for part in walk(node) if is_moment(part) for name in names_in(part.args[1]))

@@ -33,9 +33,9 @@ from derive.resolve.hypotheses import (
     Hypothesis,
     Independent,
     Origin,
+    Proposition,
     Region,
     Relation,
-    Statement,
     Store,
 )
 from derive.resolve.names import Name, head_name, is_call, name_of, names_in, stems_in, without_estimate
@@ -279,7 +279,7 @@ class Resolver:
             return self._case
         return self._matter or self._supposed if cue == "suppose" else self._topic
 
-    def _add(self, says: Statement, span: Span, region: Region, origin: Origin = "stated") -> Hypothesis:
+    def _add(self, says: Proposition, span: Span, region: Region, origin: Origin = "stated") -> Hypothesis:
         if span.start < 0:  # the givens of an exercise stand throughout
             return self.store.add(says, origin, span, self._sentence, self._document, self._document)
         hypothesis = self.store.add(says, origin, span, self._sentence, region, self._matter or self._section)
@@ -287,7 +287,7 @@ class Resolver:
             self._case_hypotheses.append(hypothesis)
         return hypothesis
 
-    def state(self, says: Statement, span: Span, cue: Cue) -> None:
+    def state(self, says: Proposition, span: Span, cue: Cue) -> None:
         """Records what the author has stated, outside any step."""
         is_lasting = not isinstance(says, HasFact | HasRank | Independent | Relation)
         if isinstance(says, Relation) and says.role == "claim":

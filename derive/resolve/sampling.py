@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from derive.resolve import customs, lexicon, stance
 from derive.resolve.declarations import declared_by, moment, node_of
-from derive.resolve.hypotheses import Counted, HasLaw, HasTrait, Independent, Relation, Statement
+from derive.resolve.hypotheses import Counted, HasLaw, HasTrait, Independent, Proposition, Relation
 from derive.resolve.names import (
     COVARIANCE,
     EXPECTATION,
@@ -46,7 +46,7 @@ def vanishing_pair(says: Relation) -> Vanishing | None:
     return Vanishing(names[0], names[1], is_product)
 
 
-def implied_by(relation: Relation, scope: Scope, indices_differ: bool) -> Iterator[Statement]:
+def implied_by(relation: Relation, scope: Scope, indices_differ: bool) -> Iterator[Proposition]:
     """`Cov(x_i, x_j) = 0` for i != j says that the members of the family are uncorrelated."""
     found = vanishing_pair(relation) if indices_differ else None
     if found is None or found.first == found.second or not found.first.covers(found.second):
@@ -57,7 +57,7 @@ def implied_by(relation: Relation, scope: Scope, indices_differ: bool) -> Iterat
         yield HasTrait(found.first, "independent")
 
 
-def uncorrelated(says: Independent) -> Iterator[Statement]:
+def uncorrelated(says: Independent) -> Iterator[Proposition]:
     """No more than that the covariances vanish, since other functions of the variables may still be tied."""
     for first, second in combinations(says.names, 2):
         yield Relation(call(letter(COVARIANCE), node_of(first), node_of(second)), "=", ZERO, "condition")
@@ -67,13 +67,13 @@ def is_law(node: Node) -> bool:
     return is_call(node) and (name := name_of(node.args[0])) is not None and name.stem in customs.DISTRIBUTIONS
 
 
-def distributed_as(name: Name, law: Node) -> list[Statement]:
+def distributed_as(name: Name, law: Node) -> list[Proposition]:
     """What `name \\sim law` would declare."""
     members = (Member(sign, law.span, law.span.start, node) for sign, node in (("", node_of(name)), (r"\sim", law)))
     return declared_by(Chain(tuple(members))) or []
 
 
-def with_two_moments(chain: Chain) -> Iterator[Statement]:
+def with_two_moments(chain: Chain) -> Iterator[Proposition]:
     """`e \\sim (0, \\sigma^2)` gives a mean and a variance, and no law."""
     first, last = chain.members[0].node, chain.members[-1]
     if not (first and last.node and len(chain.members) == 2 and last.sign.startswith(r"\sim") and name_of(first)):
@@ -96,7 +96,7 @@ def counted(chain: Chain) -> Iterator[Counted]:
         yield from (Counted(Name(first.stem), index) for index in last.indices if index.kind == "name")
 
 
-def as_qualified(stated: Sequence[Statement], sentence: Sentence) -> Iterator[Statement]:
+def as_qualified(stated: Sequence[Proposition], sentence: Sentence) -> Iterator[Proposition]:
     """Without what the sentence puts in doubt: a law that it modifies, an independence that it conditions."""
     laws = [says for says in stated if isinstance(says, HasLaw)]
     is_modified = bool(laws) and (
@@ -168,7 +168,7 @@ def _moments_named(sentence: Sentence, found: re.Match[str]) -> Iterator[tuple[s
             yield operator, squared(value) if lexicon.pattern("measures", "deviation").match(noun) else value
 
 
-def named_moments(sentence: Sentence) -> Iterator[tuple[Statement, int]]:
+def named_moments(sentence: Sentence) -> Iterator[tuple[Proposition, int]]:
     """From "m is the mean of X" and "the variance of X is v", each with the formula that it is about."""
     for pattern in _NAMED_MOMENTS if _HAS_NOUN.search(sentence.text) and not sentence.is_question else ():
         for found in pattern.finditer(sentence.text):

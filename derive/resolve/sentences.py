@@ -14,7 +14,7 @@ MARK = re.compile(r"§(\d+)")
 SETTING_CUES = ("suppose", "case", "define", "where")  # these impose what follows, rather than assert it
 
 _STOP = re.compile(r"(?<!\b[a-zA-Z])(?<!\bi\.e)(?<!\be\.g)(?<!\b[eE]q)(?<!\bcf)(?<!\bresp)[.!?](?:\s+|$)|\n\n")
-_CUES = lexicon.Scanner("cues")
+_CUES = lexicon.Phrasebook("cues")
 _CONTINUES_LIST = re.compile(
     rf"\s*(?:{lexicon.words('grammar', 'conjunction')}|{lexicon.words('cues', 'where')})", re.I
 )

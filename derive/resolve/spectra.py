@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from derive.resolve import lexicon, stance
 from derive.resolve.declarations import listed_names, node_of
-from derive.resolve.hypotheses import HasShape, HasTrait, Relation, Statement
+from derive.resolve.hypotheses import HasShape, HasTrait, Proposition, Relation
 from derive.resolve.names import Name, is_index_letter, letter, substituted
 from derive.resolve.sampling import counted
 from derive.resolve.sentences import Sentence
@@ -36,7 +36,7 @@ _PATTERNS = [
 ]
 
 
-def spectra(sentence: Sentence) -> Iterator[tuple[Statement, int]]:
+def spectra(sentence: Sentence) -> Iterator[tuple[Proposition, int]]:
     """What ties a matrix to all its values, each with the place of the formula that names those."""
     for kind, pattern in _PATTERNS:
         for found in pattern.finditer(sentence.text):
@@ -58,7 +58,7 @@ def _range(sentence: Sentence, at: int, values: Name) -> str:
     return f"_{{{index}=1}}^{{{latex(count.count)}}}" if count else f"_{{{index}}}"
 
 
-def _ties(kind: str, matrix: Name, values: Name, limits: str) -> Iterator[Statement]:
+def _ties(kind: str, matrix: Name, values: Name, limits: str) -> Iterator[Proposition]:
     """The table has only some of what ties them, so neither may be taken as arbitrary."""
     yield from (HasShape(values, "scalar"), HasTrait(values, "described"), HasTrait(matrix, "described"))
     names = {letter("A"): node_of(matrix), letter("v"): node_of(values)}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from derive.resolve import lexicon
 from derive.resolve.sentences import MARK, Sentence
 
-PROPERTIES = lexicon.Scanner("properties")
+PROPERTIES = lexicon.Phrasebook("properties")
 _TURN = re.compile(rf"[;:]|(?<!\d )(?<!\d),|{lexicon.words('grammar', 'turn')}", re.IGNORECASE)
 _COMPLEMENT = re.compile(rf"([\w’']+)\s+{lexicon.words('grammar', 'complement')}", re.IGNORECASE)
 _CONTRAST = re.compile(rf";|{lexicon.words('grammar', 'contrast')}", re.IGNORECASE)

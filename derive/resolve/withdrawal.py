@@ -18,8 +18,8 @@ from derive.resolve.hypotheses import (
     Hypothesis,
     Independent,
     IndependentGiven,
+    Proposition,
     Relation,
-    Statement,
     subjects_of,
 )
 from derive.resolve.names import EXPECTATION, Name, arguments_of, is_moment, letter, name_of, stems_in, without_fonts
@@ -31,14 +31,14 @@ from derive.syntax.tree import ONE, ZERO, Node, bare, is_zero
 INCIDENTAL = "incidental"  # in place of a cue: the value is that of one circumstance or example
 _KEPT = 60  # assumptions that can be taken back, which keeps a long document linear
 _LATELY = 6  # sentences with formulas; words that name no symbol reach no further back
-_NAMED = lexicon.Scanner("assumed", "properties", "facts")
-_OPPOSITES = lexicon.Scanner("opposites")
+_NAMED = lexicon.Phrasebook("assumed", "properties", "facts")
+_OPPOSITES = lexicon.Phrasebook("opposites")
 _DENIAL_BEFORE = re.compile(rf"{lexicon.words('grammar', 'denial')}(?: +\S+){{0,5}} *$", re.IGNORECASE)
 _EXCLUSIVE = (("0 or 1", "-1 or 1", "between 0 and 1"), ("positive", "negative"), ("symmetric", "skew-symmetric"))
 _OF_TRAITS = {"independent": {"independent"}, "identical": {"identical"}, "gaussian": {"gaussian", "law"}}
 
 
-def is_assumption(says: Statement) -> bool:
+def is_assumption(says: Proposition) -> bool:
     """Whether it narrows what a symbol may be. A shape does not, nor a definition in other symbols."""
     if isinstance(says, Relation):
         return says.role != "definition" or not stems_in(says.right) - {"I"}
@@ -81,7 +81,7 @@ def assumed_since(time: int, scope: Scope) -> list[Hypothesis]:
     return [each for each in _assumed(scope) if each.time > time]
 
 
-def waived(says: Statement, scope: Scope) -> Iterator[Hypothesis]:
+def waived(says: Proposition, scope: Scope) -> Iterator[Hypothesis]:
     """Those that say the same as a statement which "we do not assume"."""
     if isinstance(says, Relation):
         yield from (each for each in _assumed(scope) if _has_left_side(each.says, says.left))
@@ -107,7 +107,7 @@ def contradicted(relation: Relation, scope: Scope) -> Iterator[Hypothesis]:
         yield from waived(Independent((pair.first, pair.second)), scope)
 
 
-def displaced(says: Statement, scope: Scope) -> Iterator[Hypothesis]:
+def displaced(says: Proposition, scope: Scope) -> Iterator[Hypothesis]:
     """The facts that cannot hold beside a new one, and the value that a symbol had before "for every"."""
     if isinstance(says, HasFact) and not says.denied:
         rivals = {each for group in _EXCLUSIVE if says.fact in group for each in group} - {says.fact}
@@ -126,7 +126,7 @@ def with_what_they_lead_to(hypotheses: list[Hypothesis], scope: Scope) -> list[H
     ]
 
 
-def of_earlier_law(name: Name, stated: list[Statement], scope: Scope) -> list[Hypothesis]:
+def of_earlier_law(name: Name, stated: list[Proposition], scope: Scope) -> list[Hypothesis]:
     """All that went with the distribution of a variable, unless what is now `stated` only repeats it."""
     laws = [says for says, _ in scope.laws(name.stem) if says.name == name and not says.given]
     if not laws or laws[0] in stated:
@@ -149,13 +149,13 @@ def _stems_named(sentence: Sentence, clause: str) -> frozenset[str]:
     return frozenset(name.stem for names in listed for name in names)
 
 
-def _is_about(says: Statement, aspects: set[str], stems: frozenset[str]) -> bool:
+def _is_about(says: Proposition, aspects: set[str], stems: frozenset[str]) -> bool:
     subjects = subjects_of(says) - {""}
     shared = _aspects(says) & {each for entry in aspects for each in entry.split(", ")}
     return bool(shared) and (stems <= subjects or (subjects <= stems and shared != {"independent"}))
 
 
-def _aspects(says: Statement) -> set[str]:
+def _aspects(says: Proposition) -> set[str]:
     """The properties that it gives, by the entries of the language files."""
     match says:
         case HasFact(_, fact, False):
@@ -191,11 +191,11 @@ def _is_special_case(hypothesis: Hypothesis, scope: Scope) -> bool:
     return is_value or scope.store.assumed[hypothesis] in ("suppose", INCIDENTAL)
 
 
-def _has_left_side(says: Statement, left: Node) -> bool:
+def _has_left_side(says: Proposition, left: Node) -> bool:
     return isinstance(says, Relation) and without_fonts(bare(says.left)) == without_fonts(bare(left))
 
 
-def _is_moment_of(says: Statement, name: Name) -> bool:
+def _is_moment_of(says: Proposition, name: Name) -> bool:
     if not (isinstance(says, Relation) and is_moment(says.left)):
         return False
     main, given = arguments_of(says.left)
@@ -206,7 +206,7 @@ def _denies_zero(relation: Relation) -> bool:
     return is_zero(relation.right) == (relation.sign in (r"\ne", "<", ">"))
 
 
-def _excludes(relation: Relation, earlier: Statement) -> bool:
+def _excludes(relation: Relation, earlier: Proposition) -> bool:
     """Whether it gives another value, or a range without that value, to the left side of an earlier equation."""
     if not (isinstance(earlier, Relation) and earlier.sign == "=" and _has_left_side(earlier, relation.left)):
         return False

@@ -6,7 +6,8 @@ from dataclasses import replace
 from derive.read.document import Document
 from derive.results import Result
 from derive.steps import terms
-from derive.steps.chains import Analysis, Expression, analyse
+from derive.steps.chains import Analysis, analyse
+from derive.steps.open_chains import Expression
 from derive.steps.resuming import Rechecker
 
 __all__ = ["Analysis", "Expression", "Rechecker", "analyse", "check_document", "terms"]

@@ -1,32 +1,30 @@
-"""Follows each chain of a document link by link, has it judged, and records its equations for the steps after it."""
+"""Follows each chain of a document link by link, and has each link judged and entered."""
 
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from derive import messages
 from derive.elaborate.claims import EQUALS, Statement
 from derive.garbage import collecting_rarely
 from derive.read.document import Document, Formula, Span
 from derive.resolve import lexicon
-from derive.resolve.hypotheses import HasShape, HasTrait, Hypothesis, Origin, Relation
-from derive.resolve.names import Name, free_stems, head_name, is_moment, stems_in
+from derive.resolve.hypotheses import HasTrait
+from derive.resolve.names import Name, free_stems, head_name, stems_in
 from derive.resolve.passages import LawRemark, Passage, SizeRemark
 from derive.resolve.resolver import Resolver
 from derive.resolve.scope import Scope
 from derive.resolve.sentences import Event, Sentence, events, with_following
 from derive.resolve.shaping import shaped, shows_e_as_function
 from derive.results import Result
-from derive.steps import asides, evidence, policy, premises, roles
+from derive.steps import asides, evidence, policy
+from derive.steps.ledger import Ledger
 from derive.steps.links import Finding, Link
-from derive.steps.premises import Gradient
+from derive.steps.open_chains import Expression, Judged, OpenChain
 from derive.steps.recording import Entry, entry_of, steps_of, symbols_of
-from derive.steps.search import Premises
 from derive.syntax.layout import Member
-from derive.syntax.tree import Node, bare, bracketed, is_zero, walk
+from derive.syntax.tree import Node, is_zero
 
 _NEIGHBOURS = 2  # members on each side of a link that count as evidence of what its letters are
 _NOT_JUDGED = (
@@ -45,45 +43,12 @@ _NOT_JUDGED = (
 
 
 @dataclass(frozen=True)
-class Expression:
-    """One member of a chain. `step` is the position in `Result.steps` of the step that it ends, if it ends one."""
-
-    node: Node | None
-    sign: str
-    span: Span
-    scope: Scope
-    passage: Passage
-    step: int | None = None
-
-
-@dataclass(frozen=True)
 class Analysis:
     """A check, with what it was made from. `scope` is what is in force at the end of the document."""
 
     result: Result
     chains: tuple[tuple[Expression, ...], ...]
     scope: Scope
-
-
-class _Judged(NamedTuple):
-    link: Link
-    finding: Finding
-    at: int  # the position of its entry
-
-
-@dataclass
-class _Chain:
-    """A chain so far. It may run over several formulas."""
-
-    members: list[Expression]
-    last: _Judged | None = None
-    own: list[Hypothesis] = field(default_factory=list)
-    latest: Hypothesis | None = None  # relates its first member to its last
-    sign: str = "="  # the relation between those two
-    mistake: int | None = None
-    origin: Origin = "derived"
-    is_condition: bool = False
-    rests_on: list[Hypothesis] = field(default_factory=list)
 
 
 @collecting_rarely()
@@ -114,11 +79,6 @@ def _follows_words(passage: Passage) -> bool:
     return is_bound or passage.lead.rstrip().endswith("(") or not lexicon.is_only_working(words[-1])
 
 
-def _carried(hypothesis: Hypothesis) -> int | None:
-    """The entry of the mistake that an equation has or carries."""
-    return hypothesis.says.mistake if isinstance(hypothesis.says, Relation) else None
-
-
 def _failure(error: Exception) -> Finding:
     is_deep = isinstance(error, RecursionError)
     return Finding(
@@ -131,14 +91,11 @@ class Walker:
 
     def __init__(self) -> None:
         self.resolver = Resolver()
+        self.ledger = Ledger()
         self.entries: list[Entry] = []
         self.unchecked = 0  # of the entries
         self.chains: list[list[Expression]] = []
-        self.open: _Chain | None = None  # the one that a formula which starts with a sign continues
-        self.recent: list[Hypothesis] = []  # the last equation of each chain, the latest last
-        self.gradients: list[Gradient] = []
-        self.unknowns: list[tuple[frozenset[str], Hypothesis]] = []  # of each derivative that was set to zero
-        self.goals: list[Hypothesis] = []  # stated in a theorem, so not to be used in its proof
+        self.open: OpenChain | None = None  # the one that a formula which starts with a sign continues
 
     def read(self, event: Event, following: Event | None) -> None:
         for passage in self.resolver.passages(event, following):
@@ -184,7 +141,7 @@ class Walker:
             return
         chain = self.open if members[0].sign and self.open else None
         if chain is None:
-            chain = _Chain([])
+            chain = OpenChain([])
             self.chains.append(chain.members)
         for at, member in enumerate(members):
             following = [node for node in nodes[at + 1 : at + 1 + _NEIGHBOURS] if node]
@@ -193,7 +150,7 @@ class Walker:
                 chain, member, nodes[at], passage, following, has_zero_end=any(map(is_zero, filter(None, ends)))
             )
             if member.sign == r"\to" and chain.last and at + 1 < len(members):  # it leads to another equation
-                chain = _Chain([replace(chain.members[-1], sign="", step=None)])
+                chain = OpenChain([replace(chain.members[-1], sign="", step=None)])
                 self.chains.append(chain.members)
         if (
             passage.display
@@ -210,7 +167,7 @@ class Walker:
 
     def _append(
         self,
-        chain: _Chain,
+        chain: OpenChain,
         member: Member,
         node: Node | None,
         passage: Passage,
@@ -258,54 +215,26 @@ class Walker:
         except Exception as error:  # nor one link its chain
             finding = _failure(error)
         chain.members.append(expression)
-        chain.last = _Judged(link, finding, self._enter(chain, span, passage, finding, statement))
+        chain.last = Judged(link, finding, self._enter(chain, span, passage, finding, statement))
         with suppress(RecursionError):
-            self._record(chain, link, finding)
+            self.ledger.record(self.resolver, chain, link, finding, self.entries[-1].carries)
         self.resolver.see([statement.left, node])
 
-    def _link(self, chain: _Chain, statement: Statement, passage: Passage, span: Span, has_zero_end: bool) -> Link:
+    def _link(self, chain: OpenChain, statement: Statement, passage: Passage, span: Span, has_zero_end: bool) -> Link:
         scope, place = self.resolver.scope, len(chain.members) - 1
-        self.goals = self.goals if passage.in_proof or passage.in_statement else []
-        excluded = frozenset(
-            [*(each for each in chain.own if isinstance(each.says, Relation) and each.origin != "stated"), *self.goals]
-        )
-        offered = premises.for_link(scope, statement, excluded)
-        recent = [
-            each
-            for each in reversed(self.recent[-8:])
-            if scope.is_in_force(each)
-            and scope.is_near(each)
-            and each not in excluded
-            and scope.is_of_same_symbols(each)
-        ]
-        previous = recent[0] if recent and recent[0] is self.recent[-1] else None
-        unknowns = frozenset().union(*(stems for stems, each in self.unknowns[-4:] if scope.is_in_force(each)))
-        if not place:
-            statement = asides.with_named_derivative(scope, statement, passage)
-            gradients = [
-                each
-                for each in reversed(self.gradients[-3:])
-                if scope.is_in_force(each.hypothesis) and scope.time - each.hypothesis.time < 120
-            ]
-            offered = [*premises.for_equation(scope, statement, passage, recent, gradients, unknowns), *offered]
-        elif chain.is_condition and chain.own and is_zero(statement.left):
-            offered.insert(0, Premises((chain.own[-1],), frozenset(), 0.3))
-        before = chain.last.finding if chain.last else None
-        return Link(
+        statement = statement if place else asides.with_named_derivative(scope, statement, passage)
+        link = Link(
             statement,
             passage,
             scope,
             span,
             place,
-            before,
-            premises=tuple(offered),
-            previous=previous,
-            excluded=excluded,
+            before=chain.last.finding if chain.last else None,
             has_zero_end=has_zero_end,
             follows_failure=self._follows_failure(statement),
             unchecked_before=self.unchecked,
-            unknowns=unknowns,
         )
+        return self.ledger.with_earlier_equations(chain, link)
 
     def _follows_failure(self, statement: Statement) -> bool:
         last = next((each for each in reversed(self.entries[-_NEIGHBOURS:]) if each.finding.verdict != "given"), None)
@@ -314,7 +243,7 @@ class Walker:
         ours = stems_in(statement.left, statement.right)
         return 2 * len(ours & stems_in(last.statement.left, last.statement.right)) > len(ours)
 
-    def _with_neighbour(self, chain: _Chain, link: Link, finding: Finding) -> Finding:
+    def _with_neighbour(self, chain: OpenChain, link: Link, finding: Finding) -> Finding:
         """In `a = b = c`, where both links fail and `a = c` holds, the slip is in b."""
         if (
             finding.verdict not in ("unchecked", "wrong")
@@ -345,7 +274,7 @@ class Walker:
         return Finding("link", "unchecked", messages.RETURNS_TO_THE_VALUE, is_usable=False)
 
     def _enter(
-        self, chain: _Chain, span: Span, passage: Passage, finding: Finding, statement: Statement | None = None
+        self, chain: OpenChain, span: Span, passage: Passage, finding: Finding, statement: Statement | None = None
     ) -> int:
         cited = finding.attempt.relations if finding.attempt and finding.holds else []
         carries = (
@@ -358,125 +287,3 @@ class Walker:
         self.unchecked += finding.verdict == "unchecked"
         chain.members[-1] = replace(chain.members[-1], step=len(self.entries) - 1)
         return len(self.entries) - 1
-
-    def _record(self, chain: _Chain, link: Link, finding: Finding) -> None:
-        """What the link adds to the hypotheses: a definition, or how the chain's ends are related."""
-        at, statement, passage = len(self.entries) - 1, link.statement, link.passage
-        attempt = finding.attempt if finding.holds else None
-        if attempt and attempt.elaborated:
-            chain.rests_on += attempt.reading.cited
-            self.resolver.store.used.update(dict.fromkeys(attempt.reading.cited, link.scope.time))
-            guessed = attempt.elaborated.guessed.items()
-            self.resolver.remember(
-                (HasShape(name, kind) for name, kind in guessed if kind != "scalar" or name.is_capital), link.span
-            )
-            self.resolver.remember(dict.fromkeys(attempt.elaborated.lines), link.span)
-        chain.mistake = (
-            at if finding.verdict == "wrong" else self.entries[at].carries if finding.holds else chain.mistake
-        )
-        if finding.verdict in ("wrong", "unchecked") and finding.is_usable:
-            chain.origin = "refuted" if finding.verdict == "wrong" else "suspect" if finding.fix else "written"
-        chain.is_condition |= finding.role in ("condition", "consequence") and not finding.defines
-        chain.is_condition |= (
-            any(says.role == "condition" and says.sign in EQUALS for says, _ in attempt.relations) if attempt else False
-        )
-        sign = "=" if statement.sign in EQUALS else statement.sign
-        chain.sign = chain.sign if sign == "=" else sign if chain.sign in ("=", sign) else ""
-        if (
-            not finding.is_usable
-            or (passage.cue == "goal" and finding.verdict == "unchecked")
-            or sign not in ("=", "<", ">", r"\le", r"\ge")
-        ):
-            return
-        origin: Origin = "stated" if finding.verdict == "given" else chain.origin
-        first = chain.members[0].node if link.place else statement.left
-        if link.previous and finding.reason == messages.SET_TO_ZERO and chain.mistake is None:
-            is_restated = any(roles.is_last_derivative(link, side) for side in (statement.left, statement.right))
-            chain.mistake = _carried(link.previous) if is_restated else None
-        relation = partial(
-            Relation, restricted=passage.restricted, domain=passage.domain, step=at, mistake=chain.mistake
-        )
-        if finding.defines:
-            left, right = (
-                (statement.right, statement.left) if finding.is_backwards else (statement.left, statement.right)
-            )
-            if not finding.is_backwards and (argument := roles.logarithm_of(left)):
-                left, right = argument, Node("call", (bracketed(right),), r"\exp", span=right.span)
-            self._add(chain, relation(left, "=", right, "definition"), origin, link)
-            self.resolver.remember(asides.shape_of_definition(link.scope, left, right), link.span, lasting=True)
-            if finding.is_backwards and link.place:
-                return
-        if finding.verdict == "given" and finding.role == "condition" and not finding.defines:
-            is_stationarity = finding.reason == messages.SET_TO_ZERO
-            left = statement.left if is_stationarity or not link.place or first is None else first
-            sides = (statement.right, left) if is_zero(left) else (left, statement.right)
-            self._add(
-                chain,
-                relation(
-                    sides[0],
-                    sign,
-                    sides[1],
-                    "claim" if is_moment(sides[0]) else "condition",
-                    is_stationarity=is_stationarity,
-                ),
-                origin,
-                link,
-            )
-            if link.place and not is_stationarity and sign == "=":  # in U^T U = V^T V = I, each is I
-                self._add(chain, relation(statement.left, sign, statement.right, "condition"), origin, link)
-                for member in chain.members[1:-2]:
-                    if member.node:
-                        self._add(chain, relation(member.node, sign, statement.right, "condition"), origin, link)
-            if is_stationarity:
-                self.unknowns.append(
-                    (premises.differentiated_by(Node("list", (first or left, statement.right))), chain.own[-1])
-                )
-        elif first is not None and chain.sign and (link.place or not finding.defines):
-            is_worked = chain.is_condition or (origin != "derived" and not asides.names_a_value(first))
-            is_stationarity = any(says.is_stationarity for says, _ in attempt.relations) if attempt else False
-            if chain.latest and link.place > 1:
-                self.resolver.store.close(chain.latest)
-            says = relation(
-                first,
-                chain.sign,
-                statement.right,
-                "condition" if is_worked else "claim",
-                is_stationarity=is_stationarity,
-            )
-            chain.latest = self._add(
-                chain,
-                says,
-                origin,
-                link,
-                is_identity=origin == "derived" and not any(isinstance(each.says, Relation) for each in chain.rests_on),
-            )
-            if (
-                any(part.kind == "derivative" for part in walk(first))
-                and bare(first).kind == "derivative"
-                and len(bare(first).args) == 2
-                and not is_zero(statement.right)
-            ):
-                self.gradients = [each for each in self.gradients[-3:] if each.hypothesis not in chain.own]
-                self.gradients.append(Gradient(premises.differentiated_by(first), chain.latest))
-            if is_stationarity and attempt:
-                self.unknowns.append((attempt.statement.unknowns, chain.latest))
-
-    def _add(
-        self, chain: _Chain, says: Relation, origin: Origin, link: Link, *, is_identity: bool = False
-    ) -> Hypothesis:
-        hypothesis = self.resolver.record(
-            says, origin, link.span, link.passage, chain.rests_on, is_identity=is_identity
-        )
-        if (
-            self.recent
-            and self.recent[-1] in chain.own
-            and not (link.place and is_zero(link.statement.left))
-            and not chain.is_condition
-        ):
-            self.recent.pop()
-        chain.own.append(hypothesis)
-        if not link.passage.aside and (link.passage.cue != "where" or says.role == "condition"):
-            self.recent.append(hypothesis)
-        if link.passage.in_statement and origin != "stated":
-            self.goals.append(hypothesis)
-        return hypothesis

@@ -8,8 +8,8 @@
 """
 
 from derive.resolve.names import Name, names_in
+from derive.steps.attempts import Attempt
 from derive.steps.links import Link
-from derive.steps.search import Attempt
 
 RECENT = 12  # sentences
 _FEW_OBSCURE, _MOST_OBSCURE = 1, 4  # sentences

@@ -27,9 +27,9 @@ from derive.resolve.names import (
 from derive.resolve.scope import MOST_DEFINITIONS
 from derive.resolve.sentences import MARK
 from derive.steps import clarity
+from derive.steps.attempts import Attempt
 from derive.steps.links import Link
 from derive.steps.repairs import Fix
-from derive.steps.search import Attempt
 from derive.syntax.tree import Node, bare, walk
 
 _OF_NOTATION = (

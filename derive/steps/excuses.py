@@ -27,6 +27,7 @@ from derive.resolve.names import (
     without_fonts,
 )
 from derive.steps import clarity
+from derive.steps.attempts import Attempt
 from derive.steps.edits import may_be_binary, measured_stems
 from derive.steps.evidence import transposes_in
 from derive.steps.firmness import is_copy
@@ -34,7 +35,7 @@ from derive.steps.links import Link
 from derive.steps.misshapen import search_alone
 from derive.steps.premises import plain_stems
 from derive.steps.repairs import Fix
-from derive.steps.search import Attempt, Search
+from derive.steps.search import Search
 from derive.steps.sites import scaled
 from derive.steps.symmetries import holds_if_symmetric, is_absorbed
 from derive.syntax.tree import ZERO, Node, bare, bracketed, is_zero, rewrite, walk

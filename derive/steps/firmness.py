@@ -12,12 +12,13 @@ from derive.message import codes_of
 from derive.resolve import lexicon
 from derive.resolve.names import head_name, name_of, names_in, size_of, stems_in, without_fonts
 from derive.steps import clarity
+from derive.steps.attempts import Attempt
 from derive.steps.evidence import differentiates, is_named, transposes_in
 from derive.steps.links import Link
 from derive.steps.looseness import has_loose_shapes
 from derive.steps.reliance import is_tried
 from derive.steps.repairs import Fix
-from derive.steps.search import Attempt, Search
+from derive.steps.search import Search
 from derive.steps.symmetries import is_averaged_out
 from derive.syntax.tree import Node, bare, core, is_zero, walk
 

@@ -14,10 +14,11 @@ from derive.elaborate.reading import Clash
 from derive.judge.decide import Refuted
 from derive.judge.near_misses import is_one_term_off
 from derive.steps import clarity, evidence, excuses, firmness, heads, rounding
+from derive.steps.attempts import Attempt
 from derive.steps.links import Link
 from derive.steps.misshapen import is_misshapen
 from derive.steps.repairs import OF_SHAPES, Fix, repair
-from derive.steps.search import Attempt, Found, Search
+from derive.steps.search import Found, Search
 from derive.steps.solutions import failed_solution
 from derive.syntax.tree import walk
 

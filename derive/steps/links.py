@@ -9,8 +9,8 @@ from derive.resolve.names import size_of
 from derive.resolve.passages import Passage
 from derive.resolve.scope import Scope
 from derive.results import Mistake, Role, Verdict
+from derive.steps.attempts import Attempt, Premises
 from derive.steps.repairs import Fix
-from derive.steps.search import Attempt, Premises
 
 _LEAST_PROMINENT = 13  # nodes
 

@@ -6,17 +6,15 @@ from itertools import pairwise, permutations
 
 from derive import messages
 from derive.elaborate.calls import has_order_of_growth
-from derive.elaborate.claims import Statement
 from derive.resolve import customs, lexicon
 from derive.resolve.names import innermost, is_call, name_of, size_of, stems_in
 from derive.steps import clarity, evidence
+from derive.steps.attempts import Attempt
 from derive.steps.links import Link
 from derive.steps.rounding import has_decimals
-from derive.steps.search import Attempt
 from derive.syntax.tree import ONE, Node, bare, is_percentage, parts_of, walk
 
 _NUMBER_SETS = (r"\mathbb{R}", r"\mathbb{N}", r"\mathbb{Z}")
-# Part of the arithmetic stands outside the dollars.
 _OPERAND_BEFORE, _OPERAND_AFTER = (
     re.compile(r"(?:(?<![§\d])\d+|\w *[-+*/×]) *$"),
     re.compile(r"§\d+ +(?:[-+*/×] *)?[\d%]"),
@@ -26,31 +24,37 @@ _OF_ANGLES = (r"\sin", r"\cos", r"\tan", r"\cot", r"\sec", r"\csc", r"\arcsin", 
 
 def may_mean_otherwise(link: Link, failure: Attempt) -> bool:
     """Whether the step has such notation. `failure` is the reading under which it fails."""
-    statement, passage = link.statement, link.passage
-    sides = (statement.left, statement.right)
-    parts = [part for side in sides for part in walk(side)]
-    cited = [part for says, _ in failure.relations for part in walk(says.right)]
+    parts = _parts(link)
     return (
-        statement.sign == r"\equiv"  # a congruence, or matrices that are row equivalent
-        or lexicon.mentions(passage.lead + " " + passage.trail, "other arithmetic")
-        or _is_in_passing(link, failure)
-        or (not passage.display and bool(_OPERAND_BEFORE.search(passage.lead) or _OPERAND_AFTER.match(passage.trail)))
-        or _joins_no_values(sides, parts)
-        or _may_be_one_function(link, failure)
-        or _may_be_identity(parts, failure)
-        or _may_be_in_degrees(parts)
-        or _leaves_its_point_unwritten(statement)
-        or _may_group_thousands(parts)
-        or _is_annotated(statement.right)
-        or _may_be_by_parts(parts)
-        or _may_be_cross_product(parts)
-        or (any(part.kind == "inner" for part in parts) and _has_own_inner_product(link))
-        or any(map(_has_imaginary_factor, parts))
-        or (clarity.is_wordy(link) and _may_be_in_bits(parts))
-        or any(_may_be_entrywise(part) or _may_be_operator(part, failure) for part in (*parts, *cited))
-        or any(map(_may_stop_at_a_dot, parts))
-        or (messages.IS_FROBENIUS in failure.reading.assumes and not clarity.is_understood(link))
+        any(test(link, failure) for test in _OF_THE_STEP)
+        or any(test(parts) for test in _OF_ALL_PARTS)
+        or any(test(part) for test in _OF_ONE_PART for part in parts)
     )
+
+
+def _parts(link: Link) -> list[Node]:
+    return [*walk(link.statement.left), *walk(link.statement.right)]
+
+
+def _is_of_other_arithmetic(link: Link, failure: Attempt) -> bool:
+    """As a congruence is, or matrices that are row equivalent."""
+    words = link.passage.lead + " " + link.passage.trail
+    return link.statement.sign == r"\equiv" or lexicon.mentions(words, "other arithmetic")
+
+
+def _goes_on_outside_the_dollars(link: Link, failure: Attempt) -> bool:
+    passage = link.passage
+    return not passage.display and bool(_OPERAND_BEFORE.search(passage.lead) or _OPERAND_AFTER.match(passage.trail))
+
+
+def _may_multiply_otherwise(link: Link, failure: Attempt) -> bool:
+    """Whether a product, in the step or in an equation that it uses, may be entrywise or apply an operator."""
+    cited = [part for says, _ in failure.relations for part in walk(says.right)]
+    return any(_may_be_entrywise(part) or _may_be_operator(part, failure) for part in (*_parts(link), *cited))
+
+
+def _may_be_another_norm(link: Link, failure: Attempt) -> bool:
+    return messages.IS_FROBENIUS in failure.reading.assumes and not clarity.is_understood(link)
 
 
 def has_loose_shapes(parts: Sequence[Node]) -> bool:
@@ -65,13 +69,13 @@ def _is_in_passing(link: Link, failure: Attempt) -> bool:
         return False
     if not (clarity.is_wordy(link) or failure.relations) and stems_in(link.statement.right):
         return not evidence.is_declared(link, failure)  # a few unread words do not undo a declaration
-    parts = [*walk(link.statement.left), *walk(link.statement.right)]
-    has_parts_of_one = any(part.kind == "frac" or part.text == "/" or "." in part.text for part in parts)
+    has_parts_of_one = any(part.kind == "frac" or part.text == "/" or "." in part.text for part in _parts(link))
     return not (has_parts_of_one and evidence.is_constant(failure))
 
 
-def _joins_no_values(sides: Sequence[Node], parts: Sequence[Node]) -> bool:
+def _joins_no_values(link: Link, failure: Attempt) -> bool:
     """Whether the sign joins orders of growth, sets, sizes, labels of equations, or the values of two cases."""
+    sides, parts = (link.statement.left, link.statement.right), _parts(link)
     return (
         all(part.kind in ("number", "neg", "matrix", "row", "group") for part in parts)
         or any(map(has_order_of_growth, sides))
@@ -81,8 +85,9 @@ def _joins_no_values(sides: Sequence[Node], parts: Sequence[Node]) -> bool:
     )
 
 
-def _leaves_its_point_unwritten(statement: Statement) -> bool:
+def _leaves_its_point_unwritten(link: Link, failure: Attempt) -> bool:
     """Whether its chain is evaluated at a point, and only one of its sides says so."""
+    statement = link.statement
     head, left, right = (
         any(part.kind == "evaluated" and part.args[2].kind == "empty" for part in walk(node))
         for node in (statement.head or statement.left, statement.left, statement.right)
@@ -90,9 +95,9 @@ def _leaves_its_point_unwritten(statement: Statement) -> bool:
     return head and right and not left
 
 
-def _is_annotated(side: Node) -> bool:
+def _is_annotated(link: Link, failure: Attempt) -> bool:
     """As `2.5 (0.3)` is, by its standard error or its share."""
-    *figures, last = parts_of("product", side)
+    *figures, last = parts_of("product", link.statement.right)
     is_figure = last.kind == "group" and (has_decimals(last) or is_percentage(bare(last))) and size_of(bare(last)) < 4
     return is_figure and [figure.kind for figure in figures] == ["number"] and bare(last).kind != "add"
 
@@ -121,10 +126,11 @@ def _may_be_in_degrees(parts: Sequence[Node]) -> bool:
     return any(not stems_in(angle) for angle in angles) and all(part.text != r"\pi" for part in parts)
 
 
-def _may_be_in_bits(parts: Sequence[Node]) -> bool:
+def _may_be_in_bits(link: Link, failure: Attempt) -> bool:
     """Whether a decimal is worked out from logarithms of numbers, whose base is not written."""
+    parts = _parts(link)
     logs = (part for part in parts if part.kind == "call" and part.text == r"\log" and len(part.args) == 1)
-    return any(not stems_in(each) for each in logs) and has_decimals(*parts)
+    return any(not stems_in(each) for each in logs) and has_decimals(*parts) and clarity.is_wordy(link)
 
 
 def _may_be_by_parts(parts: Sequence[Node]) -> bool:
@@ -144,9 +150,10 @@ def _is_of_letters(node: Node) -> bool:
     return all(map(name_of, (term.args[0] if term.kind == "neg" else term for term in parts_of("add", bare(node)))))
 
 
-def _has_own_inner_product(link: Link) -> bool:
+def _has_own_inner_product(link: Link, failure: Attempt) -> bool:
     stated = (says for says, each in link.scope.relations() if each.origin == "stated" and says.left.kind == "inner")
-    return any(stems_in(says.left) <= stems_in(says.right) for says in stated)
+    is_used = any(part.kind == "inner" for part in _parts(link))
+    return is_used and any(stems_in(says.left) <= stems_in(says.right) for says in stated)
 
 
 def _has_imaginary_factor(node: Node) -> bool:
@@ -165,9 +172,9 @@ def _may_be_entrywise(node: Node) -> bool:
     return is_third or (node.text == "*" and first.kind == "matrix")
 
 
-def _may_be_identity(parts: Sequence[Node], failure: Attempt) -> bool:
+def _may_be_identity(link: Link, failure: Attempt) -> bool:
     """Whether shapes clash at a 1 that may stand for the identity matrix, or at an I that may stand for 1."""
-    clash = failure.clash
+    clash, parts = failure.clash, _parts(link)
     if clash is None:
         return False
     if clash.is_product:
@@ -209,7 +216,7 @@ def _may_be_one_function(link: Link, failure: Attempt) -> bool:
     The brackets must be needless, unless the text is obscure and nothing shows the letter to have a value.
     """
     sides = (link.statement.left, link.statement.right)
-    parts = [part for side in sides for part in walk(side)]
+    parts = _parts(link)
     heads = [part.args[0] for part in parts if is_call(part)]
     is_unknown = clarity.is_wordy(link) and not evidence.transposes_in(*sides)
     only_heads = {
@@ -237,3 +244,22 @@ def _factor_before_bracket(node: Node, failure: Attempt, suspects: Container[str
         return letter if not failure.claim.symbols().keys().isdisjoint((name.key, name.text)) else None
     symbol = failure.claim.symbols().get(letter)
     return letter if symbol is not None and not symbol.args else None
+
+
+# A further loose notation is one more row in one of these.
+_OF_THE_STEP = (
+    _is_of_other_arithmetic,
+    _is_in_passing,
+    _goes_on_outside_the_dollars,
+    _joins_no_values,
+    _may_be_one_function,
+    _may_be_identity,
+    _leaves_its_point_unwritten,
+    _is_annotated,
+    _has_own_inner_product,
+    _may_be_in_bits,
+    _may_multiply_otherwise,
+    _may_be_another_norm,
+)
+_OF_ALL_PARTS = (_may_be_in_degrees, _may_group_thousands, _may_be_by_parts, _may_be_cross_product)
+_OF_ONE_PART = (_has_imaginary_factor, _may_stop_at_a_dot)

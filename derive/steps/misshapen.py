@@ -12,10 +12,11 @@ from derive.elaborate.elaborator import Elaborator
 from derive.resolve.hypotheses import Store
 from derive.resolve.names import names_in, stems_in
 from derive.resolve.scope import Scope
+from derive.steps.attempts import Attempt
 from derive.steps.evidence import transposes_in
 from derive.steps.looseness import has_loose_shapes
 from derive.steps.repairs import edits_near
-from derive.steps.search import Attempt, Found, Search
+from derive.steps.search import Found, Search
 from derive.syntax.tree import walk
 
 _READINGS, _MOST_EDITS = 12, 24

@@ -32,9 +32,10 @@ from derive.steps import (
     roles,
     rounding,
 )
+from derive.steps.attempts import Attempt, Premises
 from derive.steps.links import Finding, Link
 from derive.steps.repairs import Fix, repair
-from derive.steps.search import Attempt, Found, Premises, Search
+from derive.steps.search import Found, Search
 from derive.syntax.printer import latex
 from derive.syntax.tree import is_percentage, is_zero
 

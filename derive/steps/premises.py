@@ -29,7 +29,7 @@ from derive.resolve.names import (
 from derive.resolve.passages import Passage
 from derive.resolve.scope import Scope
 from derive.steps.asides import names_a_value
-from derive.steps.search import Premises
+from derive.steps.attempts import Premises
 from derive.syntax.tree import EMPTY, ZERO, Node, bare, bracketed, walk
 
 _RECENT = 4
@@ -38,7 +38,7 @@ _COSTS = ("J", "L", r"\ell", r"\mathcal{L}", "Q", "S", "E", "R", "C")
 
 
 @dataclass(frozen=True)
-class Gradient:
+class WorkedGradient:
     """A derivative that the author has worked out: its variables, and the relation of its last line to its first."""
 
     variables: frozenset[str]
@@ -115,7 +115,7 @@ def for_equation(
     statement: Statement,
     passage: Passage,
     recent: Sequence[Hypothesis],
-    gradients: Sequence[Gradient],
+    gradients: Sequence[WorkedGradient],
     unknowns: frozenset[str],
 ) -> list[Premises]:
     """For an equation that starts a chain. `recent` are the equations before it that are in force, the latest first."""
@@ -225,7 +225,7 @@ def plain_texts(*nodes: Node) -> set[str]:
     return {without_estimate(name.text) for node in nodes for name in names_in(node)}
 
 
-def _unworked(gradient: Gradient) -> Gradient:
+def _unworked(gradient: WorkedGradient) -> WorkedGradient:
     """The derivative itself in place of a faulty last line: what follows from it is right in spite of that line."""
     says = gradient.hypothesis.says
     assert isinstance(says, Relation)
@@ -243,7 +243,7 @@ def set_to_zero(worked: Hypothesis) -> Hypothesis:
     )
 
 
-def _objectives(scope: Scope, stems: frozenset[str]) -> Iterator[Gradient]:
+def _objectives(scope: Scope, stems: frozenset[str]) -> Iterator[WorkedGradient]:
     """The gradients of the costs that were last defined, by those of their variables that are among the stems."""
     for says, hypothesis in scope.all_definitions():
         if not (scope.is_near(hypothesis) or scope.time - hypothesis.time < 60):
@@ -252,7 +252,7 @@ def _objectives(scope: Scope, stems: frozenset[str]) -> Iterator[Gradient]:
         for variable in variables:
             if (own := plain_stems(variable)) & stems and variable.kind != "dots":
                 slope = Node("derivative", (bracketed(body), variable), r"\nabla")
-                yield Gradient(own, replace(hypothesis, says=replace(says, left=letter("0"), right=slope)))
+                yield WorkedGradient(own, replace(hypothesis, says=replace(says, left=letter("0"), right=slope)))
 
 
 def _as_objective(definition: Relation) -> tuple[Node, Sequence[Node]]:
@@ -264,6 +264,9 @@ def _as_objective(definition: Relation) -> tuple[Node, Sequence[Node]]:
     weights = [node_of(each) for each in named if not any(map(is_index_letter, each.indices))]
     if is_call(definition.left):
         arguments = arguments_of(definition.left)[0]
-        return value, [*arguments, *(weights if stems_in(*arguments) == {r"\lambda"} else ())]  # a penalised cost
+        return value, [
+            *arguments,
+            *(weights if stems_in(*arguments) == customs.letters("penalties") else ()),
+        ]  # a penalised cost
     is_cost = name is not None and (name.letter in _COSTS or name.stem.startswith(r"\mathrm"))
     return value, weights if is_cost else ()

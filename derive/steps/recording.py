@@ -21,8 +21,8 @@ from derive.resolve.hypotheses import HasShape, Hypothesis, Relation
 from derive.resolve.names import Name
 from derive.resolve.scope import Scope
 from derive.results import Citation, Counterexample, Grid, Step, SymbolInfo
+from derive.steps.attempts import Attempt
 from derive.steps.links import Finding
-from derive.steps.search import Attempt
 from derive.steps.source_edits import repair_of
 from derive.syntax.printer import latex, relation_sign
 

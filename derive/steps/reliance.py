@@ -9,10 +9,10 @@ from dataclasses import replace
 from derive.resolve.hypotheses import Hypothesis, Relation
 from derive.resolve.names import names_in, stems_in
 from derive.steps import clarity, evidence
+from derive.steps.attempts import Attempt
 from derive.steps.links import Link
 from derive.steps.misshapen import search_alone
 from derive.steps.repairs import Fix
-from derive.steps.search import Attempt
 from derive.syntax.tree import walk
 
 _FRESH = 2

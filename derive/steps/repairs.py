@@ -18,9 +18,10 @@ from derive.judge.proof.readback import expanded
 from derive.read.document import Span
 from derive.resolve.names import is_call, letter, name_of, size_of, without_fonts
 from derive.resolve.shaping import shaped
+from derive.steps.attempts import Attempt
 from derive.steps.edits import larger_edits, small_edits
 from derive.steps.rounding import has_decimals, is_figure
-from derive.steps.search import Attempt, Search
+from derive.steps.search import Search
 from derive.steps.sites import Edit, negated
 from derive.syntax.lexer import ParseError
 from derive.syntax.parser import parse_latex

@@ -71,6 +71,7 @@ def _events_until(document: Document, until: int | None) -> tuple[list[Event], i
 def _forked_walker(walker: Walker) -> Walker:
     """One that can go on without changing the first. Of the chains, only the open one ever grows."""
     twin = _forked(walker)
+    twin.ledger = _forked(walker.ledger)
     twin.resolver = _forked(walker.resolver)
     twin.resolver.store = _forked(walker.resolver.store)
     twin.resolver.remarks = _forked(walker.resolver.remarks)

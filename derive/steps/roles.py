@@ -204,7 +204,9 @@ def _is_moment_of_a_name(node: Node) -> bool:
     """As `E[x]`, `Var(x | z)` or `E[x y^T]` is; not that of a sum, or of a quadratic form."""
     if not is_call(node) or innermost(node.args[0]).text not in MOMENTS:
         return False
-    return all(part.kind != "add" and (part.kind != "product" or len(part.args) < 3) for part in walk(node))
+    return all(
+        part.kind not in ("add", "big") and (part.kind != "product" or len(part.args) < 3) for part in walk(node)
+    )
 
 
 def _definition(link: Link, head: Name, is_setting: bool) -> Imposed | None:

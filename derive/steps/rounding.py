@@ -11,7 +11,8 @@ from flint import arb
 from derive.judge import numbers
 from derive.judge.decide import Refuted
 from derive.judge.numbers import Value
-from derive.steps.search import Attempt, Search
+from derive.steps.attempts import Attempt
+from derive.steps.search import Search
 from derive.syntax.tree import Node, is_percentage, rewrite, walk
 
 _MOST_DECIMALS = 40

@@ -5,9 +5,8 @@ shape, an ambiguity, a definition to unfold, an equation to apply, a premise. Th
 """
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import count, product
 from typing import TYPE_CHECKING
 
@@ -15,103 +14,28 @@ from derive import messages
 from derive.algebra.claims import Claim
 from derive.algebra.terms import IllShaped
 from derive.budget import EVALUATION_WORK, SCREENING_WORK, STEP_WORK, Budget
-from derive.elaborate.claims import Elaborated, Statement
-from derive.elaborate.elaborator import FORGET, Elaborator
+from derive.elaborate.claims import Statement
+from derive.elaborate.elaborator import Elaborator
 from derive.elaborate.reading import PREMISES, Choice, Choices, Clash, Reading, Unreadable
 from derive.judge.decide import Outcome, Proved, Refuted, Sampled, Undecided, decide
 from derive.message import codes_of
-from derive.resolve.hypotheses import Hypothesis, Relation
-from derive.resolve.names import MOMENTS, Name, name_of, names_in, size_of, without_fonts
+from derive.resolve.hypotheses import Hypothesis
+from derive.resolve.names import name_of, size_of, without_fonts
 from derive.resolve.scope import Scope
+from derive.steps.attempts import Attempt, Premises
 from derive.steps.edits import doubled_terms
-from derive.syntax.tree import ZERO, Node, bare, is_zero, walk
+from derive.steps.moves import is_stranded, moves_from
+from derive.syntax.tree import ZERO, Node, bare, is_zero
 
 if TYPE_CHECKING:
     from derive.steps.repairs import Fix
 
-_MAY_REMOVE = frozenset(
-    (
-        "mean",
-        "evaluate",
-        "moments",
-        "random",
-        "slip",
-        "entry",
-        "range",
-        "constant",
-        "density",
-        "probability",
-        "stated probability",
-        "expectation as sum",
-        "pi",
-        "identity",
-        "basis",
-        "liberty",
-        "fonts",
-        "limit",
-        "parameters",
-    )
-)
 _BY_EQUATIONS = ("use", "unfold", "premises", "parts", "moments", "stated probability")
 _GUESSES = ("probability", "random", "kind", "refit", "call", "forget")
 _OF_UNREAD_PARTS = codes_of([messages.UNKNOWN_SIGN, messages.NOT_AN_EXPRESSION])
 _READINGS_IF_STRANDED = 6
 _MOST_SLIPS = 4
-_LATELY = 6  # sentences
 _ELABORATION_WORK, _WORK_A_NODE = 300, 8  # what one reading counts for, in operations of the judge
-
-
-@dataclass(frozen=True)
-class Premises:
-    """Relations that a statement may follow from, the stems that they are solved for, and the cost of using them."""
-
-    hypotheses: tuple[Hypothesis, ...]
-    unknowns: frozenset[str]
-    cost: float
-
-
-@dataclass(eq=False)
-class Attempt:
-    """One reading of a statement, and what the judge made of it."""
-
-    statement: Statement
-    reading: Reading
-    elaborated: Elaborated | None
-    outcome: Outcome | Clash | Unreadable
-    cost: float = 0
-
-    @property
-    def holds(self) -> bool:
-        return isinstance(self.outcome, Proved | Sampled)
-
-    @property
-    def is_all_zero(self) -> bool:
-        """Whether it holds with both sides at zero."""
-        return isinstance(self.outcome, Proved | Sampled) and self.outcome.both_zero
-
-    @property
-    def clash(self) -> Clash | None:
-        return self.outcome if isinstance(self.outcome, Clash) else None
-
-    @property
-    def claim(self) -> Claim | None:
-        if isinstance(self.outcome, Refuted) and self.elaborated and len(self.elaborated.claims) > 1:
-            return self.outcome.trials.claim
-        return self.elaborated.claims[0] if self.elaborated else None
-
-    @cached_property
-    def one_sided(self) -> frozenset[str]:
-        """The symbols that one side has, and neither the other side nor a premise."""
-        if self.claim is None:
-            return frozenset()
-        left, right, *others = (term.symbols for term in self.claim.terms)
-        if others:
-            return (left | right).difference(*others)
-        return left ^ right
-
-    @property
-    def relations(self) -> list[tuple[Relation, Hypothesis]]:
-        return [(each.says, each) for each in self.reading.cited if isinstance(each.says, Relation)]
 
 
 @dataclass
@@ -204,20 +128,13 @@ class Search:
             )
             is_repeat, tried = identity in results, tried + 1
             results.add(identity)
-            if not taken and _is_stranded(attempt, premises):
+            if not taken and is_stranded(attempt, premises):
                 most = min(most, _READINGS_IF_STRANDED)
             if is_repeat and attempt.elaborated:
                 continue
             found.failures.append(attempt)
             distance = 1.5 * (attempt.elaborated is None) + 0.35 * min(len(attempt.reading.unshared), 5)
-            moves = list(_moves(attempt, premises))
-            if attempt.holds:  # only a doubt stands in its way, which one of these may remove
-                moves = [move for move in moves if any(choice.topic == "parameters" for choice in move[0])]
-            if not taken and _may_be_stale(attempt, self.elaborator.forgetful_scope(statement)):
-                moves.append(({FORGET: "yes"}, 0.3))
-            if not taken and attempt.clash and _may_start_afresh(attempt, attempt.clash):
-                moves.append(({FORGET: "all"}, 0.35))
-            for changes, price in moves:
+            for changes, price in moves_from(attempt, premises, self.elaborator.forgetful_scope(statement)):
                 further = {**taken, **changes}
                 if (key := frozenset(further.items())) not in seen:
                     seen.add(key)
@@ -336,49 +253,6 @@ def _differentiates_a_member(side: Node, scope: Scope) -> bool:
     return len(stems) == 1 and next(scope.definitions(stems.pop()), None) is not None
 
 
-def _is_stranded(attempt: Attempt, premises: Sequence[Premises]) -> bool:
-    """Whether one side has a symbol that no equation speaks of, and that nothing on its side can make vanish."""
-    reading, elaborated = attempt.reading, attempt.elaborated
-    if (
-        elaborated is None
-        or not isinstance(attempt.outcome, Refuted)
-        or any(choice.topic in _MAY_REMOVE for choice in reading.offers)
-    ):
-        return False
-    names = [elaborated.variables[label] for label in attempt.one_sided if label in elaborated.variables]
-    solved = {stem for each in premises[:1] if each.cost < 1 for stem in each.unknowns}
-    return any(name.stem not in solved and not next(reading.scope.said(Relation, name.stem), None) for name in names)
-
-
-def _may_be_stale(attempt: Attempt, forgetful: Scope) -> bool:
-    """Whether the first reading was shaped by something remote: a definition that it had to unfold, or a shape."""
-    scope, statement = attempt.reading.scope, attempt.statement
-    names = [*names_in(statement.left), *names_in(statement.right)]
-    shapes = [
-        shape[1]
-        for name in names
-        if (shape := scope.shape(name))
-        and (not attempt.elaborated or (shape[0].kind, shape[1].origin) == ("matrix", "guessed"))
-    ]
-    return any(map(forgetful.has_forgotten, (*shapes, *(each for _, each in attempt.relations))))
-
-
-def _may_start_afresh(attempt: Attempt, clash: Clash) -> bool:
-    """Whether shapes clash in a statement that shows no arrays, and whose letters were not declared just before."""
-    scope, sides = attempt.reading.scope, (attempt.statement.left, attempt.statement.right)
-    names = [name for side in sides for name in names_in(side) if name.stem in clash.stems]
-    shapes = [shape[1] for name in (*names, *map(Name, clash.stems)) if (shape := scope.shape(name))]
-    said = (*shapes, *(each for name in names for each in scope.facts(name).values()))
-    is_fresh = any(each.origin == "stated" and scope.sentences_since(each) <= _LATELY for each in said)
-    parts = [part for side in sides for part in walk(side)]
-    has_moments = any(part.text in MOMENTS for part in parts)
-    return not (is_fresh or has_moments or any(part.kind in ("transpose", "prime", "derivative") for part in parts))
-
-
-def _is_stated(scope: Scope, clash: Clash) -> bool:
-    return all(scope.is_declared(Name(stem)) for stem in clash.stems)
-
-
 def _restated(attempt: Attempt) -> Hypothesis | None:
     sides = {without_fonts(bare(side)) for side in (attempt.statement.left, attempt.statement.right)}
     for says, hypothesis in attempt.relations:
@@ -388,54 +262,3 @@ def _restated(attempt: Attempt) -> Hypothesis | None:
         }:
             return hypothesis
     return None
-
-
-def _moves(attempt: Attempt, premises: Sequence[Premises]) -> Iterator[tuple[Choices, float]]:
-    """Each choice that could be taken another way, with the option and its cost."""
-    outcome, taken = attempt.outcome, attempt.reading.taken
-    unshared = [
-        choice
-        for choice, name in attempt.reading.folded.items()
-        if name.key in attempt.reading.unshared and choice not in taken
-    ]
-    if unshared:  # a name that only one side has must be unfolded, if it is to go
-        yield dict.fromkeys(unshared, "yes"), 0.4
-        yield from (({choice: "yes"}, 0.9) for choice in unshared)
-    for choice, offer in attempt.reading.offers.items():
-        if choice in taken or choice.topic == "slip" or (choice.topic == "parts" and taken.keys() - {FORGET}):
-            continue
-        options: Sequence[str] = offer.options[1:]
-        cost = offer.cost
-        if isinstance(outcome, Clash):
-            is_named = not outcome.stems.isdisjoint(choice.subject.split()[:-1] or [choice.subject])
-            if choice.topic in ("kind", "resize", "entry"):
-                options, cost = (options, 0.4) if is_named else (options[:1], 2.5)
-                cost -= 0.3 * (is_named and offer.options[0] == "matrix" and outcome.has_scalar)
-                cost += 0.4 * (offer.options[0] == "scalar")
-                options = sorted(options, key=lambda kind: kind != "scalar" or not outcome.has_scalar)
-            elif choice.topic == "parts" and _is_stated(attempt.reading.scope, outcome):
-                continue  # what is ill-shaped on both sides is no less so
-            elif choice.topic == "all scalars":
-                cost = 0.3
-            elif choice.topic in ("use", "keep", "custom", "moments", "random", "probability"):
-                cost += 1.5
-        elif choice.topic == "kind" and not isinstance(outcome, Unreadable):
-            options, cost = (
-                [
-                    option
-                    for option in options[:2]
-                    if option == "scalar" or (option == "matrix" and "|" in str(attempt.reading.gaps))
-                ],
-                2.5,
-            )
-        elif choice.topic in ("resize", "size below") or (
-            choice.topic == "parts" and isinstance(outcome, Refuted) and not attempt.reading.gaps
-        ):
-            continue
-        forced = (
-            {Choice("forced", choice.subject): "yes"} if isinstance(outcome, Clash) and choice.topic == "kind" else {}
-        )
-        yield from (({choice: option, **forced}, cost + 0.15 * at) for at, option in enumerate(options))
-    if PREMISES not in taken and attempt.elaborated:
-        is_of_moments = messages.UNKNOWN_MOMENTS in attempt.reading.gaps  # a premise does not reach under an E
-        yield from (({PREMISES: str(at)}, each.cost + 1.5 * is_of_moments) for at, each in enumerate(premises))

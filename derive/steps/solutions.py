@@ -5,9 +5,10 @@ from derive.elaborate.dependence import has_derivative
 from derive.judge.decide import Refuted
 from derive.resolve import lexicon
 from derive.steps import clarity, evidence, excuses, heads, rounding
+from derive.steps.attempts import Attempt
 from derive.steps.links import Link
 from derive.steps.repairs import Fix, repair
-from derive.steps.search import Attempt, Found, Search
+from derive.steps.search import Found, Search
 
 
 def failed_solution(link: Link, search: Search, found: Found) -> tuple[Attempt, Fix | None] | None:

@@ -8,8 +8,9 @@ from dataclasses import replace
 
 from derive.resolve import customs
 from derive.resolve.names import Name, has_two_indices, is_call, is_moment, name_of, names_in
+from derive.steps.attempts import Attempt
 from derive.steps.repairs import Fix
-from derive.steps.search import Attempt, Search
+from derive.steps.search import Search
 from derive.steps.sites import negated, scaled
 from derive.syntax.tree import ONE, TWO, Node, bracketed, rewrite, walk
 

@@ -42,7 +42,7 @@ from derive.resolve.scope import Scope
 from derive.resolve.sentences import Sentence, events, with_following
 from derive.resolve.shaping import shaped
 from derive.results import Counterexample, Mistake, Repair
-from derive.steps.chains import Expression
+from derive.steps.open_chains import Expression
 from derive.steps.recording import counterexample_of
 from derive.steps.repairs import repair
 from derive.steps.search import Search

@@ -13,7 +13,7 @@ from derive.syntax.lexemes import Lexeme, ParseError, is_words, source_of
 from derive.syntax.lexer import lex, lex_with_notes
 from derive.syntax.parser import parse
 from derive.syntax.pieces import LINKS, OPERATORS, QUANTIFIERS, ROW_END, SEPARATORS, has_link, texts_of
-from derive.syntax.statements import Statement, Words, is_remark, remark, statements
+from derive.syntax.statements import LinkedChains, Words, is_remark, remark, statements
 from derive.syntax.tree import Node
 
 __all__ = ["Chain", "Member", "Words", "cut_short", "goes_on", "split", "unreadable"]
@@ -92,7 +92,7 @@ def cut_short(chain: Chain, at: int) -> Chain:
     return replace(chain, members=tuple(members))
 
 
-def _items(found: Iterable[Statement | Words]) -> Iterator[Chain | Words]:
+def _items(found: Iterable[LinkedChains | Words]) -> Iterator[Chain | Words]:
     for item in found:
         yield from [item] if isinstance(item, Words) else _chains(item.lexemes, is_aside=item.is_aside)
 
@@ -107,7 +107,7 @@ def _chains(statement: list[Lexeme], *, is_aside: bool) -> Iterator[Chain | Word
     levels = depths(texts) if len(links) > 1 else [0] * len(texts)
     has_intervals = r"\pm" in texts and (texts.count(r"\pm") > 1 or bool(_PAIR.search("".join(texts))))
     members: list[Member] = []
-    remarks: list[Statement | Words] = []
+    remarks: list[LinkedChains | Words] = []
     arrow: Lexeme | None = None
     sign: Lexeme | None = None
     start = 0
@@ -156,7 +156,7 @@ def _label_length(side: list[Lexeme]) -> int:
     return colons[-1] + 1 if colons and not texts[colons[0] + 1].startswith(r"\mathbb{R") else 0
 
 
-def _without_remark(side: list[Lexeme], remarks: list[Statement | Words]) -> list[Lexeme]:
+def _without_remark(side: list[Lexeme], remarks: list[LinkedChains | Words]) -> list[Lexeme]:
     """Moves a closing remark to `remarks`. Drops a last colon, `(= 2x)`, and a bracket that the prose opened."""
     if len(side) == 1 or side[-1].text not in (":", ")", "]", r"\}"):
         return side

@@ -35,7 +35,7 @@ class Words:
 
 
 @dataclass(eq=False, slots=True)
-class Statement:
+class LinkedChains:
     """One or more chains, joined by arrows."""
 
     lexemes: list[Lexeme]
@@ -62,7 +62,7 @@ def is_remark(inside: Sequence[Lexeme]) -> bool:
     return word in spelling.REASONS or word in spelling.CONDITIONS
 
 
-def statements(lexemes: Sequence[Lexeme], *, is_aside: bool = False) -> list[Statement | Words]:
+def statements(lexemes: Sequence[Lexeme], *, is_aside: bool = False) -> list[LinkedChains | Words]:
     """The statements and words in the order in which they start. With `is_aside`, all of it is one remark."""
     builder = _Builder(list(pieces_of(lexemes)), is_aside)
     for at in range(len(builder.pieces)):
@@ -70,24 +70,24 @@ def statements(lexemes: Sequence[Lexeme], *, is_aside: bool = False) -> list[Sta
     return builder.found
 
 
-def remark(inside: Sequence[Lexeme]) -> list[Statement | Words]:
+def remark(inside: Sequence[Lexeme]) -> list[LinkedChains | Words]:
     """A remark without its brackets. It always starts with words."""
     if word := _lone_word(inside):
         return [Words(word, aside=True)]
     found = statements(inside, is_aside=True)
-    return [Words("with", aside=True), *found] if found and isinstance(found[0], Statement) else found
+    return [Words("with", aside=True), *found] if found and isinstance(found[0], LinkedChains) else found
 
 
 class _Builder:
     def __init__(self, pieces: list[Piece], is_aside: bool) -> None:
         self.pieces = pieces
         self.is_aside = is_aside
-        self.found: list[Statement | Words] = []
-        self.current: Statement | None = None  # what a piece in the same row may continue
-        self.main: Statement | None = None  # what a new row may continue
-        self.interrupted: Statement | None = None  # the main statement before a row of prose
-        self.columns: dict[int, Statement] = {}  # the statement whose relation stands at each column mark
-        self.row: list[Statement] = []  # those that this row has started or continued
+        self.found: list[LinkedChains | Words] = []
+        self.current: LinkedChains | None = None  # what a piece in the same row may continue
+        self.main: LinkedChains | None = None  # what a new row may continue
+        self.interrupted: LinkedChains | None = None  # the main statement before a row of prose
+        self.columns: dict[int, LinkedChains] = {}  # the statement whose relation stands at each column mark
+        self.row: list[LinkedChains] = []  # those that this row has started or continued
         self.in_remark = is_aside
         self.cue = ""  # the first word of the latest words in this row
 
@@ -232,7 +232,7 @@ class _Builder:
 
     def start(self, piece: Piece, at: int) -> None:
         is_aside = self.in_remark and self.cue not in spelling.CONDITIONS
-        self.current = Statement(list(piece.lexemes), column=piece.column, is_aside=is_aside)
+        self.current = LinkedChains(list(piece.lexemes), column=piece.column, is_aside=is_aside)
         self.found.append(self.current)
         is_condition = self.cue in spelling.CONDITIONS or self.cue in spelling.REASONS or piece.first in QUANTIFIERS
         if (
@@ -243,7 +243,7 @@ class _Builder:
             self.main = self.current
         self.place(self.current, at)
 
-    def place(self, statement: Statement, at: int) -> None:
+    def place(self, statement: LinkedChains, at: int) -> None:
         piece, later = self.pieces[at], self.following(at)
         statement.is_linked |= piece.has_link
         if statement not in self.row[-2:]:
@@ -262,7 +262,7 @@ class _Builder:
         is_list = "," in texts or (later is not None and later.after == "," and not later.has_link)
         return piece.has_link and ("=" not in texts or is_list)
 
-    def joint(self, at: int, current: Statement, is_awaited: bool) -> str | None:
+    def joint(self, at: int, current: LinkedChains, is_awaited: bool) -> str | None:
         """What joins the piece to the statement: nothing, a comma, or a row end that makes it unread. None if apart."""
         piece = self.pieces[at]
         first, is_new_row = piece.first, not self.row

@@ -21,14 +21,14 @@ Exponent = int | Fraction
 Atoms = tuple[tuple[int, Exponent], ...]
 
 
-class Monomial(NamedTuple):
+class NormalProduct(NamedTuple):
     word: Word = ()
     atoms: Atoms = ()
     bound: tuple[Index, ...] = ()
 
 
-Poly = dict[Monomial, fmpq]
-UNIT = Monomial()
+Poly = dict[NormalProduct, fmpq]
+UNIT = NormalProduct()
 
 
 class Unsupported(Exception):
@@ -36,7 +36,7 @@ class Unsupported(Exception):
 
 
 @dataclass(slots=True)
-class Part:
+class Indeterminate:
     """A letter or an atom. `make(*inside)` builds it again, as it must be once indices or rules have changed."""
 
     kind: str
@@ -53,7 +53,7 @@ class Part:
     ends: bool = False  # a column vector, which may end one
 
 
-def frozen(poly: Poly) -> tuple[tuple[Monomial, str], ...]:
+def frozen(poly: Poly) -> tuple[tuple[NormalProduct, str], ...]:
     return tuple(sorted((monomial, str(coefficient)) for monomial, coefficient in poly.items()))
 
 
@@ -68,15 +68,15 @@ def constant(value: int | Fraction | fmpq) -> Poly:
 
 
 def of_word(*letters: int) -> Poly:
-    return {Monomial(letters): fmpq(1)}
+    return {NormalProduct(letters): fmpq(1)}
 
 
-def of_monomial(monomial: Monomial) -> Poly:
+def of_monomial(monomial: NormalProduct) -> Poly:
     return {monomial: fmpq(1)}
 
 
-def scalar_part(monomial: Monomial) -> Poly:
-    return {Monomial((), monomial.atoms): fmpq(1)}
+def scalar_part(monomial: NormalProduct) -> Poly:
+    return {NormalProduct((), monomial.atoms): fmpq(1)}
 
 
 def lone_word(poly: Poly) -> Word | None:
@@ -86,7 +86,7 @@ def lone_word(poly: Poly) -> Word | None:
 
 
 def of_atom(atom: int, exponent: Exponent = 1) -> Poly:
-    return {Monomial((), ((atom, exponent),)): fmpq(1)}
+    return {NormalProduct((), ((atom, exponent),)): fmpq(1)}
 
 
 def accumulate(total: Poly, poly: Poly, times: fmpq | int = 1) -> Poly:
@@ -106,12 +106,12 @@ def minus(left: Poly, right: Poly) -> Poly:
 class Alphabet:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self.parts: list[Part] = []
+        self.parts: list[Indeterminate] = []
         self.known: dict[object, int] = {}
         self.used: dict[str, None] = {}  # the kinds of rule that were applied, in order
         self._bases: dict[Index, int] = {}
 
-    def intern(self, part: Part, *, symmetric: bool = True) -> tuple[int, bool]:
+    def intern(self, part: Indeterminate, *, symmetric: bool = True) -> tuple[int, bool]:
         """The part's number, and whether it is new. A letter that is not symmetric is followed by its transpose."""
         key = (part.kind, part.data, part.shape, *map(frozen, part.inside))
         if key in self.known:
@@ -125,7 +125,9 @@ class Alphabet:
         part.transposed = number + (not symmetric)
         self.parts.append(part)
         if not symmetric:
-            twin = Part(part.kind, part.data, part.inside, part.make, part.facts, (columns, rows), part.indices)
+            twin = Indeterminate(
+                part.kind, part.data, part.inside, part.make, part.facts, (columns, rows), part.indices
+            )
             twin.height, twin.transposed, twin.is_transpose = part.height, number, True
             twin.starts, twin.ends = part.ends, part.starts
             self.parts.append(twin)
@@ -134,11 +136,11 @@ class Alphabet:
     def basis(self, index: Index) -> int:
         number = self._bases.get(index)
         if number is None:
-            part = Part("basis", index, shape=(index.size, ONE), indices=frozenset([index]))
+            part = Indeterminate("basis", index, shape=(index.size, ONE), indices=frozenset([index]))
             number = self._bases[index] = self.intern(part, symmetric=False)[0]
         return number
 
-    def members(self, monomial: Monomial) -> list[Part]:
+    def members(self, monomial: NormalProduct) -> list[Indeterminate]:
         return [self.parts[number] for number in (*monomial.word, *(atom for atom, _ in monomial.atoms))]
 
     def indices(self, poly: Poly) -> frozenset[Index]:
@@ -150,17 +152,17 @@ class Alphabet:
             if index not in monomial.bound
         )
 
-    def height(self, monomial: Monomial) -> int:
+    def height(self, monomial: NormalProduct) -> int:
         return max((part.height for part in self.members(monomial)), default=0)
 
     def flipped(self, word: Word) -> Word:
         return tuple(self.parts[letter].transposed for letter in reversed(word))
 
-    def lone_letter(self, poly: Poly) -> Part | None:
+    def lone_letter(self, poly: Poly) -> Indeterminate | None:
         word = lone_word(poly)
         return self.parts[word[0]] if word and len(word) == 1 else None
 
-    def is_delta(self, part: Part) -> bool:
+    def is_delta(self, part: Indeterminate) -> bool:
         """Whether the atom is e_i^T e_j."""
         return part.kind == "word" and all(self.parts[letter].kind == "basis" for letter in part.data)
 

@@ -4,7 +4,16 @@ from functools import partial
 
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import ONE, Size
-from derive.judge.proof.alphabet import Part, Poly, accumulate, constant, lone_word, minus, of_word, scalar_part
+from derive.judge.proof.alphabet import (
+    Indeterminate,
+    Poly,
+    accumulate,
+    constant,
+    lone_word,
+    minus,
+    of_word,
+    scalar_part,
+)
 from derive.judge.proof.inverses import Inverses
 
 _OF_THE_DETERMINANT: dict[Fact, Fact] = {"positive determinant": "positive", "orthogonal": "-1 or 1"}
@@ -35,7 +44,7 @@ class Determinants(Inverses):
         ):
             return split
         either = min(poly, self.transpose(poly), key=sorted)
-        return self.atom(Part("det", rows, (either,), partial(self.det, rows=rows), facts))
+        return self.atom(Indeterminate("det", rows, (either,), partial(self.det, rows=rows), facts))
 
     def _by_sylvester(self, poly: Poly, rows: Size) -> Poly | None:
         """det(c I_n + U V) = c^(n-m) det(c I_m + V U), towards the least turn of the word."""

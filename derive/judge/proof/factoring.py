@@ -2,7 +2,7 @@
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from derive.judge.proof.alphabet import Monomial, Poly
+from derive.judge.proof.alphabet import NormalProduct, Poly
 
 _MOST_TERMS = 60
 _HIGHEST_POWER = 30
@@ -16,12 +16,14 @@ def factored(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
         return fmpq(1), [(poly, 1)]
     atoms = sorted({atom for atom, _ in powers})
 
-    def exponents_of(monomial: Monomial) -> tuple[int, ...]:
+    def exponents_of(monomial: NormalProduct) -> tuple[int, ...]:
         table = dict(monomial.atoms)
         return tuple(int(table.get(atom, 0)) for atom in atoms)
 
-    def monomial_of(exponents: tuple[int, ...]) -> Monomial:
-        return Monomial((), tuple((atom, int(power)) for atom, power in zip(atoms, exponents, strict=True) if power))
+    def monomial_of(exponents: tuple[int, ...]) -> NormalProduct:
+        return NormalProduct(
+            (), tuple((atom, int(power)) for atom, power in zip(atoms, exponents, strict=True) if power)
+        )
 
     ring = fmpq_mpoly_ctx.get(("a", len(atoms)))
     content, factors = ring.from_dict({exponents_of(monomial): value for monomial, value in poly.items()}).factor()

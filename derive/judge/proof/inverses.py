@@ -4,7 +4,16 @@ from functools import partial
 
 from derive.algebra.facts import Fact
 from derive.algebra.sizes import Shape, Size
-from derive.judge.proof.alphabet import Part, Poly, Unsupported, constant, lone_word, minus, of_word, scalar_part
+from derive.judge.proof.alphabet import (
+    Indeterminate,
+    Poly,
+    Unsupported,
+    constant,
+    lone_word,
+    minus,
+    of_word,
+    scalar_part,
+)
 from derive.judge.proof.matrices import Matrices
 
 _INVERSE = "a matrix times its inverse is the identity"
@@ -61,7 +70,7 @@ class Inverses(Matrices):
         facts = original.facts & _INHERITED if (original := self.lone_letter(poly)) else frozenset()
         if all(self.is_diagonal(term.word) and not term.bound for term in poly):
             facts |= {"diagonal"}
-        part = Part("inverse", None, (poly,), partial(self.inverse, rows=rows), facts, (rows, rows))
+        part = Indeterminate("inverse", None, (poly,), partial(self.inverse, rows=rows), facts, (rows, rows))
         letter = self.intern(part, symmetric=flipped == poly)[0]
         for each, matrix in {letter: poly, self.parts[letter].transposed: flipped}.items():
             for pair in ((of_word(each), matrix), (matrix, of_word(each))):
@@ -78,7 +87,7 @@ class Inverses(Matrices):
             if part.kind == "pinv":
                 self.used[PENROSE] = None
                 return part.inside[0]
-        part = Part("pinv", None, (poly,), partial(self.pseudo_inverse, shape=shape), shape=shape)
+        part = Indeterminate("pinv", None, (poly,), partial(self.pseudo_inverse, shape=shape), shape=shape)
         letter, is_new = self.intern(part, symmetric=shape[0] == shape[1] and self.transpose(poly) == poly)
         if is_new:
             self.is_continuous = False

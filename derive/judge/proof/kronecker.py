@@ -6,7 +6,16 @@ For these rules vec(u v^T) is the Kronecker product of the columns v and u, and 
 from functools import partial
 
 from derive.algebra.sizes import ONE, SCALAR, Shape, Size
-from derive.judge.proof.alphabet import Monomial, Part, Poly, Word, constant, of_monomial, of_word, scalar_part
+from derive.judge.proof.alphabet import (
+    Indeterminate,
+    NormalProduct,
+    Poly,
+    Word,
+    constant,
+    of_monomial,
+    of_word,
+    scalar_part,
+)
 from derive.judge.proof.determinants import Determinants
 
 _RULES = "rules of the Kronecker product and vec"
@@ -30,11 +39,11 @@ class Kronecker(Determinants):
         if outer[0] == inner[0] == ONE:
             return self.transpose(self.vec(self.product(self.transpose(second), first), (inner[1], outer[1])))
 
-        def of_pair(one: Monomial, other: Monomial) -> Poly:
+        def of_pair(one: NormalProduct, other: NormalProduct) -> Poly:
             letter = self._kron_of_words(one.word, other.word, outer, inner)
             return self.product(scalar_part(one), scalar_part(other), letter)
 
-        def of_first(one: Monomial) -> Poly:
+        def of_first(one: NormalProduct) -> Poly:
             return self.each(second, partial(of_pair, one), self.indices(of_monomial(one)))
 
         return self.each(first, of_first, self.indices(second))
@@ -52,7 +61,7 @@ class Kronecker(Determinants):
             return self.kron((one, outer), (other, inner))
 
         shape = (outer[0].times(inner[0]), outer[1].times(inner[1]))
-        part = Part("kron", (outer, inner), (of_word(*first), of_word(*second)), make, shape=shape)
+        part = Indeterminate("kron", (outer, inner), (of_word(*first), of_word(*second)), make, shape=shape)
         return self.reduced((self.intern(part, symmetric=is_symmetric)[0] + is_transpose,))
 
     def vec(self, poly: Poly, shape: Shape) -> Poly:
@@ -61,21 +70,21 @@ class Kronecker(Determinants):
         if ONE in shape:
             return poly if shape[1] == ONE else self.transpose(poly)
 
-        def of_term(term: Monomial) -> Poly:
+        def of_term(term: NormalProduct) -> Poly:
             stacked = (shape[0].times(shape[1]), ONE)
-            part = Part("vec", shape, (of_word(*term.word),), partial(self.vec, shape=shape), shape=stacked)
+            part = Indeterminate("vec", shape, (of_word(*term.word),), partial(self.vec, shape=shape), shape=stacked)
             return self.product(scalar_part(term), self.reduced((self.intern(part, symmetric=False)[0],)))
 
         return self.each(poly, of_term)
 
-    def _factors_of(self, part: Part) -> tuple[Factor, Factor]:
+    def _factors_of(self, part: Indeterminate) -> tuple[Factor, Factor]:
         first, second = (
             (self.transpose(poly), _turned(shape)) if part.is_transpose else (poly, shape)
             for poly, shape in zip(part.inside, part.data, strict=True)
         )
         return first, second
 
-    def _square_factors(self, part: Part | None) -> list[tuple[Poly, Size]] | None:
+    def _square_factors(self, part: Indeterminate | None) -> list[tuple[Poly, Size]] | None:
         """The factors and their sizes, of a Kronecker product of square matrices."""
         if part is None or part.kind != "kron" or any(rows != columns for rows, columns in part.data):
             return None
@@ -99,14 +108,14 @@ class Kronecker(Determinants):
             return self.trace(self.product(self.transpose(left.inside[0]), right.inside[0]), left.data[1])
         return super().adjacent(first, second)
 
-    def _mixed_product(self, left: Part, right: Part) -> Poly | None:
+    def _mixed_product(self, left: Indeterminate, right: Indeterminate) -> Poly | None:
         pairs = list(zip(self._factors_of(left), self._factors_of(right), strict=True))
         if any(before[1] != after[0] for (_, before), (_, after) in pairs):
             return None
         first, second = ((self.product(a, b), (before[0], after[1])) for (a, before), (b, after) in pairs)
         return self.kron(first, second)
 
-    def _kron_times_vec(self, kron: Part, vec: Part) -> Poly | None:
+    def _kron_times_vec(self, kron: Indeterminate, vec: Indeterminate) -> Poly | None:
         """(B (x) A) vec(X) = vec(A X B^T)."""
         (after, outer), (before, inner) = self._factors_of(kron)
         if vec.data != (inner[1], outer[1]):

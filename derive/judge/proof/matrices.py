@@ -7,8 +7,8 @@ from derive.algebra.sizes import NONE, ONE, Shape, Size, total
 from derive.algebra.terms import Symbol
 from derive.budget import Budget
 from derive.judge.proof.alphabet import (
-    Monomial,
-    Part,
+    Indeterminate,
+    NormalProduct,
     Poly,
     Word,
     accumulate,
@@ -35,7 +35,7 @@ class Matrices(Scalars):
     def symbol(self, symbol: Symbol, shape: Shape, *indices: Poly) -> Poly:
         facts = symbol.facts
         make = partial(self.symbol, symbol, shape) if indices else None
-        part = Part("symbol", symbol, indices, make, facts, shape)
+        part = Indeterminate("symbol", symbol, indices, make, facts, shape)
         if shape == (ONE, ONE):
             return self.atom(part)
         letter, new = self.intern(part, symmetric="symmetric" in facts)
@@ -65,7 +65,7 @@ class Matrices(Scalars):
                 self.add_rule(word, constant("centred" not in facts), "the stated sum of the entries")
 
     def select(self, offset: Size, shape: Shape) -> Poly:
-        letter, new = self.intern(Part("select", offset, shape=shape), symmetric=False)
+        letter, new = self.intern(Indeterminate("select", offset, shape=shape), symmetric=False)
         if new:
             whole = shape[0]
             blocks = {
@@ -97,7 +97,7 @@ class Matrices(Scalars):
         word = max((monomial.word for monomial in poly if not monomial.bound), key=order, default=())
         if not word or any(monomial.bound and len(monomial.word) >= len(word) for monomial in poly):
             return None
-        return word, {Monomial((), term.atoms): value for term, value in poly.items() if term.word == word}
+        return word, {NormalProduct((), term.atoms): value for term, value in poly.items() if term.word == word}
 
     def may_divide(self, scalar: Poly) -> bool:
         """A continuous identity that holds wherever a generic scalar is not 0 holds everywhere."""
@@ -109,7 +109,7 @@ class Matrices(Scalars):
     def is_nonzero(self, atom: int) -> bool:
         return atom in self.nonzero or not self.parts[atom].facts.isdisjoint(("positive", "nonzero", "-1 or 1"))
 
-    def _is_generic(self, part: Part) -> bool:
+    def _is_generic(self, part: Indeterminate) -> bool:
         """Whether its zeros are nowhere dense. Those of n - 1, |x| - x, a label and a Kronecker delta are not."""
         members = [member for poly in part.inside for monomial in poly for member in self.members(monomial)]
         if part.kind in ("word", "trace"):

@@ -8,7 +8,7 @@ from derive.algebra.functions import FUNCTIONS
 from derive.algebra.terms import Term
 from derive.budget import Budget
 from derive.judge.proof import blocks
-from derive.judge.proof.alphabet import Part, Poly, Unsupported, accumulate, constant, of_word
+from derive.judge.proof.alphabet import Indeterminate, Poly, Unsupported, accumulate, constant, of_word
 from derive.judge.proof.kronecker import Kronecker
 
 
@@ -73,7 +73,7 @@ class Normaliser(Kronecker):
             case "size":
                 return self.size(term.size)
             case "pi":
-                return self.atom(Part("pi", facts=frozenset(["positive"])))
+                return self.atom(Indeterminate("pi", facts=frozenset(["positive"])))
             case "zero" | "eye":
                 return constant(term.op == "eye")
             case "ones":
@@ -96,7 +96,7 @@ class Normaliser(Kronecker):
                 assert_never(term.op)
 
     def _position(self, pick: Poly) -> Poly:
-        return self.atom(Part("position", None, (pick,), self._position, frozenset(["positive"])))
+        return self.atom(Indeterminate("position", None, (pick,), self._position, frozenset(["positive"])))
 
     def _entrywise(self, term: Term, combine: Callable[..., Poly]) -> Poly:
         self._fresh += 1

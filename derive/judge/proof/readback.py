@@ -8,7 +8,7 @@ from derive.algebra.printing import shown
 from derive.algebra.sizes import Shape, named
 from derive.algebra.terms import Index, Term
 from derive.budget import PROOF_WORK, Budget, Exhausted
-from derive.judge.proof.alphabet import Exponent, Monomial, Poly, Unsupported
+from derive.judge.proof.alphabet import Exponent, NormalProduct, Poly, Unsupported
 from derive.judge.proof.normal import Normaliser
 
 INDEX_LETTERS = "ijklmpqrs"
@@ -43,7 +43,7 @@ class _Reader:
         ]
         return t.add(t.zero(shape), *terms)
 
-    def monomial(self, monomial: Monomial, shape: Shape) -> Term:
+    def monomial(self, monomial: NormalProduct, shape: Shape) -> Term:
         outer = self.renamed
         in_use = self.taken | {index.name for index in outer.values()}
         letters = [letter for letter in INDEX_LETTERS if letter not in in_use]

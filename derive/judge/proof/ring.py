@@ -16,8 +16,8 @@ from derive.judge.proof.alphabet import (
     Alphabet,
     Atoms,
     Exponent,
-    Monomial,
-    Part,
+    Indeterminate,
+    NormalProduct,
     Poly,
     Word,
     accumulate,
@@ -45,7 +45,7 @@ class Ring(Alphabet, ABC):
         """The product of atoms in normal form, or None if it already is."""
 
     @abstractmethod
-    def opened(self, monomial: Monomial, taken: frozenset[Index]) -> tuple[list[Index], Poly]:
+    def opened(self, monomial: NormalProduct, taken: frozenset[Index]) -> tuple[list[Index], Poly]:
         """The body of a sum, with its indices renamed apart from those taken."""
 
     @abstractmethod
@@ -67,7 +67,7 @@ class Ring(Alphabet, ABC):
             result = total
         return result
 
-    def _times(self, first: Monomial, second: Monomial) -> Poly:
+    def _times(self, first: NormalProduct, second: NormalProduct) -> Poly:
         if first == UNIT or second == UNIT:
             return {second if first == UNIT else first: fmpq(1)}
         if first.bound or second.bound:
@@ -84,9 +84,9 @@ class Ring(Alphabet, ABC):
             atoms = tuple(sorted(power for power in powers.items() if power[1]))
             scalar = self.tidy(atoms)
         if scalar is None and not (first.word and second.word):
-            return {Monomial(first.word or second.word, atoms): fmpq(1)}
+            return {NormalProduct(first.word or second.word, atoms): fmpq(1)}
         word = self.reduced(first.word + second.word)
-        return self.product({Monomial((), atoms): fmpq(1)} if scalar is None else scalar, word)
+        return self.product({NormalProduct((), atoms): fmpq(1)} if scalar is None else scalar, word)
 
     def reduced(self, word: Word) -> Poly:
         result = self.cache.get(word)
@@ -143,7 +143,7 @@ class Ring(Alphabet, ABC):
         return None
 
     def ones(self, rows: Size) -> int:
-        return self.intern(Part("ones", shape=(rows, ONE)), symmetric=False)[0]
+        return self.intern(Indeterminate("ones", shape=(rows, ONE)), symmetric=False)[0]
 
     def size(self, size: Size) -> Poly:
         total: Poly = {}
@@ -152,9 +152,13 @@ class Ring(Alphabet, ABC):
         return total
 
     def _named_size(self, name: str) -> Poly:
-        return constant(int(name)) if name.isdigit() else self.atom(Part("size", name, facts=frozenset(["positive"])))
+        return (
+            constant(int(name))
+            if name.isdigit()
+            else self.atom(Indeterminate("size", name, facts=frozenset(["positive"])))
+        )
 
-    def atom(self, part: Part) -> Poly:
+    def atom(self, part: Indeterminate) -> Poly:
         number = self.intern(part)[0]
         if number in self.replaced:
             self.used["the earlier equation"] = None
@@ -209,7 +213,7 @@ class Ring(Alphabet, ABC):
         if kind == "word" and least != spellings[0]:
             self.used["a scalar equals its transpose"] = None
         facts = self._facts_of_scalar(least, spellings, kind)
-        return self.atom(Part(kind, least, (of_word(*least),), closing(least), facts))
+        return self.atom(Indeterminate(kind, least, (of_word(*least),), closing(least), facts))
 
     def _facts_of_scalar(self, word: Word, spellings: list[Word], kind: str) -> frozenset[Fact]:
         letters = [self.parts[letter] for letter in word]
@@ -247,7 +251,7 @@ class Ring(Alphabet, ABC):
                     return all(order(min(result, self.flipped(result))) < order(least) for result in results)
         return False
 
-    def each(self, poly: Poly, linear: Callable[[Monomial], Poly], taken: frozenset[Index] = frozenset()) -> Poly:
+    def each(self, poly: Poly, linear: Callable[[NormalProduct], Poly], taken: frozenset[Index] = frozenset()) -> Poly:
         """Extend a map of monomials without sums to a polynomial. `taken` holds the indices that the map brings in."""
         total: Poly = {}
         for monomial, coefficient in poly.items():

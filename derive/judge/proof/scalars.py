@@ -16,8 +16,8 @@ from derive.judge.proof.alphabet import (
     UNIT,
     Atoms,
     Exponent,
-    Monomial,
-    Part,
+    Indeterminate,
+    NormalProduct,
     Poly,
     Unsupported,
     accumulate,
@@ -37,7 +37,7 @@ def _rational(value: fmpq) -> Exponent:
     return int(value.p) if value.q == 1 else Fraction(int(value.p), int(value.q))
 
 
-def _rank(monomial: Monomial) -> tuple[Exponent, Atoms, Monomial]:
+def _rank(monomial: NormalProduct) -> tuple[Exponent, Atoms, NormalProduct]:
     return sum(exponent for _, exponent in monomial.atoms), monomial.atoms[::-1], monomial
 
 
@@ -61,12 +61,12 @@ class Scalars(Sums):
         facts: frozenset[Fact] = frozenset()
         if self.never_negative(poly):
             facts = frozenset(["positive" if self.always_positive(poly) else "non-negative"])
-        return self.intern(Part("poly", None, (poly,), dict, facts))[0]
+        return self.intern(Indeterminate("poly", None, (poly,), dict, facts))[0]
 
     def _of_atoms(self, powers: dict[int, Exponent]) -> Poly:
         atoms = tuple(sorted(power for power in powers.items() if power[1]))
         tidied = self.tidy(atoms)
-        return {Monomial((), atoms): fmpq(1)} if tidied is None else tidied
+        return {NormalProduct((), atoms): fmpq(1)} if tidied is None else tidied
 
     def tidy(self, atoms: Atoms) -> Poly | None:
         for atom, exponent in atoms:
@@ -117,8 +117,8 @@ class Scalars(Sums):
         return total
 
     def _shifted(self, poly: Poly, atom: int, change: Exponent) -> Poly:
-        def shift(term: Monomial) -> Poly:
-            return self._with(term.atoms, {atom: change}, {Monomial(term.word): fmpq(1)})
+        def shift(term: NormalProduct) -> Poly:
+            return self._with(term.atoms, {atom: change}, {NormalProduct(term.word): fmpq(1)})
 
         return self.each(poly, shift, self.parts[atom].indices)
 
@@ -186,7 +186,9 @@ class Scalars(Sums):
         return self.parts[atom].inside[0] if self.parts[atom].kind == "poly" else of_atom(atom)
 
     def _abs_atom(self, atom: int) -> int:
-        return self.intern(Part("abs", None, (self._plain(atom),), self.absolute, frozenset(["non-negative"])))[0]
+        return self.intern(
+            Indeterminate("abs", None, (self._plain(atom),), self.absolute, frozenset(["non-negative"]))
+        )[0]
 
     def absolute(self, poly: Poly) -> Poly:
         if self.never_negative(poly):
@@ -211,7 +213,7 @@ class Scalars(Sums):
             elif part.kind == "raised":
                 logarithm = self.product(part.inside[1], self.log(part.inside[0]))
             else:
-                logarithm = self.atom(Part("log", None, (self._plain(atom),), self.log))
+                logarithm = self.atom(Indeterminate("log", None, (self._plain(atom),), self.log))
             accumulate(total, logarithm, constant(power).get(UNIT, 0))
         return total
 
@@ -226,7 +228,7 @@ class Scalars(Sums):
                 # x^a is held as exp(a log x), and is 0 where x is.
                 logs = [part.inside[0] for part in self.members(monomial) if part.kind == "log"]
                 sign: Fact = "positive" if all(map(self.always_positive, logs)) else "non-negative"
-                part = Part("exp", None, (of_monomial(monomial),), self.exp, frozenset([sign]))
+                part = Indeterminate("exp", None, (of_monomial(monomial),), self.exp, frozenset([sign]))
                 factor = of_atom(self.intern(part)[0], _rational(coefficient))
             result = self.product(result, factor)
         return result
@@ -258,7 +260,9 @@ class Scalars(Sums):
         )
 
     def _raised_atom(self, base: Poly, exponent: Poly) -> Poly:
-        return base if exponent == constant(1) else self.atom(Part("raised", None, (base, exponent), self.raised))
+        return (
+            base if exponent == constant(1) else self.atom(Indeterminate("raised", None, (base, exponent), self.raised))
+        )
 
     def function(self, name: str, poly: Poly) -> Poly:
         """A primitive function at a scalar."""
@@ -279,7 +283,9 @@ class Scalars(Sums):
                 if name == "is_zero":
                     poly = accumulate({}, poly, 1 / poly[max(poly, key=_rank)])
                 facts = closure(["0 or 1"] if name in ("is_zero", "is_positive") else [])
-                return self.atom(Part("function", name, (poly,), lambda inside: self.function(name, inside), facts))
+                return self.atom(
+                    Indeterminate("function", name, (poly,), lambda inside: self.function(name, inside), facts)
+                )
 
     def product_over(self, index: Index, body: Poly) -> Poly:
         """The size of a product is exp of a sum of logs. Its sign is an atom, unless no factor is negative."""
@@ -290,4 +296,4 @@ class Scalars(Sums):
         return self.product(size, self._sign_of_product(self.summed([index], self.function("parity", body))))
 
     def _sign_of_product(self, parities: Poly) -> Poly:
-        return self.atom(Part("sign", None, (parities,), self._sign_of_product, closure(["-1 or 1"])))
+        return self.atom(Indeterminate("sign", None, (parities,), self._sign_of_product, closure(["-1 or 1"])))

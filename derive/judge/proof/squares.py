@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from derive.judge.proof.alphabet import (
     Atoms,
-    Monomial,
+    NormalProduct,
     Poly,
     Word,
     accumulate,
@@ -19,7 +19,7 @@ from derive.judge.proof.scalars import Scalars
 class _Square(NamedTuple):
     """The monomial `weight * root^T middle root`, where the weight is not negative and the middle is semi-definite."""
 
-    root: Monomial
+    root: NormalProduct
     weight: Atoms
     middle: Word
 
@@ -30,13 +30,13 @@ def has_sign(ring: Scalars, poly: Poly, *, strict: bool) -> bool:
     if is_plainly(poly):
         return True
     numerator, powers = ring.cleared(poly)
-    if is_plainly(of_monomial(Monomial((), tuple(powers.items())))) and is_plainly(_less_squares(ring, numerator)):
+    if is_plainly(of_monomial(NormalProduct((), tuple(powers.items())))) and is_plainly(_less_squares(ring, numerator)):
         return True
     if not any(monomial.bound for monomial in poly):
         return False
     bodies: dict[object, Poly] = {}  # of the sums over the same indices
     for monomial, coefficient in poly.items():
-        bodies.setdefault(monomial.bound, {})[Monomial(monomial.word, monomial.atoms)] = coefficient
+        bodies.setdefault(monomial.bound, {})[NormalProduct(monomial.word, monomial.atoms)] = coefficient
     return all(has_sign(ring, body, strict=strict) for body in bodies.values())
 
 
@@ -62,12 +62,12 @@ def _less_squares(ring: Scalars, poly: Poly) -> Poly:
     return poly
 
 
-def _as_square(ring: Scalars, monomial: Monomial) -> _Square | None:
+def _as_square(ring: Scalars, monomial: NormalProduct) -> _Square | None:
     if monomial.bound or any(exponent < 0 or exponent != int(exponent) for _, exponent in monomial.atoms):
         return None
     halves = tuple((atom, int(exponent) // 2) for atom, exponent in monomial.atoms if exponent >= 2)
     odd = [atom for atom, exponent in monomial.atoms if exponent % 2]
-    if not ring.never_negative(of_monomial(Monomial((), tuple((atom, 1) for atom in odd)))):
+    if not ring.never_negative(of_monomial(NormalProduct((), tuple((atom, 1) for atom in odd)))):
         return None
     for atom in odd:
         word = ring.parts[atom].data if ring.parts[atom].kind == "word" else ()
@@ -75,8 +75,10 @@ def _as_square(ring: Scalars, monomial: Monomial) -> _Square | None:
         middle = word[half : len(word) - half]
         is_definite = all("positive semi-definite" in ring.parts[letter].facts for letter in middle)
         if word and word == ring.flipped(word) and is_definite:
-            return _Square(Monomial(word[-half:], halves), tuple((other, 1) for other in odd if other != atom), middle)
-    return _Square(Monomial((), halves), tuple((atom, 1) for atom in odd), ())
+            return _Square(
+                NormalProduct(word[-half:], halves), tuple((other, 1) for other in odd if other != atom), middle
+            )
+    return _Square(NormalProduct((), halves), tuple((atom, 1) for atom in odd), ())
 
 
 def _are_alike(ring: Scalars, first: _Square, second: _Square) -> bool:
@@ -86,5 +88,5 @@ def _are_alike(ring: Scalars, first: _Square, second: _Square) -> bool:
 
 
 def _inner(ring: Scalars, square: _Square, left: Poly, right: Poly) -> Poly:
-    weight = of_monomial(Monomial((), square.weight))
+    weight = of_monomial(NormalProduct((), square.weight))
     return ring.product(weight, ring.transpose(left), of_word(*square.middle), right)

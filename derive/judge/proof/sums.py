@@ -9,7 +9,7 @@ from flint import fmpq
 from derive.algebra.terms import Index
 from derive.judge.proof.alphabet import (
     Exponent,
-    Monomial,
+    NormalProduct,
     Poly,
     Unsupported,
     Word,
@@ -65,8 +65,8 @@ class Sums(Ring):
             return made
         return self.cache[key]
 
-    def opened(self, monomial: Monomial, taken: frozenset[Index]) -> tuple[list[Index], Poly]:
-        body = {Monomial(monomial.word, monomial.atoms): fmpq(1)}
+    def opened(self, monomial: NormalProduct, taken: frozenset[Index]) -> tuple[list[Index], Poly]:
+        body = {NormalProduct(monomial.word, monomial.atoms): fmpq(1)}
         if not monomial.bound:
             return [], body
         in_use = {index.name for index in taken}
@@ -87,7 +87,7 @@ class Sums(Ring):
             accumulate(total, result, coefficient)
         return total
 
-    def _summed(self, indices: tuple[Index, ...], monomial: Monomial) -> Poly:
+    def _summed(self, indices: tuple[Index, ...], monomial: NormalProduct) -> Poly:
         self.budget.spend(5)
         if monomial.bound:
             inner, body = self.opened(monomial, self.indices({monomial: fmpq(1)}) | set(indices))
@@ -113,10 +113,10 @@ class Sums(Ring):
         for term, coefficient in min(spellings, key=frozen).items():
             if not set(bound).isdisjoint(term.bound):
                 raise Unsupported
-            accumulate(total, {Monomial(term.word, term.atoms, bound + term.bound): coefficient})
+            accumulate(total, {NormalProduct(term.word, term.atoms, bound + term.bound): coefficient})
         return total
 
-    def _collapsed(self, index: Index, monomial: Monomial) -> Poly | None:
+    def _collapsed(self, index: Index, monomial: NormalProduct) -> Poly | None:
         """A Kronecker delta picks one term of the sum."""
         for atom, exponent in monomial.atoms:
             part = self.parts[atom]
@@ -125,7 +125,7 @@ class Sums(Ring):
                 return self.rebuilt({monomial: fmpq(1)}, {index: other})
         return None
 
-    def _contracted(self, index: Index, monomial: Monomial) -> Poly | None:
+    def _contracted(self, index: Index, monomial: NormalProduct) -> Poly | None:
         column = self.basis(index)
         row = column + 1
 
@@ -147,7 +147,7 @@ class Sums(Ring):
         uses = sum(letter in (column, row) for chain in (*chains, word) for letter in chain)
         if uses > 2 or not is_plain(word):
             return None
-        rest = {Monomial((), tuple(others)): fmpq(1)}
+        rest = {NormalProduct((), tuple(others)): fmpq(1)}
         joined = self._joined(index, word, chains, tuple(diagonal), uses)
         return self.product(rest, joined)
 
