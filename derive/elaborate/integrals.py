@@ -217,6 +217,6 @@ def _without_spike(term: Term, x: Term, delta: str) -> tuple[Term, Term, Term] |
             return t.UNIT, *line(term.args[0], x)
     for at, arg in enumerate(term.args if term.op in ("mul", "sum") else ()):
         found = _without_spike(arg, x, delta)
-        if found and term.index not in found[1].indices | found[2].indices:
+        if found and (term.op == "mul" or term.index not in found[1].indices | found[2].indices):
             return term.with_args((*term.args[:at], found[0], *term.args[at + 1 :])), *found[1:]
     return None

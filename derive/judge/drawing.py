@@ -99,6 +99,15 @@ class Drawer:
         signs = _masked(fmpq_mat(size, size, self.random.choices((1, -1), k=size * size)), 0, 0)
         return (eye - skew) * (eye + skew).inv() * signs
 
+    def _orthonormal(self, rows: int, columns: int) -> Value:
+        """One column is a point of the plane projected onto the sphere, which spares a long vector a whole matrix."""
+        if columns > 1:
+            return self._orthogonal(rows) * numbers.identity(rows, columns)
+        flat = self._plain(rows - 1, 1).entries()
+        square = sum((entry * entry for entry in flat), fmpq(0))
+        point = fmpq_mat(rows, 1, [1 - square, *(2 * entry for entry in flat)])
+        return point * self.random.choice((1, -1)) / (1 + square)
+
     def _structured(self, facts: frozenset[Fact], rows: int, columns: int) -> Value:
         value = self._plain(rows, columns)
         if facts & ENTRYWISE:
@@ -117,9 +126,9 @@ class Drawer:
             projector = tall * numbers.inverse(wide * tall) * wide
             return projector if "idempotent" in facts else numbers.identity(rows) - 2 * projector
         if "orthonormal columns" in facts or ("unit norm" in facts and columns == 1):
-            return self._orthogonal(rows) * numbers.identity(rows, columns)
+            return self._orthonormal(rows, columns)
         if "orthonormal rows" in facts:
-            return numbers.identity(columns, rows).transpose() * self._orthogonal(columns)
+            return self._orthonormal(columns, rows).transpose()
         if "positive semi-definite" in facts:
             definite = "positive definite" in facts
             return value * value.transpose() + (numbers.identity(rows) if definite else fmpq_mat(rows, rows))
@@ -130,7 +139,8 @@ class Drawer:
         if "upper triangular" in facts or "lower triangular" in facts:
             return _masked(value, 0, rows) if "upper triangular" in facts else _masked(value, -rows, 0)
         if "centred" in facts:
-            return value - fmpq_mat(rows, rows, [1] * rows**2) * value / rows
+            ones = fmpq_mat(rows, 1, [1] * rows)
+            return value - ones * (ones.transpose() * value) / rows
         if "one 1 in each row" in facts:
             classes = self.random.sample([row % columns for row in range(rows)], rows)
             return fmpq_mat([[int(column == chosen) for column in range(columns)] for chosen in classes])

@@ -16,9 +16,9 @@ _DEPENDS = re.compile(
     rf"§(\d+) +{_COPULA}[^§;:,]*,? *{lexicon.words('grammar', 'which depends')} *§(\d+)", re.IGNORECASE
 )
 _BLAND = re.compile(
-    "|".join(
-        [lexicon.words("nouns", noun) for noun in ("scalar", "vector", "matrix", "square")]
-        + [lexicon.words("grammar", entry) for entry in ("harmless", "article", "preposition")]
+    lexicon.any_words(
+        *(("nouns", noun) for noun in ("scalar", "vector", "matrix", "square")),
+        *(("grammar", entry) for entry in ("harmless", "article", "preposition")),
     ),
     re.IGNORECASE,
 )

@@ -93,8 +93,10 @@ _PHRASE_START = re.compile(
     rf"{lexicon.words('cues', 'define')}|{_grammar('preposition')}|{_grammar('other_thing')}|{_AND})",
     re.I | re.S,
 )
-_BETWEEN_PHRASES = "|".join(map(_grammar, ("preposition", "possessive", "clause", "conjunction", "copula")))
-_ARRAY_NOUN = "|".join((_grammar("variate"), *(lexicon.words("nouns", noun) for noun in ("row", "vector", "matrix"))))
+_BETWEEN_PHRASES = lexicon.any_words(
+    *(("grammar", entry) for entry in ("preposition", "possessive", "clause", "conjunction", "copula"))
+)
+_ARRAY_NOUN = lexicon.any_words(("grammar", "variate"), *(("nouns", noun) for noun in ("row", "vector", "matrix")))
 _QUALIFIED = re.compile(
     rf"(?:(?!{_BETWEEN_PHRASES}|{_ARTICLE})[\w’'-]+ +){{1,3}}?"
     rf"(?P<noun>{_ARRAY_NOUN})(?= *(?:[,;:(§]|$|{_BETWEEN_PHRASES}))",

@@ -122,28 +122,23 @@ def squared(node: Node) -> Node:
 
 _words = lexicon.words
 
-_NOUN = "(?:{})".format("|".join(_words("measures", entry) for entry in ("mean", "variance", "deviation")))
+_NOUN = "(?:{})".format(lexicon.any_words(*(("measures", entry) for entry in ("mean", "variance", "deviation"))))
 _AND = _words("grammar", "conjunction")
 _LINK = rf"(?:\s|{_words('grammar', 'copula')}|{_words('grammar', 'article')}|{_words('topics', 'of a law')})"
 _NOUNS = rf"(?P<nouns>{_NOUN}(?:\s*{_AND}{_LINK}*{_NOUN})?)"
 _VALUES = rf"(?P<values>§\d+(?:\s*{_AND}\s*§\d+)?)"
 _OF = rf"\s*(?:of|de){_LINK}*(?P<subject>§\d+)"
 _ENDS = rf"(?=\s*(?:$|[,;:)]|{_AND}))"
-_NAMED_MOMENTS = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"{_VALUES}{_LINK}+{_NOUNS}{_OF}{_ENDS}",
-        rf"{_words('grammar', 'article')}\s*{_NOUNS}{_OF}\s*(?:{_words('grammar', 'copula')}|by)\s*{_VALUES}{_ENDS}",
-    )
-]
-_POPULATION = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"{_VALUES}{_LINK}*{_words('topics', 'population')}\s+{_NOUNS}{_ENDS}",
-        rf"{_words('topics', 'population')}\s+{_NOUNS}[\s,(]*{_VALUES}",
-        rf"{_words('topics', 'drawn from')}\s+{_NOUNS}\s*{_VALUES}",
-    )
-]
+# These are compiled only when a sentence has one of the nouns.
+_NAMED_MOMENTS = (
+    rf"{_VALUES}{_LINK}+{_NOUNS}{_OF}{_ENDS}",
+    rf"{_words('grammar', 'article')}\s*{_NOUNS}{_OF}\s*(?:{_words('grammar', 'copula')}|by)\s*{_VALUES}{_ENDS}",
+)
+_POPULATION = (
+    rf"{_VALUES}{_LINK}*{_words('topics', 'population')}\s+{_NOUNS}{_ENDS}",
+    rf"{_words('topics', 'population')}\s+{_NOUNS}[\s,(]*{_VALUES}",
+    rf"{_words('topics', 'drawn from')}\s+{_NOUNS}\s*{_VALUES}",
+)
 _GIVEN = re.compile(rf"\s*{_words('topics', 'conditioning')}\s*§\d+\s*,", re.IGNORECASE)
 _HAS_NOUN = re.compile(_NOUN, re.IGNORECASE)
 
@@ -171,7 +166,7 @@ def _moments_named(sentence: Sentence, found: re.Match[str]) -> Iterator[tuple[s
 def named_moments(sentence: Sentence) -> Iterator[tuple[Proposition, int]]:
     """From "m is the mean of X" and "the variance of X is v", each with the formula that it is about."""
     for pattern in _NAMED_MOMENTS if _HAS_NOUN.search(sentence.text) and not sentence.is_question else ():
-        for found in pattern.finditer(sentence.text):
+        for found in re.finditer(pattern, sentence.text, re.IGNORECASE):
             at = int(found["subject"][1:])
             members = sentence.mentions[at].chain.members
             if len(members) == 1 and members[0].node and (name := name_of(members[0].node)):
@@ -185,6 +180,6 @@ def population_moments(sentence: Sentence) -> dict[str, Node]:
     return dict(
         pair
         for pattern in patterns
-        for found in pattern.finditer(sentence.text)
+        for found in re.finditer(pattern, sentence.text, re.IGNORECASE)
         for pair in _moments_named(sentence, found)
     )

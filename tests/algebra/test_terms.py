@@ -1,3 +1,7 @@
+import pickle
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
 from derive.algebra import terms as t
 from derive.algebra.calculus import NOT_POLYNOMIAL, degree
 from derive.algebra.facts import closure, strongest
@@ -12,7 +16,7 @@ x_i = t.inner(t.basis(i), x)
 def test_substitution_does_not_capture_an_index():
     total = t.substituted(t.summed(i, t.mul(a, x_i)), {"a": x_i})
     assert total.indices == {i}
-    assert total.data != i
+    assert total.index != i
 
 
 def test_substitution_leaves_a_bound_index_alone():
@@ -58,3 +62,28 @@ def test_an_open_size_is_inferred_but_named_sizes_stay_apart():
 def test_a_size_named_by_digits_is_only_that_number():
     assert Unifier().unify(named("40"), fixed(40))
     assert not Unifier().unify(named("40"), fixed(39))
+
+
+def test_equal_terms_are_one_object_however_they_were_made():
+    product = t.mul(A, x)
+    assert t.mul(t.symbol("A", (N, N)), x) is product
+    assert pickle.loads(pickle.dumps(product)) is product
+
+
+def test_terms_whose_parts_hash_alike_stay_apart():
+    assert hash(-1) == hash(-2)
+    assert t.mul(t.number(-1), a) != t.mul(t.number(-2), a)
+
+
+def test_threads_build_the_same_terms():
+    def build(_):
+        return [t.add(a, t.symbol(f"shared{at}", SCALAR)) for at in range(2000)]
+
+    with ThreadPoolExecutor(4) as threads:
+        first, *others = threads.map(build, range(4))
+    assert others == [first] * 3
+
+
+def test_a_term_that_nobody_holds_is_freed():
+    held = weakref.ref(t.add(a, t.symbol("passing", SCALAR)))
+    assert held() is None

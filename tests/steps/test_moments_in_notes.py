@@ -134,3 +134,8 @@ def test_a_definition_comes_before_a_custom():
 
 def test_an_energy_is_no_expectation():
     assert verdict_of("", r"\log e^{-E(v, h)} = -E(v, h)") in VERIFIED
+
+
+def test_the_moment_of_a_sum_in_running_text_is_a_claim_and_not_a_given():
+    text = r"Take random variables $a_i$ and $x_i$. $E[\sum_{i=1}^n a_i x_i] = \sum_{i=1}^n a_i E[x_i]$"
+    assert derive.check(text).steps[-1].verdict == "unchecked"
