@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_ALLOCATIONS = 500_000  # between two searches
+_ALLOCATIONS = 200_000  # between two searches
 
 
 @contextmanager

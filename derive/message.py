@@ -14,6 +14,7 @@ from typing import Self, SupportsIndex
 class Message(str):
     """`template` has a `{}` for each of the `arguments`, which are LaTeX, plain words, or messages in their turn."""
 
+    __slots__ = ("arguments", "code", "template")
     code: str
     template: str
     arguments: tuple[str, ...]

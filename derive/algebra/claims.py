@@ -15,7 +15,7 @@ class Equation(NamedTuple):
     right: Term
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Claim:
     """`left relation right`, for all sizes and values that meet the premises and the symbols' own facts.
 

@@ -36,7 +36,7 @@ _NONZERO = facts.closure(["nonzero"])
 _POSITIVE, _NON_NEGATIVE = facts.closure(["positive"]), facts.closure(["non-negative"])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Statement:
     """`left sign right`, as `resolve.shaping.shaped` gives the sides.
 

@@ -164,7 +164,7 @@ class Convention:
     topic: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Relation:
     """An equation or an inequality. A "definition" gives its left side a value; a "condition" holds at some points."""
 
@@ -215,7 +215,7 @@ class Region:
     is_own_matter: bool = False  # an exercise, an example or a theorem
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Hypothesis:
     says: Proposition
     origin: Origin

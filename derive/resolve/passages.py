@@ -35,7 +35,7 @@ _OF_SOME = re.compile(rf"\s*{lexicon.words('topics', 'selective value')}", re.IG
 _SIMPLE = 4  # nodes on one side of an inequality that only restricts a symbol
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Passage:
     """A chain that may hold steps, with the words around it. In those, each formula is a mark such as §0."""
 

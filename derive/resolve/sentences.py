@@ -23,7 +23,7 @@ _MAIN_CLAUSE = re.compile(rf"§\d+[\s,]*{lexicon.words('grammar', 'subject')}", 
 _LONGEST = 60  # formulas in one sentence, which keeps its reading linear
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Mention:
     """One chain of a formula. Those of one display share their `formula`."""
 

@@ -37,7 +37,7 @@ class Link:
         return self.passage.display or size_of(self.statement.left) + size_of(self.statement.right) >= _LEAST_PROMINENT
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Finding:
     """What `policy` made of a link."""
 

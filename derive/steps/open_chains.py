@@ -11,7 +11,7 @@ from derive.steps.links import Finding, Link
 from derive.syntax.tree import Node
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Expression:
     """One member of a chain. `step` is the position in `Result.steps` of the step that it ends, if it ends one."""
 

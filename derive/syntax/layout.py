@@ -24,7 +24,7 @@ _JOINING = ("+", "*", r"\times", r"\cdot")
 _END = Lexeme(r"\implies", 0, 0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Member:
     """One side of a relation: its tree, or why it has none."""
 
@@ -35,7 +35,7 @@ class Member:
     problem: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Chain:
     """`a = b \\le c`. If its first member has a sign, it continues the chain before it."""
 
