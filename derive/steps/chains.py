@@ -27,6 +27,7 @@ from derive.syntax.layout import Member
 from derive.syntax.tree import Node, is_zero
 
 _NEIGHBOURS = 2  # members on each side of a link that count as evidence of what its letters are
+_FAILED = ("unchecked", "wrong")
 _NOT_JUDGED = (
     r"\in",
     r"\notin",
@@ -77,6 +78,20 @@ def _follows_words(passage: Passage) -> bool:
     if not words:  # a bound that stands alone is a cell of a table
         return is_bound and not rest and not (first.node and stems_in(first.node))
     return is_bound or passage.lead.rstrip().endswith("(") or not lexicon.is_only_working(words[-1])
+
+
+def _is_bridged(last: Judged, link: Link) -> bool:
+    """Whether the member before the last link, which failed, equals the one that this link ends in."""
+    earlier, before, later = last.link.statement, last.finding, link.statement
+    if earlier.right is not later.left or earlier.sign not in EQUALS or later.sign not in EQUALS:
+        return False
+    ours, theirs = stems_in(later.right), stems_in(earlier.left, earlier.right)
+    is_apart = ours.isdisjoint(theirs) and bool(ours | theirs) and before.verdict != "wrong"
+    if is_apart or not any(map(evidence.is_nearly_closed, before.failures or [before.attempt])):
+        return False
+    across = replace(last.link, statement=replace(earlier, right=later.right))
+    bridge = policy.search_for(across).run(across.statement, most=8).holding
+    return bridge is not None and all(each.is_sound for _, each in bridge.relations)
 
 
 def _failure(error: Exception) -> Finding:
@@ -211,7 +226,7 @@ class Walker:
         statement = Statement(before.node, member.sign, node, (*earlier, *following), chain.members[0].node)
         link = self._link(chain, statement, passage, span, has_zero_end)
         try:
-            finding = self._with_neighbour(chain, link, policy.judge(link))
+            finding = self._finding(chain, link)
         except Exception as error:  # nor one link its chain
             finding = _failure(error)
         chain.members.append(expression)
@@ -243,34 +258,23 @@ class Walker:
         ours = stems_in(statement.left, statement.right)
         return 2 * len(ours & stems_in(last.statement.left, last.statement.right)) > len(ours)
 
-    def _with_neighbour(self, chain: OpenChain, link: Link, finding: Finding) -> Finding:
+    def _finding(self, chain: OpenChain, link: Link) -> Finding:
         """In `a = b = c`, where both links fail and `a = c` holds, the slip is in b."""
-        if (
-            finding.verdict not in ("unchecked", "wrong")
-            or not link.before
-            or link.before.verdict not in ("unchecked", "wrong")
-            or not chain.last
-        ):
+        last, blamed = chain.last, None
+        if last and last.finding.verdict == "wrong" and _is_bridged(last, link):
+            finding = policy.judge(link, seeks_mistake=False)
+            blamed = last.finding if finding.verdict in _FAILED else None
+        else:
+            finding = policy.judge(link)
+            if last and last.finding.verdict == "unchecked" and finding.verdict in _FAILED and _is_bridged(last, link):
+                blamed = policy.between_equals(last.link, last.finding)
+        if last is None or blamed is None:
             return finding
-        earlier, _, at = chain.last
-        signs = (earlier.statement.sign, link.statement.sign)
-        if earlier.statement.right is not link.statement.left or not all(sign in EQUALS for sign in signs):
-            return finding
-        ours, theirs = stems_in(link.statement.right), stems_in(earlier.statement.left, earlier.statement.right)
-        is_apart = ours.isdisjoint(theirs) and bool(ours | theirs) and link.before.verdict != "wrong"
-        if is_apart or not any(map(evidence.is_nearly_closed, link.before.failures or [link.before.attempt])):
-            return finding
-        across = replace(earlier, statement=replace(earlier.statement, right=link.statement.right))
-        bridge = policy.search_for(across).run(across.statement, most=8).holding
-        if bridge is None or not all(each.is_sound for _, each in bridge.relations):
-            return finding
-        blamed = link.before if link.before.verdict == "wrong" else policy.between_equals(earlier, link.before)
-        if blamed is None:
-            return finding
-        entry = self.entries[at]
-        self.entries[at] = entry_of(entry.span, entry.formula, blamed, entry.statement, entry.continues, entry.carries)
-        chain.mistake = entry.carries
-        chain.origin = "derived"
+        entry = self.entries[last.at]
+        self.entries[last.at] = entry_of(
+            entry.span, entry.formula, blamed, entry.statement, entry.continues, entry.carries
+        )
+        chain.mistake, chain.origin = entry.carries, "derived"
         return Finding("link", "unchecked", messages.RETURNS_TO_THE_VALUE, is_usable=False)
 
     def _enter(
