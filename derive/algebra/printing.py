@@ -247,7 +247,7 @@ def _product(term: Term) -> str:
     for scalar in scalars:
         if scalar.op == "number":
             coefficient *= scalar.value
-        elif scalar.op == "inverse" or (scalar.function == "reciprocal"):
+        elif scalar.op == "inverse" or scalar.function == "reciprocal":
             below.append(scalar.args[0])
         else:
             above.append(scalar)

@@ -17,7 +17,7 @@ from derive.elaborate.products import alike
 from derive.elaborate.reading import Unreadable
 from derive.resolve import customs
 from derive.resolve.declarations import size_in
-from derive.resolve.hypotheses import Holds, Hypothesis, Kind, Relation
+from derive.resolve.hypotheses import Holds, Hypothesis, Kind, relations_among
 from derive.resolve.names import (
     CONSTANT,
     Name,
@@ -76,7 +76,7 @@ def claims_of(ctx: Context, statement: Statement, nodes: Sequence[Node], *, is_r
     claims = _claims(ctx, statement, nodes[0], nodes[1])
     _size_lone_identities(ctx)
     _name_the_size(ctx, claims)
-    signs = [each.says.sign for each in statement.premises if isinstance(each.says, Relation)]
+    signs = [says.sign for says, _ in relations_among(statement.premises)]
     equations = tuple(
         _premise(ctx, sign, left, right, is_rewritten=is_rewritten)
         for sign, left, right in zip(signs, nodes[2::2], nodes[3::2], strict=True)

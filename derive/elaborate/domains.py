@@ -12,7 +12,7 @@ from derive.algebra.terms import Term
 from derive.elaborate.reading import Reading
 from derive.resolve import customs
 from derive.resolve.declarations import node_of, number_in
-from derive.resolve.hypotheses import Relation
+from derive.resolve.hypotheses import Relation, relations_among
 from derive.resolve.names import Name, bound_variables, is_index_letter, names_in, stems_in, substituted, without_fonts
 from derive.resolve.scope import Scope
 from derive.syntax.printer import latex
@@ -59,7 +59,7 @@ def heed_bounds(
 
 def heed_restrictions(reading: Reading, sides: Sequence[Node]) -> None:
     """Doubts a reading that uses an equation of some indices within sums that run over all of them."""
-    cited = [each.says for each in reading.cited if isinstance(each.says, Relation) and each.says.restricted]
+    cited = [says for says, _ in relations_among(reading.cited) if says.restricted]
     sums = [part for side in sides for part in walk(side) if part.kind == "big"] if cited else []
     for says in cited:
         indices = {index for name in names_in(says.left) for index in name.indices if is_index_letter(index)}

@@ -1,6 +1,6 @@
 """Reads a statement under one reading, in three stages: its notation, the document's equations, and its terms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from derive.elaborate.reading import MOMENTS_USED, Choice, Reading
 from derive.elaborate.rewriting import Rewriter
 from derive.elaborate.stages import Stage
 from derive.elaborate.usage import Usage
-from derive.resolve.hypotheses import Hypothesis, Relation, Store
+from derive.resolve.hypotheses import Hypothesis, Store, relations_among
 from derive.resolve.names import names_in
 from derive.resolve.scope import Scope
 from derive.syntax.tree import Node
@@ -51,7 +51,7 @@ class Elaborator:
         try:
             return stages.read(reading)
         finally:  # an equation that was not used is not worth reading another way
-            for node in (*stages.source, *_sides_of(list(reading.cited))):
+            for node in (*stages.source, *_sides_of(reading.cited)):
                 reading.offers |= library.grammar.offers.get(node, {})
             reading.doubts |= library.grammar.reading.doubts
 
@@ -101,8 +101,7 @@ class _Stages:
 
     def _rewritten(self, written: Sides, reading: Reading) -> _Rewritten:
         rewriter = Rewriter(reading, self.library, written, self.statement.unknowns)
-        premises = (each for each in self.statement.premises if isinstance(each.says, Relation))
-        owners = [None, None, *(each for each in premises for _ in range(2))]
+        owners = [None, None, *(each for _, each in relations_among(self.statement.premises) for _ in range(2))]
         sides = tuple(
             rewriter.rewritten(node, is_premise=own is not None, own=own)
             for node, own in zip(written, owners, strict=True)
@@ -121,9 +120,8 @@ class _Stages:
         return claims_of(Context(reading, usage, term_of, moments), self.statement, sides, is_rewritten=is_rewritten)
 
 
-def _sides_of(hypotheses: Sequence[Hypothesis]) -> list[Node]:
-    relations = (each.says for each in hypotheses if isinstance(each.says, Relation))
-    return [side for says in relations for side in (says.left, says.right)]
+def _sides_of(hypotheses: Iterable[Hypothesis]) -> list[Node]:
+    return [side for says, _ in relations_among(hypotheses) for side in (says.left, says.right)]
 
 
 def _fonts_apart(reading: Reading, nodes: Sequence[Node]) -> frozenset[str]:

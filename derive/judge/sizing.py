@@ -81,7 +81,7 @@ def _binder_depth(everything: Sequence[Term]) -> int:
 def _could_tell_a_size(term: Term) -> bool:
     """A number may be a count in disguise, and ranks turn on which size is the larger."""
     if term.op == "number":
-        return bool(max(abs(term.value.numerator), term.value.denominator) > _SMALL_NUMBER)
+        return max(abs(term.value.numerator), term.value.denominator) > _SMALL_NUMBER
     return term.op in ("size", "position", "det", "pinv")
 
 

@@ -91,7 +91,7 @@ class Point:
         value = self.value
         match term.op:
             case "mul":
-                if args[0].op == "map" and args[0].function in _INDICATORS and args[0].is_scalar and not value(args[0]):
+                if args[0].function in _INDICATORS and args[0].is_scalar and not value(args[0]):
                     return value(t.zero(term.shape))  # what an indicator leaves out need have no value
                 product = numbers.times(value(args[0]), value(args[1]))
                 return product[0, 0] if term.is_scalar and not args[0].is_scalar else product

@@ -17,6 +17,10 @@ class Span(NamedTuple):
     start: int
     end: int
 
+    def holds(self, inner: "Span") -> bool:
+        """Whether the other lies within this one, and is not empty."""
+        return self.start <= inner.start < inner.end <= self.end
+
 
 class Token(NamedTuple):
     """One TeX token: a command with its backslash, a single character, or " " for a run of white space.

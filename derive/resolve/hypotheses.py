@@ -285,6 +285,11 @@ class Store:
             self.first_seen[text] = self.time
 
 
+def relations_among(hypotheses: Iterable[Hypothesis]) -> list[tuple[Relation, Hypothesis]]:
+    """Those that state a relation, each after what it says."""
+    return [(each.says, each) for each in hypotheses if isinstance(each.says, Relation)]
+
+
 def _subject_of_moment(says: Relation) -> str | None:
     """The stem of the one symbol whose moment the equation works out."""
     left = says.left

@@ -122,7 +122,7 @@ def squared(node: Node) -> Node:
 
 _words = lexicon.words
 
-_NOUN = "(?:{})".format(lexicon.any_words(*(("measures", entry) for entry in ("mean", "variance", "deviation"))))
+_NOUN = lexicon.any_words(*(("measures", entry) for entry in ("mean", "variance", "deviation")))
 _AND = _words("grammar", "conjunction")
 _LINK = rf"(?:\s|{_words('grammar', 'copula')}|{_words('grammar', 'article')}|{_words('topics', 'of a law')})"
 _NOUNS = rf"(?P<nouns>{_NOUN}(?:\s*{_AND}{_LINK}*{_NOUN})?)"

@@ -113,7 +113,7 @@ def _is_complement(term: Term) -> bool:
         return False
     rest = term.args[1]
     share = rest.args[1] if rest.op == "mul" and rest.args[0] == t.MINUS_ONE else t.UNIT
-    return (share.function == "sigmoid") or has(share, "between 0 and 1")
+    return share.function == "sigmoid" or has(share, "between 0 and 1")
 
 
 def _sign_by_facts(symbol: Term) -> Sign | None:

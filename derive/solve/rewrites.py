@@ -9,10 +9,6 @@ from derive.algebra.terms import Index, Term
 from derive.solve.monomials import Chain, Monomial, collected, flipped, letters_of, multiplied_out, summands, total
 
 
-def _is_map(term: Term, name: str) -> bool:
-    return term.function == name
-
-
 def _is_positive(term: Term) -> bool:
     """By its form alone, wherever it has a value."""
     if term.op == "power":
@@ -21,8 +17,8 @@ def _is_positive(term: Term) -> bool:
         return all(map(_is_positive, term.args))
     return (
         term.op in ("ones", "pi", "size")
-        or _is_map(term, "exp")
-        or _is_map(term, "gamma")
+        or term.function == "exp"
+        or term.function == "gamma"
         or (term.op == "number" and term.value > 0)
     )
 
@@ -36,13 +32,13 @@ def _factors(term: Term) -> list[Term]:
 def is_likelihood(objective: Term, moving: frozenset[str]) -> bool:
     """Whether it is a product of which the logarithm is simpler."""
     parts = [part for part in _factors(objective) if part.symbols & moving]
-    has_exponent = any(_is_map(part, "exp") or (part.op == "power" and part.args[1].op != "number") for part in parts)
+    has_exponent = any(part.function == "exp" or (part.op == "power" and part.args[1].op != "number") for part in parts)
     return any(part.op == "prod" for part in parts) or (has_exponent and len(parts) > 1)
 
 
 def logarithm(term: Term) -> Term:
     """Split as far as its positive factors allow."""
-    if _is_map(term, "exp"):
+    if term.function == "exp":
         return total(summands(term.args[0]), term.shape)
     if term.op == "prod":
         return t.summed(term.index, logarithm(term.args[0]))
@@ -61,7 +57,9 @@ def logarithm(term: Term) -> Term:
 
 def with_logs_split(objective: Term, moving: frozenset[str]) -> Term:
     def change(part: Term) -> Term | None:
-        return logarithm(t.rewritten(part.args[0], change)) if _is_map(part, "log") and part.symbols & moving else None
+        return (
+            logarithm(t.rewritten(part.args[0], change)) if part.function == "log" and part.symbols & moving else None
+        )
 
     split = t.rewritten(objective, change)
     return objective if split == objective else opened(split, moving)
@@ -93,12 +91,12 @@ def with_sigmoids(objective: Term) -> Term:
 
     def exponent(term: Term) -> Term | None:
         ones = [arg for arg in term.args if arg == t.UNIT or arg.op == "ones"]
-        powers = [arg.args[0] for arg in term.args if _is_map(arg, "exp")]
+        powers = [arg.args[0] for arg in term.args if arg.function == "exp"]
         return powers[0] if term.op == "add" and len(term.args) == 2 and ones and powers else None
 
     def change(part: Term) -> Term | None:
-        is_reciprocal = (part.op == "inverse" and part.is_scalar) or _is_map(part, "reciprocal")
-        if (is_reciprocal or _is_map(part, "log")) and (inner := exponent(part.args[0])):
+        is_reciprocal = (part.op == "inverse" and part.is_scalar) or part.function == "reciprocal"
+        if (is_reciprocal or part.function == "log") and (inner := exponent(part.args[0])):
             negated = total(multiplied_out(t.neg(inner)), inner.shape)
             return t.apply("sigmoid", negated) if is_reciprocal else t.apply("softplus", inner)
         return None

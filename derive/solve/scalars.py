@@ -195,7 +195,7 @@ def tidied(term: Term) -> Term:
 
 def _undone(term: Term) -> Term | None:
     """exp(-log K) as 1/K."""
-    if term.op != "map" or term.function != "exp" or not term.is_scalar:
+    if term.function != "exp" or not term.is_scalar:
         return None
     logs = [part for part in t.subterms(term) if part.function == "log"]
     formulas = Formulas(SCALAR, Term("block", SCALAR, (term, *logs)))

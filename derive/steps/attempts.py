@@ -7,7 +7,7 @@ from derive.algebra.claims import Claim
 from derive.elaborate.claims import Elaborated, Statement
 from derive.elaborate.reading import Clash, Reading, Unreadable
 from derive.judge.decide import Outcome, Proved, Refuted, Sampled
-from derive.resolve.hypotheses import Hypothesis, Relation
+from derive.resolve.hypotheses import Hypothesis, Relation, relations_among
 
 
 @dataclass(frozen=True)
@@ -60,4 +60,4 @@ class Attempt:
 
     @property
     def relations(self) -> list[tuple[Relation, Hypothesis]]:
-        return [(each.says, each) for each in self.reading.cited if isinstance(each.says, Relation)]
+        return relations_among(self.reading.cited)

@@ -27,7 +27,7 @@ from derive.syntax.layout import Member
 from derive.syntax.tree import Node, is_zero
 
 _NEIGHBOURS = 2  # members on each side of a link that count as evidence of what its letters are
-_FAILED = ("unchecked", "wrong")
+_FAILED = frozenset(("unchecked", "wrong"))
 _NOT_JUDGED = (
     r"\in",
     r"\notin",
@@ -232,7 +232,7 @@ class Walker:
         chain.members.append(expression)
         chain.last = Judged(link, finding, self._enter(chain, span, passage, finding, statement))
         with suppress(RecursionError):
-            self.ledger.record(self.resolver, chain, link, finding, self.entries[-1].carries)
+            self.ledger.record(self.resolver, chain, chain.last, self.entries[-1].carries)
         self.resolver.see([statement.left, node])
 
     def _link(self, chain: OpenChain, statement: Statement, passage: Passage, span: Span, has_zero_end: bool) -> Link:
@@ -260,20 +260,17 @@ class Walker:
 
     def _finding(self, chain: OpenChain, link: Link) -> Finding:
         """In `a = b = c`, where both links fail and `a = c` holds, the slip is in b."""
-        last, blamed = chain.last, None
-        if last and last.finding.verdict == "wrong" and _is_bridged(last, link):
-            finding = policy.judge(link, seeks_mistake=False)
-            blamed = last.finding if finding.verdict in _FAILED else None
-        else:
-            finding = policy.judge(link)
-            if last and last.finding.verdict == "unchecked" and finding.verdict in _FAILED and _is_bridged(last, link):
-                blamed = policy.between_equals(last.link, last.finding)
-        if last is None or blamed is None:
+        last, finding = chain.last, policy.judge(link)
+        if last is None or not {last.finding.verdict, finding.verdict} <= _FAILED or not _is_bridged(last, link):
             return finding
         entry = self.entries[last.at]
-        self.entries[last.at] = entry_of(
-            entry.span, entry.formula, blamed, entry.statement, entry.continues, entry.carries
-        )
+        if last.finding.verdict != "wrong":
+            blamed = policy.between_equals(last.link, last.finding)
+            if blamed is None:
+                return finding
+            self.entries[last.at] = entry_of(
+                entry.span, entry.formula, blamed, entry.statement, entry.continues, entry.carries
+            )
         chain.mistake, chain.origin = entry.carries, "derived"
         return Finding("link", "unchecked", messages.RETURNS_TO_THE_VALUE, is_usable=False)
 

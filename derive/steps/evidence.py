@@ -13,7 +13,7 @@ from derive.elaborate.reading import Clash
 from derive.judge.decide import Refuted
 from derive.message import codes_of
 from derive.resolve import lexicon, prose
-from derive.resolve.hypotheses import Independent, Relation
+from derive.resolve.hypotheses import Independent, Relation, relations_among
 from derive.resolve.names import (
     Name,
     head_name,
@@ -251,7 +251,7 @@ def stands_alone(link: Link, failure: Attempt) -> bool:
     """Whether a first link is an identity or a piece of working. Any other may be a condition or a model."""
     if link.place or any(part.kind == "derivative" for part in walk(link.statement.left)):
         return True
-    premises = [each.says for each in failure.statement.premises if isinstance(each.says, Relation)]
+    premises = [says for says, _ in relations_among(failure.statement.premises)]
     if not link.passage.display or link.statement.sign not in (*EQUALS, r"\propto"):
         return False
     if premises:

@@ -2,7 +2,7 @@
 
 from derive.elaborate.claims import EQUALS, ORDERS
 from derive.resolve import customs, lexicon
-from derive.resolve.hypotheses import Relation
+from derive.resolve.hypotheses import Relation, relations_among
 from derive.resolve.names import (
     Name,
     arguments_of,
@@ -88,9 +88,7 @@ def _may_solve_recent_equations(link: Link) -> bool:
         if sought in theirs and (has_label or (passage.display and ours <= theirs)):
             return True
     is_solved = passage.cue == "claim" or lexicon.mentions(passage.lead, "solving")
-    systems = (
-        [each.says for each in premises.hypotheses if isinstance(each.says, Relation)] for premises in link.premises
-    )
+    systems = ([says for says, _ in relations_among(premises.hypotheses)] for premises in link.premises)
     sides = ([side for each in system for side in (each.left, each.right)] for system in systems)
     return is_marked and is_solved and passage.display and any({sought, *ours} <= plain_stems(*each) for each in sides)
 

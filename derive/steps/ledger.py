@@ -10,8 +10,8 @@ from derive.resolve.names import is_moment
 from derive.resolve.resolver import Resolver
 from derive.steps import asides, premises, roles
 from derive.steps.attempts import Attempt, Premises
-from derive.steps.links import Finding, Link
-from derive.steps.open_chains import OpenChain
+from derive.steps.links import Link
+from derive.steps.open_chains import Judged, OpenChain
 from derive.steps.premises import WorkedGradient
 from derive.syntax.tree import Node, bare, bracketed, is_zero
 
@@ -59,17 +59,17 @@ class Ledger:
             offered.insert(0, Premises((chain.own[-1],), frozenset(), 0.3))
         return replace(link, premises=tuple(offered), previous=previous, excluded=excluded, unknowns=unknowns)
 
-    def record(self, resolver: Resolver, chain: OpenChain, link: Link, finding: Finding, carries: int | None) -> None:
+    def record(self, resolver: Resolver, chain: OpenChain, last: Judged, carries: int | None) -> None:
         """Adds the chain's last link: a definition, a condition, or how the chain's ends are related.
 
         `carries` is the entry of the mistake that the link carries, if it holds.
         """
-        assert chain.last is not None
+        link, finding = last.link, last.finding
         attempt = finding.attempt if finding.holds else None
         if attempt:
             _learn(resolver, chain, link, attempt)
         sign = "=" if link.statement.sign in EQUALS else link.statement.sign
-        _extend(chain, finding, sign, carries)
+        _extend(chain, last, sign, carries)
         is_open_goal = link.passage.cue == "goal" and finding.verdict == "unchecked"
         if not finding.is_usable or is_open_goal or sign not in _RECORDED:
             return
@@ -77,7 +77,7 @@ class Ledger:
             sides, says = (link.statement.left, link.statement.right), link.previous.says
             is_restated = any(roles.is_last_derivative(link, side) for side in sides)
             chain.mistake = says.mistake if is_restated and isinstance(says, Relation) else None
-        writer = _Writer(self, resolver, chain, link, finding, chain.last.at)
+        writer = _Writer(self, resolver, chain, last)
         if finding.defines:
             writer.definition()
         if finding.verdict == "given" and finding.role == "condition" and not finding.defines:
@@ -98,10 +98,10 @@ def _learn(resolver: Resolver, chain: OpenChain, link: Link, attempt: Attempt) -
     resolver.remember(dict.fromkeys(attempt.elaborated.lines), link.span)
 
 
-def _extend(chain: OpenChain, finding: Finding, sign: str, carries: int | None) -> None:
+def _extend(chain: OpenChain, last: Judged, sign: str, carries: int | None) -> None:
     """Brings what is known of the chain as a whole up to its last link."""
-    assert chain.last is not None
-    chain.mistake = chain.last.at if finding.verdict == "wrong" else carries if finding.holds else chain.mistake
+    finding = last.finding
+    chain.mistake = last.at if finding.verdict == "wrong" else carries if finding.holds else chain.mistake
     if finding.verdict in ("wrong", "unchecked") and finding.is_usable:
         chain.origin = "refuted" if finding.verdict == "wrong" else "suspect" if finding.fix else "written"
     used = finding.attempt.relations if finding.attempt and finding.holds else []
@@ -111,11 +111,10 @@ def _extend(chain: OpenChain, finding: Finding, sign: str, carries: int | None) 
 
 
 class _Writer:
-    """Writes the relations of one link, whose entry is at `step`."""
+    """Writes the relations of a chain's last link."""
 
-    def __init__(
-        self, ledger: Ledger, resolver: Resolver, chain: OpenChain, link: Link, finding: Finding, step: int
-    ) -> None:
+    def __init__(self, ledger: Ledger, resolver: Resolver, chain: OpenChain, last: Judged) -> None:
+        link, finding, step = last
         self.ledger, self.resolver, self.chain, self.link, self.finding = ledger, resolver, chain, link, finding
         self.origin: Origin = "stated" if finding.verdict == "given" else chain.origin
         self.first = chain.members[0].node if link.place else link.statement.left

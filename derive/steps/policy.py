@@ -53,8 +53,7 @@ def search_for(link: Link) -> Search:
     return Search(Elaborator(link.scope, (statement.left, statement.right, *statement.neighbours), link.excluded))
 
 
-def judge(link: Link, *, seeks_mistake: bool = True) -> Finding:
-    """Without `seeks_mistake`, a claim that fails is left unchecked, which spares the search for a repair."""
+def judge(link: Link) -> Finding:
     search, statement = search_for(link), link.statement
     imposed = roles.imposed(link)
     if imposed:
@@ -88,7 +87,7 @@ def judge(link: Link, *, seeks_mistake: bool = True) -> Finding:
     return (
         _after_clash(link, search)
         or _rounded(link, search, found)
-        or (seeks_mistake and _accusation(link, search, found))
+        or _accusation(link, search, found)
         or _unchecked(link, search, found)
     )
 

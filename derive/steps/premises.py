@@ -264,9 +264,7 @@ def _as_objective(definition: Relation) -> tuple[Node, Sequence[Node]]:
     weights = [node_of(each) for each in named if not any(map(is_index_letter, each.indices))]
     if is_call(definition.left):
         arguments = arguments_of(definition.left)[0]
-        return value, [
-            *arguments,
-            *(weights if stems_in(*arguments) == customs.letters("penalties") else ()),
-        ]  # a penalised cost
+        is_penalised = stems_in(*arguments) == customs.letters("penalties")
+        return value, [*arguments, *(weights if is_penalised else ())]
     is_cost = name is not None and (name.letter in _COSTS or name.stem.startswith(r"\mathrm"))
     return value, weights if is_cost else ()

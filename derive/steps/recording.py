@@ -17,7 +17,7 @@ from derive.judge.decide import Proved, Refuted, Sampled, smallest_counterexampl
 from derive.judge.numbers import Value
 from derive.message import listed
 from derive.read.document import Document, Span
-from derive.resolve.hypotheses import HasShape, Hypothesis, Relation
+from derive.resolve.hypotheses import HasShape, Hypothesis, relations_among
 from derive.resolve.names import Name
 from derive.resolve.scope import Scope
 from derive.results import Citation, Counterexample, Grid, Step, SymbolInfo
@@ -42,10 +42,6 @@ class _Evidence:
     rules: tuple[str, ...] = ()
     clash: Span | None = None
     counterexample: Counterexample | None = None
-
-    @property
-    def relations(self) -> list[tuple[Relation, Hypothesis]]:
-        return [(each.says, each) for each in self.cited if isinstance(each.says, Relation)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +97,7 @@ def _step(document: Document, entry: Entry, entries: Sequence[Entry], position: 
     start, end = document.place(span.start), document.place(max(span.start, span.end - 1))
     evidence, fix = entry.evidence, finding.fix
     fault = fix.edit.at.span if fix else evidence.clash
-    used = [says.step for says, _ in evidence.relations]
+    used = [says.step for says, _ in relations_among(evidence.cited)]
     follows = None if entry.carries is None else document.place(entries[entry.carries].span.start).line
     return Step(
         path=start.path,
@@ -151,7 +147,7 @@ def _reading(statement: Statement | None, *, is_alone: bool) -> str:
     if statement is None:
         return ""
     claim = f"{latex(statement.left)} {relation_sign(statement.sign)} {latex(statement.right)}"
-    said = [each.says for each in statement.premises if isinstance(each.says, Relation)]
+    said = [says for says, _ in relations_among(statement.premises)]
     premises = r", \quad ".join(f"{latex(says.left)} {says.sign} {latex(says.right)}" for says in said)
     return rf"{premises} \implies {claim}" if premises and not is_alone else claim
 
@@ -177,7 +173,7 @@ def _described(symbol: Term) -> list[str]:
 
 def _assumptions(document: Document, evidence: _Evidence) -> tuple[str, ...]:
     found = list(evidence.assumed)
-    for says, hypothesis in evidence.relations:
+    for says, hypothesis in relations_among(evidence.cited):
         line = document.place(max(hypothesis.span.start, 0)).line
         if says.is_stationarity and hypothesis.origin == "stated":
             found.append(messages.GRADIENT_IS_ZERO.format(line))

@@ -11,7 +11,7 @@ from derive.algebra.printing import term_latex
 from derive.algebra.terms import Term
 from derive.budget import REPAIR_WORK
 from derive.elaborate.claims import Statement
-from derive.elaborate.reading import Choice, Clash
+from derive.elaborate.reading import MOMENTS_USED, Choice, Clash
 from derive.judge.constants import rational_entries
 from derive.judge.decide import Refuted
 from derive.judge.proof.readback import expanded
@@ -29,7 +29,7 @@ from derive.syntax.printer import latex
 from derive.syntax.tree import Node, bare, is_zero, parts_of, walk
 
 OF_SHAPES = ("transpose", "order", "shape", "index")  # the mistakes that can make shapes clash
-_HARMLESS = (Choice("custom", "symmetric"), Choice("custom", "positive"), Choice("moments"))  # to a step that holds
+_HARMLESS = (Choice("custom", "symmetric"), Choice("custom", "positive"), MOMENTS_USED)  # to a step that holds
 _NEAR_A_CLASH = 8  # characters
 _MOST_EDITS, _MOST_EDITS_IN_DOUBT = 150, 48  # of one side; in doubt, the step may well be true
 _MOST_RESHAPED, _READINGS_RESHAPED = 4, 6  # edits that end a clash, and the readings that each is given
@@ -120,14 +120,10 @@ def edits_near(failure: Attempt, on_left: bool) -> Iterator[Edit]:
 
 def _may_mend(edit: Edit, clash: Clash, statement: Statement) -> bool:
     """A clash within one side is met before anything further on is read, and is not mended from the other side."""
-    holding = (side.span for side in (statement.left, statement.right) if _is_within(clash.span, side.span))
+    holding = (side.span for side in (statement.left, statement.right) if side.span.holds(clash.span))
     side = next(holding, None) if clash.is_internal else None
     at = edit.at.span
-    return side is None or not at.end or (_is_within(at, side) and at.start <= clash.span.end + _NEAR_A_CLASH)
-
-
-def _is_within(inner: Span, outer: Span) -> bool:
-    return outer.start <= inner.start < inner.end <= outer.end
+    return side is None or not at.end or (side.holds(at) and at.start <= clash.span.end + _NEAR_A_CLASH)
 
 
 def _gap(one: Span, other: Span) -> int:

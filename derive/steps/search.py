@@ -109,7 +109,7 @@ class Search:
         frontier: list[tuple[float, int, float, Choices]] = [(0, next(order), 0, start or {})]
         seen: set[frozenset[tuple[Choice, str]]] = {frozenset()}
         results: set[object] = set()
-        tried = 0
+        tried, forgetful = 0, self.elaborator.forgetful_scope(statement)
         while (
             frontier and len(found.failures) < most and tried < 2 * most and not (self.is_exhausted and found.failures)
         ):
@@ -134,7 +134,7 @@ class Search:
                 continue
             found.failures.append(attempt)
             distance = 1.5 * (attempt.elaborated is None) + 0.35 * min(len(attempt.reading.unshared), 5)
-            for changes, price in moves_from(attempt, premises, self.elaborator.forgetful_scope(statement)):
+            for changes, price in moves_from(attempt, premises, forgetful):
                 further = {**taken, **changes}
                 if (key := frozenset(further.items())) not in seen:
                     seen.add(key)

@@ -148,7 +148,7 @@ class _Source:
         for model in self.nodes if imitating and node.kind in POSTFIX else ():
             if model.kind == node.kind and model.with_args(node.args[0], *model.args[1:]) == node:
                 outer, inner = self._place(model), self._place(model.args[0])
-                if outer and inner and outer.start <= inner.start < inner.end <= outer.end:
+                if outer and inner and outer.holds(inner):
                     return self._applied([_Patch(inner, parts[0])], outer)
         return latex(node.with_args(*map(_verbatim, node.args, parts)))
 

@@ -13,7 +13,7 @@ from derive.algebra.sizes import Size
 from derive.algebra.terms import Term
 from derive.elaborate.claims import EQUALS, Elaborated, Statement
 from derive.elaborate.elaborator import Elaborator
-from derive.elaborate.reading import Choice, Choices, Clash, Reading, Unreadable
+from derive.elaborate.reading import MOMENTS_USED, Choice, Choices, Clash, Reading, Unreadable
 from derive.elaborate.rewriting import UNFOLD_NUMBERS
 from derive.errors import InputError
 from derive.judge.decide import Refuted
@@ -298,7 +298,7 @@ def tried(
     found = search.run(statement, most=most)
     if found.holding and not found.holding.reading.slip:
         return True
-    fullest = search.attempt(statement, {**_fullest(left, right), Choice("moments"): "yes"})
+    fullest = search.attempt(statement, {**_fullest(left, right), MOMENTS_USED: "yes"})
     if fullest.holds:
         return True
     if isinstance(fullest.outcome, Refuted) and not fullest.reading.gaps:
